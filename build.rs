@@ -1,0 +1,33 @@
+//! Compiles the schema with protox, so that building needs no `protoc`.
+
+use std::{env, error::Error, fs, path::PathBuf};
+
+use prost::Message;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=proto");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let schema = protox::compile(["treegame/v1/treegame.proto"], ["proto"])?;
+
+    // For reflection. `compile_fds` ignores `file_descriptor_set_path`.
+    let descriptors = schema.encode_to_vec();
+    fs::write(out.join("descriptors.bin"), &descriptors)?;
+
+    // The messages with their JSON mapping, and the usual typed stubs.
+    tonic_prost_build::configure().btree_map(".").compile_fds(schema.clone())?;
+    pbjson_build::Builder::new()
+        .register_descriptors(&descriptors)?
+        .btree_map(["."])
+        .build(&[".treegame"])?;
+
+    // The service that the server runs trades in bytes, which it decodes where the work runs.
+    fs::create_dir_all(out.join("raw"))?;
+    let mut raw = tonic_prost_build::configure()
+        .build_client(false)
+        .codec_path("crate::server::grpc::RawCodec")
+        .out_dir(out.join("raw"));
+    for message in schema.file.iter().flat_map(|file| &file.message_type) {
+        raw = raw.extern_path(format!(".treegame.v1.{}", message.name()), "::bytes::Bytes");
+    }
+    Ok(raw.compile_fds(schema)?)
+}

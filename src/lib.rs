@@ -1,0 +1,7 @@
+//! Exact analysis of the tree game.
+
+mod error;
+mod meter;
+pub mod proto;
+
+pub use error::Error;

@@ -1,0 +1,35 @@
+//! How synchronous work asks its host for memory and time.
+
+use crate::Error;
+
+/// Work announces what it is about to use, and passes on the error if the host says no.
+///
+/// The server refuses when the budget is short, when the caller has gone, and when work that began
+/// on an I/O thread turns out to need a worker. It may then run the work again from the start.
+pub(crate) trait Meter {
+    /// Comes before allocating `bytes`. Reservations add up until the question is answered.
+    fn reserve(&self, bytes: usize) -> Result<(), Error>;
+
+    /// Comes before doing `steps` of work, a step being about one visit to one node.
+    /// Long loops call it every few milliseconds.
+    fn spend(&self, steps: usize) -> Result<(), Error>;
+
+    /// Comes before a pass over `count` things that allocates `bytes_each` for every one.
+    fn pass(&self, count: usize, bytes_each: usize) -> Result<(), Error> {
+        self.spend(count)?;
+        self.reserve(count.saturating_mul(bytes_each))
+    }
+}
+
+/// The meter of the library and the command line, which never says no.
+pub(crate) struct Unmetered;
+
+impl Meter for Unmetered {
+    fn reserve(&self, _: usize) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn spend(&self, _: usize) -> Result<(), Error> {
+        Ok(())
+    }
+}
