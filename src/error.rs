@@ -100,6 +100,7 @@ reasons! {
     Overloaded = "OVERLOADED",
     TooManyConnections = "TOO_MANY_CONNECTIONS",
     SlowSender = "SLOW_SENDER",
+    Idle = "IDLE",
     ShuttingDown = "SHUTTING_DOWN",
     DeadlineExceeded = "DEADLINE_EXCEEDED",
     Cancelled = "CANCELLED",

@@ -14,6 +14,9 @@ pub(crate) trait Meter {
     /// Long loops call it every few milliseconds.
     fn spend(&self, steps: usize) -> Result<(), Error>;
 
+    /// Reports the size of a tree that was built, for the metrics.
+    fn built(&self, _nodes: usize) {}
+
     /// Comes before a pass over `count` things that allocates `bytes_each` for every one.
     fn pass(&self, count: usize, bytes_each: usize) -> Result<(), Error> {
         self.spend(count)?;
@@ -32,4 +35,15 @@ impl Meter for Unmetered {
     fn spend(&self, _: usize) -> Result<(), Error> {
         Ok(())
     }
+}
+
+/// Makes room for `more` items. It at least doubles the list, so that many small calls stay linear.
+#[inline]
+pub(crate) fn make_room<T>(list: &mut Vec<T>, more: usize, meter: &dyn Meter) -> Result<(), Error> {
+    if list.capacity() - list.len() < more {
+        let capacity = (list.len() + more).max(2 * list.capacity());
+        meter.reserve(capacity * size_of::<T>())?;
+        list.reserve_exact(capacity - list.len());
+    }
+    Ok(())
 }

@@ -1,0 +1,99 @@
+//! From a request's bytes to its answer, synchronously, for every way in.
+
+mod answer;
+mod json;
+mod parse;
+mod question;
+mod session;
+mod status;
+mod wire;
+
+use prost::Message;
+
+use self::question::Kind;
+#[cfg(fuzzing)]
+pub(crate) use self::wire::agreement;
+pub(crate) use self::{json::answer_json, session::Session};
+use crate::{
+    error::{Error, Reason},
+    game::Analyzer,
+    meter::Meter,
+    proto::batch_analyze_response::Answer,
+};
+
+/// The unary RPCs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Method {
+    Respond,
+    Open,
+    Evaluate,
+    ParseTree,
+}
+
+/// What one question may ask for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    pub(crate) max_nodes: usize,
+    pub(crate) max_answer_size: usize,
+}
+
+impl Limits {
+    /// For work in the caller's own process.
+    pub(crate) const NONE: Self = Self { max_nodes: usize::MAX, max_answer_size: usize::MAX };
+
+    pub(crate) fn check_nodes(&self, nodes: usize) -> Result<(), Error> {
+        if nodes <= self.max_nodes {
+            return Ok(());
+        }
+        let message = format!(
+            "the tree has more than the {} nodes that this server takes (--max-nodes)",
+            self.max_nodes
+        );
+        Err(Error::new(Reason::TooManyNodes, "tree", message))
+    }
+
+    /// Clients drop a whole stream over one message that is too large for them.
+    fn check_answer(&self, size: usize) -> Result<(), Error> {
+        if size <= self.max_answer_size {
+            return Ok(());
+        }
+        let message = format!(
+            "the answer would be over the {} bytes that this server sends (--max-answer-size): \
+             lower max_moves or max_line, list fewer candidates, or leave include_nodes out",
+            self.max_answer_size
+        );
+        Err(Error::new(Reason::AnswerTooLarge, "", message))
+    }
+
+    fn encode(&self, answer: &impl Message, meter: &dyn Meter) -> Result<Vec<u8>, Error> {
+        let size = answer.encoded_len();
+        self.check_answer(size)?;
+        meter.reserve(size)?;
+        Ok(answer.encode_to_vec())
+    }
+}
+
+/// Answers a unary request, protobuf in and protobuf out.
+pub(crate) fn answer(
+    method: Method,
+    request: &[u8],
+    limits: &Limits,
+    meter: &dyn Meter,
+) -> Result<Vec<u8>, Error> {
+    let kind = match method {
+        Method::Respond => Kind::Respond,
+        Method::Open => Kind::Open,
+        Method::Evaluate => Kind::Evaluate,
+        Method::ParseTree => {
+            return limits.encode(&parse::parse_tree(request, limits, meter)?, meter);
+        }
+    };
+    let (description, question) = wire::Decoder { limits, meter }.request(kind, request)?;
+    let analyzer = Analyzer::unprepared(description.build(limits, meter)?);
+    match question.answer(&analyzer, limits, meter)? {
+        Answer::Respond(answer) => limits.encode(&answer, meter),
+        Answer::Open(answer) => limits.encode(&answer, meter),
+        Answer::Evaluate(answer) => limits.encode(&answer, meter),
+        Answer::Error(_) => unreachable!("a question fails with Err"),
+    }
+}

@@ -1,0 +1,63 @@
+//! A request as it was sent, unchecked, with its tree in columns.
+
+use super::Limits;
+use crate::{
+    error::{Error, Reason},
+    meter::Meter,
+    tree::{Links, NodeId, Tree, Weight, count_entries},
+};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Kind {
+    #[default]
+    Respond,
+    Open,
+    Evaluate,
+}
+
+/// The fields of the three kinds of request, but for the tree.
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct Question {
+    pub(super) kind: Kind,
+    pub(super) opponent_move: Option<NodeId>,
+    pub(super) history: Vec<NodeId>,
+    pub(super) max_moves: u32,
+    pub(super) candidates: Vec<NodeId>,
+    pub(super) max_line: u32,
+    pub(super) players: Option<u32>,
+    pub(super) include_nodes: bool,
+}
+
+/// The fields of the schema's `Tree`.
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct Description<'a> {
+    pub(super) nodes: Links,
+    pub(super) level_order: &'a str,
+    pub(super) sources: Vec<NodeId>,
+    pub(super) targets: Vec<NodeId>,
+    pub(super) weights: Vec<(NodeId, Weight)>,
+    pub(super) blocked: Vec<NodeId>,
+}
+
+impl Description<'_> {
+    pub(super) fn build(self, limits: &Limits, meter: &dyn Meter) -> Result<Tree, Error> {
+        let has_edges = !(self.sources.is_empty() && self.targets.is_empty());
+        let tree = match [self.nodes.len() > 0, !self.level_order.is_empty(), has_edges] {
+            [_, false, false] => Tree::read_links(self.nodes, meter),
+            [false, true, false] => {
+                limits.check_nodes(count_entries(self.level_order))?;
+                Tree::read_level_order(self.level_order, meter)
+            }
+            [false, false, true] => Tree::read_edges(self.sources, self.targets, meter),
+            given => {
+                let shapes = ["nodes", "level_order", "edges"].into_iter().zip(given);
+                let names: Vec<_> =
+                    shapes.filter_map(|(name, given)| given.then_some(name)).collect();
+                let message = format!("the tree has {}: give only one", names.join(" and "));
+                Err(Error::new(Reason::ConflictingShapes, "tree", message))
+            }
+        }?;
+        meter.built(tree.len());
+        tree.read_terrain(&self.weights, &self.blocked, meter)
+    }
+}

@@ -1,0 +1,99 @@
+//! The items of one `BatchAnalyze` stream, and the tree that it remembers between them.
+
+use prost::Message;
+
+use super::{
+    Limits,
+    question::Description,
+    wire::{Decoder, Item},
+};
+use crate::{
+    error::{Error, Reason},
+    game::Analyzer,
+    meter::Meter,
+    proto::{BatchAnalyzeResponse, batch_analyze_response::Answer},
+};
+
+#[derive(Debug, Default)]
+pub(crate) struct Session {
+    remembered: Option<Analyzer>,
+}
+
+impl Session {
+    /// Answers one `BatchAnalyzeRequest`.
+    ///
+    /// On a new session an item either fails with NO_TREE_TO_REUSE, or owes nothing to earlier items
+    /// and leaves nothing of them. That lets the server work on several parts of a stream at once.
+    pub(crate) fn answer(
+        &mut self,
+        request: &[u8],
+        index: u64,
+        limits: &Limits,
+        meter: &dyn Meter,
+    ) -> BatchAnalyzeResponse {
+        let mut id = "";
+        let item = Decoder { limits, meter }.item(request, &mut id);
+        let answer = self.solve(item, limits, meter);
+        let is_malformed = answer.as_ref().is_err_and(|it| it.kind() == Reason::MalformedMessage);
+        let can_echo = !is_malformed && id.len() <= limits.max_answer_size / 2;
+        let id = if can_echo { id.into() } else { String::new() };
+
+        let mut response = BatchAnalyzeResponse { id, answer: None, index: Some(index) };
+        let checked = answer.and_then(|answer| {
+            response.answer = Some(answer);
+            limits.check_answer(if can_echo { response.encoded_len() } else { usize::MAX })
+        });
+        if let Err(error) = checked {
+            response.answer = Some(Answer::Error(error.into()));
+        }
+        response
+    }
+
+    /// Answers an item that could not even be read, and forgets the tree as for any such item.
+    pub(crate) fn refuse(&mut self, error: Error, index: u64) -> BatchAnalyzeResponse {
+        self.remembered = None;
+        let answer = Some(Answer::Error(error.into()));
+        BatchAnalyzeResponse { id: String::new(), answer, index: Some(index) }
+    }
+
+    /// The bytes held for the remembered tree, or that will be once it is reused.
+    pub(crate) fn footprint(&self) -> usize {
+        self.remembered.as_ref().map_or(0, |analyzer| {
+            analyzer.tree().footprint() + analyzer.tree().len() * Analyzer::BYTES_PER_NODE
+        })
+    }
+
+    fn solve(
+        &mut self,
+        item: Result<Item, Error>,
+        limits: &Limits,
+        meter: &dyn Meter,
+    ) -> Result<Answer, Error> {
+        let Item { reuse_tree, question } = item.inspect_err(|_| self.remembered = None)?;
+        let has_tree = question.as_ref().is_some_and(|(tree, _)| *tree != Description::default());
+        if has_tree || !reuse_tree {
+            self.remembered = None;
+        }
+        if reuse_tree && has_tree {
+            let message = "reuse_tree is set and the question has a tree: leave one of them out";
+            return Err(Error::new(Reason::ConflictingOptions, "reuse_tree", message));
+        } else if reuse_tree && self.remembered.is_none() {
+            let message = "there is no tree to reuse, as none was sent or the last one was refused: \
+                           send the tree with this question";
+            return Err(Error::new(Reason::NoTreeToReuse, "reuse_tree", message));
+        }
+        let (tree, question) = question.ok_or_else(|| {
+            let message = "the request has no question: set respond, open or evaluate";
+            Error::new(Reason::MissingQuestion, "question", message)
+        })?;
+        let analyzer = match &self.remembered {
+            Some(analyzer) => analyzer,
+            None => self.remembered.insert(Analyzer::unprepared(tree.build(limits, meter)?)),
+        };
+        if reuse_tree && !analyzer.is_prepared() {
+            meter.pass(analyzer.tree().len(), size_of::<i64>())?;
+            analyzer.prepare();
+        }
+        question.answer(analyzer, limits, meter)
+    }
+}

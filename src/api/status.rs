@@ -1,0 +1,77 @@
+//! Errors as gRPC carries them.
+
+use std::{collections::HashMap, time::Duration};
+
+use tonic::{Code, Status};
+use tonic_types::{ErrorDetails, StatusExt};
+
+use crate::{
+    error::{Error, Reason},
+    proto::AnalysisError,
+};
+
+impl Reason {
+    pub(crate) fn code(self) -> Code {
+        match self {
+            Self::MessageTooLarge
+            | Self::TooManyNodes
+            | Self::AnswerTooLarge
+            | Self::ExceedsMemoryBudget
+            | Self::Overloaded
+            | Self::SlowSender => Code::ResourceExhausted,
+            Self::TooManyConnections | Self::Idle | Self::ShuttingDown => Code::Unavailable,
+            Self::DeadlineExceeded => Code::DeadlineExceeded,
+            Self::Cancelled => Code::Cancelled,
+            Self::OriginNotAllowed => Code::PermissionDenied,
+            Self::Unsupported => Code::Unimplemented,
+            Self::Internal => Code::Internal,
+            _ => Code::InvalidArgument,
+        }
+    }
+}
+
+impl From<Error> for Status {
+    fn from(error: Error) -> Self {
+        let mut details = ErrorDetails::new();
+        details.set_error_info(error.reason(), "treegame", HashMap::new());
+        if !error.field().is_empty() {
+            details.add_bad_request_violation(error.field(), error.to_string());
+        }
+        if error.kind() == Reason::Overloaded {
+            details.set_retry_info(Some(Duration::from_secs(1)));
+        }
+        Self::with_error_details(error.kind().code(), error.to_string(), details)
+    }
+}
+
+impl From<Error> for AnalysisError {
+    fn from(error: Error) -> Self {
+        Self {
+            code: error.kind().code().into(),
+            message: error.to_string(),
+            reason: error.reason().into(),
+            field: error.field().into(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_reference_lists_every_reason_with_its_code_and_no_other() {
+        let (mut code, mut listed) = ("", Vec::new());
+        for line in include_str!("../../docs/errors.md").lines() {
+            code = line.strip_prefix("## ").unwrap_or(code);
+            if let Some((name, _)) = line.strip_prefix("| `").and_then(|row| row.split_once('`')) {
+                listed.push((name, code.replace('_', "")));
+            }
+        }
+        let name_and_code = |it: &Reason| (it.name(), format!("{:?}", it.code()).to_uppercase());
+        let mut actual: Vec<_> = Reason::ALL.iter().map(name_and_code).collect();
+        listed.sort();
+        actual.sort();
+        assert_eq!(listed, actual);
+    }
+}

@@ -1,0 +1,290 @@
+//! The only protobuf decoding written by hand.
+//!
+//! prost would make a 64-byte struct of every node, even of an empty one of two bytes, and could not
+//! be stopped on the way. This counts first, asks for the memory, and fills columns. It accepts and
+//! refuses the same bytes as prost, which `agreement` checks.
+
+#[cfg(any(test, fuzzing))]
+pub(crate) mod agreement;
+
+use super::{
+    Limits,
+    question::{Description, Kind, Question},
+};
+use crate::{
+    error::{Error, Reason},
+    meter::{Meter, make_room},
+};
+
+const VARINT: u32 = 0;
+const FIXED_64: u32 = 1;
+const SIZED: u32 = 2;
+const GROUP: u32 = 3;
+const GROUP_END: u32 = 4;
+const FIXED_32: u32 = 5;
+
+/// A `BatchAnalyzeRequest`.
+#[derive(Debug, Default)]
+pub(super) struct Item<'a> {
+    pub(super) reuse_tree: bool,
+    pub(super) question: Option<(Description<'a>, Question)>,
+}
+
+pub(super) struct Decoder<'a> {
+    pub(super) limits: &'a Limits,
+    pub(super) meter: &'a dyn Meter,
+}
+
+impl Decoder<'_> {
+    pub(super) fn request<'a>(
+        &self,
+        kind: Kind,
+        bytes: &'a [u8],
+    ) -> Result<(Description<'a>, Question), Error> {
+        let mut request = (Description::default(), Question { kind, ..Question::default() });
+        self.question(Reader::new(bytes), &mut request)?;
+        Ok(request)
+    }
+
+    /// Finds `id` before all else, so that an item past a limit still has it.
+    pub(super) fn item<'a>(&self, bytes: &'a [u8], id: &mut &'a str) -> Result<Item<'a>, Error> {
+        let mut item = Item::default();
+        let mut reader = Reader::new(bytes);
+        while let Some(key) = reader.key()? {
+            match key.field {
+                1 => *id = reader.text(key)?,
+                5 => item.reuse_tree = reader.number(key)? != 0,
+                _ => reader.skip(key)?,
+            }
+        }
+        let mut reader = Reader::new(bytes);
+        while let Some(key) = reader.key()? {
+            let kinds = [Kind::Respond, Kind::Open, Kind::Evaluate];
+            let Some(&kind) = kinds.get(key.field.wrapping_sub(2) as usize) else {
+                reader.skip(key)?;
+                continue;
+            };
+            // The same member of a oneof merges; another replaces it.
+            item.question.take_if(|(_, question)| question.kind != kind);
+            let blank = || (Description::default(), Question { kind, ..Question::default() });
+            self.question(reader.nested(key)?, item.question.get_or_insert_with(blank))?;
+        }
+        Ok(item)
+    }
+
+    fn question<'a>(
+        &self,
+        mut reader: Reader<'a>,
+        (tree, question): &mut (Description<'a>, Question),
+    ) -> Result<(), Error> {
+        use Kind::{Evaluate, Open, Respond};
+        while let Some(key) = reader.key()? {
+            match (question.kind, key.field) {
+                (_, 1) => self.tree(reader.nested(key)?, tree)?,
+                (Respond, 2) => question.opponent_move = Some(reader.number(key)? as i64),
+                (Open, 2) | (Respond | Evaluate, 3) => {
+                    question.max_moves = reader.number(key)? as u32
+                }
+                (Open, 3) | (Respond, 4) => {
+                    self.list(&mut reader, key, &mut question.candidates)?
+                }
+                (Evaluate, 2) => self.list(&mut reader, key, &mut question.history)?,
+                (Evaluate, 4) => question.max_line = reader.number(key)? as u32,
+                (Evaluate, 5) => question.players = Some(reader.number(key)? as u32),
+                (Evaluate, 6) => question.include_nodes = reader.number(key)? != 0,
+                _ => reader.skip(key)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn tree<'a>(&self, mut reader: Reader<'a>, tree: &mut Description<'a>) -> Result<(), Error> {
+        let (mut counter, mut nodes) = (reader, 0);
+        while let Some(key) = counter.key()? {
+            counter.skip(key)?;
+            nodes += usize::from(key.field == 1);
+        }
+        self.limits.check_nodes(tree.nodes.len() + nodes)?;
+        self.meter.spend(nodes)?;
+        tree.nodes.reserve(nodes, self.meter)?;
+
+        while let Some(key) = reader.key()? {
+            match key.field {
+                1 => tree.nodes.push(reader.nested(key)?.numbers()?),
+                2 => tree.level_order = reader.text(key)?,
+                3 => self.edges(reader.nested(key)?, tree)?,
+                4 => {
+                    let [id, weight] = reader.nested(key)?.numbers()?;
+                    make_room(&mut tree.weights, 1, self.meter)?;
+                    tree.weights.push((id.unwrap_or(0), weight.unwrap_or(0)));
+                }
+                5 => self.list(&mut reader, key, &mut tree.blocked)?,
+                _ => reader.skip(key)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn edges(&self, mut reader: Reader, tree: &mut Description) -> Result<(), Error> {
+        while let Some(key) = reader.key()? {
+            let ends = match key.field {
+                1 => &mut tree.sources,
+                2 => &mut tree.targets,
+                _ => {
+                    reader.skip(key)?;
+                    continue;
+                }
+            };
+            self.limits.check_nodes(ends.len() + reader.count(key)? + 1)?;
+            self.list(&mut reader, key, ends)?;
+        }
+        Ok(())
+    }
+
+    /// A repeated int64, packed or not.
+    fn list(&self, reader: &mut Reader, key: Key, list: &mut Vec<i64>) -> Result<(), Error> {
+        make_room(list, reader.count(key)?, self.meter)?;
+        if key.kind != SIZED {
+            list.push(reader.number(key)? as i64);
+            return Ok(());
+        }
+        let mut packed = reader.nested(key)?;
+        while packed.at < packed.end {
+            list.push(packed.varint()? as i64);
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Key {
+    field: u32,
+    kind: u32,
+}
+
+/// The part `at..end` of a request.
+#[derive(Clone, Copy)]
+struct Reader<'a> {
+    bytes: &'a [u8],
+    at: usize,
+    end: usize,
+    /// How much deeper messages and groups may nest.
+    depth: u8,
+}
+
+impl<'a> Reader<'a> {
+    fn new(bytes: &'a [u8]) -> Self {
+        Self { bytes, at: 0, end: bytes.len(), depth: 100 }
+    }
+
+    #[cold]
+    fn malformed(self, fault: &str) -> Error {
+        let message = format!("the request is not valid protobuf: {fault} at byte {}", self.at);
+        Error::new(Reason::MalformedMessage, "", message)
+    }
+
+    #[inline(always)]
+    fn varint(&mut self) -> Result<u64, Error> {
+        let mut value = 0;
+        for (place, &byte) in self.bytes[self.at..self.end].iter().take(10).enumerate() {
+            value |= u64::from(byte & 0x7f) << (7 * place);
+            if byte < if place < 9 { 0x80 } else { 2 } {
+                self.at += place + 1;
+                return Ok(value);
+            }
+        }
+        Err(self.malformed("a number is cut short or too long"))
+    }
+
+    #[inline(always)]
+    fn key(&mut self) -> Result<Option<Key>, Error> {
+        if self.at == self.end {
+            return Ok(None);
+        }
+        match u32::try_from(self.varint()?) {
+            Ok(key @ 8..) => Ok(Some(Key { field: key >> 3, kind: key & 7 })),
+            _ => Err(self.malformed("a field number is out of range")),
+        }
+    }
+
+    #[inline(always)]
+    fn expect(self, key: Key, kind: u32) -> Result<(), Error> {
+        if key.kind == kind { Ok(()) } else { Err(self.malformed("a field has the wrong type")) }
+    }
+
+    #[inline(always)]
+    fn take(&mut self, len: u64) -> Result<Self, Error> {
+        if len > (self.end - self.at) as u64 {
+            return Err(self.malformed("a field is cut short"));
+        }
+        let at = self.at;
+        self.at += len as usize;
+        Ok(Self { at, end: self.at, depth: self.depth - 1, ..*self })
+    }
+
+    #[inline(always)]
+    fn number(&mut self, key: Key) -> Result<u64, Error> {
+        self.expect(key, VARINT)?;
+        self.varint()
+    }
+
+    #[inline(always)]
+    fn nested(&mut self, key: Key) -> Result<Self, Error> {
+        self.expect(key, SIZED)?;
+        let len = self.varint()?;
+        self.take(len)
+    }
+
+    fn text(&mut self, key: Key) -> Result<&'a str, Error> {
+        let text = self.nested(key)?;
+        str::from_utf8(&self.bytes[text.at..text.end])
+            .map_err(|_| text.malformed("text is not UTF-8"))
+    }
+
+    /// A message whose fields are int64s numbered from 1.
+    #[inline(always)]
+    fn numbers<const N: usize>(mut self) -> Result<[Option<i64>; N], Error> {
+        let mut numbers = [None; N];
+        while let Some(key) = self.key()? {
+            match numbers.get_mut(key.field as usize - 1) {
+                Some(number) => *number = Some(self.number(key)? as i64),
+                None => self.skip(key)?,
+            }
+        }
+        Ok(numbers)
+    }
+
+    /// How many int64s the field ahead holds.
+    fn count(mut self, key: Key) -> Result<usize, Error> {
+        if key.kind != SIZED {
+            return Ok(1);
+        }
+        let packed = self.nested(key)?;
+        let ends = |block: &[u8]| block.iter().map(|&byte| u8::from(byte < 0x80)).sum::<u8>();
+        Ok(self.bytes[packed.at..packed.end].chunks(128).map(ends).map(usize::from).sum())
+    }
+
+    #[inline(always)]
+    fn skip(&mut self, key: Key) -> Result<(), Error> {
+        match key.kind {
+            VARINT => self.varint().map(drop),
+            FIXED_64 => self.take(8).map(drop),
+            SIZED => self.nested(key).map(drop),
+            FIXED_32 => self.take(4).map(drop),
+            GROUP => self.after_group(key.field).map(|at| self.at = at),
+            _ => Err(self.malformed("a field has no known type")),
+        }
+    }
+
+    #[cold]
+    fn after_group(mut self, field: u32) -> Result<usize, Error> {
+        self.depth -= 1;
+        loop {
+            match self.key()? {
+                Some(key) if key.kind == GROUP_END && key.field == field => return Ok(self.at),
+                Some(key) if self.depth > 0 => self.skip(key)?,
+                _ => return Err(self.malformed("a group is too deep or has no end")),
+            }
+        }
+    }
+}

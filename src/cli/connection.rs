@@ -1,0 +1,59 @@
+//! How a command reaches a server.
+
+use std::{path::PathBuf, time::Duration};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
+
+/// The client's side of TLS.
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Server")]
+pub(super) struct Connection {
+    /// Ask this server, such as http://127.0.0.1:50051 or https://trees.example.com
+    #[arg(long, env = "TREEGAME_SERVER", value_name = "URL")]
+    pub(super) server: Option<String>,
+    /// Trust these PEM authorities instead of the system's
+    #[arg(long, env = "TREEGAME_CA_CERT", value_name = "FILE")]
+    ca_cert: Option<PathBuf>,
+    /// PEM certificate chain, for a server that asks for one
+    #[arg(long, env = "TREEGAME_CLIENT_CERT", value_name = "FILE", requires = "client_key")]
+    client_cert: Option<PathBuf>,
+    /// Its PEM private key
+    #[arg(long, env = "TREEGAME_CLIENT_KEY", value_name = "FILE", requires = "client_cert")]
+    client_key: Option<PathBuf>,
+}
+
+impl Connection {
+    /// A `url` with no scheme uses TLS if any certificate is given.
+    pub(super) async fn open(&self, url: &str) -> Result<Channel> {
+        let has_certificates = self.ca_cert.is_some() || self.client_cert.is_some();
+        let scheme = if has_certificates { "https" } else { "http" };
+        let url = if url.contains("://") { url.into() } else { format!("{scheme}://{url}") };
+        let mut endpoint = Endpoint::from_shared(url.clone())
+            .map_err(|_| anyhow!("--server {url} is not a URL"))?
+            .connect_timeout(Duration::from_secs(10))
+            .http2_keep_alive_interval(Duration::from_secs(30));
+        if endpoint.uri().scheme_str() == Some("https") {
+            endpoint = endpoint.tls_config(self.tls()?).context("cannot set up TLS")?;
+        } else {
+            ensure!(!has_certificates, "certificates need a --server that starts with https://");
+        }
+        endpoint.connect().await.map_err(|error| {
+            anyhow!("cannot connect to {url}: {}", anyhow::Error::new(error).root_cause())
+        })
+    }
+
+    fn tls(&self) -> Result<ClientTlsConfig> {
+        let read = |path: &PathBuf| {
+            std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+        };
+        let tls = match &self.ca_cert {
+            Some(path) => ClientTlsConfig::new().ca_certificate(Certificate::from_pem(read(path)?)),
+            None => ClientTlsConfig::new().with_native_roots(),
+        };
+        Ok(match (&self.client_cert, &self.client_key) {
+            (Some(cert), Some(key)) => tls.identity(Identity::from_pem(read(cert)?, read(key)?)),
+            _ => tls,
+        })
+    }
+}

@@ -1,0 +1,47 @@
+//! `treegame health`.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use tonic_health::pb::{
+    HealthCheckRequest, health_check_response::ServingStatus, health_client::HealthClient,
+};
+
+use super::connection::Connection;
+
+#[derive(clap::Args)]
+#[command(after_help = "Without --server, it asks the server that TREEGAME_ADMIN_LISTEN or \
+                        TREEGAME_LISTEN would start, or else 127.0.0.1:50051.")]
+pub(super) struct Health {
+    /// How long to wait for the answer
+    #[arg(long, env = "TREEGAME_TIMEOUT", value_name = "TIME", default_value = "3s", value_parser = humantime::parse_duration)]
+    timeout: Duration,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+impl Health {
+    #[tokio::main(flavor = "current_thread")]
+    pub(super) async fn run(self) -> Result<()> {
+        let url = self.connection.server.clone().unwrap_or_else(local_address);
+        let check = async {
+            let mut client = HealthClient::new(self.connection.open(&url).await?);
+            let answer = client.check(HealthCheckRequest::default()).await;
+            answer.map_err(|status| anyhow!("{url} failed the check: {}", status.message()))
+        };
+        let answer = tokio::time::timeout(self.timeout, check).await;
+        let status = answer.with_context(|| format!("no answer from {url}"))??.get_ref().status();
+        ensure!(status == ServingStatus::Serving, "{url} is {}", status.as_str_name());
+        println!("SERVING");
+        Ok(())
+    }
+}
+
+fn local_address() -> String {
+    let variable = |name| std::env::var(name).ok();
+    let address = variable("TREEGAME_ADMIN_LISTEN").or_else(|| variable("TREEGAME_LISTEN"));
+    address
+        .unwrap_or("127.0.0.1:50051".into())
+        .replace("0.0.0.0:", "127.0.0.1:")
+        .replace("[::]", "[::1]")
+}

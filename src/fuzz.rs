@@ -1,0 +1,43 @@
+//! What the targets in `fuzz/` call. Each function panics if it finds a fault.
+
+use crate::{
+    Analyzer, Error, Tree,
+    api::{self, Limits, Session},
+    meter::Unmetered,
+    server::frames,
+};
+
+/// The protobuf decoder against prost, and then everything behind it.
+pub fn wire(data: &[u8]) {
+    api::agreement::check(data);
+    let mut session = Session::default();
+    for index in 0..2 {
+        session.answer(data, index, &Limits::NONE, &Unmetered);
+    }
+}
+
+/// Level-order text. Whatever is accepted must hold exactly the numbers that were written.
+pub fn level_order(data: &[u8]) {
+    let Ok(text) = str::from_utf8(data) else { return };
+    let Ok(tree) = Tree::from_level_order(text) else { return };
+    let words = text.split([',', '[', ']']).filter_map(|word| word.trim().parse().ok());
+    let ids: Vec<i64> = words.collect();
+    let rated: Result<_, Error> =
+        Analyzer::new(tree.clone()).solve(&[]).and_then(|it| it.rate(&ids));
+    assert_eq!(rated.map(|moves| moves.len()), Ok(tree.len()));
+}
+
+/// gRPC's framing, gzip, and its timeout header.
+pub fn framing(data: &[u8]) {
+    const LIMIT: usize = 1 << 16;
+    for frame in frames::split(data) {
+        if let Ok(message) = frames::open(frame, true, LIMIT, &Unmetered) {
+            assert!(message.len() <= LIMIT.max(frame.len()));
+        }
+    }
+    if let Ok(value) = http::HeaderValue::from_bytes(data) {
+        crate::server::call::timeout(
+            &[("grpc-timeout".parse().unwrap(), value)].into_iter().collect(),
+        );
+    }
+}

@@ -1,0 +1,39 @@
+//! Every opening at once, in O(n).
+//!
+//! The opponent answers either next to the opening, and walls off its heaviest branch, or in the
+//! heaviest other component, and takes all of that. A reply farther into a branch wins only part of
+//! the branch. The opponent picks whichever of the two serves them better.
+
+use super::rating::Rating;
+use crate::tree::{Tree, Weight};
+
+pub(super) fn rate_all(tree: &Tree, mut visit: impl FnMut(Rating)) {
+    let mut heaviest_child: Vec<Weight> = vec![0; tree.len()];
+    for node in tree.free_nodes() {
+        if let Some(parent) = tree.parent(node) {
+            let heaviest = &mut heaviest_child[parent.get()];
+            *heaviest = tree.weight_below(node).max(*heaviest);
+        }
+    }
+    for node in tree.free_nodes() {
+        let whole = tree.component_weight(node);
+        let branch = heaviest_child[node.get()].max(whole - tree.weight_below(node));
+        let elsewhere = tree.best_elsewhere(node).map_or(0, |other| tree.component_weight(other));
+        let (opponent_score, score) = std::cmp::max_by_key(
+            (branch, whole - branch),
+            (elsewhere, whole),
+            |&(theirs, mine)| (theirs - mine, theirs),
+        );
+        visit(Rating { node, score, opponent_score, touches_opponent: false });
+    }
+}
+
+pub(super) fn best(tree: &Tree) -> Rating {
+    let mut best: Option<Rating> = None;
+    rate_all(tree, |opening| {
+        if best.is_none_or(|best| opening.rank(&best, tree).is_lt()) {
+            best = Some(opening);
+        }
+    });
+    best.expect("a tree has a free node")
+}

@@ -1,0 +1,143 @@
+//! The server's flags.
+
+use std::{net::SocketAddr, path::PathBuf, time::Duration};
+
+use bytesize::ByteSize;
+use clap::builder::RangedU64ValueParser;
+
+use crate::api::Limits;
+
+const LEAST_BUDGET: u64 = 16 << 20;
+
+/// How the server listens, what it admits and how it stops.
+#[derive(Clone, Debug, clap::Args)]
+pub(crate) struct Config {
+    /// Address to listen on; port 0 picks a free port
+    #[arg(long, env = "TREEGAME_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:50051", value_parser = address)]
+    pub(crate) listen: SocketAddr,
+    /// Move /metrics to a plaintext port of its own, which also answers health checks
+    #[arg(long, env = "TREEGAME_ADMIN_LISTEN", value_name = "ADDR", value_parser = address)]
+    pub(crate) admin_listen: Option<SocketAddr>,
+    /// Let pages from this origin call the server, such as https://example.com; * for any
+    #[arg(long, env = "TREEGAME_CORS_ORIGIN", value_name = "ORIGIN", value_delimiter = ',', value_parser = origin)]
+    pub(super) cors_origin: Vec<String>,
+
+    /// PEM certificate chain; turns TLS on
+    #[arg(
+        long,
+        env = "TREEGAME_TLS_CERT",
+        value_name = "FILE",
+        requires = "tls_key",
+        help_heading = "TLS"
+    )]
+    pub(crate) tls_cert: Option<PathBuf>,
+    /// PEM private key
+    #[arg(
+        long,
+        env = "TREEGAME_TLS_KEY",
+        value_name = "FILE",
+        requires = "tls_cert",
+        help_heading = "TLS"
+    )]
+    pub(super) tls_key: Option<PathBuf>,
+    /// Admit only clients whose certificate one of these PEM authorities signed
+    #[arg(
+        long,
+        env = "TREEGAME_TLS_CLIENT_CA",
+        value_name = "FILE",
+        requires = "tls_cert",
+        help_heading = "TLS"
+    )]
+    pub(super) tls_client_ca: Option<PathBuf>,
+
+    /// Largest request, also after decompression
+    #[arg(long, env = "TREEGAME_MAX_MESSAGE_SIZE", value_name = "SIZE", default_value = "256MiB", value_parser = size::<1024>, help_heading = "Limits")]
+    pub(super) max_message_size: usize,
+    /// Most nodes in a tree
+    #[arg(long, env = "TREEGAME_MAX_NODES", value_name = "N", default_value = "16000000", value_parser = count(), help_heading = "Limits")]
+    max_nodes: usize,
+    /// Largest answer; most clients take 4MiB unless told otherwise
+    #[arg(long, env = "TREEGAME_MAX_ANSWER_SIZE", value_name = "SIZE", default_value = "4MiB", value_parser = size::<1024>, help_heading = "Limits")]
+    max_answer_size: usize,
+    /// Most calls at once on a connection
+    #[arg(long, env = "TREEGAME_MAX_STREAMS", value_name = "N", default_value = "200", value_parser = count(), help_heading = "Limits")]
+    pub(super) max_streams: usize,
+    /// Most connections at once
+    #[arg(long, env = "TREEGAME_MAX_CONNECTIONS", value_name = "N", default_value = "512", value_parser = count(), help_heading = "Limits")]
+    pub(super) max_connections: usize,
+    /// Memory for all requests in flight and all remembered trees
+    /// [default: 2GiB, or half of the machine's or container's memory if that is less]
+    #[arg(long, env = "TREEGAME_MEMORY_BUDGET", value_name = "SIZE", value_parser = size::<LEAST_BUDGET>, help_heading = "Limits")]
+    memory_budget: Option<usize>,
+    /// How long a request may wait for room in the memory budget
+    #[arg(long, env = "TREEGAME_MAX_WAIT", value_name = "TIME", default_value = "10s", value_parser = time::<0>, help_heading = "Limits")]
+    pub(super) max_wait: Duration,
+
+    /// End calls and close connections on which nothing has moved for this long
+    #[arg(long, env = "TREEGAME_IDLE_TIMEOUT", value_name = "TIME", default_value = "5m", value_parser = time::<1>, help_heading = "Lifetimes")]
+    pub(super) idle_timeout: Duration,
+    /// Ping a silent connection after this long, and close it after as long again with no reply
+    #[arg(long, env = "TREEGAME_KEEPALIVE", value_name = "TIME", default_value = "30s", value_parser = time::<1>, help_heading = "Lifetimes")]
+    pub(super) keepalive: Duration,
+    /// Ask clients to reconnect after about this long, so that new replicas get their share
+    #[arg(long, env = "TREEGAME_MAX_CONNECTION_AGE", value_name = "TIME", value_parser = time::<1>, help_heading = "Lifetimes")]
+    pub(super) max_connection_age: Option<Duration>,
+    /// On SIGTERM, go on serving for this long while health says NOT_SERVING
+    #[arg(long, env = "TREEGAME_DRAIN_DELAY", value_name = "TIME", default_value = "0s", value_parser = time::<0>, help_heading = "Lifetimes")]
+    pub(super) drain_delay: Duration,
+    /// After that delay, the longest wait for accepted work before exiting
+    #[arg(long, env = "TREEGAME_DRAIN_TIMEOUT", value_name = "TIME", default_value = "20s", value_parser = time::<0>, help_heading = "Lifetimes")]
+    pub(super) drain_timeout: Duration,
+}
+
+impl Config {
+    pub(super) fn limits(&self) -> Limits {
+        Limits { max_nodes: self.max_nodes, max_answer_size: self.max_answer_size }
+    }
+
+    pub(super) fn memory_budget(&self) -> usize {
+        let share = || available_memory().map_or(u64::MAX, |bytes| bytes / 2);
+        self.memory_budget.unwrap_or_else(|| share().clamp(LEAST_BUDGET, 2 << 30) as usize)
+    }
+}
+
+/// The machine's memory, or the limit of the process's control group if that is less.
+fn available_memory() -> Option<u64> {
+    let (mut system, own) = (sysinfo::System::new().ok()?, sysinfo::get_current_pid().ok()?);
+    system.refresh_memory();
+    system.refresh_processes(sysinfo::ProcessesToUpdate::Some(&[own]), false);
+    let groups = [system.cgroup_limits(), system.process(own).and_then(|it| it.cgroup_limits())];
+    let limits = groups.into_iter().flatten().map(|limits| limits.total_memory);
+    limits.chain([system.total_memory()]).filter(|&bytes| bytes > 0).min()
+}
+
+fn address(text: &str) -> Result<SocketAddr, String> {
+    let found = std::net::ToSocketAddrs::to_socket_addrs(text).ok();
+    let first = found.and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
+    first.ok_or_else(|| "expected a host and a port, such as 127.0.0.1:50051 or [::]:50051".into())
+}
+
+fn origin(text: &str) -> Result<String, String> {
+    let origin = text.trim().trim_end_matches('/').to_ascii_lowercase();
+    match origin.split_once("://") {
+        Some((_, host)) if !host.is_empty() && !host.contains(['/', '*']) => Ok(origin),
+        None if origin == "*" => Ok(origin),
+        _ => Err("expected a scheme and a host, such as https://example.com, or *".into()),
+    }
+}
+
+fn count() -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=crate::tree::MAX_NODES as u64)
+}
+
+fn size<const LEAST: u64>(text: &str) -> Result<usize, String> {
+    let bytes = text.parse().ok().map(|ByteSize(bytes)| bytes).filter(|&bytes| bytes >= LEAST);
+    let bytes = bytes.and_then(|bytes| usize::try_from(bytes).ok());
+    bytes.ok_or_else(|| format!("expected a size of {} or more, such as 512MiB", ByteSize(LEAST)))
+}
+
+fn time<const LEAST_MILLIS: u64>(text: &str) -> Result<Duration, String> {
+    let allowed = Duration::from_millis(LEAST_MILLIS)..=Duration::from_secs(365 * 24 * 3600);
+    let time = humantime::parse_duration(text).ok().filter(|time| allowed.contains(time));
+    time.ok_or_else(|| format!("expected a time from {LEAST_MILLIS}ms to 365d, such as 30s or 5m"))
+}

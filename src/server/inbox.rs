@@ -1,0 +1,224 @@
+//! Reads a request's body, leasing memory before it allocates.
+//!
+//! tonic would allocate whatever length a prefix declares, inflate on the I/O thread, and keep a
+//! stream's largest buffer to its end. So bodies are read here, and tonic never sees them.
+
+use std::{sync::Arc, time::Duration};
+
+use bytes::{Bytes, BytesMut};
+use futures_util::FutureExt;
+use http_body_util::BodyExt;
+use hyper::body::Incoming;
+use tokio::time::{Instant, timeout_at};
+
+use super::{
+    budget::Lease,
+    call::Call,
+    frames::{self, PREFIX},
+};
+use crate::error::{Error, Reason};
+
+/// How much of a unary request is read before its lease is taken. A caller who declares much and
+/// sends less than this holds nothing.
+pub(super) const HEAD: usize = 16 << 10;
+/// A large request leases this many times its length, which covers the work on ordinary trees.
+const ADVANCE: usize = 8;
+/// While others wait for memory, a fifteenth of a message must arrive in each such period.
+const PACE_PERIOD: Duration = Duration::from_secs(2);
+
+/// Bytes of a request, and the lease that covers them.
+pub(super) struct Parcel {
+    pub(super) bytes: Bytes,
+    pub(super) lease: Lease,
+}
+
+pub(super) struct Inbox {
+    pub(super) call: Arc<Call>,
+    /// Whether the call declared gzip.
+    pub(super) gzip: bool,
+    body: Incoming,
+    ended: bool,
+    /// What is left of the body's latest piece.
+    piece: Bytes,
+    buffer: BytesMut,
+    /// How much of a refused message is yet to be passed over.
+    skip: usize,
+    last_arrival: Instant,
+    period: (Instant, usize),
+}
+
+impl Inbox {
+    pub(super) fn new(call: Arc<Call>, body: Incoming, gzip: bool) -> Self {
+        let (now, (ended, piece, buffer, skip)) = (Instant::now(), Default::default());
+        Self { call, gzip, body, ended, piece, buffer, skip, last_arrival: now, period: (now, 0) }
+    }
+
+    /// The one frame of a unary gRPC call.
+    pub(super) async fn only_frame(mut self) -> Result<Parcel, Error> {
+        let wrong_count = || frames::malformed("must be exactly one message".into());
+        let parcel = self.frames(HEAD, Some(0)).await?.ok_or_else(wrong_count)??;
+        let is_alone = frames::declared_len(&parcel.bytes) == Some(parcel.bytes.len());
+        if !is_alone || !self.buffer.is_empty() || self.wait(Some(0)).await? {
+            return Err(wrong_count());
+        }
+        Ok(parcel)
+    }
+
+    /// The whole frames that have arrived, up to `gather` bytes of them, or else one larger frame.
+    /// An inner error is the refusal of one frame, after which the stream can go on.
+    /// `between` is the pace asked for between frames.
+    pub(super) async fn frames(
+        &mut self,
+        gather: usize,
+        between: Option<usize>,
+    ) -> Result<Option<Result<Parcel, Error>>, Error> {
+        let limit = self.call.server.config.max_message_size;
+        self.restart_clocks();
+        loop {
+            self.top_up(gather)?;
+            let within_limit =
+                frames::split(&self.buffer).take_while(|it| it.len() - PREFIX <= limit);
+            let whole: usize = within_limit.map(<[u8]>::len).sum();
+            if whole > 0 {
+                let mut lease = self.call.server.budget.empty_lease();
+                lease.grow(whole).await?;
+                return Ok(Some(Ok(Parcel { bytes: self.buffer.split_to(whole).freeze(), lease })));
+            }
+            let declared = frames::declared_len(&self.buffer);
+            if let Some(len) = declared {
+                frames::check_size(len - PREFIX, limit)?;
+                if self.buffer.len() >= gather || self.call.server.budget.check(len).is_err() {
+                    return Ok(Some(match self.lease(len).await {
+                        Ok(lease) => Ok(self.receive(len, lease).await?),
+                        Err(refusal) => {
+                            self.skip = len - std::mem::take(&mut self.buffer).len();
+                            Err(refusal)
+                        }
+                    }));
+                }
+            }
+            let is_between = self.buffer.is_empty() && self.skip == 0;
+            if !self.wait(if is_between { between } else { Some(0) }).await? {
+                return if is_between { Ok(None) } else { Err(cut_short()) };
+            }
+        }
+    }
+
+    /// A whole body with no framing, whose length may be known.
+    pub(super) async fn everything(mut self) -> Result<Parcel, Error> {
+        let (limit, budget) = (self.call.server.config.max_message_size, &self.call.server.budget);
+        let declared = http_body::Body::size_hint(&self.body).exact();
+        let declared = declared.map(|len| usize::try_from(len).unwrap_or(usize::MAX));
+        frames::check_size(declared.unwrap_or(0), limit)?;
+        budget.check(declared.unwrap_or(0))?;
+        let (mut lease, mut room) = (budget.empty_lease(), HEAD);
+        while self.wait(Some(room)).await? {
+            frames::check_size(self.buffer.len() + self.piece.len(), limit)?;
+            if self.buffer.len() < room {
+                self.top_up(room)?;
+            } else if let Some(len) = declared {
+                let lease = self.lease(len).await?;
+                return self.receive(len, lease).await;
+            } else {
+                room *= 2;
+                lease.grow(2 * room).await?;
+                self.restart_clocks();
+            }
+        }
+        frames::check_size(self.buffer.len(), limit)?;
+        Ok(Parcel { bytes: self.buffer.freeze(), lease })
+    }
+
+    /// Leasing the work's memory along with the message's keeps admitted calls from all waiting for
+    /// each other. The cap lets a few of the largest in at once.
+    async fn lease(&mut self, len: usize) -> Result<Lease, Error> {
+        let budget = &self.call.server.budget;
+        let mut lease = budget.empty_lease();
+        lease.grow(len.saturating_mul(ADVANCE).min(budget.largest_lease() / 3).max(len)).await?;
+        self.restart_clocks();
+        Ok(lease)
+    }
+
+    /// Completes the `len` bytes that the buffer begins.
+    async fn receive(&mut self, len: usize, lease: Lease) -> Result<Parcel, Error> {
+        let mut bytes = Vec::with_capacity(len);
+        bytes.extend_from_slice(&std::mem::take(&mut self.buffer));
+        while bytes.len() < len {
+            if !self.wait(Some(len)).await? {
+                return Err(cut_short());
+            }
+            bytes.extend_from_slice(&self.piece.split_to(self.piece.len().min(len - bytes.len())));
+        }
+        Ok(Parcel { bytes: bytes.into(), lease })
+    }
+
+    /// Moves what has already arrived into the buffer, until that holds `len` bytes.
+    fn top_up(&mut self, len: usize) -> Result<(), Error> {
+        while self.buffer.len() < len && self.fetch().now_or_never().transpose()? == Some(true) {
+            self.skip -= self.piece.split_to(self.skip.min(self.piece.len())).len();
+            let taken = self.piece.split_to(self.piece.len().min(len - self.buffer.len()));
+            self.buffer.extend_from_slice(&taken);
+        }
+        Ok(())
+    }
+
+    /// Waits for a piece, or returns false at the body's end. With `paced`, the caller is in the
+    /// middle of that many bytes, and must keep up.
+    async fn wait(&mut self, paced: Option<usize>) -> Result<bool, Error> {
+        let server = self.call.server.clone();
+        loop {
+            if let Some(len) = paced
+                && self.period.0.elapsed() >= PACE_PERIOD
+            {
+                if self.period.1 <= len / 15 && server.budget.is_contended() {
+                    let message = "the request was arriving too slowly while others waited for \
+                                   memory (--memory-budget): send it again, in one go";
+                    return Err(Error::new(Reason::SlowSender, "", message));
+                }
+                self.period = (Instant::now(), 0);
+            }
+            let idle = self.last_arrival + server.config.idle_timeout;
+            let check = paced.map_or(idle, |_| idle.min(self.period.0 + PACE_PERIOD));
+            match timeout_at(check, self.fetch()).await {
+                Ok(more) => return more,
+                Err(_) if check < idle => {}
+                Err(_) if self.call.peer.is_working() => self.restart_clocks(),
+                Err(_) => return Err(idle_for(server.config.idle_timeout)),
+            }
+        }
+    }
+
+    async fn fetch(&mut self) -> Result<bool, Error> {
+        while self.piece.is_empty() && !self.ended {
+            match self.body.frame().await {
+                Some(Ok(frame)) => self.piece = frame.into_data().unwrap_or_default(),
+                Some(Err(_)) => {
+                    return Err(Error::new(Reason::Cancelled, "", "the caller has gone"));
+                }
+                None => self.ended = true,
+            }
+            self.last_arrival = self.call.peer.touch();
+            self.period.1 += self.piece.len();
+        }
+        Ok(!self.piece.is_empty())
+    }
+
+    /// Time that the server took is not held against the caller.
+    fn restart_clocks(&mut self) {
+        self.last_arrival = Instant::now();
+        self.period = (self.last_arrival, 0);
+    }
+}
+
+fn cut_short() -> Error {
+    frames::malformed("ended in the middle of a message".into())
+}
+
+pub(super) fn idle_for(time: Duration) -> Error {
+    let message = format!(
+        "nothing was sent or read on this call for {} (--idle-timeout): \
+         send whatever has no answer again, and read answers while sending",
+        humantime::format_duration(time)
+    );
+    Error::new(Reason::Idle, "", message)
+}

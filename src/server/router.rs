@@ -1,0 +1,157 @@
+//! Sends each request to gRPC, to Connect or to a plain page, through the same checks.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use http::{HeaderMap, HeaderValue, Request, Response, StatusCode, header};
+use http_body_util::Full;
+use hyper::body::Incoming;
+use tonic::{Code, body::Body};
+
+use super::{
+    Server,
+    call::{Call, Reply},
+    connect,
+    connection::{Peer, Role},
+    origin,
+};
+use crate::{
+    api::Method,
+    error::{Error, Reason},
+};
+
+/// The names of calls in logs and metrics. No caller can add to them.
+pub(super) const ANALYSES: [&str; 5] = ["Respond", "Open", "Evaluate", "ParseTree", "BatchAnalyze"];
+pub(super) const UNKNOWN: &str = "unknown";
+const CHECK: &str = "Health.Check";
+const WATCH: &str = "Health.Watch";
+const PAGE: &str = "page";
+
+fn name(path: &str) -> Option<&'static str> {
+    match path.strip_prefix('/')?.split_once('/')? {
+        (super::grpc::SERVICE_NAME, method) => ANALYSES.into_iter().find(|&name| name == method),
+        ("grpc.health.v1.Health", "Check") => Some(CHECK),
+        ("grpc.health.v1.Health", "Watch") => Some(WATCH),
+        (
+            "grpc.reflection.v1.ServerReflection" | "grpc.reflection.v1alpha.ServerReflection",
+            "ServerReflectionInfo",
+        ) => Some("Reflection"),
+        _ => None,
+    }
+}
+
+pub(super) async fn route(
+    server: Arc<Server>,
+    peer: Arc<Peer>,
+    request: Request<Incoming>,
+) -> Response<Reply> {
+    peer.touch();
+    let is_grpc =
+        matches!(media_type(request.headers()), "application/grpc" | "application/grpc+proto");
+    let is_page = !is_grpc && matches!(*request.method(), http::Method::GET | http::Method::HEAD);
+    let offered = |name: &&str| peer.role != Role::Admin || [CHECK, WATCH].contains(name);
+    let name =
+        name(request.uri().path()).filter(offered).unwrap_or(if is_page { PAGE } else { UNKNOWN });
+    let call = Call::new(server, peer, name, request.headers());
+    let reply = Reply::new(call.clone());
+
+    let mut grants = HeaderMap::new();
+    let response = async {
+        origin::check(&request, &call.server.config.cors_origin)?;
+        grants = origin::grants(&request);
+        admit(&call)?;
+        match is_grpc {
+            true => call.server.grpc.call(&call, request).await,
+            false => plain(&call, request).await,
+        }
+    };
+    let mut response = response.await.unwrap_or_else(|error| match is_grpc {
+        true => call.refuse(error).into_http(),
+        false => connect::failure(&call, error),
+    });
+    response.headers_mut().extend(grants);
+    reply.wrap(response)
+}
+
+fn admit(call: &Call) -> Result<(), Error> {
+    if call.peer.role == Role::Surplus {
+        let message = format!(
+            "the server has all of its {} connections in use (--max-connections): try again later",
+            call.server.config.max_connections
+        );
+        return Err(Error::new(Reason::TooManyConnections, "", message));
+    }
+    // Probes and scrapes are answered however busy the server is.
+    if [CHECK, PAGE].contains(&call.method) { Ok(()) } else { call.admit() }
+}
+
+/// Whatever is not gRPC.
+async fn plain(call: &Arc<Call>, request: Request<Incoming>) -> Result<Response<Body>, Error> {
+    let method = match call.method {
+        "Respond" => Method::Respond,
+        "Open" => Method::Open,
+        "Evaluate" => Method::Evaluate,
+        "ParseTree" => Method::ParseTree,
+        PAGE => return Ok(page(call, request.uri().path())),
+        UNKNOWN => return Ok(not_found()),
+        _ => return Ok(text(StatusCode::UNSUPPORTED_MEDIA_TYPE, "this method is for gRPC only\n")),
+    };
+    match *request.method() {
+        http::Method::POST => connect::unary(call, method, request).await,
+        http::Method::OPTIONS => Ok(text(StatusCode::NO_CONTENT, "")),
+        _ => {
+            let mut response = text(StatusCode::METHOD_NOT_ALLOWED, "use POST\n");
+            response.headers_mut().insert(header::ALLOW, HeaderValue::from_static("POST"));
+            Ok(response)
+        }
+    }
+}
+
+fn page(call: &Call, path: &str) -> Response<Body> {
+    let server = &call.server;
+    let has_metrics = call.peer.role == Role::Admin || server.config.admin_listen.is_none();
+    match path {
+        "/healthz" if server.draining.is_cancelled() => {
+            text(StatusCode::SERVICE_UNAVAILABLE, "NOT_SERVING\n")
+        }
+        "/healthz" => text(StatusCode::OK, "SERVING\n"),
+        "/metrics" if has_metrics => {
+            let media = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+            respond(StatusCode::OK, media, server.metrics.render(server))
+        }
+        _ => not_found(),
+    }
+}
+
+fn not_found() -> Response<Body> {
+    text(StatusCode::NOT_FOUND, "there is nothing at this address\n")
+}
+
+fn text(status: StatusCode, text: &'static str) -> Response<Body> {
+    respond(status, "text/plain; charset=utf-8", text)
+}
+
+/// A whole response that is not gRPC.
+pub(super) fn respond(
+    status: StatusCode,
+    media: &'static str,
+    body: impl Into<Bytes>,
+) -> Response<Body> {
+    let mut response = Response::new(Body::new(Full::new(body.into())));
+    *response.status_mut() = status;
+    response.extensions_mut().insert(match status.as_u16() {
+        ..400 => Code::Ok,
+        503 => Code::Unavailable,
+        _ => Code::Unimplemented,
+    });
+    let headers = response.headers_mut();
+    headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(media));
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    response
+}
+
+/// The content type without its parameters.
+pub(super) fn media_type(headers: &HeaderMap) -> &str {
+    let value = headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
+    value.and_then(|value| value.split(';').next()).unwrap_or_default().trim()
+}

@@ -1,0 +1,138 @@
+//! Says why a list of nodes is no tree.
+
+use super::{Form, Ids, NodeId, Row};
+use crate::error::{Error, Reason};
+
+const COLUMNS: [&str; 4] = ["id", "parent", "left", "right"];
+const NONE: u32 = u32::MAX;
+
+fn error(reason: Reason, row: usize, column: usize, message: String) -> Error {
+    Error::new(reason, format!("tree.nodes[{row}].{}", COLUMNS[column]), message)
+}
+
+pub(super) fn flaw(rows: &[Row], row: usize, column: usize) -> Error {
+    if column == 0 {
+        let message = format!("nodes[{row}] has no id: give every node a unique one");
+        return error(Reason::MissingId, row, column, message);
+    }
+    let (id, link) = (rows[row][0], COLUMNS[column]);
+    let message = format!("node {id} has itself as its {link}: if it has none, leave {link} out");
+    error(Reason::SelfLink, row, column, message)
+}
+
+pub(super) fn repeated_id(id: NodeId, first: usize, again: usize) -> Error {
+    let message =
+        format!("nodes[{first}] and nodes[{again}] both have id {id}: give every node its own");
+    error(Reason::DuplicateId, again, 0, message)
+}
+
+/// The first fault among the links of nodes whose ids are in order.
+pub(super) fn links(rows: &[Row], ids: &Ids, form: Form) -> Error {
+    let mut row_at = vec![NONE; rows.len()];
+    for (row, &[id, ..]) in rows.iter().enumerate() {
+        row_at[ids.place_of_nth(row, id) as usize] = row as u32;
+    }
+    let row_of = |id| row_at.get(ids.place(id) as usize).copied();
+    match parents(rows, form, row_of) {
+        Ok(parents) => cycle(rows, form, &parents).unwrap_or_else(|| roots(rows, &parents)),
+        Err(error) => error,
+    }
+}
+
+/// The row of each row's parent, or the first link that is wrong in itself.
+fn parents(
+    rows: &[Row],
+    form: Form,
+    row_of: impl Fn(NodeId) -> Option<u32>,
+) -> Result<Vec<u32>, Error> {
+    let mut parents = vec![NONE; rows.len()];
+    for (row, fields @ &[id, ..]) in rows.iter().enumerate() {
+        for (column, &other) in fields.iter().enumerate().filter(|&(_, &other)| other != id) {
+            let other_row = row_of(other).ok_or_else(|| unknown(row, column, id, other))?;
+            if form == Form::Parents {
+                parents[row] = other_row;
+            } else if column > 1 {
+                let earlier = std::mem::replace(&mut parents[other_row as usize], row as u32);
+                if let Some(&[rival, ..]) = rows.get(earlier as usize) {
+                    return Err(claimed_twice(row, column, other, rival, id));
+                }
+            }
+        }
+    }
+    for (row, &[id, given, ..]) in rows.iter().enumerate() {
+        let actual = rows.get(parents[row] as usize).map(|parent| parent[0]);
+        if given != id && actual != Some(given) {
+            let holder = actual.map_or("no node".into(), |parent| format!("node {parent}"));
+            let message = format!(
+                "node {id} names {given} as its parent, but {holder} has it as left or right: \
+                 make the links agree"
+            );
+            return Err(error(Reason::InconsistentLinks, row, 1, message));
+        }
+    }
+    Ok(parents)
+}
+
+fn unknown(row: usize, column: usize, id: NodeId, other: NodeId) -> Error {
+    let link = COLUMNS[column];
+    let advice = match other {
+        0 | -1 => format!("{other} is an id like any other, so to say \"none\", leave {link} out"),
+        _ => "add that node or correct the link".into(),
+    };
+    let message = format!("node {id} has {link} {other}, but there is no node {other}: {advice}");
+    error(Reason::UnknownNode, row, column, message)
+}
+
+fn claimed_twice(row: usize, column: usize, child: NodeId, first: NodeId, second: NodeId) -> Error {
+    if first == second {
+        let message = format!("node {first} has {child} as both left and right: leave one out");
+        return error(Reason::DuplicateChild, row, column, message);
+    }
+    let message = format!("node {child} is a child of both {first} and {second}: remove one link");
+    error(Reason::MultipleParents, row, column, message)
+}
+
+fn cycle(rows: &[Row], form: Form, parents: &[u32]) -> Option<Error> {
+    let climb = |row: usize| {
+        let parent = |&row: &usize| (parents[row] != NONE).then_some(parents[row] as usize);
+        std::iter::successors(Some(row), parent)
+    };
+    // Each climb marks the rows that it passes. It has gone round if it stops at its own mark.
+    let mut marks = vec![NONE; rows.len()];
+    let row = (0..rows.len() as u32).find_map(|start| {
+        let stop = climb(start as usize).find(|&row| {
+            let seen = marks[row] != NONE;
+            marks[row] = marks[row].min(start);
+            seen
+        });
+        stop.filter(|&row| marks[row] == start)
+    })?;
+    let members = [row].into_iter().chain(climb(row).skip(1).take_while(|&other| other != row));
+    let names = list(members.map(|row| rows[row][0]));
+    let message = format!("nodes {names} form a cycle: remove one of the links between them");
+    let parent = parents[row] as usize;
+    Some(match form {
+        Form::Binary => {
+            let column = if rows[parent][2] == rows[row][0] { 2 } else { 3 };
+            error(Reason::Cycle, parent, column, message)
+        }
+        _ => error(Reason::Cycle, row, 1, message),
+    })
+}
+
+fn roots(rows: &[Row], parents: &[u32]) -> Error {
+    let roots = (0..rows.len()).filter(|&row| parents[row] == NONE);
+    let names = list(roots.clone().map(|row| rows[row][0]));
+    let message = format!("nodes {names} have no parent, but a tree has one root: link the others");
+    let second = roots.take(2).last().unwrap_or_default();
+    Error::new(Reason::MultipleRoots, format!("tree.nodes[{second}]"), message)
+}
+
+/// Names the first few ids, and counts the rest.
+fn list(mut ids: impl Iterator<Item = NodeId>) -> String {
+    let named: Vec<_> = ids.by_ref().take(8).map(|id| id.to_string()).collect();
+    match ids.count() {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    }
+}

@@ -1,0 +1,76 @@
+//! What the tests and the benchmarks share: a real server, clients for it, and trees to send.
+#![allow(dead_code, reason = "each test binary uses its own part")]
+
+pub mod raw;
+pub mod server;
+pub mod trees;
+
+use tonic::{Status, transport::Channel};
+use tonic_types::StatusExt;
+use treegame::proto::{
+    self, batch_analyze_request::Question, tree_game_service_client::TreeGameServiceClient,
+};
+
+pub type Client = TreeGameServiceClient<Channel>;
+
+pub const ELEVEN: &str = "[1,2,3,4,5,6,7,8,9,10,11]";
+
+pub fn level_order(text: &str) -> proto::Tree {
+    proto::Tree { level_order: text.into(), ..Default::default() }
+}
+
+pub fn respond(tree: impl Into<Option<proto::Tree>>, opponent: i64) -> proto::RespondRequest {
+    proto::RespondRequest { tree: tree.into(), opponent_move: Some(opponent), ..Default::default() }
+}
+
+pub fn open(tree: impl Into<Option<proto::Tree>>) -> proto::OpenRequest {
+    proto::OpenRequest { tree: tree.into(), ..Default::default() }
+}
+
+pub fn evaluate(tree: impl Into<Option<proto::Tree>>, history: &[i64]) -> proto::EvaluateRequest {
+    proto::EvaluateRequest { tree: tree.into(), history: history.into(), ..Default::default() }
+}
+
+/// A batch item that asks `Respond`, about the last tree sent where it has none.
+pub fn item(tree: impl Into<Option<proto::Tree>>, opponent: i64) -> proto::BatchAnalyzeRequest {
+    let request = respond(tree, opponent);
+    let reuse_tree = request.tree.is_none();
+    proto::BatchAnalyzeRequest {
+        id: String::new(),
+        question: Some(Question::Respond(request)),
+        reuse_tree,
+    }
+}
+
+/// A move's node, score and opponent's score.
+pub fn rating(rated: &proto::Move) -> (i64, i64, i64) {
+    (rated.node.unwrap(), rated.score.unwrap(), rated.opponent_score.unwrap())
+}
+
+/// The best move in a batch's answer to `Respond`, or the reason that it failed with.
+pub fn verdict(response: &proto::BatchAnalyzeResponse) -> Result<(i64, i64, i64), &str> {
+    use proto::batch_analyze_response::Answer;
+    match &response.answer {
+        Some(Answer::Respond(answer)) => Ok(rating(&answer.best.unwrap())),
+        Some(Answer::Error(error)) => Err(&error.reason),
+        other => panic!("unexpected answer: {other:?}"),
+    }
+}
+
+pub fn reason(status: &Status) -> String {
+    status.get_details_error_info().unwrap_or_else(|| panic!("no reason in {status:?}")).reason
+}
+
+pub fn field(status: &Status) -> String {
+    let violations = status.get_details_bad_request().map(|it| it.field_violations);
+    violations.map_or(String::new(), |violations| violations[0].field.clone())
+}
+
+/// Every answer to `items`, read while they are sent.
+pub async fn batch(
+    client: &mut Client,
+    items: Vec<proto::BatchAnalyzeRequest>,
+) -> Result<Vec<proto::BatchAnalyzeResponse>, Status> {
+    use futures_util::{TryStreamExt, stream};
+    client.batch_analyze(stream::iter(items)).await?.into_inner().try_collect().await
+}

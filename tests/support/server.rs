@@ -1,0 +1,138 @@
+//! The real server, in a process of its own.
+
+use std::{
+    io::{BufRead, BufReader, Read, Write},
+    net::TcpStream,
+    process::{Child, Command, ExitStatus, Stdio},
+    time::{Duration, Instant},
+};
+
+use tempfile::NamedTempFile;
+use tonic::transport::{Channel, Endpoint};
+
+use super::Client;
+
+/// Killed on drop.
+pub struct Server {
+    process: Child,
+    logs: NamedTempFile,
+    pub address: String,
+    pub admin: Option<String>,
+    /// What it printed on starting.
+    pub greeting: String,
+}
+
+/// The program, unaffected by the variables of whoever runs the tests.
+pub fn treegame() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_treegame"));
+    for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("TREEGAME_")) {
+        command.env_remove(name);
+    }
+    command.env_remove("RUST_LOG");
+    command
+}
+
+impl Server {
+    /// Runs `treegame serve` on a free port, with flags separated by spaces.
+    pub fn start(flags: &str) -> Self {
+        Self::spawn(
+            treegame().args(["serve", "--listen", "127.0.0.1:0"]).args(flags.split_whitespace()),
+        )
+    }
+
+    /// Runs a command that greets as the server does.
+    pub fn spawn(command: &mut Command) -> Self {
+        let logs = NamedTempFile::new().unwrap();
+        command.stdout(Stdio::piped()).stderr(logs.reopen().unwrap());
+        let mut process = command.spawn().unwrap();
+        let mut output = BufReader::new(process.stdout.take().unwrap());
+        let mut greeting = String::new();
+        while !greeting.contains("try:") && output.read_line(&mut greeting).unwrap() > 0 {}
+        let after = |words| Some(greeting.split_once(words)?.1.lines().next()?.to_owned());
+        let (address, admin) = (after("listening on "), after("metrics are on "));
+        let server = Self { process, logs, address: address.unwrap_or_default(), admin, greeting };
+        assert!(!server.address.is_empty(), "the server did not start: {}", server.logs());
+        server
+    }
+
+    pub fn url(&self) -> String {
+        format!("http://{}", self.address)
+    }
+
+    /// A connection of its own.
+    pub async fn channel(&self) -> Channel {
+        Endpoint::from_shared(self.url()).unwrap().connect().await.unwrap()
+    }
+
+    pub async fn client(&self) -> Client {
+        Client::new(self.channel().await).max_decoding_message_size(usize::MAX)
+    }
+
+    pub fn logs(&self) -> String {
+        std::fs::read_to_string(self.logs.path()).unwrap()
+    }
+
+    pub fn id(&self) -> u32 {
+        self.process.id()
+    }
+
+    /// Sends a signal, such as `TERM`.
+    pub fn signal(&self, name: &str) {
+        let line = format!("kill -{name} {}", self.id());
+        assert!(Command::new("sh").args(["-c", &line]).status().unwrap().success());
+    }
+
+    pub async fn exit(&mut self) -> ExitStatus {
+        until("the server exits", || self.process.try_wait().unwrap().is_some()).await;
+        self.process.wait().unwrap()
+    }
+
+    /// Bytes resident now (`VmRSS`) or at the peak (`VmHWM`). Linux only.
+    pub fn memory(&self, measure: &str) -> usize {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.id())).unwrap();
+        let line = status.lines().find(|line| line.starts_with(measure)).unwrap();
+        line.split_whitespace().nth(1).unwrap().parse::<usize>().unwrap() << 10
+    }
+
+    /// The sum of the series that start with `treegame_` and then `series`.
+    pub fn metric(&self, series: &str) -> f64 {
+        let (_, text) =
+            http(self.admin.as_ref().unwrap_or(&self.address), "GET /metrics", &[], b"");
+        let lines = text.lines().filter(|line| line.starts_with(&format!("treegame_{series}")));
+        lines.map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap()).sum()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        _ = self.process.kill();
+        _ = self.process.wait();
+    }
+}
+
+/// Waits for a condition. The limit is there to end a hang, not to time anything.
+pub async fn until(what: &str, mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < Duration::from_secs(120), "gave up waiting until {what}");
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    }
+}
+
+/// One HTTP/1.1 request, such as `GET /metrics`. Returns the status and the whole response.
+pub fn http(address: &str, line: &str, headers: &[&str], body: &[u8]) -> (u16, String) {
+    let mut head = format!("{line} HTTP/1.1\r\nconnection: close\r\n");
+    let defaults = [format!("host: {address}"), format!("content-length: {}", body.len())];
+    let is_set = |name: &str| headers.iter().any(|header| header.starts_with(name));
+    let needed = [!is_set("host"), !is_set("content-length") && !is_set("transfer-encoding")];
+    let defaults = defaults.iter().zip(needed).filter(|(_, needed)| *needed).map(|(it, _)| &**it);
+    for header in defaults.chain(headers.iter().copied()).chain([""]) {
+        head += &format!("{header}\r\n");
+    }
+    let mut stream = TcpStream::connect(address).unwrap();
+    stream.write_all(&[head.as_bytes(), body].concat()).unwrap();
+    let mut response = Vec::new();
+    stream.read_to_end(&mut response).unwrap();
+    let response = String::from_utf8_lossy(&response).into_owned();
+    (response[9..12].parse().unwrap(), response)
+}
