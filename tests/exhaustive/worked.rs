@@ -1,0 +1,53 @@
+//! Values worked out beforehand, which hold the reference solvers and the server to one reading.
+
+use treegame::proto;
+
+use crate::support::{self, ELEVEN, level_order, rating, server::Server};
+
+/// The path 0-1-2 and so on.
+pub fn path(nodes: i64) -> proto::Tree {
+    let edges = proto::Edges { sources: (1..nodes).collect(), targets: (0..nodes - 1).collect() };
+    proto::Tree { edges: Some(edges), ..Default::default() }
+}
+
+#[tokio::test]
+async fn replies() {
+    let server = Server::start("");
+    let mut client = server.client().await;
+    let mut respond = async |tree, opponent| {
+        let question = proto::RespondRequest { max_moves: 99, ..support::respond(tree, opponent) };
+        let answer = client.respond(question).await.unwrap().into_inner();
+        (answer.outcome(), answer.moves.iter().map(rating).collect::<Vec<_>>())
+    };
+    let wins = [(1, 8, 3), (2, 7, 4), (4, 7, 4), (5, 7, 4)];
+    let losses = [(8, 3, 8), (9, 3, 8), (10, 3, 8), (11, 3, 8), (6, 1, 10), (7, 1, 10)];
+    assert_eq!(respond(level_order(ELEVEN), 3).await.1, [&wins[..], &losses].concat());
+    let loss = proto::Outcome::Loss;
+    assert_eq!(respond(level_order("[1,2,3]"), 1).await, (loss, vec![(2, 1, 2), (3, 1, 2)]));
+    assert_eq!(respond(level_order("[1]"), 1).await, (loss, vec![]));
+    assert_eq!(respond(path(2), 0).await, (proto::Outcome::Draw, vec![(1, 1, 1)]));
+
+    assert_eq!(respond(proto::Tree { blocked: vec![1], ..path(5) }, 0).await.1[0], (2, 3, 1));
+    let (_, moves) = respond(proto::Tree { blocked: vec![4], ..path(9) }, 0).await;
+    assert_eq!(moves[0], (1, 3, 1));
+    assert!(moves.contains(&(5, 4, 4)));
+}
+
+#[tokio::test]
+async fn openings_and_a_line() {
+    let server = Server::start("");
+    let mut client = server.client().await;
+    let mut open = async |tree| {
+        let question = proto::OpenRequest { max_moves: 5, ..support::open(tree) };
+        let answer = client.open(question).await.unwrap().into_inner();
+        answer.moves.iter().map(rating).collect::<Vec<_>>()
+    };
+    let openings = [(2, 7, 4), (1, 4, 7), (3, 3, 8), (4, 3, 8), (5, 3, 8)];
+    assert_eq!(open(level_order(ELEVEN)).await, openings);
+    assert_eq!(open(level_order("[1]")).await, [(1, 1, 0)]);
+    assert_eq!(open(path(2)).await, [(0, 1, 1), (1, 1, 1)]);
+
+    let tree = proto::Tree { weights: [(3, 0)].into_iter().collect(), ..path(6) };
+    let question = proto::EvaluateRequest { max_line: 9, ..support::evaluate(tree, &[1, 5]) };
+    assert_eq!(client.evaluate(question).await.unwrap().into_inner().line, [0, 4, 2, 3]);
+}
