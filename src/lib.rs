@@ -29,6 +29,7 @@ mod api;
 #[doc(hidden)]
 pub mod cli;
 mod error;
+mod formats;
 #[cfg(fuzzing)]
 pub mod fuzz;
 mod game;

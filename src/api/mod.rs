@@ -13,7 +13,7 @@ use prost::Message;
 use self::question::Kind;
 #[cfg(fuzzing)]
 pub(crate) use self::wire::agreement;
-pub(crate) use self::{json::answer_json, session::Session};
+pub(crate) use self::{json::answer_json, parse::read_tree, session::Session};
 use crate::{
     error::{Error, Reason},
     game::Analyzer,

@@ -1,17 +1,34 @@
 //! The command line.
 
+mod ask;
+mod batch;
 mod connection;
+mod drawing;
 mod health;
 mod logs;
+mod names;
+mod questions;
+mod report;
 mod serve;
+mod solver;
+mod source;
 
-use std::process::ExitCode;
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Solves the tree game exactly. With no command, it serves.
 #[derive(Parser)]
 #[command(name = "treegame", version, args_conflicts_with_subcommands = true)]
+#[command(after_help = "Examples:
+  treegame respond '[1,2,3,4,5,6,7,8,9,10,11]' --opponent 3
+  treegame open org.csv --moves 5
+  treegame evaluate tree.json --history 3,1,6
+  treegame batch questions.jsonl > answers.jsonl
+  treegame serve --listen 127.0.0.1:50051")]
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
@@ -21,21 +38,50 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// The opponent has claimed a node: can I win, and with which reply?
+    Respond(ask::Respond),
+    /// I claim first: which node, and what does it guarantee?
+    Open(ask::Open),
+    /// These moves have been played: who stands where, and what is best now?
+    Evaluate(ask::Evaluate),
+    /// Answer a file of questions, one on each line
+    Batch(batch::Batch),
     /// Serve gRPC and JSON
     Serve(Box<serve::Serve>),
     /// Exit 0 if a server is serving and 1 if not, for container probes
     Health(health::Health),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:
+  treegame completions bash > ~/.local/share/bash-completion/completions/treegame")]
+    Completions { shell: clap_complete::Shell },
 }
 
 /// Runs the `treegame` program.
 pub fn main() -> ExitCode {
     let Arguments { command, serve } = Arguments::parse();
     let result = match command.unwrap_or(Command::Serve(serve.into())) {
+        Command::Respond(respond) => respond.run(),
+        Command::Open(open) => open.run(),
+        Command::Evaluate(evaluate) => evaluate.run(),
+        Command::Batch(batch) => batch.run(),
         Command::Serve(serve) => serve.run(),
         Command::Health(health) => health.run(),
+        Command::Completions { shell } => print_completions(shell),
     };
     result.map(|()| ExitCode::SUCCESS).unwrap_or_else(|error| {
-        eprintln!("treegame: {error:#}");
+        // Whoever read the output, such as `head`, has had enough.
+        if error.downcast_ref().is_some_and(|it: &io::Error| it.kind() == io::ErrorKind::BrokenPipe)
+        {
+            return ExitCode::SUCCESS;
+        }
+        _ = writeln!(io::stderr(), "treegame: {error:#}");
         ExitCode::FAILURE
     })
+}
+
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    // clap_complete panics where it cannot write.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "treegame", &mut script);
+    Ok(io::stdout().write_all(&script)?)
 }

@@ -1,0 +1,246 @@
+//! `respond`, `open` and `evaluate`: from flags to a question, and from its answer to the output.
+
+use std::{
+    collections::BTreeMap,
+    io::{self, BufWriter, Write},
+};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use serde::Serialize;
+
+use super::{
+    connection::Connection,
+    drawing::Drawing,
+    names::{Names, printable},
+    report::Report,
+    solver::Solver,
+    source::Source,
+};
+use crate::{
+    formats::Format,
+    proto::{Edges, EvaluateRequest, OpenRequest, RespondRequest, Standing, Tree},
+};
+
+/// The most nodes that are drawn in the terminal.
+const MAX_DRAWN: usize = 40;
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  treegame respond '[1,2,3,4,5,6,7,8,9,10,11]' --opponent 3
+  treegame respond 'root = [1,2,3,4,5,6,7,8,9,10,11], n = 11, x = 3'
+  treegame respond org.csv --opponent Ada --candidates Grace,Alan --json")]
+pub(super) struct Respond {
+    /// The node that the opponent has claimed [default: the x of a LeetCode case]
+    #[arg(long, short = 'x', value_name = "NODE", allow_hyphen_values = true)]
+    opponent: Option<String>,
+    /// Rate these replies instead of the best ones
+    #[arg(long, value_name = "NODES", allow_hyphen_values = true, conflicts_with = "moves")]
+    candidates: Vec<String>,
+    #[command(flatten)]
+    question: Question,
+}
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  treegame open org.csv --moves 5
+  treegame open org.csv --weight-column budget --blocked Ada
+  treegame open tree.newick --dot | dot -Tsvg > tree.svg")]
+pub(super) struct Open {
+    /// Rate these openings instead of the best ones
+    #[arg(long, value_name = "NODES", allow_hyphen_values = true, conflicts_with = "moves")]
+    candidates: Vec<String>,
+    #[command(flatten)]
+    question: Question,
+}
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  treegame evaluate tree.json --history 3,1,6
+  treegame evaluate '[1,2,3,4,5,6,7,8,9,10,11]' --history 2 --line 10
+  treegame evaluate '[1,2,3,4,5,6,7,8,9,10,11]' --players 3")]
+pub(super) struct Evaluate {
+    /// The nodes claimed so far, in order of play [default: the x of a LeetCode case, or none]
+    #[arg(long, value_name = "NODES", allow_hyphen_values = true)]
+    history: Vec<String>,
+    /// How many play, from 2 to 8. With 3 or more, scores are what a player can force against all
+    #[arg(long, value_name = "N", default_value_t = 2)]
+    players: u32,
+    /// List this many moves of perfect play (two players)
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    line: u32,
+    /// With --json, list each player's nodes, now and at the end
+    #[arg(long, requires = "json")]
+    nodes: bool,
+    #[command(flatten)]
+    question: Question,
+}
+
+/// The flags that all three take.
+#[derive(Args)]
+struct Question {
+    /// How many moves to list, best first [default: 5, or none with --json]
+    #[arg(long, value_name = "N")]
+    moves: Option<u32>,
+    /// Nodes that nobody may claim or cross
+    #[arg(long, value_name = "NODES", allow_hyphen_values = true)]
+    blocked: Vec<String>,
+    /// Print the answer as proto JSON, with `labels` where nodes have names
+    #[arg(long)]
+    json: bool,
+    /// Print the tree for Graphviz, colored by who ends up owning what
+    #[arg(long, conflicts_with = "json")]
+    dot: bool,
+    #[command(flatten)]
+    connection: Connection,
+    #[command(flatten)]
+    source: Source,
+}
+
+/// A question whose tree has been read.
+struct Asking<'a> {
+    solver: Solver,
+    names: Names<'a>,
+    labels: &'a BTreeMap<i64, String>,
+    /// As it is sent.
+    tree: Tree,
+    /// Absent where nothing is drawn.
+    drawing: Option<Drawing>,
+    case_move: Option<i64>,
+    moves: u32,
+    json: bool,
+    dot: bool,
+}
+
+impl Question {
+    fn ask(self, ask: impl FnOnce(Asking) -> Result<()>) -> Result<()> {
+        let parsed = self.source.read()?;
+        let names = Names::new(&parsed.labels);
+        let mut tree = parsed.tree.unwrap_or_default();
+        tree.blocked.extend(names.find_all("--blocked", &self.blocked)?);
+        let is_drawn = self.dot || (!self.json && tree.nodes.len() <= MAX_DRAWN);
+        let drawing = is_drawn.then(|| Drawing::new(tree.clone()));
+        if parsed.format == Format::Edges.name() {
+            // An edge list has no directions, and the answer should not make any up.
+            let links = tree.nodes.drain(..).filter_map(|node| node.parent.zip(node.id));
+            let (sources, targets) = links.unzip();
+            tree.edges = Some(Edges { sources, targets });
+        }
+        ask(Asking {
+            solver: Solver::new(&self.connection)?,
+            names,
+            labels: &parsed.labels,
+            tree,
+            drawing,
+            case_move: parsed.opponent_move,
+            moves: self.moves.unwrap_or(if self.json || self.dot { 0 } else { 5 }),
+            json: self.json,
+            dot: self.dot,
+        })
+    }
+}
+
+impl Respond {
+    pub(super) fn run(self) -> Result<()> {
+        self.question.ask(|mut asking| {
+            let given =
+                self.opponent.map(|name| asking.names.find("--opponent", &name)).transpose()?;
+            let opponent = given
+                .or(asking.case_move)
+                .context("which node has the opponent claimed? Pass --opponent NODE")?;
+            let candidates = asking.names.find_all("--candidates", &self.candidates)?;
+            let request = RespondRequest {
+                tree: Some(asking.tree()),
+                opponent_move: Some(opponent),
+                max_moves: if candidates.is_empty() { asking.moves } else { 0 },
+                candidates,
+            };
+            let answer = asking.solver.respond(request).map_err(|it| asking.names.translate(it))?;
+            let history = [Some(opponent), answer.best.and_then(|best| best.node)];
+            let standings = asking.play_out(history)?;
+            asking.print(&answer, &standings, &["opponent", "you"], |report| {
+                report.respond(opponent, &answer)
+            })
+        })
+    }
+}
+
+impl Open {
+    pub(super) fn run(self) -> Result<()> {
+        self.question.ask(|mut asking| {
+            let candidates = asking.names.find_all("--candidates", &self.candidates)?;
+            let max_moves = if candidates.is_empty() { asking.moves } else { 0 };
+            let request = OpenRequest { tree: Some(asking.tree()), max_moves, candidates };
+            let answer = asking.solver.open(request).map_err(|it| asking.names.translate(it))?;
+            let standings =
+                asking.play_out([answer.best.and_then(|best| best.node), answer.best_reply])?;
+            asking.print(&answer, &standings, &["you", "opponent"], |report| report.open(&answer))
+        })
+    }
+}
+
+impl Evaluate {
+    pub(super) fn run(self) -> Result<()> {
+        self.question.ask(|mut asking| {
+            let mut history = asking.names.find_all("--history", &self.history)?;
+            history.extend(asking.case_move.filter(|_| self.history.is_empty()));
+            let request = EvaluateRequest {
+                tree: Some(asking.tree()),
+                history,
+                max_moves: asking.moves,
+                max_line: self.line,
+                players: Some(self.players),
+                include_nodes: self.nodes || asking.drawing.is_some(),
+            };
+            let answer =
+                asking.solver.evaluate(request).map_err(|it| asking.names.translate(it))?;
+            let players: Vec<_> =
+                answer.standings.iter().map(|it| format!("player {}", it.player)).collect();
+            let players: Vec<_> = players.iter().map(String::as_str).collect();
+            asking.print(&answer, &answer.standings, &players, |report| report.evaluate(&answer))
+        })
+    }
+}
+
+impl Asking<'_> {
+    /// The tree for a request. Only a drawing needs it a second time.
+    fn tree(&mut self) -> Tree {
+        if self.drawing.is_some() { self.tree.clone() } else { std::mem::take(&mut self.tree) }
+    }
+
+    /// Who ends up with what after the first two claims, where that is to be drawn.
+    fn play_out(&mut self, claims: [Option<i64>; 2]) -> Result<Vec<Standing>> {
+        if self.drawing.is_none() {
+            return Ok(Vec::new());
+        }
+        let (tree, history) = (Some(self.tree()), claims.into_iter().flatten().collect());
+        let request = EvaluateRequest { tree, history, include_nodes: true, ..Default::default() };
+        Ok(self.solver.evaluate(request).map_err(|it| self.names.translate(it))?.standings)
+    }
+
+    fn print(
+        &self,
+        answer: &impl Serialize,
+        standings: &[Standing],
+        players: &[&str],
+        describe: impl FnOnce(&mut Report) -> io::Result<()>,
+    ) -> Result<()> {
+        let mut out = BufWriter::new(io::stdout().lock());
+        if self.json {
+            let mut json = serde_json::to_string(answer)?;
+            if !self.labels.is_empty() {
+                json.pop();
+                json += &format!(",\"labels\":{}}}", serde_json::to_string(self.labels)?);
+            }
+            writeln!(out, "{}", printable(&json))?;
+        } else if !self.dot {
+            describe(&mut Report { out: &mut out, names: &self.names })?;
+        }
+        match &self.drawing {
+            Some(drawing) if self.dot => drawing.dot(&mut out, &self.names, standings, players)?,
+            Some(drawing) => drawing.text(&mut out, &self.names, standings, players)?,
+            None => {}
+        }
+        Ok(out.flush()?)
+    }
+}

@@ -1,0 +1,216 @@
+//! Turns the lines of a batch file into requests, without ever holding the file.
+
+use std::io::{self, BufRead, BufReader, Read};
+
+use encoding_rs::{Decoder, UTF_8};
+
+use crate::{
+    error::{Error, Reason},
+    formats::{self, Content, Options},
+    meter::Unmetered,
+    proto::{
+        BatchAnalyzeRequest, ParseTreeResponse, RespondRequest, batch_analyze_request::Question,
+    },
+};
+
+/// What the writer must know about a request.
+pub(super) struct Ticket {
+    pub(super) line: usize,
+    /// Why the line could not be read. Its request is then an empty one, which keeps its place
+    /// and makes the session forget its tree, as any bad request does.
+    pub(super) fault: Option<Error>,
+}
+
+/// Requests travel between threads in chunks, since one alone is too little work.
+#[derive(Default)]
+pub(super) struct Chunk {
+    pub(super) requests: Vec<BatchAnalyzeRequest>,
+    pub(super) tickets: Vec<Ticket>,
+}
+
+/// Hands over a chunk whenever the input at hand runs out, so that a caller who waits for each
+/// answer gets it. Stops early if `deliver` returns false.
+pub(super) fn read(input: impl Read, mut deliver: impl FnMut(Chunk) -> bool) -> io::Result<()> {
+    let mut input = BufReader::with_capacity(1 << 15, input);
+    let mut decoder = Utf8::default();
+    let (mut lines, mut text) = (Lines::default(), Vec::new());
+    loop {
+        let (bytes, seen) = (input.fill_buf()?, text.len());
+        let length = bytes.len();
+        decoder.append(bytes, &mut text);
+        input.consume(length);
+        let last_break = text[seen..].iter().rposition(|&byte| byte == b'\n');
+        let whole = if length == 0 { text.len() } else { last_break.map_or(0, |at| seen + at + 1) };
+        text[..whole].split_inclusive(|&byte| byte == b'\n').for_each(|line| lines.add(line));
+        text.drain(..whole);
+        if length == 0 {
+            lines.close_case();
+        }
+        let chunk = std::mem::take(&mut lines.chunk);
+        if (!chunk.tickets.is_empty() && !deliver(chunk)) || length == 0 {
+            return Ok(());
+        }
+    }
+}
+
+/// Passes bytes through, unless they begin with the mark of UTF-16, as PowerShell's files do.
+#[derive(Default)]
+enum Utf8 {
+    #[default]
+    Unknown,
+    Already,
+    From(Decoder),
+}
+
+impl Utf8 {
+    fn append(&mut self, bytes: &[u8], text: &mut Vec<u8>) {
+        if let Self::Unknown = self {
+            // This decoder follows the mark.
+            *self = if let [0xFE | 0xFF, ..] = bytes {
+                Self::From(UTF_8.new_decoder())
+            } else {
+                Self::Already
+            };
+        }
+        let Self::From(decoder) = self else { return text.extend_from_slice(bytes) };
+        let start = text.len();
+        text.resize(start + 3 * bytes.len() + 16, 0);
+        let (_, _, written, _) =
+            decoder.decode_to_utf8(bytes, &mut text[start..], bytes.is_empty());
+        text.truncate(start + written);
+    }
+}
+
+#[derive(Default)]
+struct Lines {
+    number: usize,
+    chunk: Chunk,
+    /// A LeetCode case that may go on in the next line, and where it began.
+    case: Option<(usize, String)>,
+}
+
+impl Lines {
+    fn add(&mut self, line: &[u8]) {
+        self.number += 1;
+        let Ok(line) = str::from_utf8(line) else {
+            self.close_case();
+            return self.refuse(
+                self.number,
+                String::new(),
+                malformed(format!("line {}: this is not UTF-8", self.number)),
+            );
+        };
+        let line = line.trim_start_matches('\u{FEFF}').trim_end();
+        let start = line.trim_start();
+        if start.starts_with('{') {
+            self.close_case();
+            self.add_json(line);
+        } else if is_remark(start) {
+            if let Some((_, case)) = self.case.as_mut().filter(|(_, case)| case.len() < 1 << 16) {
+                case.push('\n');
+            }
+        } else {
+            self.add_to_case(line);
+        }
+    }
+
+    fn add_json(&mut self, line: &str) {
+        // The comma is from a list of requests with one on each line.
+        let line = line.trim_end_matches(',');
+        match serde_json::from_str(line) {
+            Ok(request) => self.push(self.number, request, None),
+            Err(error) => {
+                let loose: serde_json::Value = serde_json::from_str(line).unwrap_or_default();
+                let fault = error.to_string();
+                let fault = fault.rsplit_once(" at line ").map_or(&*fault, |(fault, _)| fault);
+                let fault = &fault[..fault.floor_char_boundary(300)];
+                let message = format!("line {}, column {}: {fault}", self.number, error.column());
+                self.refuse(
+                    self.number,
+                    loose["id"].as_str().unwrap_or_default().into(),
+                    malformed(message),
+                );
+            }
+        }
+    }
+
+    /// A case is one line, or a tree with n and x on the lines below, as in LeetCode's test box.
+    fn add_to_case(&mut self, line: &str) {
+        let goes_on = |(_, case): &(usize, String)| match case.contains('[') {
+            true => line.len() < 24 && !line.contains('[') && !line.contains("root"),
+            false => case.trim_end().ends_with(['=', ':']),
+        };
+        if !self.case.as_ref().is_some_and(goes_on) {
+            self.close_case();
+        }
+        let (first, case) = self.case.get_or_insert_with(|| (self.number, String::new()));
+        case.push_str(line);
+        case.push('\n');
+        let after_tree = case.rsplit_once(']').map_or("", |(_, after)| after);
+        let numbers = after_tree
+            .split(|c: char| !c.is_ascii_digit())
+            .filter(|digits| !digits.is_empty())
+            .count();
+        let has_x = numbers > 1
+            || (numbers == 1
+                && after_tree.contains('x')
+                && line.ends_with(|c: char| c.is_ascii_digit()));
+        if has_x || self.number - *first > 16 {
+            self.close_case();
+        }
+    }
+
+    fn close_case(&mut self) {
+        let Some((line, case)) = self.case.take() else { return };
+        match read_case(&case, line) {
+            Ok(question) => {
+                let question = Some(Question::Respond(question));
+                self.push(line, BatchAnalyzeRequest { question, ..Default::default() }, None);
+            }
+            Err(error) => self.refuse(line, String::new(), error),
+        }
+    }
+
+    fn refuse(&mut self, line: usize, id: String, fault: Error) {
+        self.push(line, BatchAnalyzeRequest { id, ..Default::default() }, Some(fault));
+    }
+
+    fn push(&mut self, line: usize, request: BatchAnalyzeRequest, fault: Option<Error>) {
+        self.chunk.requests.push(request);
+        self.chunk.tickets.push(Ticket { line, fault });
+    }
+}
+
+/// Blank lines, comments, the brackets around a list, and the rest of a LeetCode example.
+fn is_remark(line: &str) -> bool {
+    let is_heading = line.starts_with("Example") && line.ends_with(':');
+    let starts = ["#", "//", "```", "Output", "Explanation", "输出", "解释"];
+    matches!(line, "" | "[" | "]")
+        || is_heading
+        || starts.iter().any(|start| line.starts_with(start))
+}
+
+fn read_case(case: &str, line: usize) -> Result<RespondRequest, Error> {
+    let expected = || {
+        let example = "a request as JSON, or a case such as root = [1,2,3], n = 3, x = 1";
+        malformed(format!("line {line}: expected {example}"))
+    };
+    if !case.contains('[') {
+        return Err(expected());
+    }
+    let options = Options { lines_before: line - 1, ..Options::default() };
+    let parsed = formats::parse(Content::Text(case), options, usize::MAX, &Unmetered)?;
+    let ParseTreeResponse { tree, labels, opponent_move, .. } = parsed.into();
+    if !labels.is_empty() {
+        return Err(malformed(format!("line {line}: in a batch, nodes must be distinct integers")));
+    }
+    Ok(RespondRequest {
+        tree,
+        opponent_move: Some(opponent_move.ok_or_else(expected)?),
+        ..Default::default()
+    })
+}
+
+fn malformed(message: String) -> Error {
+    Error::new(Reason::MalformedMessage, "", message)
+}

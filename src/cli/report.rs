@@ -1,0 +1,164 @@
+//! Answers in words and tables, for people.
+
+use std::io::{self, Write};
+
+use unicode_width::UnicodeWidthStr;
+
+use super::names::Names;
+use crate::proto::{
+    Branch, Direction, EvaluateResponse, Move, OpenResponse, Outcome, RespondResponse,
+};
+
+pub(super) struct Report<'a> {
+    pub(super) out: &'a mut dyn Write,
+    pub(super) names: &'a Names<'a>,
+}
+
+impl Report<'_> {
+    pub(super) fn respond(&mut self, opponent: i64, answer: &RespondResponse) -> io::Result<()> {
+        let (opponent, verdict) = (self.names.of(opponent), verb(answer.outcome()));
+        match &answer.best {
+            Some(best) => {
+                let (node, score) = (self.names.of(best.node()), score(best));
+                writeln!(
+                    self.out,
+                    "You {verdict}, {score}: the best reply to {opponent} is {node}."
+                )?;
+            }
+            None => {
+                writeln!(self.out, "You {verdict}: after {opponent}, no node is left to claim.")?
+            }
+        }
+        self.branches(&opponent, &answer.branches)?;
+        self.moves("Reply", &answer.moves)
+    }
+
+    pub(super) fn open(&mut self, answer: &OpenResponse) -> io::Result<()> {
+        let best = answer.best.unwrap_or_default();
+        let (node, verdict) = (self.names.of(best.node()), verb(answer.outcome()));
+        write!(self.out, "You {verdict}, {}: the best opening is {node}", score(&best))?;
+        match answer.best_reply {
+            Some(reply) => {
+                writeln!(self.out, ", and the best reply to it is {}.", self.names.of(reply))?
+            }
+            None => writeln!(self.out, ", which leaves no node to claim.")?,
+        }
+        self.branches(&node, &answer.branches)?;
+        self.moves("Opening", &answer.moves)
+    }
+
+    pub(super) fn evaluate(&mut self, answer: &EvaluateResponse) -> io::Result<()> {
+        let is_duel = answer.standings.len() == 2;
+        match answer.to_move.zip(answer.best) {
+            Some((player, best)) => {
+                let result = match best.outcome() {
+                    Outcome::Unspecified => format!("can force a score of {}", best.score()),
+                    Outcome::Loss => format!("loses, {}", score(&best)),
+                    outcome => format!("{}s, {}", verb(outcome), score(&best)),
+                };
+                let node = self.names.of(best.node());
+                writeln!(
+                    self.out,
+                    "Player {player} is to move and {result}: the best move is {node}."
+                )?;
+            }
+            None => {
+                let top =
+                    answer.standings.iter().map(|standing| standing.score()).max().unwrap_or(0);
+                let mut leaders =
+                    answer.standings.iter().filter(|standing| standing.score() == top);
+                match (leaders.next(), leaders.next()) {
+                    (Some(winner), None) => writeln!(
+                        self.out,
+                        "The game is over: player {} wins with {top}.",
+                        winner.player
+                    )?,
+                    _ => writeln!(self.out, "The game is over: a draw at {top}.")?,
+                }
+            }
+        }
+        let standings = answer.standings.iter().map(|standing| {
+            let end = standing.final_score.map_or("-".into(), |score| score.to_string());
+            vec![standing.player.to_string(), standing.score().to_string(), end]
+        });
+        self.table(
+            &["Player", "Now", if is_duel { "At the end" } else { "Guaranteed" }],
+            standings,
+        )?;
+        self.moves("Move", &answer.moves)?;
+        if !answer.line.is_empty() {
+            writeln!(self.out, "\nPerfect play: {}", self.names.list(&answer.line))?;
+        }
+        Ok(())
+    }
+
+    fn branches(&mut self, around: &str, branches: &[Branch]) -> io::Result<()> {
+        let names = self.names;
+        let rows = branches.iter().map(|branch| {
+            let direction = match branch.direction() {
+                Direction::Unspecified => "",
+                Direction::Parent => " (parent)",
+                Direction::Left => " (left)",
+                Direction::Right => " (right)",
+                Direction::Child => " (child)",
+            };
+            vec![names.of(branch.neighbor()) + direction, branch.weight().to_string()]
+        });
+        self.table(&[&format!("Branch of {around}"), "Points"], rows)
+    }
+
+    fn moves(&mut self, title: &str, moves: &[Move]) -> io::Result<()> {
+        let names = self.names;
+        let rows = moves.iter().map(|rated| match rated.outcome() {
+            Outcome::Unspecified => vec![names.of(rated.node()), rated.score().to_string()],
+            outcome => vec![names.of(rated.node()), verb(outcome).into(), score(rated)],
+        });
+        let is_duel = moves.iter().all(|rated| rated.opponent_score.is_some());
+        self.table(
+            &if is_duel { vec![title, "Result", "Score"] } else { vec![title, "Guarantees"] },
+            rows,
+        )
+    }
+
+    /// Prints nothing where there are no rows.
+    fn table(
+        &mut self,
+        header: &[&str],
+        rows: impl Iterator<Item = Vec<String>>,
+    ) -> io::Result<()> {
+        let header = header.iter().map(|&title| title.to_owned()).collect();
+        let rows: Vec<_> = std::iter::once(header).chain(rows).collect();
+        if rows.len() == 1 {
+            return Ok(());
+        }
+        // One very long name should not push every row aside.
+        let width = |column: usize| {
+            rows.iter().map(|row| row.get(column).map_or(0, |cell| cell.width().min(60))).max()
+        };
+        let widths: Vec<_> = (0..rows[0].len()).filter_map(width).collect();
+        writeln!(self.out)?;
+        for row in &rows {
+            let pad = |(cell, width): (&String, &usize)| {
+                format!("{cell}{}  ", " ".repeat(width.saturating_sub(cell.width())))
+            };
+            writeln!(
+                self.out,
+                "{}",
+                row.iter().zip(&widths).map(pad).collect::<String>().trim_end()
+            )?;
+        }
+        Ok(())
+    }
+}
+
+fn verb(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::Win => "win",
+        Outcome::Draw => "draw",
+        Outcome::Loss | Outcome::Unspecified => "lose",
+    }
+}
+
+fn score(rated: &Move) -> String {
+    format!("{} to {}", rated.score(), rated.opponent_score())
+}

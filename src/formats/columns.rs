@@ -1,0 +1,185 @@
+//! Which columns of a table hold the tree.
+
+use std::borrow::Cow;
+
+use super::{Options, word};
+use crate::error::quote;
+
+// Header names as `word::key` spells them, the likeliest first. `*` stands for any text.
+const IDS: &[&str] =
+    &["id", "nodeid", "employeeid", "empid", "empno", "taxid", "childid", "child", "node", "key"];
+const NAMES: &[&str] = &["name", "employee", "*name", "label", "code", "val", "value", "*id"];
+const PARENTS: &[&str] = &[
+    "parentid",
+    "pid",
+    "managerid",
+    "supervisorid",
+    "reportstoid",
+    "mgrid",
+    "bossid",
+    "parent*id",
+    "parent",
+    "reportsto",
+    "manager",
+    "supervisor",
+    "mgr",
+    "boss",
+    "managername",
+    "parent*",
+];
+const LEFTS: &[&str] = &["left", "leftid", "leftchild", "leftchildid", "lchild"];
+const RIGHTS: &[&str] = &["right", "rightid", "rightchild", "rightchildid", "rchild"];
+const SOURCES: &[&str] = &["source", "sourceid", "src", "from", "fromid", "fromnode*", "node1"];
+const TARGETS: &[&str] = &["target", "targetid", "dst", "dest*", "to", "toid", "tonode*", "node2"];
+
+/// Positions from 0. An edge runs from `parent` to `id`.
+#[derive(Clone, Default)]
+pub(super) struct Columns {
+    pub(super) id: usize,
+    pub(super) parent: Option<usize>,
+    pub(super) left: Option<usize>,
+    pub(super) right: Option<usize>,
+    pub(super) weight: Option<usize>,
+    pub(super) kind: Kind,
+    pub(super) notes: Vec<String>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// A row for each node.
+    #[default]
+    Nodes,
+    /// `parent,child`: a row for each link, so the root has none and may well be 0.
+    Links,
+    /// `source,target`: the same, in either direction.
+    Edges,
+}
+
+impl Columns {
+    /// The columns that `header` names, if it is a header.
+    pub(super) fn named(options: &Options, header: &[Cow<str>]) -> Option<Self> {
+        let keys = header.iter().map(|name| word::key(name).collect()).collect();
+        let mut search =
+            Search { header, keys, taken: Vec::new(), by_name: false, notes: Vec::new() };
+        // Links that are asked for replace the usual ones.
+        let usual = |names| if options.names_links() { &[][..] } else { names };
+        let sides = |names| if options.parent_column.is_empty() { names } else { &[][..] };
+        let parent = search.find(options.parent_column, usual(PARENTS), "parent");
+        let left = search.find(options.left_column, sides(LEFTS), "left");
+        let right = search.find(options.right_column, sides(RIGHTS), "right");
+        let mut columns = Self { parent, left, right, ..Self::default() };
+        if parent.or(left).or(right).is_none() {
+            columns.parent = Some(search.find("", usual(SOURCES), "parent")?);
+            columns.id = search.find(options.id_column, TARGETS, "id")?;
+            columns.kind = Kind::Edges;
+        } else {
+            // `parent_category_id` points at `category_id`, and `manager_name` at a name.
+            let parent_key = parent.map_or(String::new(), |parent| search.keys[parent].clone());
+            let implied = parent_key.strip_prefix("parent").or(parent_key.strip_prefix("manager"));
+            let implied = implied.filter(|key| !key.is_empty());
+            let other_ids: &[&str] = if parent_key.ends_with("id") { &["*id"] } else { &[] };
+            let tiers = [implied.as_slice(), IDS, other_ids, NAMES];
+            columns.id =
+                tiers.iter().find_map(|names| search.find(options.id_column, names, "id"))?;
+            if search.keys[columns.id].starts_with("child") {
+                columns.kind = Kind::Links;
+            }
+        }
+        let by_name = search.by_name;
+        search.taken.clear();
+        columns.weight = search.find(options.weight_column, &[], "weight");
+        columns.notes = search.notes;
+        by_name.then_some(columns)
+    }
+
+    /// The columns of a table without a header: those asked for by number, else the first two.
+    pub(super) fn numbered(options: &Options) -> Self {
+        let (left, right) = (position(options.left_column), position(options.right_column));
+        let id = position(options.id_column).unwrap_or(0);
+        let first_other = (!options.names_links()).then_some(usize::from(id == 0));
+        let parent = position(options.parent_column).or(first_other);
+        let id = if parent == Some(id) && options.id_column.is_empty() { 1 } else { id };
+        Self { id, parent, left, right, weight: position(options.weight_column), ..Self::default() }
+    }
+
+    /// A column that was asked for and not found.
+    pub(super) fn missing<'a>(&self, options: &Options<'a>) -> Option<&'a str> {
+        [
+            (options.parent_column, self.parent),
+            (options.left_column, self.left),
+            (options.right_column, self.right),
+            (options.weight_column, self.weight),
+        ]
+        .into_iter()
+        .find_map(|(asked, found)| (!asked.is_empty() && found.is_none()).then_some(asked))
+    }
+}
+
+impl<'a> Options<'a> {
+    /// The columns that were asked for.
+    pub(super) fn columns(&self) -> impl Iterator<Item = &'a str> {
+        [
+            self.id_column,
+            self.parent_column,
+            self.left_column,
+            self.right_column,
+            self.weight_column,
+        ]
+        .into_iter()
+        .filter(|column| !column.is_empty())
+    }
+
+    pub(super) fn names_links(&self) -> bool {
+        [self.parent_column, self.left_column, self.right_column]
+            .iter()
+            .any(|name| !name.is_empty())
+    }
+}
+
+/// A column given by its number, from 1.
+pub(super) fn position(column: &str) -> Option<usize> {
+    column.parse::<usize>().ok()?.checked_sub(1)
+}
+
+struct Search<'a> {
+    header: &'a [Cow<'a, str>],
+    keys: Vec<String>,
+    taken: Vec<usize>,
+    /// Whether anything was found by its name: by number, any row would pass for a header.
+    by_name: bool,
+    notes: Vec<String>,
+}
+
+impl Search<'_> {
+    fn find(&mut self, asked: &str, usual: &[&str], role: &str) -> Option<usize> {
+        if let Some(column) = position(asked) {
+            self.taken.push(column);
+            return (column < self.header.len()).then_some(column);
+        }
+        let rank = |column: usize| match asked {
+            "" => usual.iter().position(|pattern| matches(pattern, &self.keys[column])),
+            _ if self.header[column] == asked => Some(0),
+            _ => word::same_key(&self.header[column], asked).then_some(1),
+        };
+        let free = (0..self.header.len()).filter(|column| !self.taken.contains(column));
+        let ranked = free.filter_map(|column| Some((rank(column)?, column)));
+        let (_, best) = ranked.clone().min()?;
+        if let Some((_, other)) = ranked.filter(|&(_, column)| column != best).min() {
+            let (best, other) = (quote(&self.header[best]), quote(&self.header[other]));
+            let note = format!(
+                "the {role} is read from {best}, not {other}; --{role}-column changes that"
+            );
+            self.notes.push(note);
+        }
+        self.by_name = true;
+        self.taken.push(best);
+        Some(best)
+    }
+}
+
+fn matches(pattern: &str, key: &str) -> bool {
+    match pattern.split_once('*') {
+        Some((start, end)) => key.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
+        None => key == pattern,
+    }
+}

@@ -1,0 +1,218 @@
+//! Lines of cells, with any of the usual separators.
+//!
+//! The `csv` crate takes one-byte separators only, and lets an unclosed quote swallow the rest of
+//! the file without a word.
+
+use std::borrow::Cow;
+
+use super::{
+    input::Input,
+    sheet::{MAX_CELLS, Row, SAMPLE},
+};
+use crate::Error;
+
+/// Those least likely to occur inside a name come first. A space stands for any run of blanks.
+pub(super) const SEPARATORS: [&str; 13] =
+    ["\t|", "\t", ";", "|", ",", "->", "→", "--", " - ", ": ", " ", ":", "-"];
+
+#[derive(Clone)]
+pub(super) struct Lines<'a> {
+    input: &'a Input<'a>,
+    at: usize,
+    separator: &'static str,
+    /// Under a header every cell is data. Without one, a line may end in a remark.
+    headed: bool,
+}
+
+impl<'a> Lines<'a> {
+    pub(super) fn headed(input: &'a Input<'a>, separator: &'static str) -> Self {
+        Self { input, at: 0, separator, headed: true }
+    }
+
+    /// The lines of a text without a header, by the separator that splits the most of them.
+    pub(super) fn bare(input: &'a Input<'a>) -> Result<Option<Self>, Error> {
+        let (mut best, mut best_count) = (None, None);
+        for separator in SEPARATORS {
+            let lines = Self { input, at: 0, separator, headed: false };
+            let (mut count, mut has_pair) = (0, false);
+            for (index, row) in lines.clone().take(SAMPLE).enumerate() {
+                let Some(row) = input.attempt(row)? else { break };
+                if row.cells.len() > 1 && !row.cell(0).is_empty() {
+                    // The first line may be a title.
+                    count += usize::from(index > 0);
+                    has_pair |= !row.cell(1).is_empty();
+                }
+            }
+            if has_pair && Some(count) > best_count {
+                (best, best_count) = (Some(lines), Some(count));
+            }
+        }
+        Ok(best)
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.input.text[self.at..]
+    }
+
+    fn line(&self) -> &'a str {
+        self.rest().split('\n').next().unwrap_or_default()
+    }
+
+    fn row(&mut self) -> Result<Option<Row<'a>>, Error> {
+        while !self.rest().is_empty() {
+            let (at, line) = (self.at, self.line());
+            self.input.spend(line.len() + 1)?;
+            let remark = line.trim_start().strip_prefix(['#', '%']);
+            let remark = remark.or_else(|| line.trim_start().strip_prefix("//"));
+            // Under a header, `#1` is an id and `# id,parent` may be the header itself.
+            let is_comment = remark.is_some_and(|remark| {
+                !self.headed
+                    || remark.starts_with([' ', '#', '%'])
+                    || !remark.contains(self.separator)
+            });
+            let is_rule = line.chars().all(|c| is_padding(c) || "-=+|:,;\"".contains(c));
+            if is_rule || (is_comment && !self.headed) {
+                self.at = self.input.text.len().min(at + line.len() + 1);
+            } else if let Some(remark) = remark.filter(|_| is_comment) {
+                self.at = self.input.text.len().min(at + line.len() + 1);
+                let cells = remark.split(self.separator).map(|cell| cell.trim().into());
+                let cells =
+                    cells.filter(|cell: &Cow<str>| self.separator != " " || !cell.is_empty());
+                return Ok(Some(Row { at, cells: cells.take(SAMPLE).collect(), is_comment }));
+            } else {
+                return Ok(Some(Row { at, cells: self.cells()?, is_comment }));
+            }
+        }
+        Ok(None)
+    }
+
+    fn cells(&mut self) -> Result<Vec<Cow<'a, str>>, Error> {
+        let (start, mut cells) = (self.at, Vec::new());
+        if self.separator == "|" && self.rest().starts_with('|') {
+            self.at += 1;
+        }
+        loop {
+            if cells.len() == MAX_CELLS {
+                return Err(self.input.unreadable(start, format!("more than {MAX_CELLS} columns")));
+            }
+            cells.push(self.cell()?);
+            let length = self.separator_at(self.rest().as_bytes());
+            self.at += length;
+            if self.separator == " " {
+                self.skip_padding();
+            }
+            if length == 0 || (self.separator == " " && self.ends_line(self.rest().as_bytes())) {
+                self.at = self.input.text.len().min(self.at + self.line().len() + 1);
+                return Ok(cells);
+            }
+        }
+    }
+
+    /// Stops at the separator or the end of the line.
+    fn cell(&mut self) -> Result<Cow<'a, str>, Error> {
+        self.skip_padding();
+        let (start, rest) = (self.at, self.rest());
+        if let Some(mark) = rest.chars().next().filter(|c| matches!(c, '"' | '\'')) {
+            // Only double quotes span lines. An apostrophe may simply begin a name.
+            let reach = if mark == '"' { rest.len() } else { rest.floor_char_boundary(200) };
+            let quoted = unquote(&rest[..reach], mark);
+            if let Some((text, length)) =
+                quoted.filter(|(text, _)| mark == '"' || !text.contains('\n'))
+            {
+                self.input.spend(length)?;
+                self.at += length;
+                let after = self.plain();
+                if after.is_empty() {
+                    return Ok(trimmed(text));
+                }
+                if !text.contains('\n') && !text.contains(self.separator) {
+                    return Ok(rest[..self.at - start].trim_end().into());
+                }
+            }
+            if mark == '"' {
+                return Err(self
+                    .input
+                    .unreadable(start, "this quote is not closed at its cell's end"));
+            }
+            self.at = start;
+        }
+        Ok(self.plain().into())
+    }
+
+    fn plain(&mut self) -> &'a str {
+        let rest = self.rest();
+        let ends = |&at: &usize| {
+            let ahead = &rest.as_bytes()[at..];
+            !ahead[0].is_ascii_alphanumeric()
+                && (self.separator_at(ahead) > 0 || self.ends_line(ahead))
+        };
+        let length = (0..rest.len()).find(ends).unwrap_or(rest.len());
+        self.at += length;
+        let cell = rest[..length].trim_matches(is_padding);
+        // Graphviz and Mermaid end an edge with a semicolon.
+        if self.separator.starts_with('-') { cell.trim_end_matches(';') } else { cell }
+    }
+
+    fn separator_at(&self, ahead: &[u8]) -> usize {
+        match (self.separator, ahead) {
+            (" ", [b'\t', ..]) => 1,
+            (" ", [0xC2, 0xA0, ..]) => 2,
+            ("->", [b'-', b'-', b'>', ..]) => 3,
+            (separator, _) if ahead.starts_with(separator.as_bytes()) => separator.len(),
+            _ => 0,
+        }
+    }
+
+    /// Also at networkx's `{'weight': 2}`, and at `# a remark`.
+    fn ends_line(&self, ahead: &[u8]) -> bool {
+        match ahead {
+            [] | [b'\n', ..] => true,
+            [b'{', b'}' | b'\'' | b'"', ..] => !self.headed,
+            [b' ', b'#' | b'%', b' ', letter, ..] | [b'#' | b'%', b' ', letter, ..] => {
+                let after_blank = ahead[0] == b' ' || self.separator == " ";
+                !self.headed && after_blank && letter.is_ascii_alphabetic()
+            }
+            _ => false,
+        }
+    }
+
+    fn skip_padding(&mut self) {
+        let keeps = |c| c == '\n' || (c == '\t' && self.separator.starts_with('\t'));
+        let rest = self.rest().trim_start_matches(|c| is_padding(c) && !keeps(c));
+        self.at = self.input.text.len() - rest.len();
+    }
+}
+
+impl<'a> Iterator for Lines<'a> {
+    type Item = Result<Row<'a>, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.row().inspect_err(|_| self.at = self.input.text.len()).transpose()
+    }
+}
+
+fn is_padding(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\0' | '\u{FEFF}' | '\u{200B}')
+}
+
+fn trimmed(text: Cow<str>) -> Cow<str> {
+    match text {
+        Cow::Borrowed(text) => text.trim_matches(is_padding).into(),
+        Cow::Owned(text) => text.trim_matches(is_padding).to_owned().into(),
+    }
+}
+
+/// What `text` quotes at its start, where a doubled `mark` stands for one, and the length as written.
+pub(super) fn unquote(text: &str, mark: char) -> Option<(Cow<'_, str>, usize)> {
+    let mut end = 1 + text[1..].find(mark)?;
+    while text[end + 1..].starts_with(mark) {
+        end += 2 + text[end + 2..].find(mark)?;
+    }
+    let (inside, mark) = (&text[1..end], &text[..1]);
+    let inside = if inside.contains(mark) {
+        inside.replace(&mark.repeat(2), mark).into()
+    } else {
+        inside.into()
+    };
+    Some((inside, end + 1))
+}

@@ -1,0 +1,114 @@
+//! Picks the reader, from how the text begins.
+
+use super::{
+    Format, Parsed,
+    delimited::{Lines, SEPARATORS},
+    document,
+    input::Input,
+    literal::KEY_ENDS,
+    newick, positional, sheet,
+};
+use crate::{Error, error::Reason};
+
+pub(super) fn read<'a>(input: &'a Input<'a>) -> Result<Parsed, Error> {
+    let body = after_comments(input.text);
+    let start = input.text.len() - body.len();
+    if body.is_empty() {
+        return Err(input.error(Reason::MissingTree, 0, "there is no tree: the text is empty"));
+    }
+    let parsed = match input.options.format {
+        Some(Format::Newick) => newick::read(input, start),
+        Some(Format::LevelOrder | Format::Heap | Format::Nested | Format::Proto) => {
+            document::read(input, start)
+        }
+        None if newick::begins(input, start)? => read_round_brackets(input, start),
+        _ if body.starts_with(['[', '{', '(']) => read_brackets(input, start),
+        _ => read_lines(input, start),
+    }?;
+    match input.options.format {
+        Some(wanted) if wanted != parsed.format && parsed.format != Format::Proto => {
+            let (wanted, found) = (wanted.name(), parsed.format.name());
+            Err(input
+                .unreadable(start, format!("--format is {wanted}, but the text reads as {found}")))
+        }
+        _ => Ok(parsed),
+    }
+}
+
+fn after_comments(mut text: &str) -> &str {
+    loop {
+        text = text.trim_start();
+        if !text.starts_with(['#', '%']) && !text.starts_with("//") {
+            return text;
+        }
+        text = text.split_once('\n').map_or("", |(_, rest)| rest);
+    }
+}
+
+/// Without its semicolon, Newick may also be Python's tuples.
+fn read_round_brackets<'a>(input: &'a Input<'a>, start: usize) -> Result<Parsed, Error> {
+    let newick = newick::read(input, start);
+    let is_refused = newick.as_ref().is_err_and(|error| !input.is_misreading(error));
+    if is_refused || input.text.contains(';') {
+        return newick;
+    }
+    match (input.attempt(read_brackets(input, start))?, newick) {
+        (Some(tuples), Ok(_))
+            if tuples.labels.is_empty() || tuples.format != Format::LevelOrder =>
+        {
+            let other = tuples.format.name();
+            let message = format!(
+                "this reads both as Newick and as {other}: pass --format newick or --format {other}"
+            );
+            Err(input.ambiguous(start, message))
+        }
+        (Some(tuples), Err(_)) => Ok(tuples),
+        (_, newick) => newick,
+    }
+}
+
+/// A table's title may be in brackets too.
+fn read_brackets<'a>(input: &'a Input<'a>, start: usize) -> Result<Parsed, Error> {
+    let is_json =
+        input.text[start..].starts_with('{') || input.text.trim_end().ends_with(['}', ']']);
+    match document::read(input, start) {
+        Err(error) if input.is_misreading(&error) && !is_json => {
+            input.attempt(read_headed(input))?.flatten().ok_or(error)
+        }
+        other => other,
+    }
+}
+
+fn read_headed<'a>(input: &'a Input<'a>) -> Result<Option<Parsed>, Error> {
+    let mut readings = SEPARATORS
+        .into_iter()
+        .map(|separator| sheet::read_headed(input, Lines::headed(input, separator)));
+    readings.find_map(Result::transpose).transpose()
+}
+
+fn read_lines<'a>(input: &'a Input<'a>, start: usize) -> Result<Parsed, Error> {
+    let body = input.text[start..].trim_end();
+    if is_assignment(body) {
+        return document::read(input, start);
+    }
+    if let Some(parsed) = read_headed(input)? {
+        return Ok(parsed);
+    }
+    let is_one_edge = body.contains("->")
+        || body.ends_with('}')
+        || (start > 0 && body.split_whitespace().count() == 2);
+    let is_flat = !body.contains('\n') && !is_one_edge && input.options.format.is_none();
+    match if is_flat { None } else { Lines::bare(input)? } {
+        Some(lines) => positional::read(input, lines, input.options.format),
+        None => document::read(input, start),
+    }
+}
+
+/// As in `Input: root = [`, whatever the words. A table with such a cell has separators before it.
+fn is_assignment(body: &str) -> bool {
+    let label = body.find(['[', '{']).map_or("", |bracket| body[..bracket].trim_end());
+    let lines_above = label.rsplit_once('\n').map_or("", |(above, _)| above);
+    label.ends_with(KEY_ENDS)
+        && !lines_above.contains([',', ';', '\t'])
+        && label.lines().count() < 6
+}

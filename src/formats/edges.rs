@@ -1,0 +1,90 @@
+//! A row for each edge, in either direction.
+
+use std::mem;
+
+use super::{Format, Parsed, draft::Draft, input::Input, sheet::Rows};
+use crate::{Error, error::Reason};
+
+#[derive(Clone, Copy, Default)]
+struct Vertex {
+    /// Towards the representative of its piece, in a union-find forest.
+    group: usize,
+    degree: u32,
+    /// Whether some edge has it as its first end, and as its second.
+    is_end: [bool; 2],
+    /// All its neighbors, XORed: once only one is left, that one.
+    neighbors: usize,
+}
+
+pub(super) fn read<'a>(
+    input: &'a Input<'a>,
+    rows: impl Rows<'a>,
+    columns: [usize; 2],
+) -> Result<Parsed, Error> {
+    let mut draft = Draft::new(input);
+    let mut vertices = Vec::new();
+    for row in rows {
+        let mut row = row?;
+        let mut pair = [0; 2];
+        for (end, column) in columns.into_iter().enumerate() {
+            if row.cell(column).is_empty() {
+                return Err(input.unreadable(row.at, "expected the two ends of an edge"));
+            }
+            pair[end] = draft.intern(mem::take(&mut row.cells[column]), row.at)?;
+            if pair[end] == vertices.len() {
+                input.push(&mut vertices, Vertex { group: pair[end], ..Vertex::default() })?;
+            }
+            vertices[pair[end]].is_end[end] = true;
+            vertices[pair[end]].degree += 1;
+        }
+        let [a, b] = pair;
+        let groups = pair.map(|node| group(&mut vertices, node));
+        if groups[0] == groups[1] {
+            let (reason, problem) = match a == b {
+                true => (Reason::SelfLink, "joins a node to itself"),
+                false => (Reason::Cycle, "is repeated or closes a cycle"),
+            };
+            let message = format!("the edge from {} to {} {problem}", draft.name(a), draft.name(b));
+            return Err(input.error(reason, row.at, message));
+        }
+        vertices[groups[0].max(groups[1])].group = groups[0].min(groups[1]);
+        vertices[a].neighbors ^= b;
+        vertices[b].neighbors ^= a;
+    }
+    input.meter.spend(vertices.len())?;
+    if let Some(apart) = (1..vertices.len()).find(|&node| vertices[node].group == node) {
+        let message = format!("no path joins {} to {}", draft.name(apart), draft.cite(0));
+        return Err(input.error(Reason::Disconnected, draft.nodes[apart].at, message));
+    }
+    hang(&mut draft, &mut vertices);
+    draft.finish(Format::Edges)
+}
+
+fn group(vertices: &mut [Vertex], mut node: usize) -> usize {
+    while vertices[node].group != node {
+        vertices[node].group = vertices[vertices[node].group].group;
+        node = vertices[node].group;
+    }
+    node
+}
+
+/// Gives each node its parent, by plucking leaves until only the root is left.
+fn hang(draft: &mut Draft, vertices: &mut [Vertex]) {
+    // Where all edges point one way, the root is the one node that is never at their other end.
+    let only_never = |end: usize| {
+        let mut nodes = (0..vertices.len()).filter(|&node| !vertices[node].is_end[end]);
+        nodes.next().filter(|_| nodes.next().is_none())
+    };
+    let first_by_name = || (0..vertices.len()).min_by_key(|&node| &draft.nodes[node].name);
+    let root = only_never(1).or_else(|| only_never(0)).or_else(first_by_name);
+    for mut leaf in 0..vertices.len() {
+        while vertices[leaf].degree == 1 && Some(leaf) != root {
+            let parent = vertices[leaf].neighbors;
+            draft.nodes[leaf].parent = Some(parent);
+            vertices[leaf].degree = 0;
+            vertices[parent].degree -= 1;
+            vertices[parent].neighbors ^= leaf;
+            leaf = parent;
+        }
+    }
+}

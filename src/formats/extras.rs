@@ -1,0 +1,125 @@
+//! What stands beside a tree: a LeetCode case's `n` and `x`, or the other fields of a message.
+
+use ahash::AHashSet;
+
+use super::{Parsed, input::Input, literal::Value, word};
+use crate::{
+    Error,
+    error::{Reason, quote},
+};
+
+/// Reads `n` and `x`: by their keys, or as the two lines under the tree in LeetCode's test box.
+pub(super) fn read_case(
+    input: &Input,
+    top: Value,
+    tree: Value,
+    parsed: &mut Parsed,
+) -> Result<(), Error> {
+    let is_other_tree = |(key, item): &(Option<Value>, Value)| {
+        item.at() != tree.at()
+            && item.source().starts_with(['[', '{'])
+            && !key.is_some_and(|key| word::is_any(key.source(), &["output", "输出"]))
+    };
+    if let Some((_, second)) = top.entries().find(is_other_tree) {
+        return Err(second.unexpected(input, "one tree (the batch command takes many)"));
+    }
+    let (mut n, mut x) = (top.get("n"), top.get("x"));
+    // Words after a key are prose, such as an explanation.
+    let after = top.entries().skip_while(|(_, item)| item.at() <= tree.at());
+    let mut bare = after.take_while(|(key, _)| key.is_none()).map(|(_, item)| item);
+    match (bare.next(), bare.next(), bare.next()) {
+        (None, ..) => {}
+        (Some(first), Some(second), None) => (n, x) = (Some(first), Some(second)),
+        (Some(first), ..) => {
+            return Err(first.unexpected(input, "nothing after the tree, or n and x"));
+        }
+    }
+    if let Some(n) = n {
+        check_count(input, n, parsed)?;
+    }
+    if let Some(x) = x {
+        parsed.opponent_move = Some(node_named(input, x, parsed)?);
+    }
+    Ok(())
+}
+
+pub(super) fn read_wrapper(
+    input: &Input,
+    object: Value,
+    tree: Value,
+    parsed: &mut Parsed,
+) -> Result<(), Error> {
+    let field = |key| object.get(key).filter(|value| !value.is_null());
+    for other in ["nodes", "levelOrder"].into_iter().filter_map(field) {
+        if other.at() == tree.at() || matches!(&*other.text(), "" | "[]") {
+            continue;
+        }
+        // Node-link JSON lists its nodes beside its edges.
+        if tree.is_quoted() || tree.is_object() || other.len() != parsed.nodes.len() {
+            let message = "this describes other nodes than the rest of the text does";
+            return Err(input.error(Reason::ConflictingShapes, other.at(), message));
+        }
+    }
+    if let Some(n) = field("n") {
+        check_count(input, n, parsed)?;
+    }
+    if let Some(x) = field("opponentMove").or_else(|| field("x")) {
+        parsed.opponent_move = Some(node_named(input, x, parsed)?);
+    }
+    let lists @ [weights, blocked, labels] = ["weights", "blocked", "labels"].map(field);
+    if lists.iter().all(Option::is_none) {
+        return Ok(());
+    }
+    input.meter.pass(parsed.nodes.len(), 24)?;
+    let ids: AHashSet<_> = parsed.nodes.iter().map(|node| node.id).collect();
+    let has_ids = parsed.labels.is_empty();
+    let id = |value: Value| {
+        let id = word::integer(&value.text()).filter(|id| has_ids && ids.contains(id));
+        id.ok_or_else(|| value.unexpected(input, "the integer id of a node"))
+    };
+    let keyed = |key: Option<Value>, value: Value| {
+        id(key.ok_or_else(|| value.unexpected(input, "an id as a key"))?)
+    };
+    if let Some(scalar) = lists.into_iter().flatten().find(|value| !value.is_list()) {
+        return Err(scalar.unexpected(input, "brackets"));
+    }
+    for (key, value) in weights.into_iter().flat_map(Value::entries) {
+        let weight = word::weight(&value.text())
+            .ok_or_else(|| value.unexpected(input, "a weight of 0 or more"))?;
+        input.push(&mut parsed.weights, (keyed(key, value)?, weight))?;
+    }
+    for value in blocked.into_iter().flat_map(Value::items) {
+        input.push(&mut parsed.blocked, id(value)?)?;
+    }
+    for (key, value) in labels.into_iter().flat_map(Value::entries) {
+        input.meter.reserve(value.source().len() + 16)?;
+        input.push(&mut parsed.labels, (keyed(key, value)?, value.name(input)?.into_owned()))?;
+    }
+    Ok(())
+}
+
+fn check_count(input: &Input, n: Value, parsed: &Parsed) -> Result<(), Error> {
+    let count = parsed.nodes.len();
+    if word::integer(&n.text()) == Some(count as i64) {
+        return Ok(());
+    }
+    Err(input
+        .unreadable(n.at(), format!("n is {}, but the tree has {count} nodes", quote(&n.text()))))
+}
+
+fn node_named(input: &Input, x: Value, parsed: &Parsed) -> Result<i64, Error> {
+    let name = x.text();
+    let by_id = word::integer(&name)
+        .filter(|&id| parsed.labels.is_empty() && parsed.nodes.iter().any(|node| node.id == id));
+    let mut by_label = parsed.labels.iter().filter(|(_, label)| *label == name).map(|&(id, _)| id);
+    let problem = match (by_id.or_else(|| by_label.next()), by_label.next()) {
+        (Some(id), None) => return Ok(id),
+        (None, _) => "is not in the tree",
+        _ => "names several nodes",
+    };
+    Err(input.error(
+        Reason::UnknownMove,
+        x.at(),
+        format!("the opponent's move {} {problem}", quote(&name)),
+    ))
+}

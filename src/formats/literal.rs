@@ -1,0 +1,238 @@
+//! Bracketed text: JSON, and its kin as Python prints it and LeetCode shows it.
+//!
+//! The whole text is a list without brackets. `[]`, `{}` and `()` all make lists, and an item may
+//! have a key, ended by `:` or `=`. Tokens lie in one flat array, so depth costs no stack; that
+//! and the looser syntax are why this is not `serde_json`.
+
+use std::{borrow::Cow, iter, ops::Range};
+
+use super::{input::Input, word};
+use crate::{Error, error::quote};
+
+struct Token {
+    start: u32,
+    end: u32,
+    /// The index of the token after this one and all that it holds.
+    next: u32,
+    kind: Kind,
+    is_key: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Word,
+    Quoted,
+    List,
+}
+
+pub(super) struct Literal<'a> {
+    text: &'a str,
+    tokens: Vec<Token>,
+}
+
+pub(super) const COMMAS: [char; 3] = [',', ';', '，'];
+pub(super) const KEY_ENDS: [char; 3] = [':', '=', '：'];
+
+impl<'a> Literal<'a> {
+    pub(super) fn parse(input: &Input<'a>, span: Range<usize>) -> Result<Self, Error> {
+        let (text, mut at) = (&input.text[..span.end], span.start);
+        let (start, end) = (at as u32, span.end as u32);
+        let mut tokens = vec![Token { start, end, next: 0, kind: Kind::List, is_key: false }];
+        // Until a list closes, its `next` holds the list around it.
+        let mut open = 0;
+        while let Some(first) = text[at..].chars().next() {
+            let rest = &text[at..];
+            let (length, kind) = match first {
+                '[' | '{' | '(' => (1, Some(Kind::List)),
+                ']' | '}' | ')' => {
+                    let opener = text[tokens[open].start as usize..].chars().next();
+                    let pair = (opener.filter(|_| open > 0), first);
+                    if !matches!(pair, (Some('['), ']') | (Some('{'), '}') | (Some('('), ')')) {
+                        return Err(input.unreadable(at, format!("this {first} closes nothing")));
+                    }
+                    let count = tokens.len() as u32;
+                    let list = &mut tokens[open];
+                    (open, list.next, list.end) = (list.next as usize, count, at as u32 + 1);
+                    (1, None)
+                }
+                '"' | '\'' | '“' | '‘' => match quoted_length(rest, first) {
+                    Some(length) => (length, Some(Kind::Quoted)),
+                    None => return Err(input.unreadable(at, "this quote is never closed")),
+                },
+                '/' if rest.starts_with("//") => (rest.find('\n').unwrap_or(rest.len()), None),
+                _ if KEY_ENDS.contains(&first) => {
+                    if let Some(key) = tokens.last_mut().filter(|last| last.kind != Kind::List) {
+                        key.is_key = true;
+                    }
+                    (first.len_utf8(), None)
+                }
+                _ if ends_word(first) => (first.len_utf8(), None),
+                _ => (rest.find(ends_word).unwrap_or(rest.len()), Some(Kind::Word)),
+            };
+            if let Some(kind) = kind {
+                let (index, start, end) = (tokens.len(), at as u32, (at + length) as u32);
+                let next = if kind == Kind::List {
+                    std::mem::replace(&mut open, index)
+                } else {
+                    index + 1
+                };
+                input.push(
+                    &mut tokens,
+                    Token { start, end, next: next as u32, kind, is_key: false },
+                )?;
+            }
+            input.spend(length)?;
+            at += length;
+        }
+        if open > 0 {
+            let message = "this bracket is never closed: is the text cut short?";
+            return Err(input.unreadable(tokens[open].start as usize, message));
+        }
+        tokens[0].next = tokens.len() as u32;
+        Ok(Self { text, tokens })
+    }
+
+    pub(super) fn top(&self) -> Value<'_> {
+        Value { literal: self, index: 0 }
+    }
+}
+
+fn ends_word(c: char) -> bool {
+    !c.is_ascii_alphanumeric()
+        && (c.is_whitespace()
+            || matches!(c, '[' | ']' | '{' | '}' | '(' | ')' | '\u{FEFF}')
+            || COMMAS.contains(&c)
+            || KEY_ENDS.contains(&c))
+}
+
+fn quoted_length(text: &str, opener: char) -> Option<usize> {
+    let closer = match opener {
+        '“' => '”',
+        '‘' => '’',
+        straight => straight,
+    };
+    let mut chars = text.char_indices().skip(1);
+    loop {
+        match chars.next()? {
+            (_, '\n') => return None,
+            (_, '\\') => _ = chars.next(),
+            (at, c) if c == closer => return Some(at + c.len_utf8()),
+            _ => {}
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Value<'a> {
+    literal: &'a Literal<'a>,
+    index: usize,
+}
+
+impl<'a> Value<'a> {
+    fn token(self) -> &'a Token {
+        &self.literal.tokens[self.index]
+    }
+
+    pub(super) fn span(self) -> Range<usize> {
+        self.token().start as usize..self.token().end as usize
+    }
+
+    pub(super) fn at(self) -> usize {
+        self.span().start
+    }
+
+    /// As written, with its quotes or brackets.
+    pub(super) fn source(self) -> &'a str {
+        &self.literal.text[self.span()]
+    }
+
+    /// What stands between its quotes or brackets.
+    pub(super) fn inside(self) -> &'a str {
+        let mut chars = self.source().chars();
+        _ = (chars.next(), chars.next_back());
+        chars.as_str()
+    }
+
+    pub(super) fn is_list(self) -> bool {
+        self.token().kind == Kind::List
+    }
+
+    pub(super) fn is_quoted(self) -> bool {
+        self.token().kind == Kind::Quoted
+    }
+
+    pub(super) fn is_null(self) -> bool {
+        self.token().kind == Kind::Word && word::is_null(self.source())
+    }
+
+    /// Whether this is a list whose items have keys.
+    pub(super) fn is_object(self) -> bool {
+        self.entries().next().is_some_and(|(key, _)| key.is_some())
+    }
+
+    /// Each item with its key. Of two keys in a row, as in `Input: root =`, the last counts.
+    pub(super) fn entries(self) -> impl Iterator<Item = (Option<Self>, Self)> + Clone {
+        let (mut index, end) = (self.index + 1, self.token().next as usize);
+        iter::from_fn(move || {
+            let mut key = None;
+            while index < end {
+                let item = Self { index, ..self };
+                index = item.token().next as usize;
+                if !item.token().is_key || index == end {
+                    return Some((key, item));
+                }
+                key = Some(item);
+            }
+            None
+        })
+    }
+
+    pub(super) fn items(self) -> impl Iterator<Item = Self> + Clone {
+        self.entries().map(|(_, item)| item)
+    }
+
+    pub(super) fn len(self) -> usize {
+        self.items().count()
+    }
+
+    /// The items that have keys, by the text of the key.
+    pub(super) fn fields(self) -> impl Iterator<Item = (Cow<'a, str>, Self)> + Clone {
+        self.entries().filter_map(|(key, item)| Some((key?.text(), item)))
+    }
+
+    pub(super) fn get(self, key: &str) -> Option<Self> {
+        self.fields().find(|(name, _)| word::same_key(name, key)).map(|(_, item)| item)
+    }
+
+    /// Without quotes, escapes or padding. Empty for null.
+    pub(super) fn text(self) -> Cow<'a, str> {
+        let source = self.source();
+        if !self.is_quoted() {
+            return if self.is_null() { "" } else { source }.into();
+        }
+        let inside = self.inside();
+        if !inside.contains('\\') {
+            return inside.trim().into();
+        }
+        // Escapes that JSON does not know stay as they are written.
+        let json = format!("\"{}\"", inside.replace("\\'", "'"));
+        serde_json::from_str(&json)
+            .map_or(inside.into(), |text: String| text.trim().to_owned().into())
+    }
+
+    /// The text of a value that must name a node.
+    pub(super) fn name(self, input: &Input) -> Result<Cow<'a, str>, Error> {
+        if self.is_list() {
+            Err(self.unexpected(input, "a number or a name"))
+        } else {
+            Ok(self.text())
+        }
+    }
+
+    pub(super) fn unexpected(self, input: &Input, expected: &str) -> Error {
+        input.unreadable(
+            self.at(),
+            format!("expected {expected} but found {}", quote(self.source())),
+        )
+    }
+}

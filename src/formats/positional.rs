@@ -1,0 +1,177 @@
+//! Rows without a known header: tells titles and counts from data, and tables from edge lists.
+
+use super::{
+    Format, Parsed,
+    columns::{Columns, position},
+    edges,
+    input::Input,
+    sheet::{Row, Rows},
+    table, word,
+};
+use crate::{Error, error::quote};
+
+/// Reads rows by the position of their cells. `format` says what they are, where that is known.
+pub(super) fn read<'a>(
+    input: &'a Input<'a>,
+    rows: impl Rows<'a>,
+    format: Option<Format>,
+) -> Result<Parsed, Error> {
+    if let Some(name) = input.options.columns().find(|column| position(column).is_none()) {
+        let advice = "check its spelling, or name both --id-column and --parent-column";
+        return Err(input.unreadable(0, format!("found no header with {}: {advice}", quote(name))));
+    }
+    let format = format.or(input.options.columns().next().map(|_| Format::Table));
+    if let Some(header) = input.options.header {
+        return read_body(input, rows.skip(usize::from(header)), format);
+    }
+    let titles = count_titles(input, rows.clone())?;
+    let rows = rows.skip(titles);
+    let Some(top) = rows.clone().next().transpose()? else { return read_body(input, rows, format) };
+    let mut parsed = read_counted(input, &top, rows, format)?;
+    if titles > 0 {
+        let place = input.place(top.at);
+        parsed.notes.push(format!("the text above {place} is skipped, and columns go by position"));
+    }
+    Ok(parsed)
+}
+
+/// Rows of words above nothing but numbers are a title, or a header in unknown words.
+fn count_titles<'a>(input: &Input, rows: impl Rows<'a>) -> Result<usize, Error> {
+    let columns = Columns::numbered(&input.options);
+    let link = columns.parent.or(columns.left).unwrap_or(columns.id);
+    let mut titles = None;
+    for (index, row) in rows.enumerate() {
+        let row = row?;
+        match (row.number(columns.id), row.number(link)) {
+            (None, None) if titles.is_none() => continue,
+            (Some(_), number) if number.is_some() || word::is_blank(row.cell(link)) => {}
+            _ => return Ok(0),
+        }
+        if *titles.get_or_insert(index) == 0 {
+            break;
+        }
+    }
+    Ok(titles.unwrap_or(0))
+}
+
+/// The `top` row may count the nodes, the edges or both, as in programming contests.
+fn read_counted<'a>(
+    input: &'a Input<'a>,
+    top: &Row,
+    rows: impl Rows<'a>,
+    format: Option<Format>,
+) -> Result<Parsed, Error> {
+    let below = || rows.clone().skip(1);
+    let count_below = || below().try_fold(0, |count, row| row.map(|_| count + 1));
+    match (top.cells.len(), top.number(0), top.number(1)) {
+        (1, Some(count @ 2..), _) => {
+            let lines = count_below()?;
+            let format = format.or((count == lines + 1).then_some(Format::Edges));
+            let parsed = read_body(input, below(), format)?;
+            let nodes = parsed.nodes.len() as i64;
+            if count != nodes && count != lines {
+                let message = format!("the count is {count}, but the tree has {nodes} nodes");
+                return Err(input.unreadable(top.at, message));
+            }
+            Ok(parsed)
+        }
+        (2, Some(nodes @ 2..), Some(edges))
+            if edges == nodes - 1 && format != Some(Format::Table) && edges == count_below()? =>
+        {
+            let whole = input.attempt(read_body(input, rows.clone(), format))?;
+            match (whole, read_body(input, below(), Some(Format::Edges))) {
+                (Some(_), Ok(_)) => {
+                    let message = "this may be an edge, or the numbers of nodes and edges: \
+                                   pass --header no for an edge, or --header yes";
+                    Err(input.ambiguous(top.at, message))
+                }
+                (Some(whole), Err(error)) if input.is_misreading(&error) => Ok(whole),
+                (_, counted) => counted,
+            }
+        }
+        _ => read_body(input, rows, format),
+    }
+}
+
+/// A table is told from an edge list by the row of its root.
+fn read_body<'a>(
+    input: &'a Input<'a>,
+    rows: impl Rows<'a>,
+    format: Option<Format>,
+) -> Result<Parsed, Error> {
+    let columns = Columns::numbered(&input.options);
+    let by_parent = || table::read(input, rows.clone(), &columns);
+    let by_edge = || edges::read(input, rows.clone(), [0, 1]);
+    if format == Some(Format::Edges) {
+        return by_edge();
+    }
+    let survey = Survey::of(input, rows.clone(), format.is_none())?;
+    if survey.width > 2 && !input.options.names_links() {
+        // Left and right are likelier than a third column of anything else only if they lead to
+        // rows, and to all of them.
+        let sides = Columns { parent: None, left: Some(1), right: Some(2), ..columns.clone() };
+        if let Some(tree) = input.attempt(table::read(input, rows.clone(), &sides))?
+            && tree.nodes.len() == survey.rows
+            && tree.nodes.iter().any(|node| node.right.is_some())
+        {
+            return Ok(tree);
+        }
+    }
+    let advice =
+        "no header was recognized: see --header, --id-column, --parent-column and --format";
+    let is_table = survey.has_root || format.is_some();
+    let reading = if is_table { by_parent() } else { by_edge() };
+    let mut parsed = reading.map_err(|error| input.advise(error, advice))?;
+    if let Some(at) = survey.lone_zero.filter(|_| !is_table && survey.rows > 1)
+        && input.attempt(by_parent())?.is_some()
+    {
+        let message = "0 may be a node or mean \"no parent\": pass --format edges for a node, or --format table";
+        return Err(input.ambiguous(at, message));
+    }
+    if survey.width > 2 && format.is_none() {
+        parsed.notes.push("there is no known header: only the first two columns are read".into());
+    }
+    Ok(parsed)
+}
+
+#[derive(Default)]
+struct Survey {
+    rows: usize,
+    width: usize,
+    /// Whether some row's second cell says "no parent".
+    has_root: bool,
+    /// The row of the only 0, if that is a second cell.
+    lone_zero: Option<usize>,
+}
+
+impl Survey {
+    /// Uneven rows are a list of neighbors or names with spaces, which two columns would misread.
+    fn of<'a>(input: &Input, rows: impl Rows<'a>, must_be_even: bool) -> Result<Self, Error> {
+        let (mut survey, mut zeros) = (Self::default(), 0);
+        for row in rows {
+            let (row, width) = (row?, survey.width);
+            if width < 2 {
+                survey.width = row.cells.len();
+            } else if must_be_even
+                && (row.filled() > width || (row.filled() > 1 && row.cells.len() < width))
+            {
+                let advice = "to read only the first two, pass --format edges or --format table";
+                let message = format!(
+                    "{} cells where the rows above have {width}; {advice}",
+                    row.cells.len()
+                );
+                return Err(input.unreadable(row.at, message));
+            }
+            let (parent, numbers) = (row.cell(1), [row.number(0), row.number(1)]);
+            survey.has_root |= word::is_blank(parent)
+                || [input.options.null, row.cell(0)].contains(&parent)
+                || numbers[1] == Some(-1);
+            if numbers.contains(&Some(0)) {
+                zeros += 1;
+                survey.lone_zero = (zeros == 1 && numbers[1] == Some(0)).then_some(row.at);
+            }
+            survey.rows += 1;
+        }
+        Ok(survey)
+    }
+}

@@ -1,0 +1,52 @@
+//! What one cell or token means: a number, a header's name, or "nothing here".
+
+/// The integer that `word` spells, also as pandas (`3.0`) and numpy (`3.000e+00`) write it.
+/// `007`, `1.10` and `1e5` are names, and so is `1.000`, which may be a thousand.
+pub(crate) fn integer(word: &str) -> Option<i64> {
+    let (whole, fraction) = word.split_once('.').unwrap_or((word, "0"));
+    let digits = whole.strip_prefix('-').unwrap_or(whole);
+    if !matches!(digits.as_bytes(), [b'0'] | [b'1'..=b'9', ..]) {
+        None
+    } else if fraction.len() != 3 && fraction.bytes().all(|digit| digit == b'0') {
+        whole.parse().ok()
+    } else if fraction.contains('+') {
+        whole_float(word)
+    } else {
+        None
+    }
+}
+
+/// Only where a float is exact.
+fn whole_float(word: &str) -> Option<i64> {
+    let value: f64 = word.parse().ok()?;
+    (value.fract() == 0.0 && value.abs() < 2f64.powi(53)).then_some(value as i64)
+}
+
+pub(super) fn weight(word: &str) -> Option<i64> {
+    let exponent = || whole_float(word).filter(|_| word.contains(['e', 'E']));
+    word.parse().ok().or_else(|| integer(word)).or_else(exponent).filter(|&weight| weight >= 0)
+}
+
+/// How programming languages spell a missing value.
+pub(super) fn is_null(word: &str) -> bool {
+    is_any(word, &["null", "none", "nil", "nan", "nullptr", "undefined", "#"])
+}
+
+/// How tables do, too.
+pub(super) fn is_blank(word: &str) -> bool {
+    is_null(word)
+        || is_any(word, &["", "na", "n/a", "#n/a", "<na>", "\\n", "(null)", "-", "–", "—"])
+}
+
+pub(super) fn is_any(word: &str, spellings: &[&str]) -> bool {
+    spellings.iter().any(|spelling| word.eq_ignore_ascii_case(spelling))
+}
+
+/// A header or key without its case and punctuation: `Parent ID` is `parent_id` is `parentId`.
+pub(super) fn key(name: &str) -> impl Iterator<Item = char> {
+    name.chars().take(200).filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
+}
+
+pub(super) fn same_key(a: &str, b: &str) -> bool {
+    a == b || (key(a).eq(key(b)) && key(a).next().is_some())
+}

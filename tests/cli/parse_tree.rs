@@ -1,0 +1,75 @@
+//! `ParseTree`, which serves the command line's readers to other languages.
+
+use tonic::Code;
+use treegame::proto::{ParseOptions, ParseTreeRequest, parse_tree_request::Content};
+
+use crate::{
+    run,
+    support::{field, rating, reason, respond, server::Server},
+};
+
+fn text(text: &str) -> ParseTreeRequest {
+    ParseTreeRequest { content: Some(Content::Text(text.into())), options: None }
+}
+
+#[tokio::test]
+async fn a_parsed_tree_can_be_asked_about() {
+    let server = Server::start("");
+    let mut client = server.client().await;
+
+    let case =
+        client.parse_tree(text("root = [1,2,3,4], n = 4, x = 3")).await.unwrap().into_inner();
+    assert_eq!((&*case.format, case.opponent_move, case.labels.len()), ("level-order", Some(3), 0));
+    let answer = client.respond(respond(case.tree, 3)).await.unwrap().into_inner();
+    assert_eq!(rating(&answer.best.unwrap()), (1, 3, 1));
+
+    let request = ParseTreeRequest {
+        content: Some(Content::Data(b"wer;chef;wert\r\nZo\xEB;;5\r\nAl;Zo\xEB;2\r\n".into())),
+        options: Some(ParseOptions {
+            id_column: "wer".into(),
+            parent_column: "chef".into(),
+            weight_column: "wert".into(),
+            ..Default::default()
+        }),
+    };
+    let table = client.parse_tree(request).await.unwrap().into_inner();
+    assert_eq!(table.labels, [(1, "Al".into()), (2, "Zoë".into())].into());
+    assert_eq!(table.notes, ["the file is not UTF-8: read as Windows-1252"]);
+    let answer = client.respond(respond(table.tree, 1)).await.unwrap().into_inner();
+    assert_eq!(rating(&answer.best.unwrap()), (2, 5, 2));
+}
+
+#[tokio::test]
+async fn refusals_have_a_reason_and_a_field() {
+    let server = Server::start("--max-nodes 3");
+    let mut client = server.client().await;
+    let xml = Some(ParseOptions { format: "xml".into(), ..Default::default() });
+    for (request, expected) in [
+        (ParseTreeRequest::default(), (Code::InvalidArgument, "MISSING_TREE", "text")),
+        (text("[1,2"), (Code::InvalidArgument, "UNREADABLE_TREE", "text")),
+        (text("1,0\n2,1"), (Code::InvalidArgument, "AMBIGUOUS_TREE", "text")),
+        (text("(,,);"), (Code::ResourceExhausted, "TOO_MANY_NODES", "text")),
+        (
+            ParseTreeRequest { options: xml, ..text("[1]") },
+            (Code::InvalidArgument, "UNKNOWN_FORMAT", "options.format"),
+        ),
+    ] {
+        let status = client.parse_tree(request).await.unwrap_err();
+        assert_eq!((status.code(), &*reason(&status), &*field(&status)), expected);
+    }
+}
+
+#[test]
+fn every_reading_flag_is_an_option_of_the_same_name() {
+    let help = run("open --help").out;
+    let reading =
+        help.split_once("Reading the tree:").unwrap().1.split("Examples:").next().unwrap();
+    let flags = reading.lines().filter_map(|line| line.strip_prefix("      --")?.split(' ').next());
+    let schema = include_str!("../../proto/treegame/v1/treegame.proto");
+    let options = schema.split_once("message ParseOptions {").unwrap().1.split('}').next().unwrap();
+    let fields = options.lines().filter_map(|line| line.split_once(" = ")?.0.rsplit(' ').next());
+    assert_eq!(
+        flags.map(|flag| flag.replace('-', "_")).collect::<Vec<_>>(),
+        fields.collect::<Vec<_>>()
+    );
+}

@@ -1,0 +1,166 @@
+//! `respond`, `open` and `evaluate`.
+
+use serde_json::json;
+
+use crate::{feed, finish, json, run, start, support::server::Server};
+
+#[test]
+fn the_manual_shows_real_output() {
+    let manual = include_str!("../../docs/cli.md");
+    let sessions: Vec<_> = manual.split("```console\n$ treegame ").skip(1).collect();
+    assert_eq!(sessions.len(), 2);
+    for session in sessions {
+        let (command, output) = session.split_once("```").unwrap().0.split_once('\n').unwrap();
+        assert_eq!(run(&command.replace('\'', "").replace("examples/trees/", "")).out, output);
+    }
+}
+
+/// Arguments, and the first line that they print.
+const VERDICTS: &[(&str, &str)] = &[
+    ("respond leetcode.txt", "You win, 8 to 3: the best reply to 3 is 1."),
+    ("respond leetcode.txt --opponent 2", "You lose, 4 to 7: the best reply to 2 is 1."),
+    ("respond [-2,-3] --opponent -2", "You draw, 1 to 1: the best reply to -2 is -3."),
+    ("respond 7 --opponent 7", "You lose: after 7, no node is left to claim."),
+    (
+        "respond org.csv --opponent Board",
+        "You draw, 5 to 5: the best reply to Board is Engineering.",
+    ),
+    (
+        "respond org.csv -x Board --weight-column budget",
+        "You win, 30 to 17: the best reply to Board is Engineering.",
+    ),
+    (
+        "respond org.csv -x Board --blocked Platform,Apps",
+        "You draw, 3 to 3: the best reply to Board is Sales.",
+    ),
+    ("respond nested.json -x mod.rs@3", "You win, 6 to 1: the best reply to mod.rs@3 is game."),
+    ("respond apes.newick -x @7", "You win, 4 to 3: the best reply to @7 is @6."),
+    (
+        "open heap.txt --format heap",
+        "You win, 3 to 1: the best opening is 2, and the best reply to it is 1.",
+    ),
+    ("open binary.tsv", "You draw, 3 to 3: the best opening is 1, and the best reply to it is 2."),
+    ("open rows.json", "You win, 3 to 2: the best opening is 2, and the best reply to it is 1."),
+    ("open edges.txt", "You win, 4 to 2: the best opening is 3, and the best reply to it is 1."),
+    ("open tree.json", "You win, 10 to 5: the best opening is 4, and the best reply to it is 2."),
+    (
+        "evaluate leetcode.txt --history 3,1,6",
+        "Player 2 is to move and wins, 8 to 3: the best move is 2.",
+    ),
+    ("evaluate [1,2,3] --history 1 --history 2,3", "The game is over: player 1 wins with 2."),
+];
+
+#[test]
+fn each_sample_gets_its_verdict_and_a_server_says_the_same() {
+    let server = Server::start("");
+    for (arguments, verdict) in VERDICTS {
+        let answer = run(arguments);
+        assert_eq!((answer.code, answer.out.lines().next(), &*answer.err), (0, Some(*verdict), ""));
+        for output in ["", " --json", " --dot"] {
+            let here = format!("{arguments}{output}");
+            assert_eq!(run(&format!("{here} --server {}", server.url())), run(&here));
+        }
+    }
+}
+
+#[test]
+fn errors_speak_in_the_users_names_here_and_from_a_server() {
+    let server = Server::start("");
+    for (arguments, message) in [
+        ("respond org.csv", "Pass --opponent"),
+        ("respond org.csv -x board", "no node is named \"board\"; did you mean Board?"),
+        ("respond org.csv -x 1", "no node is named \"1\""),
+        ("respond org.csv -x Sales --blocked Sales", "--opponent: node Sales is blocked"),
+        ("respond org.csv -x Sales --candidates Sales", "--candidates: node Sales is taken"),
+        ("evaluate org.csv --history Sales,Board,Apps", "--history, move 3: node Apps touches no"),
+        ("respond nested.json -x mod.rs", "as in mod.rs@3, mod.rs@4"),
+        ("respond [1,2] -x 3", "--opponent: node 3 is not in the tree"),
+        ("open heap.txt", "heap.txt: line 1, column 21"),
+        ("open missing.csv", "cannot read missing.csv"),
+        ("open missing", "cannot read missing"),
+    ] {
+        let failure = run(arguments);
+        assert!(
+            failure.code == 1 && failure.out.is_empty() && failure.err.contains(message),
+            "{failure:?}"
+        );
+        assert_eq!(run(&format!("{arguments} --server {}", server.url())), failure);
+    }
+}
+
+#[test]
+fn json_is_the_response_with_labels_where_there_are_names() {
+    let named = feed(
+        &["respond", "-", "-x", "Doe, J", "--candidates", "Al", "--json"],
+        "id,parent\n\"Doe, J\",Al",
+    );
+    let rated = json!({"node": "1", "outcome": "OUTCOME_DRAW", "score": "1", "opponentScore": "1"});
+    let expected = json!({
+        "canWin": false,
+        "best": rated,
+        "branches": [{"neighbor": "1", "direction": "DIRECTION_PARENT", "weight": "1"}],
+        "moves": [rated],
+        "outcome": "OUTCOME_DRAW",
+        "labels": {"1": "Al", "2": "Doe, J"},
+    });
+    assert_eq!(json(&named.out), expected);
+    assert_eq!(named.err, "note: \"Al\" (line 2) has no row of its own: taken as the root\n");
+
+    let edges = json(&run("open edges.txt --json").out);
+    assert_eq!(
+        (edges.get("labels"), &edges["branches"][0]),
+        (None, &json!({"neighbor": "1", "weight": "2"}))
+    );
+}
+
+#[test]
+fn names_stay_text() {
+    let tree = r#"{"name": "\u001b[2J\u009b\u202e", "children": [{"name": "\"] \\N &lt;\nx"}]}"#;
+    for output in ["--moves=2", "--json", "--dot"] {
+        let out = feed(&["open", "-", output], tree).out;
+        assert!(out.contains("u001b[2J") && out.is_ascii() != (output == "--moves=2"), "{out}");
+        assert!(!out.contains(['\u{1b}', '\u{9b}', '\u{202e}']) && !out.contains("\nx"), "{out}");
+    }
+    assert!(
+        feed(&["open", "-", "--dot"], tree).out.contains(r#"[label="\"] \\N &amp;lt;\\u000ax""#)
+    );
+}
+
+#[test]
+fn a_deep_tree_is_read_and_drawn() {
+    let ladder = format!("{}x{};", "(".repeat(100_000), ")".repeat(100_000));
+    assert!(feed(&["open", "-"], &ladder).out.starts_with("You win, 50001 to 50000"));
+    assert_eq!(feed(&["open", "-", "--dot"], &ladder).out.matches(" -- ").count(), 100_000);
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    for arguments in [&["open", "-"][..], &["batch", "-"]] {
+        let mut child = start(arguments);
+        drop(child.stdout.take());
+        std::io::Write::write_all(&mut child.stdin.take().unwrap(), b"[1,2,3], 3, 1\n").unwrap();
+        let end = finish(child);
+        assert_eq!((end.code, &*end.err), (0, ""));
+    }
+}
+
+#[test]
+fn completions_know_the_flags() {
+    for shell in ["bash", "zsh", "fish"] {
+        assert!(run(&format!("completions {shell}")).out.contains("weight-column"));
+    }
+}
+
+#[test]
+fn a_server_is_reached_over_tls() {
+    let identity = rcgen::generate_simple_self_signed(["127.0.0.1".into()]).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let [cert, key] = ["cert.pem", "key.pem"].map(|name| folder.path().join(name));
+    std::fs::write(&cert, identity.cert.pem()).unwrap();
+    std::fs::write(&key, identity.signing_key.serialize_pem()).unwrap();
+    let server =
+        Server::start(&format!("--tls-cert {} --tls-key {}", cert.display(), key.display()));
+    let untrusting = format!("open org.csv --server https://{}", server.address);
+    assert_eq!(run(&format!("{untrusting} --ca-cert {}", cert.display())), run("open org.csv"));
+    assert_eq!(run(&untrusting).code, 1);
+}
