@@ -8,7 +8,7 @@ use crate::{
     formats::{Content, Format},
     meter::Unmetered,
     proto::{OpenRequest, ParseOptions},
-    server::frames,
+    server::{backlog, frames},
 };
 
 /// The protobuf decoder against prost, and then everything behind it.
@@ -54,8 +54,10 @@ pub fn formats(data: &[u8]) {
     }
 }
 
-/// gRPC's framing, gzip, and its timeout header.
+/// HTTP/2's and gRPC's framing, gzip, and the timeout header.
 pub fn framing(data: &[u8]) {
+    let (mut scanner, backlog) = (backlog::Scanner::new(), Default::default());
+    data.chunks(7).for_each(|read| scanner.scan(read, &backlog));
     const LIMIT: usize = 1 << 16;
     for frame in frames::split(data) {
         if let Ok(message) = frames::open(frame, true, LIMIT, &Unmetered) {

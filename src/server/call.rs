@@ -180,6 +180,7 @@ impl Drop for Reply {
     fn drop(&mut self) {
         let Call { server, peer, method, started, .. } = &*self.call;
         self.call.end();
+        peer.backlog.end_call();
         let (duration, code) = (started.elapsed(), super::metrics::code_name(self.code));
         server.metrics.call(method, code, duration);
         let (peer, duration_ms) = (&*peer.address, duration.as_micros() as f64 / 1e3);

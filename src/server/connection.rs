@@ -25,7 +25,12 @@ use tokio::{
 };
 use tokio_util::either::Either;
 
-use super::{Server, linger::Lingering, router};
+use super::{
+    Server,
+    backlog::{Backlog, Charged},
+    linger::Lingering,
+    router,
+};
 
 /// What HTTP/2 may buffer for a call that is not being read.
 pub(super) const STREAM_WINDOW: usize = 1 << 20;
@@ -49,6 +54,7 @@ pub(super) enum Role {
 pub(super) struct Peer {
     pub(super) address: String,
     pub(super) role: Role,
+    pub(super) backlog: Backlog,
     opened: Instant,
     /// Milliseconds from then until a call last moved.
     active: AtomicU64,
@@ -61,7 +67,8 @@ impl Peer {
     pub(super) fn new(address: SocketAddr, role: Role, server: &Server) -> Arc<Self> {
         let max_turns = server.workers.current_num_threads() + 1;
         let (address, turns) = (address.to_string(), Semaphore::new(max_turns).into());
-        Arc::new(Self { address, role, opened: Instant::now(), active: 0.into(), turns, max_turns })
+        let (backlog, opened, active) = (Backlog::default(), Instant::now(), 0.into());
+        Arc::new(Self { address, role, backlog, opened, active, turns, max_turns })
     }
 
     /// Notes that a call has moved, and returns the time.
@@ -131,7 +138,8 @@ pub(super) async fn serve(server: Arc<Server>, stream: TcpStream, peer: Arc<Peer
     let service = service_fn(|request| {
         router::route(server.clone(), peer.clone(), request).map(Ok::<_, Infallible>)
     });
-    let mut connection = pin!(builder.serve_connection(TokioIo::new(stream), service));
+    let stream = TokioIo::new(Charged::new(stream, server.clone(), peer.clone()));
+    let mut connection = pin!(builder.serve_connection(stream, service));
 
     let (age, patience) = match peer.role {
         Role::Surplus => (Some(PARTING_TIME), Duration::ZERO),

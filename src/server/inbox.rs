@@ -198,6 +198,7 @@ impl Inbox {
                 None => self.ended = true,
             }
             self.last_arrival = self.call.peer.touch();
+            self.call.peer.backlog.take_frame(self.piece.len());
             self.period.1 += self.piece.len();
         }
         Ok(!self.piece.is_empty())

@@ -1,5 +1,6 @@
 //! The server: accepts connections until told to stop, and then drains them.
 
+pub(crate) mod backlog;
 mod batch;
 mod budget;
 pub(crate) mod call;
