@@ -1,6 +1,7 @@
 //! What the tests and the benchmarks share: a real server, clients for it, and trees to send.
 #![allow(dead_code, reason = "each test binary uses its own part")]
 
+pub mod authority;
 pub mod raw;
 pub mod server;
 pub mod trees;

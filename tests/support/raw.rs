@@ -130,6 +130,17 @@ impl Receiver {
         ended(Status::from_header_map(&trailers).expect("a call ends with a status"))
     }
 
+    /// How many more messages come, and how the call ends.
+    pub async fn drain(&mut self) -> (usize, Result<(), Status>) {
+        let mut count = 0;
+        loop {
+            match self.next().await {
+                Ok(Some(_)) => count += 1,
+                end => return (count, end.map(drop)),
+            }
+        }
+    }
+
     pub async fn answer(
         &mut self,
     ) -> Result<Option<treegame::proto::BatchAnalyzeResponse>, Status> {

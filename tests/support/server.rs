@@ -10,7 +10,7 @@ use std::{
 use tempfile::NamedTempFile;
 use tonic::transport::{Channel, Endpoint};
 
-use super::Client;
+use super::{Client, raw::Connection};
 
 /// Killed on drop.
 pub struct Server {
@@ -66,6 +66,18 @@ impl Server {
 
     pub async fn client(&self) -> Client {
         Client::new(self.channel().await).max_decoding_message_size(usize::MAX)
+    }
+
+    /// A connection of its own, to send any bytes on.
+    pub async fn raw(&self) -> Connection {
+        Connection::open(&self.address).await
+    }
+
+    /// The whole lines so far, of a server with `--log-format json`.
+    pub fn log_events(&self) -> Vec<serde_json::Value> {
+        let logs = self.logs();
+        let lines = logs.split_inclusive('\n').filter(|line| line.ends_with('\n'));
+        lines.map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
     pub fn logs(&self) -> String {

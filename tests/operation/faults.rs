@@ -1,0 +1,130 @@
+//! Callers who give up, vanish or fall silent, and a machine that runs short.
+
+use std::{net::TcpStream, process::Command};
+
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+
+use crate::{support::server::until, *};
+
+/// Questions that each take a pass over a million nodes: minutes of work, from one parcel.
+const SLOW_QUESTIONS: usize = 7000;
+
+async fn start_long_work(
+    server: &Server,
+    headers: &[(&str, &str)],
+) -> (raw::Sender, raw::Receiver) {
+    let question = proto::batch_analyze_request::Question::Evaluate(evaluate(None, &[1, 999_999]));
+    let slow = proto::BatchAnalyzeRequest { question: Some(question), ..item(None, 1) };
+    let (mut sender, receiver) = server.raw().await.call("BatchAnalyze", headers).await;
+    sender.queue(raw::frame(&item(path(1_000_000), 1)));
+    sender.finish(raw::frame(&slow).repeat(SLOW_QUESTIONS).into());
+    (sender, receiver)
+}
+
+/// Work holds its lease until it ends, so a free budget means that it has stopped.
+async fn assert_work_stopped(server: &Server, code: &str) {
+    until_budget_is_free(server).await;
+    assert_eq!(
+        server.metric(&format!("calls_total{{method=\"BatchAnalyze\",code=\"{code}\"")),
+        1.0
+    );
+    let (answered, cancelled) = (server.metric("batch_items"), server.metric("refusals"));
+    assert!(answered - cancelled < (SLOW_QUESTIONS / 2) as f64, "{answered}");
+}
+
+#[tokio::test]
+async fn a_passed_deadline_stops_the_work() {
+    let server = Server::start("");
+    let (_sender, mut receiver) = start_long_work(&server, &[("grpc-timeout", "2S")]).await;
+    assert_eq!(receiver.drain().await.1.unwrap_err().code(), Code::DeadlineExceeded);
+    assert_work_stopped(&server, "DEADLINE_EXCEEDED").await;
+
+    let frame = raw::frame(&open(path(2_000_000)));
+    let late = server.raw().await.unary("Open", &[("grpc-timeout", "1m")], frame).await;
+    assert_eq!(late.unwrap_err().code(), Code::DeadlineExceeded);
+}
+
+#[tokio::test]
+async fn a_vanished_caller_stops_the_work() {
+    let server = Server::start("");
+    let (sender, mut receiver) = start_long_work(&server, &[]).await;
+    receiver.answer().await.unwrap();
+    drop((sender, receiver));
+    assert_work_stopped(&server, "CANCELLED").await;
+}
+
+#[tokio::test]
+async fn dead_and_idle_connections_are_closed() {
+    const GREETING: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0";
+    for (flags, said) in [
+        ("--keepalive 100ms --idle-timeout 1d", GREETING),
+        ("--idle-timeout 100ms", b""),
+        ("--idle-timeout 100ms", b"GET /healthz HTTP/1.1\r\nhost: loc"),
+    ] {
+        let server = Server::start(flags);
+        let mut stream = tokio::net::TcpStream::connect(&server.address).await.unwrap();
+        stream.write_all(said).await.unwrap();
+        let closed = tokio::spawn(async move { stream.read_to_end(&mut Vec::new()).await });
+        until("the connection is closed", || closed.is_finished()).await;
+    }
+}
+
+#[tokio::test]
+async fn an_idle_stream_gives_up_its_tree() {
+    let server = Server::start("--idle-timeout 2s");
+    let (mut sender, mut receiver) = server.raw().await.call("BatchAnalyze", &[]).await;
+    sender.queue(raw::frame(&item(path(1000), 1)));
+    let (answers, end) = receiver.drain().await;
+    assert_eq!((answers, &*reason(&end.unwrap_err())), (1, "IDLE"));
+    until_budget_is_free(&server).await;
+}
+
+#[tokio::test]
+async fn the_server_outlasts_a_shortage_of_file_descriptors() {
+    let script = "ulimit -n 32 && exec \"$0\" serve --listen 127.0.0.1:0";
+    let mut shell = Command::new("sh");
+    let server = Server::spawn(shell.args(["-c", script, env!("CARGO_BIN_EXE_treegame")]));
+    let crowd = Vec::from_iter((0..64).map(|_| TcpStream::connect(&server.address).unwrap()));
+    until("none are left", || server.logs().contains("cannot accept")).await;
+    drop(crowd);
+    ask(&server).await.unwrap();
+}
+
+/// h2 closes a connection on which too many small frames lie unread, unless its window is wide.
+#[tokio::test]
+async fn a_million_tiny_questions_flushed_behind_a_slow_tree_are_all_answered() {
+    const NODES: i64 = 5_000_000;
+    let server = Server::start("");
+    let (mut sender, mut receiver) = server.raw().await.call("BatchAnalyze", &[]).await;
+    let opponent = |index: u64| index as i64 % 100 + 1;
+    let send = async {
+        sender.queue(raw::frame(&item(path(NODES), 1)));
+        for index in 1..=1_000_000 {
+            assert!(sender.send(raw::frame(&item(None, opponent(index)))).await);
+        }
+        sender.finish(Bytes::new());
+    };
+    let receive = async {
+        for index in 0..=1_000_000 {
+            let (answer, opponent) = (receiver.answer().await.unwrap().unwrap(), opponent(index));
+            let expected = Ok((opponent + 1, NODES - opponent, opponent));
+            assert_eq!((answer.index, verdict(&answer)), (Some(index), expected));
+        }
+        assert_eq!(receiver.next().await.unwrap(), None);
+    };
+    tokio::join!(send, receive);
+}
+
+#[tokio::test]
+async fn an_old_connection_is_replaced_without_failing_a_call() {
+    let server = Server::start("--max-connection-age 200ms --log-format json");
+    let (mut sender, mut receiver) = server.raw().await.call("BatchAnalyze", &[]).await;
+    let (mut client, mut peers) = (server.client().await, std::collections::HashSet::new());
+    while peers.len() < 3 {
+        client.open(open(level_order(ELEVEN))).await.unwrap();
+        peers.extend(server.log_events().iter().filter_map(|it| Some(it.get("peer")?.to_string())));
+        tokio::time::sleep(std::time::Duration::from_millis(30)).await;
+    }
+    sender.finish(raw::frame(&item(level_order(ELEVEN), 3)));
+    assert!(matches!(receiver.drain().await, (1, Ok(()))));
+}

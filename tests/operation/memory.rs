@@ -1,0 +1,104 @@
+//! Whatever callers do, resident memory stays within the budget plus 128 MiB.
+
+use std::time::Duration;
+
+use fastrand::Rng;
+use futures_util::future::join_all;
+use tokio::time::timeout;
+
+use crate::{support::trees::Shape, *};
+
+fn start(mebibytes: usize) -> Server {
+    Server::start(&format!("--memory-budget {mebibytes}MiB --max-wait 1m"))
+}
+
+/// Once the callers have gone, the peak was within bounds and the server is as good as new.
+async fn assert_unharmed(server: &Server) {
+    until_budget_is_free(server).await;
+    let (peak, budget) = (server.memory("VmHWM"), server.metric("memory_budget_bytes") as usize);
+    println!("peak {} MiB with a budget of {} MiB", peak >> 20, budget >> 20);
+    assert!(peak <= budget + (128 << 20));
+    ask(server).await.unwrap();
+}
+
+#[tokio::test]
+async fn thirty_two_callers_send_a_million_nodes_each() {
+    let (server, rng) = (start(512), &mut Rng::with_seed(1));
+    let frame = raw::frame(&respond(Shape::path(1_000_000).nodes(true, true, rng), 1));
+    let call = async |_| server.raw().await.unary("Respond", &[], frame.clone()).await;
+    for answer in join_all((0..32).map(call)).await {
+        assert_eq!(best(answer.unwrap()), (2, 999_999, 1));
+    }
+    assert_unharmed(&server).await;
+}
+
+#[tokio::test]
+async fn a_message_holds_nothing_but_empty_nodes() {
+    let server = start(128);
+    for (nodes, expected) in
+        [(1 << 20, "MISSING_ID"), (15 << 20, "EXCEEDS_MEMORY_BUDGET"), (50 << 20, "TOO_MANY_NODES")]
+    {
+        let mut request = Vec::new();
+        prost::encoding::bytes::encode(1, &[0x0a, 0].repeat(nodes), &mut request);
+        let answer = server.raw().await.unary("Open", &[], raw::frame_bytes(0, &request)).await;
+        assert_eq!(reason(&answer.unwrap_err()), expected);
+    }
+    assert_unharmed(&server).await;
+}
+
+#[tokio::test]
+async fn small_gzip_messages_inflate_hugely() {
+    let server = start(64);
+    let honest = raw::gzip(&vec![0; 200 << 20]);
+    let understated = [&honest[..honest.len() - 4], &(40u32 << 20).to_le_bytes()].concat();
+    for (bomb, expected) in [(honest, "EXCEEDS_MEMORY_BUDGET"), (understated, "MALFORMED_MESSAGE")]
+    {
+        let frame = raw::frame_bytes(1, &bomb);
+        let call = async |_| server.raw().await.unary("Open", GZIP, frame.clone()).await;
+        for answer in join_all((0..8).map(call)).await {
+            assert_eq!(reason(&answer.unwrap_err()), expected);
+        }
+    }
+    assert_unharmed(&server).await;
+}
+
+#[tokio::test]
+async fn many_calls_declare_a_large_message_and_stall() {
+    let (server, mut stalled) = (start(256), Vec::new());
+    for sent in [0, 0, 100_000, 2 << 20, 2 << 20] {
+        let connection = server.raw().await;
+        for _ in 0..200 {
+            stalled.push(stall(&connection, 60 << 20, sent).await);
+        }
+    }
+    server::until("some give way", || server.metric("refusals_total{reason=\"SLOW") > 0.0).await;
+    ask(&server).await.unwrap();
+    drop(stalled);
+    assert_unharmed(&server).await;
+}
+
+/// Sends `frame` over and over without reading, until the server stops reading too.
+async fn flood(server: &Server, frame: Bytes) -> (raw::Sender, raw::Receiver) {
+    let (mut sender, receiver) = server.raw().await.call("BatchAnalyze", &[]).await;
+    sender.queue(raw::frame(&item(path(2000), 1)));
+    while timeout(Duration::from_secs(2), sender.send(frame.clone())).await == Ok(true) {}
+    (sender, receiver)
+}
+
+#[tokio::test]
+async fn batch_callers_send_and_never_read() {
+    let server = start(64);
+    let listing = proto::RespondRequest { max_moves: 2000, ..respond(None, 1) };
+    let question = Some(proto::batch_analyze_request::Question::Respond(listing));
+    let long_answers = raw::frame(&proto::BatchAnalyzeRequest { question, ..item(None, 1) });
+    let kinds = [long_answers.repeat(1000).into(), raw::frame(&item(path(50_000), 1))];
+    drop(join_all(kinds.iter().cycle().take(12).map(|it| flood(&server, Bytes::clone(it)))).await);
+    assert_unharmed(&server).await;
+}
+
+#[tokio::test]
+async fn batch_callers_flush_every_tiny_question_and_never_read() {
+    let server = Server::start("--memory-budget 64MiB --max-wait 1s");
+    drop(join_all((0..16).map(|_| flood(&server, raw::frame(&item(None, 1))))).await);
+    assert_unharmed(&server).await;
+}

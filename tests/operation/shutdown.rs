@@ -1,0 +1,99 @@
+//! Starting and stopping.
+
+use tonic_health::pb::{HealthCheckRequest, health_check_response, health_client::HealthClient};
+
+use crate::{
+    support::server::{http, treegame, until},
+    *,
+};
+
+#[tokio::test]
+async fn no_arguments_serve_and_variables_stand_for_flags() {
+    let variables = [("TREEGAME_LISTEN", "127.0.0.1:0"), ("TREEGAME_MEMORY_BUDGET", "32MiB")];
+    let mut server = Server::spawn(treegame().envs(variables));
+    assert!(server.greeting.contains(&format!("{} treegame.v1.", server.address)));
+    assert_eq!(server.metric("memory_budget_bytes"), f64::from(32 << 20));
+    ask(&server).await.unwrap();
+    server.signal("INT");
+    assert!(server.exit().await.success());
+}
+
+#[test]
+fn a_port_in_use_is_one_clear_line() {
+    let server = Server::start("");
+    let second = treegame().args(["serve", "--listen", &server.address]).output().unwrap();
+    let errors = String::from_utf8(second.stderr).unwrap();
+    assert_eq!((second.status.code(), errors.lines().count()), (Some(1), 1), "{errors}");
+    assert!([&server.address, "in use", "--listen"].iter().all(|words| errors.contains(words)));
+}
+
+#[tokio::test]
+async fn health_turns_first_and_calls_are_served_through_the_delay() {
+    use health_check_response::ServingStatus::{NotServing, Serving};
+    let mut server = Server::start("--drain-delay 1d");
+    let mut health = HealthClient::new(server.channel().await);
+    let mut watch = health.watch(HealthCheckRequest::default()).await.unwrap().into_inner();
+    assert_eq!(watch.message().await.unwrap().unwrap().status(), Serving);
+    server.signal("TERM");
+    assert_eq!(watch.message().await.unwrap().unwrap().status(), NotServing);
+    assert_eq!(http(&server.address, "GET /healthz", &[], b"").0, 503);
+    ask(&server).await.unwrap();
+
+    server.signal("TERM");
+    assert!(!server.exit().await.success(), "a second signal cuts the drain short");
+}
+
+#[tokio::test]
+async fn accepted_work_is_answered_and_open_streams_end_unavailable() {
+    let mut server = Server::start("--drain-timeout 1d");
+    let mut health = HealthClient::new(server.channel().await);
+    let _watch = health.watch(HealthCheckRequest::default()).await.unwrap();
+    let connection = server.raw().await;
+    let mut frame = raw::frame(&respond(path(100_000), 1));
+    let (mut unary, mut unary_answer) = connection.call("Respond", &[]).await;
+    unary.queue(frame.split_to(1000));
+    let (mut stream, mut answers) = connection.call("BatchAnalyze", &[]).await;
+    stream.queue(raw::frame(&item(level_order(ELEVEN), 3)));
+    answers.answer().await.unwrap();
+
+    server.signal("TERM");
+    let status = answers.answer().await.unwrap_err();
+    assert_eq!((status.code(), &*reason(&status)), (Code::Unavailable, "SHUTTING_DOWN"));
+    assert!(std::net::TcpStream::connect(&server.address).is_err());
+    unary.finish(frame);
+    assert_eq!(best(unary_answer.next().await.unwrap().unwrap()), (2, 99_999, 1));
+    assert!(server.exit().await.success());
+}
+
+#[tokio::test]
+async fn no_stream_ends_ok_with_an_answer_missing() {
+    const ITEMS: usize = 2000;
+    let mut server = Server::start("");
+    let items = Bytes::from(raw::frame(&item(path(5000), 1)).repeat(ITEMS));
+    let mut streams = Vec::new();
+    for _ in 0..4 {
+        let (mut sender, mut receiver) = server.raw().await.call("BatchAnalyze", &[]).await;
+        sender.finish(items.clone());
+        receiver.next().await.unwrap();
+        streams.push(tokio::spawn(async move { receiver.drain().await }));
+    }
+    server.signal("TERM");
+    let mut cut_short = 0;
+    for stream in streams {
+        match stream.await.unwrap() {
+            (answers, Ok(())) => assert_eq!(1 + answers, ITEMS),
+            (_, Err(status)) => cut_short += usize::from(reason(&status) == "SHUTTING_DOWN"),
+        }
+    }
+    assert!(cut_short > 0 && server.exit().await.success());
+}
+
+#[tokio::test]
+async fn a_stalled_caller_holds_the_exit_no_longer_than_the_timeout() {
+    let mut server = Server::start("--drain-timeout 100ms");
+    let (_sender, mut receiver) = stall(&server.raw().await, 1000, 10).await;
+    until("the call is accepted", || server.metric("memory_used_bytes") > 0.0).await;
+    server.signal("TERM");
+    assert!(server.exit().await.success());
+    assert_eq!(receiver.next().await.unwrap_err().code(), Code::Unavailable);
+}

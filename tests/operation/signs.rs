@@ -1,0 +1,104 @@
+//! What the server shows of itself: metrics, logs and the admin port. Also gzip.
+
+use tonic::{codec::CompressionEncoding::Gzip, transport::Endpoint};
+use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
+
+use crate::{
+    support::server::{http, treegame, until},
+    *,
+};
+
+#[tokio::test]
+async fn metrics_count_calls_items_trees_and_refusals_under_bounded_labels() {
+    let server = Server::start("");
+    let mut client = server.client().await;
+    ask(&server).await.unwrap();
+    client.open(open(level_order("[1,1]"))).await.unwrap_err();
+    batch(&mut client, vec![item(path(500), 1), item(None, 2), item(None, 0)]).await.unwrap();
+    for name in ["Invented1", "Invented2"] {
+        server.raw().await.unary(name, &[], raw::prefix(0, 0)).await.unwrap_err();
+        http(&server.address, &format!("GET /{name}"), &[], b"");
+    }
+    until_budget_is_free(&server).await;
+    for (series, expected) in [
+        (r#"calls_total{method="Respond",code="OK"}"#, 1.0),
+        (r#"calls_total{method="Open",code="INVALID_ARGUMENT"}"#, 1.0),
+        (r#"calls_total{method="BatchAnalyze",code="OK"}"#, 1.0),
+        (r#"calls_total{method="unknown",code="UNIMPLEMENTED"}"#, 2.0),
+        (r#"call_duration_seconds_count{method="Respond"}"#, 1.0),
+        (r#"refusals_total{reason="DUPLICATE_ID"}"#, 1.0),
+        (r#"refusals_total{reason="UNKNOWN_MOVE"}"#, 1.0),
+        ("batch_items_total", 3.0),
+        ("tree_nodes_count", 2.0),
+        ("tree_nodes_sum", 511.0),
+    ] {
+        assert_eq!(server.metric(series), expected, "{series}");
+    }
+    let (_, page) = http(&server.address, "GET /metrics", &[], b"");
+    assert!(!page.contains("Invented"));
+    for name in page.lines().filter_map(|line| line.strip_prefix("# TYPE ")?.split(' ').next()) {
+        assert!(include_str!("../../docs/operations.md").contains(name), "{name} is undocumented");
+    }
+}
+
+#[test]
+fn every_flag_has_a_variable_and_a_line_in_the_manual() {
+    let help = treegame().args(["serve", "--help"]).output().unwrap().stdout;
+    let help = String::from_utf8(help).unwrap();
+    let flags = help.lines().filter_map(|line| line.strip_prefix("      --")?.split(' ').next());
+    assert!(flags.clone().count() > 15, "{help}");
+    for flag in flags {
+        assert!(help.contains(&format!("TREEGAME_{}=", flag.to_uppercase().replace('-', "_"))));
+        assert!(
+            include_str!("../../docs/operations.md").contains(&format!("`--{flag}`")),
+            "{flag}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn the_admin_port_has_metrics_and_health_and_nothing_else() {
+    let server = Server::start("--admin-listen 127.0.0.1:0");
+    let admin = server.admin.as_ref().unwrap();
+    let status = |address, line| http(address, line, &[], b"").0;
+    assert_eq!([status(admin, "GET /metrics"), status(admin, "GET /healthz")], [200; 2]);
+    assert_eq!([status(&server.address, "GET /metrics"), status(admin, "GET /")], [404; 2]);
+    let channel = Endpoint::from_shared(format!("http://{admin}")).unwrap().connect_lazy();
+    HealthClient::new(channel.clone()).check(HealthCheckRequest::default()).await.unwrap();
+    let refused = Client::new(channel).open(open(level_order(ELEVEN))).await.unwrap_err();
+    assert_eq!(refused.code(), Code::Unimplemented);
+}
+
+#[tokio::test]
+async fn logs_say_who_called_and_how_it_went_but_never_the_tree() {
+    let flags = ["--listen", "127.0.0.1:0", "--log-format", "json"];
+    let server = Server::spawn(treegame().arg("serve").args(flags).env("RUST_LOG", "debug"));
+    let mut client = server.client().await;
+    client.open(open(level_order("[7654321987]"))).await.unwrap();
+    client.open(open(level_order("[7654321987,7654321987]"))).await.unwrap_err();
+    let calls = || server.log_events().into_iter().filter(|it| it["message"] == "call");
+    until("both are logged", || calls().count() == 2).await;
+    for (call, code) in calls().zip(["OK", "INVALID_ARGUMENT"]) {
+        assert!(call["method"] == "Open" && call["code"] == code && call["duration_ms"].is_f64());
+        assert!(call["peer"].as_str().unwrap().starts_with("127.0.0.1:"));
+    }
+    assert!(!server.logs().contains("7654321987") && !server.logs().contains("without TLS"));
+}
+
+#[tokio::test]
+async fn listening_beyond_loopback_without_tls_is_warned_of() {
+    let server = Server::spawn(treegame().args(["serve", "--listen", "0.0.0.0:0"]));
+    until("it warns", || server.logs().contains("beyond loopback without TLS")).await;
+}
+
+#[tokio::test]
+async fn a_caller_who_uses_gzip_is_answered_in_gzip() {
+    let server = Server::start("");
+    let plain = server.client().await.accept_compressed(Gzip);
+    for (mut client, expected) in [(plain.clone().send_compressed(Gzip), true), (plain, false)] {
+        let answer = client.respond(respond(path(50_000), 1)).await.unwrap();
+        assert_eq!(answer.metadata().get("grpc-encoding").is_some(), expected);
+        let answers = batch(&mut client, vec![item(path(50_000), 1), item(None, 1)]).await.unwrap();
+        assert_eq!(verdict(&answers[1]), Ok(rating(&answer.get_ref().best.unwrap())));
+    }
+}

@@ -1,0 +1,52 @@
+//! TLS and client certificates.
+
+use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity};
+
+use crate::{
+    support::{authority::Authority, server::treegame},
+    *,
+};
+
+/// Whether a call gets through, trusting `trusted` and showing a certificate from `issuer`.
+async fn gets_through(server: &Server, trusted: &Authority, issuer: Option<&Authority>) -> bool {
+    let read = |authority: &Authority, name| std::fs::read(authority.file(name)).unwrap();
+    let mut tls = ClientTlsConfig::new().ca_certificate(Certificate::from_pem(read(trusted, "ca")));
+    if let Some(issuer) = issuer {
+        tls = tls.identity(Identity::from_pem(read(issuer, "cert"), read(issuer, "key")));
+    }
+    let endpoint = Endpoint::from_shared(format!("https://{}", server.address)).unwrap();
+    let mut client = Client::new(endpoint.tls_config(tls).unwrap().connect_lazy());
+    client.open(open(level_order(ELEVEN))).await.is_ok()
+}
+
+#[tokio::test]
+async fn only_the_right_certificates_get_anywhere() {
+    let (ours, theirs) = (Authority::new(), Authority::new());
+    let server = Server::start(&ours.server_flags());
+    assert!(gets_through(&server, &ours, None).await);
+    assert!(!gets_through(&server, &theirs, None).await);
+    assert!(server.client().await.open(open(level_order(ELEVEN))).await.is_err());
+
+    let flags = format!("--tls-client-ca {} --admin-listen 127.0.0.1:0", ours.file("ca"));
+    let server = Server::start(&format!("{} {flags}", ours.server_flags()));
+    assert!(!gets_through(&server, &ours, None).await);
+    assert!(!gets_through(&server, &ours, Some(&theirs)).await);
+    assert_eq!(server.metric("calls_total{method=\"Open\""), 0.0);
+    assert!(gets_through(&server, &ours, Some(&ours)).await);
+}
+
+#[test]
+fn a_wrong_file_stops_the_start_and_is_named() {
+    let (ours, theirs) = (Authority::new(), Authority::new());
+    for (cert, key, flag) in [
+        (ours.file("missing"), ours.file("key"), "--tls-cert"),
+        (ours.file("key"), ours.file("key"), "--tls-cert"),
+        (ours.file("cert"), ours.file("cert"), "--tls-key"),
+        (ours.file("cert"), theirs.file("key"), "--tls-key"),
+    ] {
+        let flags = ["serve", "--listen", "127.0.0.1:0", "--tls-cert", &cert, "--tls-key", &key];
+        let output = treegame().args(flags).output().unwrap();
+        let errors = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.code() == Some(1) && errors.contains(flag), "{errors}");
+    }
+}
