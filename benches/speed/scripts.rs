@@ -1,0 +1,64 @@
+//! What people run from a shell: the command line, and Python in its place.
+
+use std::{
+    io::Write,
+    process::{Command, Stdio},
+    time::Instant,
+};
+
+use fastrand::Rng;
+use tempfile::NamedTempFile;
+
+use crate::{
+    question,
+    support::{
+        item, open, raw,
+        server::{Server, treegame},
+        trees::Shape,
+    },
+    timing::{Job, Times, interleave, table},
+};
+
+pub async fn command_line(mut rng: Rng) {
+    const LINES: usize = 1_000_000;
+    table("`treegame batch`, a million 11-node questions", "Solved | Time | Lines a second");
+    let line = |_| {
+        let tree = Shape::binary(11, &mut rng).with_shuffled_ids(&mut rng).level_order();
+        serde_json::to_string(&item(tree, rng.i64(1..=11))).unwrap() + "\n"
+    };
+    let mut file = NamedTempFile::new().unwrap();
+    file.write_all(String::from_iter((0..LINES).map(line)).as_bytes()).unwrap();
+    let server = Server::start("");
+    for (name, flags) in [("in process", &[][..]), ("by a server", &["--server", &server.url()])] {
+        let run = |_| {
+            let (mut command, start) = (treegame(), Instant::now());
+            command.arg("batch").arg(file.path()).args(flags).stdout(Stdio::null());
+            assert!(command.output().unwrap().status.success());
+            start.elapsed().as_secs_f64()
+        };
+        let times = Times::new((0..5).map(run).collect());
+        println!("| {name} | {times} | {:.0},000 |", LINES as f64 / times.median() / 1e3);
+    }
+}
+
+pub async fn python(mut rng: Rng) {
+    table("Python, 100,000 nodes", "Script | Time | Product, over gRPC | Ratio");
+    let (server, request) = (Server::start(""), question(100_000, false, &mut rng));
+    let mut file = NamedTempFile::new().unwrap();
+    serde_json::to_writer(std::io::BufWriter::new(&mut file), &request).unwrap();
+    let jobs = [
+        Job::new(&server, "Respond", &raw::frame(&request)).await,
+        Job::new(&server, "Open", &raw::frame(&open(request.tree))).await,
+    ];
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/speed/scripts.py");
+    for (name, product) in ["recursive", "networkx"].into_iter().zip(interleave(&jobs, 21).await) {
+        let output = Command::new("python3").args([script, name]).arg(file.path()).output();
+        let Some(output) = output.ok().filter(|output| output.status.success()) else {
+            println!("| {name} | not run: it needs python3 with networkx 3.6 | {product} | |");
+            continue;
+        };
+        let seconds = str::from_utf8(&output.stdout).unwrap().lines().map(|it| it.parse().unwrap());
+        let times = Times::new(seconds.collect());
+        println!("| {name} | {times} | {product} | {:.0} |", times.median() / product.median());
+    }
+}
