@@ -26,8 +26,13 @@ impl Health {
         let url = self.connection.server.clone().unwrap_or_else(local_address);
         let check = async {
             let mut client = HealthClient::new(self.connection.open(&url).await?);
-            let answer = client.check(HealthCheckRequest::default()).await;
-            answer.map_err(|status| anyhow!("{url} failed the check: {}", status.message()))
+            client.check(HealthCheckRequest::default()).await.map_err(|status| {
+                // Only a status that the client made up, for a broken connection, has a source.
+                let is_broken = std::error::Error::source(&status).is_some();
+                let hint = "; if it uses TLS, give --ca-cert and any --client-cert that it wants";
+                let hint = if is_broken { hint } else { "" };
+                anyhow!("{url} failed the check: {}{hint}", status.message())
+            })
         };
         let answer = tokio::time::timeout(self.timeout, check).await;
         let status = answer.with_context(|| format!("no answer from {url}"))??.get_ref().status();

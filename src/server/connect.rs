@@ -6,11 +6,11 @@ use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use http::{HeaderMap, HeaderValue, Request, Response, StatusCode, header};
 use hyper::body::Incoming;
 use prost::Message;
-use serde_json::json;
+use serde_json::{Value, json};
 use tonic::{Code, body::Body};
 
 use super::{
-    call::Call,
+    call::{Call, timeout},
     frames,
     inbox::Inbox,
     metrics::code_name,
@@ -24,6 +24,8 @@ use crate::{
 
 const JSON: &str = "application/json";
 const PROTO: &str = "application/proto";
+/// Some editors start a file with this, and curl sends it along.
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub(super) async fn unary(
     call: &Arc<Call>,
@@ -31,23 +33,31 @@ pub(super) async fn unary(
     request: Request<Incoming>,
 ) -> Result<Response<Body>, Error> {
     let (parts, body) = request.into_parts();
-    let text = |name: &str| parts.headers.get(name).map(|it| it.to_str().unwrap_or("?"));
-    let Some(media) =
-        [JSON, PROTO].into_iter().find(|it| media_type(&parts.headers).eq_ignore_ascii_case(it))
-    else {
-        let advice = "set content-type to application/json\n";
-        let mut response = respond(StatusCode::UNSUPPORTED_MEDIA_TYPE, "text/plain", advice);
+    // Any page can make a browser send GET without an origin, so answering it would undo that check.
+    if parts.method != http::Method::POST {
+        let message = format!("{} is not supported: use POST", quote(parts.method.as_str()));
+        let mut response = unsupported(call, StatusCode::METHOD_NOT_ALLOWED, message);
+        response.headers_mut().insert(header::ALLOW, HeaderValue::from_static("POST"));
+        return Ok(response);
+    }
+    let Some(media) = media_among([JSON, PROTO], &parts.headers) else {
+        let given = quote(media_type(&parts.headers));
+        let message = format!("content-type {given} is not supported: use {JSON} or {PROTO}");
+        let mut response = unsupported(call, StatusCode::UNSUPPORTED_MEDIA_TYPE, message);
         let accepted = HeaderValue::from_static("application/json, application/proto");
         response.headers_mut().insert("accept-post", accepted);
         return Ok(response);
     };
-    if let Some(version) = text("connect-protocol-version").filter(|&version| version != "1") {
-        return Err(frames::malformed(format!(
-            "has connect-protocol-version {}, not 1",
-            quote(version)
-        )));
+    let text = |name: &str| parts.headers.get(name).map(|it| it.to_str().unwrap_or("?"));
+    for (name, is_valid, wanted) in [
+        ("connect-protocol-version", text("connect-protocol-version") == Some("1"), "1"),
+        ("connect-timeout-ms", timeout(&parts.headers).is_some(), "a number of up to 10 digits"),
+    ] {
+        if let Some(given) = text(name).filter(|_| !is_valid) {
+            return Err(frames::malformed(format!("has {name} {}, not {wanted}", quote(given))));
+        }
     }
-    let gzip = match text("content-encoding") {
+    let gzip = match text("content-encoding").map(str::to_ascii_lowercase).as_deref() {
         None | Some("identity") => false,
         Some("gzip") => true,
         Some(other) => {
@@ -66,8 +76,12 @@ pub(super) async fn unary(
                 true => Cow::Owned(frames::inflate(request, max_size, meter)?),
                 false => Cow::Borrowed(request),
             };
-            let answer = if media == JSON { api::answer_json } else { api::answer };
-            let answer = answer(method, &request, &limits, meter)?;
+            let answer = if media == JSON {
+                let json = request.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&request);
+                api::answer_json(method, json, &limits, meter)?
+            } else {
+                api::answer(method, &request, &limits, meter)?
+            };
             if !compress {
                 return Ok(answer);
             }
@@ -85,13 +99,41 @@ pub(super) async fn unary(
     Ok(response)
 }
 
+fn media_among(choices: [&'static str; 2], headers: &HeaderMap) -> Option<&'static str> {
+    choices.into_iter().find(|it| media_type(headers).eq_ignore_ascii_case(it))
+}
+
 fn accepts_gzip(headers: &HeaderMap) -> bool {
     let accepted = headers.get(header::ACCEPT_ENCODING).and_then(|value| value.to_str().ok());
     accepted.is_some_and(|list| list.split(',').any(|name| name.trim() == "gzip"))
 }
 
+/// Refuses a method that only gRPC offers.
+pub(super) fn grpc_only(call: &Call, headers: &HeaderMap) -> Response<Body> {
+    const END_OF_STREAM: u8 = 2;
+    let message = "this method is for gRPC only".into();
+    let streams = ["application/connect+json", "application/connect+proto"];
+    let Some(media) = media_among(streams, headers) else {
+        return unsupported(call, StatusCode::UNSUPPORTED_MEDIA_TYPE, message);
+    };
+    // A streaming client reads an error only from the last message of a 200.
+    let (code, error) = describe(call, &Error::new(Reason::Unsupported, "", message));
+    let end = json!({"error": error}).to_string();
+    let frame = [&[END_OF_STREAM][..], &(end.len() as u32).to_be_bytes(), end.as_bytes()];
+    let mut response = respond(StatusCode::OK, media, frame.concat());
+    response.extensions_mut().insert(code);
+    response
+}
+
+/// A refusal for which HTTP has a closer status than 501. Clients take the code from the body.
+pub(super) fn unsupported(call: &Call, status: StatusCode, message: String) -> Response<Body> {
+    let mut response = failure(call, Error::new(Reason::Unsupported, "", message));
+    *response.status_mut() = status;
+    response
+}
+
 /// An error as the Connect specification has it. `debug` saves curl and pages from decoding protobuf.
-pub(super) fn failure(call: &Call, error: Error) -> Response<Body> {
+fn describe(call: &Call, error: &Error) -> (Code, Value) {
     let status = call.refuse(error.clone());
     let details = tonic_types::Status::decode(status.details()).unwrap_or_default().details;
     let details = details.iter().map(|detail| {
@@ -109,7 +151,12 @@ pub(super) fn failure(call: &Call, error: Error) -> Response<Body> {
     let name = code_name(status.code()).to_ascii_lowercase().replace("cancelled", "canceled");
     let body =
         json!({"code": name, "message": status.message(), "details": Vec::from_iter(details)});
-    let http_status = match status.code() {
+    (status.code(), body)
+}
+
+pub(super) fn failure(call: &Call, error: Error) -> Response<Body> {
+    let (code, body) = describe(call, &error);
+    let http_status = match code {
         Code::InvalidArgument => 400,
         Code::PermissionDenied => 403,
         Code::ResourceExhausted => 429,
@@ -121,7 +168,7 @@ pub(super) fn failure(call: &Call, error: Error) -> Response<Body> {
     };
     let http_status = StatusCode::from_u16(http_status).expect("it has three digits");
     let mut response = respond(http_status, JSON, body.to_string());
-    response.extensions_mut().insert(status.code());
+    response.extensions_mut().insert(code);
     if error.kind() == Reason::Overloaded {
         response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from(1));
     }

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     api::Method,
-    error::{Error, Reason},
+    error::{Error, Reason, quote},
 };
 
 /// The names of calls in logs and metrics. No caller can add to them.
@@ -26,6 +26,7 @@ pub(super) const UNKNOWN: &str = "unknown";
 const CHECK: &str = "Health.Check";
 const WATCH: &str = "Health.Watch";
 const PAGE: &str = "page";
+const PREFLIGHT: &str = "preflight";
 
 fn name(path: &str) -> Option<&'static str> {
     match path.strip_prefix('/')?.split_once('/')? {
@@ -50,8 +51,12 @@ pub(super) async fn route(
         matches!(media_type(request.headers()), "application/grpc" | "application/grpc+proto");
     let is_page = !is_grpc && matches!(*request.method(), http::Method::GET | http::Method::HEAD);
     let offered = |name: &&str| peer.role != Role::Admin || [CHECK, WATCH].contains(name);
-    let name =
-        name(request.uri().path()).filter(offered).unwrap_or(if is_page { PAGE } else { UNKNOWN });
+    let name = match name(request.uri().path()).filter(offered) {
+        _ if !is_grpc && request.method() == http::Method::OPTIONS => PREFLIGHT,
+        Some(name) => name,
+        None if is_page => PAGE,
+        None => UNKNOWN,
+    };
     let call = Call::new(server, peer, name, request.headers());
     let reply = Reply::new(call.clone());
 
@@ -74,6 +79,10 @@ pub(super) async fn route(
 }
 
 fn admit(call: &Call) -> Result<(), Error> {
+    // A browser hides a refused preflight from the page, which would never learn the reason.
+    if call.method == PREFLIGHT {
+        return Ok(());
+    }
     if call.peer.role == Role::Surplus {
         let message = format!(
             "the server has all of its {} connections in use (--max-connections): try again later",
@@ -92,19 +101,15 @@ async fn plain(call: &Arc<Call>, request: Request<Incoming>) -> Result<Response<
         "Open" => Method::Open,
         "Evaluate" => Method::Evaluate,
         "ParseTree" => Method::ParseTree,
+        PREFLIGHT => return Ok(text(StatusCode::NO_CONTENT, "")),
         PAGE => return Ok(page(call, request.uri().path())),
-        UNKNOWN => return Ok(not_found()),
-        _ => return Ok(text(StatusCode::UNSUPPORTED_MEDIA_TYPE, "this method is for gRPC only\n")),
-    };
-    match *request.method() {
-        http::Method::POST => connect::unary(call, method, request).await,
-        http::Method::OPTIONS => Ok(text(StatusCode::NO_CONTENT, "")),
-        _ => {
-            let mut response = text(StatusCode::METHOD_NOT_ALLOWED, "use POST\n");
-            response.headers_mut().insert(header::ALLOW, HeaderValue::from_static("POST"));
-            Ok(response)
+        UNKNOWN => {
+            let message = format!("there is no method at {}", quote(request.uri().path()));
+            return Ok(connect::unsupported(call, StatusCode::NOT_FOUND, message));
         }
-    }
+        _ => return Ok(connect::grpc_only(call, request.headers())),
+    };
+    connect::unary(call, method, request).await
 }
 
 fn page(call: &Call, path: &str) -> Response<Body> {
