@@ -1,0 +1,141 @@
+"""The shipped HAProxy configuration in front of two replicas."""
+
+import contextlib
+import itertools
+import re
+import socket
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+import pytest
+from grpc import StatusCode
+
+from replica import ELEVEN, ENVIRONMENT, ROOT, Conversation, Endpoint, path_question, until
+from treegame.v1 import treegame_pb2 as pb
+
+POLICY = re.search(r"```json\n(.*?)```", (ROOT / "docs/clients.md").read_text(), re.S)[1]
+RETRIES = [("grpc.service_config", POLICY)]
+NO_RETRIES = [("grpc.enable_retries", 0)]
+
+
+@pytest.fixture
+def cluster(serve, tmp_path):
+    """Starts the proxy and two replicas with the given flags."""
+    with contextlib.ExitStack() as stack:
+
+        def start(*flags):
+            one, two = serve(*flags), serve(*flags)
+            with socket.create_server(("127.0.0.1", 0)) as listener:
+                proxy = Endpoint(f"127.0.0.1:{listener.getsockname()[1]}")
+                proxy.log = tmp_path / "haproxy.log"
+                addresses = {"REPLICA_ONE": one.address, "REPLICA_TWO": two.address}
+                process = subprocess.Popen(
+                    ["haproxy", "-dW", "-db", "-f", ROOT / "examples/deploy/haproxy.cfg"],
+                    env=ENVIRONMENT | addresses | {"LISTEN": f"fd@{listener.fileno()}"},
+                    pass_fds=[listener.fileno()],
+                    stderr=stack.enter_context(proxy.log.open("w")),
+                )
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            assert proxy.http("GET", "/healthz").status == 200
+            return proxy, one, two
+
+        yield start
+
+
+def answered(replica):
+    return replica.metric("tree_nodes_count")
+
+
+def wait_for_more_calls(replica):
+    goal = answered(replica) + 200
+    until(lambda: answered(replica) >= goal)
+
+
+@contextlib.contextmanager
+def load(proxy, options):
+    """Calls from eight threads on one connection. Checks answers, and collects failures."""
+    numbers, failures, done = itertools.count(), [], threading.Event()
+
+    def call(client):
+        while not done.is_set():
+            question, score = path_question(next(numbers))
+            try:
+                assert client.Respond(question).best.score == score
+            except grpc.RpcError as error:
+                failures.append((error.code(), error.details()))
+
+    with proxy.client(options) as client, ThreadPoolExecutor(8) as pool:
+        callers = [pool.submit(call, client) for _ in range(8)]
+        try:
+            yield failures
+        finally:
+            done.set()
+            for caller in callers:
+                caller.result()
+
+
+def test_the_calls_of_one_connection_spread_over_both(cluster):
+    proxy, one, two = cluster()
+    with proxy.client(NO_RETRIES) as client:
+        for question, score in map(path_question, range(100)):
+            assert client.Respond(question).best.score == score
+    assert answered(one) == answered(two) == 50
+
+
+def test_connect_and_errors_pass_through(cluster):
+    proxy, *_ = cluster("--max-nodes", "11")
+    assert b'"canWin":true' in proxy.post("Open", {"tree": {"levelOrder": ELEVEN}}).body
+    with proxy.client(NO_RETRIES) as client:
+        for tree, words in [("[1,x]", "INVALID_ARGUMENT"), (str(list(range(12))), "--max-nodes")]:
+            with pytest.raises(grpc.RpcError, match=words):
+                client.Open(pb.OpenRequest(tree=pb.Tree(level_order=tree)))
+
+
+def test_sigterm_fails_no_call_under_the_documented_retry_policy(cluster):
+    proxy, one, two = cluster()
+    with load(proxy, RETRIES) as failures:
+        wait_for_more_calls(one)
+        one.process.terminate()
+        assert one.process.wait() == 0
+        wait_for_more_calls(two)
+    assert failures == []
+
+
+def test_a_draining_replica_is_left_alone_before_it_stops_serving(cluster):
+    proxy, one, two = cluster("--drain-delay", "1h")
+    with load(proxy, NO_RETRIES) as failures:
+        wait_for_more_calls(one)
+        one.drain()
+        until(lambda: "treegame/one is DOWN" in proxy.log.read_text())
+    before = answered(one)
+    with load(proxy, NO_RETRIES) as later_failures:
+        wait_for_more_calls(two)
+    assert (failures, later_failures, answered(one)) == ([], [], before)
+
+
+def test_after_sigkill_no_answer_is_wrong(cluster):
+    proxy, one, two = cluster()
+    with load(proxy, NO_RETRIES) as failures:
+        wait_for_more_calls(one)
+        one.process.kill()
+        one.process.wait()
+        wait_for_more_calls(two)
+    assert {code for code, _ in failures} <= {StatusCode.UNAVAILABLE, StatusCode.CANCELLED}
+
+
+@pytest.mark.parametrize("stop", ["terminate", "kill"])
+def test_a_batch_that_loses_its_replica_never_ends_ok(cluster, stop):
+    proxy, one, _ = cluster()
+    with proxy.client(NO_RETRIES) as client:
+        batches = [Conversation(client), Conversation(client)]
+        for number, batch in enumerate(batches):
+            batch.ask(number)
+        getattr(one.process, stop)()
+        until(lambda: any(batch.call.done() for batch in batches))
+        lost, kept = sorted(batches, key=lambda batch: batch.call.is_active())
+        kept.ask(2)
+        assert kept.end() == StatusCode.OK
+        assert lost.end() in {StatusCode.UNAVAILABLE, StatusCode.CANCELLED}
