@@ -99,6 +99,7 @@ reasons! {
     MessageTooLarge = "MESSAGE_TOO_LARGE",
     TooManyNodes = "TOO_MANY_NODES",
     AnswerTooLarge = "ANSWER_TOO_LARGE",
+    TooMuchWork = "TOO_MUCH_WORK",
     ExceedsMemoryBudget = "EXCEEDS_MEMORY_BUDGET",
     Overloaded = "OVERLOADED",
     TooManyConnections = "TOO_MANY_CONNECTIONS",

@@ -6,20 +6,16 @@ use super::{
 };
 use crate::{
     error::{Error, Reason},
-    game::{Analyzer, Branch, Move, Outcome, Position, Solution, free_node},
+    game::{Analyzer, Branch, Move, Outcome, Solution, free_node},
     meter::Meter,
     proto::{self, batch_analyze_response::Answer},
     tree::{Direction, NodeIndex, Tree},
 };
 
 /// The most that rating every move allocates for each node: the tree's index, and a path or a column.
-const RATING_BYTES_PER_NODE: usize = Tree::INDEX_BYTES_PER_NODE + 12;
-/// The same for playing a game out: a path and the two frontiers.
-const PLAYING_BYTES_PER_NODE: usize = 8 + 32;
-/// What a claim takes up in the copies of a position and in the answer's lists.
-const BYTES_PER_CLAIM: usize = 56;
+pub(super) const RATING_BYTES_PER_NODE: usize = Tree::INDEX_BYTES_PER_NODE + 12;
 /// What a listed move takes up while it is ranked and converted, and at least on the wire.
-const BYTES_PER_MOVE: usize = 224;
+pub(super) const BYTES_PER_MOVE: usize = 224;
 const WIRE_BYTES_PER_MOVE: usize = 6;
 
 impl Question {
@@ -38,12 +34,12 @@ impl Question {
     }
 }
 
-struct Asked<'a> {
-    question: &'a Question,
-    analyzer: &'a Analyzer,
-    tree: &'a Tree,
-    limits: &'a Limits,
-    meter: &'a dyn Meter,
+pub(super) struct Asked<'a> {
+    pub(super) question: &'a Question,
+    pub(super) analyzer: &'a Analyzer,
+    pub(super) tree: &'a Tree,
+    pub(super) limits: &'a Limits,
+    pub(super) meter: &'a dyn Meter,
 }
 
 impl Asked<'_> {
@@ -83,67 +79,18 @@ impl Asked<'_> {
         })
     }
 
-    fn evaluate(&self) -> Result<proto::EvaluateResponse, Error> {
-        let Question { history, max_line, include_nodes, players, .. } = self.question;
-        if let Some(players) = players.filter(|&players| players != 2) {
-            let message = format!("players is {players}: this server solves games of 2 players");
-            return Err(Error::new(Reason::InvalidPlayers, "players", message));
-        }
-        self.meter.pass(self.tree.len(), RATING_BYTES_PER_NODE)?;
-        self.meter.pass(history.len().min(self.tree.len()), BYTES_PER_CLAIM)?;
-        let position = Position::after(self.tree, 2, history)?;
-        let solution = Solution::at(self.analyzer, &position);
-        let (best, moves) = (solution.best(), self.moves(&solution)?);
-        drop(solution);
-        let finals = match (position.to_move(), best) {
-            (Some(0), Some(best)) => [best.score, best.opponent_score],
-            (_, Some(best)) => [best.opponent_score, best.score],
-            (_, None) => [position.score(0), position.score(1)],
-        };
-
-        let mut end = position.clone();
-        let length = if *include_nodes { usize::MAX } else { *max_line as usize };
-        if length > 0 {
-            self.meter.pass(self.tree.len(), PLAYING_BYTES_PER_NODE)?;
-            self.meter.pass(length.min(self.tree.len()), BYTES_PER_CLAIM)?;
-        }
-        self.analyzer.play(&mut end, length, self.meter)?;
-        let line = end.claims()[history.len()..].iter().take(*max_line as usize);
-        let standing = |player: usize| {
-            let mut final_nodes = self.nodes(&end, player);
-            final_nodes.sort_unstable();
-            proto::Standing {
-                player: player as u32 + 1,
-                score: Some(position.score(player)),
-                final_score: Some(finals[player]),
-                outcome: wire_outcome(Outcome::of(finals[player], finals[1 - player])),
-                nodes: self.nodes(&position, player),
-                final_nodes,
-            }
-        };
-        Ok(proto::EvaluateResponse {
-            to_move: position.to_move().map(|player| player as u32 + 1),
-            best: best.map(wire_move),
-            moves,
-            standings: vec![standing(0), standing(1)],
-            line: line.map(|&node| self.tree.id(node)).collect(),
-        })
-    }
-
-    /// A player's nodes in the order claimed, if they were asked for.
-    fn nodes(&self, position: &Position, player: usize) -> Vec<i64> {
-        let claims = if self.question.include_nodes { position.claims() } else { &[] };
-        let owned = claims.iter().filter(|&&node| position.owner(node) == Some(player));
-        owned.map(|&node| self.tree.id(node)).collect()
-    }
-
-    fn moves(&self, solution: &Solution) -> Result<Vec<proto::Move>, Error> {
-        let Question { max_moves, candidates, .. } = self.question;
+    /// How many of the best moves to list.
+    pub(super) fn most_moves(&self) -> usize {
         // One move more than can fit is enough to have the answer refused.
         let room = self.limits.max_answer_size / WIRE_BYTES_PER_MOVE + 1;
-        let count = match (*max_moves as usize, candidates.len()) {
+        (self.question.max_moves as usize).min(self.tree.len()).min(room)
+    }
+
+    pub(super) fn moves(&self, solution: &Solution) -> Result<Vec<proto::Move>, Error> {
+        let Question { max_moves, candidates, .. } = self.question;
+        let count = match (max_moves, candidates.len()) {
             (0, 0) => return Ok(Vec::new()),
-            (max_moves, 0) => max_moves.min(self.tree.len()).min(room),
+            (_, 0) => self.most_moves(),
             (0, candidates) => candidates,
             _ => {
                 let message = "max_moves and candidates both say what to list: give only one";
@@ -174,7 +121,7 @@ impl Asked<'_> {
     }
 }
 
-fn wire_move(rated: Move) -> proto::Move {
+pub(super) fn wire_move(rated: Move) -> proto::Move {
     proto::Move {
         node: Some(rated.node),
         outcome: wire_outcome(rated.outcome()),
@@ -183,7 +130,7 @@ fn wire_move(rated: Move) -> proto::Move {
     }
 }
 
-fn wire_outcome(outcome: Outcome) -> i32 {
+pub(super) fn wire_outcome(outcome: Outcome) -> i32 {
     i32::from(match outcome {
         Outcome::Win => proto::Outcome::Win,
         Outcome::Draw => proto::Outcome::Draw,

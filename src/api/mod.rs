@@ -1,6 +1,7 @@
 //! From a request's bytes to its answer, synchronously, for every way in.
 
 mod answer;
+mod evaluate;
 mod json;
 mod parse;
 mod question;
@@ -35,11 +36,16 @@ pub(crate) enum Method {
 pub(crate) struct Limits {
     pub(crate) max_nodes: usize,
     pub(crate) max_answer_size: usize,
+    /// Steps of search, which only games of three players or more take.
+    pub(crate) max_work: u64,
 }
 
 impl Limits {
     /// For work in the caller's own process.
-    pub(crate) const NONE: Self = Self { max_nodes: usize::MAX, max_answer_size: usize::MAX };
+    pub(crate) const NONE: Self =
+        Self { max_nodes: usize::MAX, max_answer_size: usize::MAX, max_work: u64::MAX };
+    /// A few seconds.
+    pub(crate) const DEFAULT_MAX_WORK: u64 = 100_000_000;
 
     pub(crate) fn check_nodes(&self, nodes: usize) -> Result<(), Error> {
         if nodes <= self.max_nodes {

@@ -16,6 +16,7 @@ impl Reason {
             Self::MessageTooLarge
             | Self::TooManyNodes
             | Self::AnswerTooLarge
+            | Self::TooMuchWork
             | Self::ExceedsMemoryBudget
             | Self::Overloaded
             | Self::SlowSender => Code::ResourceExhausted,

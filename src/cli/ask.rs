@@ -14,7 +14,7 @@ use super::{
     drawing::Drawing,
     names::{Names, printable},
     report::Report,
-    solver::Solver,
+    solver::{Solver, WorkLimit},
     source::Source,
 };
 use crate::{
@@ -73,6 +73,8 @@ pub(super) struct Evaluate {
     #[arg(long, requires = "json")]
     nodes: bool,
     #[command(flatten)]
+    work: WorkLimit,
+    #[command(flatten)]
     question: Question,
 }
 
@@ -113,7 +115,7 @@ struct Asking<'a> {
 }
 
 impl Question {
-    fn ask(self, ask: impl FnOnce(Asking) -> Result<()>) -> Result<()> {
+    fn ask(self, work: WorkLimit, ask: impl FnOnce(Asking) -> Result<()>) -> Result<()> {
         let parsed = self.source.read()?;
         let names = Names::new(&parsed.labels);
         let mut tree = parsed.tree.unwrap_or_default();
@@ -127,7 +129,7 @@ impl Question {
             tree.edges = Some(Edges { sources, targets });
         }
         ask(Asking {
-            solver: Solver::new(&self.connection)?,
+            solver: Solver::new(&self.connection, work)?,
             names,
             labels: &parsed.labels,
             tree,
@@ -142,7 +144,7 @@ impl Question {
 
 impl Respond {
     pub(super) fn run(self) -> Result<()> {
-        self.question.ask(|mut asking| {
+        self.question.ask(WorkLimit::default(), |mut asking| {
             let given =
                 self.opponent.map(|name| asking.names.find("--opponent", &name)).transpose()?;
             let opponent = given
@@ -167,7 +169,7 @@ impl Respond {
 
 impl Open {
     pub(super) fn run(self) -> Result<()> {
-        self.question.ask(|mut asking| {
+        self.question.ask(WorkLimit::default(), |mut asking| {
             let candidates = asking.names.find_all("--candidates", &self.candidates)?;
             let max_moves = if candidates.is_empty() { asking.moves } else { 0 };
             let request = OpenRequest { tree: Some(asking.tree()), max_moves, candidates };
@@ -181,7 +183,7 @@ impl Open {
 
 impl Evaluate {
     pub(super) fn run(self) -> Result<()> {
-        self.question.ask(|mut asking| {
+        self.question.ask(self.work, |mut asking| {
             let mut history = asking.names.find_all("--history", &self.history)?;
             history.extend(asking.case_move.filter(|_| self.history.is_empty()));
             let request = EvaluateRequest {

@@ -17,7 +17,7 @@ use super::{
     connection::Connection,
     names::printable,
     questions::{self, Chunk, Ticket},
-    solver::Solver,
+    solver::{Solver, WorkLimit},
 };
 use crate::proto::{BatchAnalyzeResponse, batch_analyze_response::Answer};
 
@@ -36,6 +36,8 @@ Examples:
 pub(super) struct Batch {
     /// The questions: a file, or - for standard input
     file: PathBuf,
+    #[command(flatten)]
+    work: WorkLimit,
     #[command(flatten)]
     connection: Connection,
 }
@@ -67,7 +69,7 @@ impl Batch {
         let mut tickets = tickets.iter().peekable();
         let written = match tickets.peek().map(|chunk| chunk[0].line) {
             None => Ok(()),
-            Some(line) => Solver::new(&self.connection)
+            Some(line) => Solver::new(&self.connection, self.work)
                 .and_then(|solver| solver.batch(requests))
                 .with_context(|| unanswered(line))
                 .and_then(|mut answers| {

@@ -3,6 +3,7 @@
 use std::vec;
 
 use anyhow::{Context, Result, anyhow};
+use clap::Args;
 use futures_util::{StreamExt, stream};
 use prost::Message;
 use tokio::{runtime::Runtime, sync::mpsc::Receiver};
@@ -21,8 +22,21 @@ use crate::{
 
 type Client = TreeGameServiceClient<Channel>;
 
+#[derive(Args, Clone, Copy)]
+pub(super) struct WorkLimit {
+    /// Most steps of search for one answer with three players or more. A server has its own limit
+    #[arg(long, env = "TREEGAME_MAX_WORK", value_name = "STEPS", default_value_t = Limits::DEFAULT_MAX_WORK)]
+    max_work: u64,
+}
+
+impl Default for WorkLimit {
+    fn default() -> Self {
+        Self { max_work: Limits::DEFAULT_MAX_WORK }
+    }
+}
+
 pub(super) enum Solver {
-    InProcess,
+    InProcess(Limits),
     Server(Runtime, Box<Client>),
 }
 
@@ -33,13 +47,16 @@ pub(super) enum Answers {
         chunk: vec::IntoIter<BatchAnalyzeRequest>,
         session: Box<Session>,
         bytes: Vec<u8>,
+        limits: Limits,
     },
     Server(Runtime, Box<Streaming<BatchAnalyzeResponse>>),
 }
 
 impl Solver {
-    pub(super) fn new(connection: &Connection) -> Result<Self> {
-        let Some(url) = &connection.server else { return Ok(Self::InProcess) };
+    pub(super) fn new(connection: &Connection, WorkLimit { max_work }: WorkLimit) -> Result<Self> {
+        let Some(url) = &connection.server else {
+            return Ok(Self::InProcess(Limits { max_work, ..Limits::NONE }));
+        };
         let runtime =
             tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
         let client = Client::new(runtime.block_on(connection.open(url))?);
@@ -66,10 +83,10 @@ impl Solver {
         rpc: impl AsyncFnOnce(&mut Client, Question) -> Result<Response<Answer>, Status>,
     ) -> Result<Answer> {
         match self {
-            Self::InProcess => {
+            Self::InProcess(limits) => {
                 let bytes = request.encode_to_vec();
                 drop(request);
-                let answer = api::answer(method, &bytes, &Limits::NONE, &Unmetered)?;
+                let answer = api::answer(method, &bytes, limits, &Unmetered)?;
                 Ok(Answer::decode(&*answer).expect("prost reads what it wrote"))
             }
             Self::Server(runtime, client) => {
@@ -80,11 +97,12 @@ impl Solver {
 
     pub(super) fn batch(self, mut chunks: Receiver<Vec<BatchAnalyzeRequest>>) -> Result<Answers> {
         match self {
-            Self::InProcess => Ok(Answers::InProcess {
+            Self::InProcess(limits) => Ok(Answers::InProcess {
                 chunks,
                 chunk: Vec::new().into_iter(),
                 session: Box::default(),
                 bytes: Vec::new(),
+                limits,
             }),
             Self::Server(runtime, mut client) => {
                 let requests = stream::poll_fn(move |context| chunks.poll_recv(context))
@@ -100,14 +118,14 @@ impl Answers {
     /// The answer to the next request, which has been sent or is about to be.
     pub(super) fn next(&mut self, index: u64) -> Result<BatchAnalyzeResponse> {
         let answer = match self {
-            Self::InProcess { chunks, chunk, session, bytes } => {
+            Self::InProcess { chunks, chunk, session, bytes, limits } => {
                 if chunk.len() == 0 {
                     *chunk = chunks.blocking_recv().unwrap_or_default().into_iter();
                 }
                 chunk.next().map(|request| {
                     bytes.clear();
                     request.encode(bytes).expect("a Vec grows");
-                    session.answer(bytes, index, &Limits::NONE, &Unmetered)
+                    session.answer(bytes, index, limits, &Unmetered)
                 })
             }
             Self::Server(runtime, answers) => {

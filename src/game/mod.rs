@@ -1,6 +1,7 @@
 //! The rules and their solvers. `docs/game.md` says why the answers are right.
 
 mod analyzer;
+mod crowd;
 mod opening;
 mod position;
 mod race;
@@ -15,5 +16,6 @@ pub use self::{
 };
 pub(crate) use self::{
     analyzer::Branch,
+    crowd::{Guarantees, PLAYERS},
     position::{Position, free_node},
 };

@@ -59,6 +59,9 @@ pub(crate) struct Config {
     /// Largest answer; most clients take 4MiB unless told otherwise
     #[arg(long, env = "TREEGAME_MAX_ANSWER_SIZE", value_name = "SIZE", default_value = "4MiB", value_parser = size::<1024>, help_heading = "Limits")]
     max_answer_size: usize,
+    /// Most steps of search for one answer with three players or more
+    #[arg(long, env = "TREEGAME_MAX_WORK", value_name = "STEPS", default_value_t = Limits::DEFAULT_MAX_WORK, help_heading = "Limits")]
+    max_work: u64,
     /// Most calls at once on a connection
     #[arg(long, env = "TREEGAME_MAX_STREAMS", value_name = "N", default_value = "200", value_parser = count(), help_heading = "Limits")]
     pub(super) max_streams: usize,
@@ -92,7 +95,8 @@ pub(crate) struct Config {
 
 impl Config {
     pub(super) fn limits(&self) -> Limits {
-        Limits { max_nodes: self.max_nodes, max_answer_size: self.max_answer_size }
+        let Self { max_nodes, max_answer_size, max_work, .. } = *self;
+        Limits { max_nodes, max_answer_size, max_work }
     }
 
     pub(super) fn memory_budget(&self) -> usize {

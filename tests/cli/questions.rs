@@ -48,6 +48,14 @@ const VERDICTS: &[(&str, &str)] = &[
         "Player 2 is to move and wins, 8 to 3: the best move is 2.",
     ),
     ("evaluate [1,2,3] --history 1 --history 2,3", "The game is over: player 1 wins with 2."),
+    (
+        "evaluate [1,2,3,4,5,6,7,8,9,10,11] --players 3",
+        "Player 1 is to move and can force a score of 4: the best move is 2.",
+    ),
+    (
+        "evaluate [1,2,3,4,5,6,7] --players 3 --history 4,5,7",
+        "Player 1 is to move and can force a score of 3: the best move is 2.",
+    ),
 ];
 
 #[test]
@@ -141,6 +149,20 @@ fn a_closed_pipe_ends_quietly() {
         std::io::Write::write_all(&mut child.stdin.take().unwrap(), b"[1,2,3], 3, 1\n").unwrap();
         let end = finish(child);
         assert_eq!((end.code, &*end.err), (0, ""));
+    }
+}
+
+#[test]
+fn work_is_limited_in_process_too() {
+    let question = r#"{"evaluate":{"tree":{"levelOrder":"[1,2,3]"},"players":3,"history":[2]}}"#;
+    for (arguments, input) in
+        [("evaluate - --players 3 --history 2", "[1,2,3]"), ("batch -", question)]
+    {
+        let arguments: Vec<_> = arguments.split(' ').collect();
+        assert_eq!(feed(&arguments, input).code, 0);
+        let refused = feed(&[&arguments[..], &["--max-work", "1"]].concat(), input);
+        assert_eq!(refused.code, 1);
+        assert!((refused.out + &refused.err).contains("(--max-work)"));
     }
 }
 

@@ -1,9 +1,11 @@
 //! The real server against solvers that share no logic with it.
 
 mod board;
+mod crowd;
 mod expect;
 mod flood;
 mod large;
+mod march;
 mod rules;
 mod search;
 #[path = "../support/mod.rs"]

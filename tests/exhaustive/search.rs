@@ -13,6 +13,7 @@ pub struct Search {
     neighbors: Vec<u16>,
     unblocked: u16,
     finals: AHashMap<(u16, u16, usize), [i64; 2]>,
+    guarantees: AHashMap<(Holdings, u8, u8), i64>,
 }
 
 fn set(nodes: &[usize]) -> u16 {
@@ -39,6 +40,7 @@ impl Search {
             neighbors: game.board.neighbors.iter().map(|nodes| set(nodes)).collect(),
             unblocked: set(&game.board.free_nodes()),
             finals: AHashMap::new(),
+            guarantees: AHashMap::new(),
         }
     }
 
@@ -58,6 +60,23 @@ impl Search {
         let best = finals.max_by_key(|&scores| merit(scores, player)).unwrap();
         self.finals.insert((held[0], held[1], due), best);
         best
+    }
+
+    /// The score that `hero` can force when all the others play to keep it low.
+    pub fn guarantee(&mut self, game: &Game, hero: usize) -> i64 {
+        self.force(holdings(game), game.to_move.unwrap_or(0), hero)
+    }
+
+    fn force(&mut self, held: Holdings, due: usize, hero: usize) -> i64 {
+        let Some((player, outcomes)) = self.turn(held, due) else { return self.score(held[hero]) };
+        let key = (held, player as u8, hero as u8);
+        if let Some(&known) = self.guarantees.get(&key) {
+            return known;
+        }
+        let scores = outcomes.map(|held| self.force(held, player + 1, hero));
+        let score = if player == hero { scores.max() } else { scores.min() }.unwrap();
+        self.guarantees.insert(key, score);
+        score
     }
 
     /// The first player from `due` on who can move, and what each of their moves leads to.

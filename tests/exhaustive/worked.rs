@@ -5,7 +5,7 @@ use treegame::proto;
 use crate::support::{self, ELEVEN, level_order, rating, server::Server};
 
 /// The path 0-1-2 and so on.
-pub fn path(nodes: i64) -> proto::Tree {
+fn path(nodes: i64) -> proto::Tree {
     let edges = proto::Edges { sources: (1..nodes).collect(), targets: (0..nodes - 1).collect() };
     proto::Tree { edges: Some(edges), ..Default::default() }
 }
@@ -50,4 +50,35 @@ async fn openings_and_a_line() {
     let tree = proto::Tree { weights: [(3, 0)].into_iter().collect(), ..path(6) };
     let question = proto::EvaluateRequest { max_line: 9, ..support::evaluate(tree, &[1, 5]) };
     assert_eq!(client.evaluate(question).await.unwrap().into_inner().line, [0, 4, 2, 3]);
+}
+
+#[tokio::test]
+async fn guarantees() {
+    let server = Server::start("");
+    let mut client = server.client().await;
+    let mut evaluate = async |tree, players, history: &[i64]| {
+        let question = support::evaluate(tree, history);
+        let question = proto::EvaluateRequest { players: Some(players), ..question };
+        let answer = client.evaluate(question).await.unwrap().into_inner();
+        let scores = answer.standings.iter().map(|standing| standing.final_score);
+        (answer.best.and_then(|best| best.node), scores.collect::<Vec<_>>())
+    };
+    assert_eq!(evaluate(level_order(ELEVEN), 3, &[]).await, (Some(2), vec![Some(4), None, None]));
+    assert_eq!(evaluate(path(2), 3, &[0, 1]).await, (None, vec![Some(1), Some(1), Some(0)]));
+
+    let weights = (0..12).map(|node| (node, i64::from(node == 3 || node == 7))).collect();
+    assert_eq!(evaluate(proto::Tree { weights, ..path(12) }, 3, &[4, 0, 11]).await.1[0], Some(2));
+    let fork = proto::Edges { sources: (1..=9).collect(), targets: (0..8).chain([4]).collect() };
+    let fork = proto::Tree { edges: Some(fork), ..Default::default() };
+    assert_eq!(evaluate(fork, 4, &[3, 0, 8, 9]).await.1[0], Some(4));
+
+    // On a path of seven, the least that each can be sure of, whatever was claimed before.
+    let mut least = [i64::MAX; 3];
+    let pairs = (0..7).flat_map(|a| (0..7).filter(move |&b| a != b).map(move |b| [a, b]));
+    for pair in pairs {
+        for (player, least) in least.iter_mut().enumerate() {
+            *least = evaluate(path(7), 3, &pair[..player]).await.1[player].unwrap().min(*least);
+        }
+    }
+    assert_eq!(least, [1, 1, 2]);
 }

@@ -10,6 +10,7 @@ mod signs;
 #[path = "../support/mod.rs"]
 mod support;
 mod tls;
+mod work;
 
 use bytes::Bytes;
 use prost::Message;
