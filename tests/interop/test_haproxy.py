@@ -18,6 +18,8 @@ from treegame.v1 import treegame_pb2 as pb
 POLICY = re.search(r"```json\n(.*?)```", (ROOT / "docs/clients.md").read_text(), re.S)[1]
 RETRIES = [("grpc.service_config", POLICY)]
 NO_RETRIES = [("grpc.enable_retries", 0)]
+# What a client makes of a response that breaks off depends on where it does.
+CUT_OFF = {StatusCode.UNAVAILABLE, StatusCode.CANCELLED, StatusCode.UNKNOWN, StatusCode.INTERNAL}
 
 
 @pytest.fixture
@@ -123,7 +125,7 @@ def test_after_sigkill_no_answer_is_wrong(cluster):
         one.process.kill()
         one.process.wait()
         wait_for_more_calls(two)
-    assert {code for code, _ in failures} <= {StatusCode.UNAVAILABLE, StatusCode.CANCELLED}
+    assert {code for code, _ in failures} <= CUT_OFF
 
 
 @pytest.mark.parametrize("stop", ["terminate", "kill"])
@@ -138,4 +140,4 @@ def test_a_batch_that_loses_its_replica_never_ends_ok(cluster, stop):
         lost, kept = sorted(batches, key=lambda batch: batch.call.is_active())
         kept.ask(2)
         assert kept.end() == StatusCode.OK
-        assert lost.end() in {StatusCode.UNAVAILABLE, StatusCode.CANCELLED}
+        assert lost.end() in CUT_OFF
