@@ -1,13 +1,9 @@
 //! What the targets in `fuzz/` call. Each function panics if it finds a fault.
 
-use prost::Message;
-
 use crate::{
     Analyzer, Error, Tree,
-    api::{self, Limits, Method, Session},
-    formats::{Content, Format},
+    api::{self, Limits, Session},
     meter::Unmetered,
-    proto::{OpenRequest, ParseOptions},
     server::{backlog, frames},
 };
 
@@ -31,27 +27,9 @@ pub fn level_order(data: &[u8]) {
     assert_eq!(rated.map(|moves| moves.len()), Ok(tree.len()));
 }
 
-/// Every reader of tree files. The first byte picks the format, or detection, and some flags.
-/// Whatever shape is accepted must be one that the analyzer accepts too.
+/// Every reader of tree files, against the analyzer.
 pub fn formats(data: &[u8]) {
-    let Some((&choice, data)) = data.split_first() else { return };
-    let flag = |bit: u8, value: &str| if choice & bit == 0 { "" } else { value }.to_owned();
-    let options = ParseOptions {
-        format: Format::ALL.get(usize::from(choice & 15)).map_or("", |it| it.name()).into(),
-        header: (choice & 16 != 0).then_some(true),
-        null: flag(32, "-1"),
-        parent_column: flag(64, "2"),
-        weight_column: flag(128, "w"),
-        ..ParseOptions::default()
-    };
-    let Ok(parsed) = api::read_tree(Content::Data(data), &options, &Limits::NONE, &Unmetered)
-    else {
-        return;
-    };
-    let request = OpenRequest { tree: parsed.tree, ..OpenRequest::default() }.encode_to_vec();
-    if let Err(error) = api::answer(Method::Open, &request, &Limits::NONE, &Unmetered) {
-        assert!(matches!(error.reason(), "ALL_BLOCKED" | "INVALID_WEIGHT"), "{error}");
-    }
+    api::soundness::check(data);
 }
 
 /// HTTP/2's and gRPC's framing, gzip, and the timeout header.

@@ -12,9 +12,9 @@ mod wire;
 use prost::Message;
 
 use self::question::Kind;
-#[cfg(fuzzing)]
-pub(crate) use self::wire::agreement;
 pub(crate) use self::{json::answer_json, parse::read_tree, session::Session};
+#[cfg(fuzzing)]
+pub(crate) use self::{parse::soundness, wire::agreement};
 use crate::{
     error::{Error, Reason},
     game::Analyzer,

@@ -1,5 +1,8 @@
 //! `ParseTree`: the readers, in the schema's terms.
 
+#[cfg(any(test, fuzzing))]
+pub(crate) mod soundness;
+
 use prost::Message;
 
 use super::Limits;
@@ -34,7 +37,16 @@ pub(super) fn parse_tree(
             return Err(Error::new(Reason::MissingTree, "text", "set text or data to the tree"));
         }
     };
-    read_tree(content, &request.options.unwrap_or_default(), limits, meter)
+    let parsed = read_tree(content, &request.options.unwrap_or_default(), limits, meter)?;
+    if parsed.encoded_len() > limits.max_answer_size {
+        let message = format!(
+            "the tree would be over the {} bytes that this server sends (--max-answer-size): \
+             read it with the command line, which has no such limit",
+            limits.max_answer_size
+        );
+        return Err(Error::new(Reason::AnswerTooLarge, "", message));
+    }
+    Ok(parsed)
 }
 
 /// The command line enters here, to spare a large file two copies.

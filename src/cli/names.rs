@@ -77,7 +77,8 @@ impl<'a> Names<'a> {
             }
             let list =
                 value.strip_prefix('[').and_then(|list| list.strip_suffix(']')).unwrap_or(value);
-            for name in list.split(',').filter(|name| !name.trim().is_empty()) {
+            let is_separator = |c| c == ',' || (c == ' ' && self.labels.is_empty());
+            for name in list.split(is_separator).filter(|name| !name.trim().is_empty()) {
                 ids.push(self.find(flag, name)?);
             }
         }

@@ -1,8 +1,13 @@
 //! Turns the lines of a batch file into requests, without ever holding the file.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::{
+    io::{self, BufRead, BufReader, Read},
+    ops::BitOr,
+};
 
 use encoding_rs::{Decoder, UTF_8};
+use serde::Deserialize;
+use serde_json::Value;
 
 use crate::{
     error::{Error, Reason},
@@ -32,13 +37,21 @@ pub(super) struct Chunk {
 /// answer gets it. Stops early if `deliver` returns false.
 pub(super) fn read(input: impl Read, mut deliver: impl FnMut(Chunk) -> bool) -> io::Result<()> {
     let mut input = BufReader::with_capacity(1 << 15, input);
-    let mut decoder = Utf8::default();
+    let (mut decoder, mut after_return) = (Utf8::default(), false);
     let (mut lines, mut text) = (Lines::default(), Vec::new());
     loop {
         let (bytes, seen) = (input.fill_buf()?, text.len());
         let length = bytes.len();
         decoder.append(bytes, &mut text);
         input.consume(length);
+        if after_return || text[seen..].contains(&b'\r') {
+            for byte in text.split_off(seen) {
+                if !(after_return && byte == b'\n') {
+                    text.push(if byte == b'\r' { b'\n' } else { byte });
+                }
+                after_return = byte == b'\r';
+            }
+        }
         let last_break = text[seen..].iter().rposition(|&byte| byte == b'\n');
         let whole = if length == 0 { text.len() } else { last_break.map_or(0, |at| seen + at + 1) };
         text[..whole].split_inclusive(|&byte| byte == b'\n').for_each(|line| lines.add(line));
@@ -117,21 +130,25 @@ impl Lines {
     fn add_json(&mut self, line: &str) {
         // The comma is from a list of requests with one on each line.
         let line = line.trim_end_matches(',');
-        match serde_json::from_str(line) {
-            Ok(request) => self.push(self.number, request, None),
-            Err(error) => {
-                let loose: serde_json::Value = serde_json::from_str(line).unwrap_or_default();
-                let fault = error.to_string();
-                let fault = fault.rsplit_once(" at line ").map_or(&*fault, |(fault, _)| fault);
-                let fault = &fault[..fault.floor_char_boundary(300)];
-                let message = format!("line {}, column {}: {fault}", self.number, error.column());
-                self.refuse(
-                    self.number,
-                    loose["id"].as_str().unwrap_or_default().into(),
-                    malformed(message),
-                );
-            }
+        let error = match serde_json::from_str(line) {
+            Ok(request) => return self.push(self.number, request, None),
+            Err(error) => error,
+        };
+        let mut loose: Value = serde_json::from_str(line).unwrap_or_default();
+        if tidy(&mut loose)
+            && let Ok(request) = BatchAnalyzeRequest::deserialize(&loose)
+        {
+            return self.push(self.number, request, None);
         }
+        let fault = error.to_string();
+        let fault = match fault.rsplit_once(" at line ").map_or(&*fault, |(fault, _)| fault) {
+            _ if error.is_eof() => "the request must end on its line, as `jq -c` writes it",
+            fault if fault.contains("untagged enum") => "expected an integer",
+            fault => &fault[..fault.floor_char_boundary(300)],
+        };
+        let message = format!("line {}, column {}: {fault}", self.number, error.column());
+        let id = loose["id"].as_str().unwrap_or_default();
+        self.refuse(self.number, id.into(), malformed(message));
     }
 
     /// A case is one line, or a tree with n and x on the lines below, as in LeetCode's test box.
@@ -181,6 +198,26 @@ impl Lines {
     }
 }
 
+/// Proto JSON allows `3.0` for 3 and null for any field, as pandas writes them; pbjson does not.
+/// Returns whether there were any. serde_json has kept the depth to 128.
+fn tidy(value: &mut Value) -> bool {
+    match value {
+        Value::Number(number) if number.is_f64() => {
+            // A larger float may have been rounded.
+            let whole = formats::integer(&number.to_string()).filter(|it| it.abs() < 1 << 53);
+            whole.map(|whole| *value = whole.into()).is_some()
+        }
+        Value::Array(items) => items.iter_mut().map(tidy).fold(false, BitOr::bitor),
+        Value::Object(fields) => {
+            let count = fields.len();
+            fields.retain(|_, field| !field.is_null());
+            let had_nulls = fields.len() < count;
+            fields.values_mut().map(tidy).fold(had_nulls, BitOr::bitor)
+        }
+        _ => false,
+    }
+}
+
 /// Blank lines, comments, the brackets around a list, and the rest of a LeetCode example.
 fn is_remark(line: &str) -> bool {
     let is_heading = line.starts_with("Example") && line.ends_with(':');
@@ -195,7 +232,7 @@ fn read_case(case: &str, line: usize) -> Result<RespondRequest, Error> {
         let example = "a request as JSON, or a case such as root = [1,2,3], n = 3, x = 1";
         malformed(format!("line {line}: expected {example}"))
     };
-    if !case.contains('[') {
+    if !case.contains('[') || case.contains('{') {
         return Err(expected());
     }
     let options = Options { lines_before: line - 1, ..Options::default() };
@@ -213,4 +250,40 @@ fn read_case(case: &str, line: usize) -> Result<RespondRequest, Error> {
 
 fn malformed(message: String) -> Error {
     Error::new(Reason::MalformedMessage, "", message)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read_all(input: impl Read) -> Vec<(usize, Option<Error>, BatchAnalyzeRequest)> {
+        let mut all = Vec::new();
+        let keep = |Chunk { requests, tickets }| {
+            all.extend(tickets.into_iter().zip(requests).map(|(it, ask)| (it.line, it.fault, ask)));
+            true
+        };
+        read(input, keep).unwrap();
+        all
+    }
+
+    #[test]
+    fn any_text_reads_the_same_wherever_a_pipe_cuts_it() {
+        let pieces = r#"{"open":{}}|{"id":"é"|root =|[1,2]|[|]|, x = |n =|1|2|#|Output"#.split('|');
+        let pieces: Vec<_> = pieces.chain(["\n", "\n", "\r", "\r\n", "\u{FEFF}"]).collect();
+        let mut random = fastrand::Rng::with_seed(5);
+        let mut questions = 0;
+        for _ in 0..10_000 {
+            let text: String = (0..12).map(|_| *random.choice(&pieces).unwrap()).collect();
+            let utf16 = "\u{FEFF}".encode_utf16().chain(text.encode_utf16());
+            let utf16: Vec<_> = utf16.flat_map(u16::to_le_bytes).collect();
+            let whole = read_all(text.as_bytes());
+            for bytes in [text.as_bytes(), &utf16] {
+                let (head, tail) = bytes.split_at(random.usize(..bytes.len()));
+                assert_eq!(read_all(head.chain(tail)), whole, "{text:?}");
+            }
+            assert!(whole.is_sorted_by(|a, b| a.0 < b.0), "{text:?}");
+            questions += whole.iter().filter(|(_, fault, _)| fault.is_none()).count();
+        }
+        assert!(questions > 500, "only {questions} lines were questions");
+    }
 }

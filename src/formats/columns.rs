@@ -11,6 +11,7 @@ const IDS: &[&str] =
 const NAMES: &[&str] = &["name", "employee", "*name", "label", "code", "val", "value", "*id"];
 const PARENTS: &[&str] = &[
     "parentid",
+    "ppid",
     "pid",
     "managerid",
     "supervisorid",
@@ -26,6 +27,9 @@ const PARENTS: &[&str] = &[
     "boss",
     "managername",
     "parent*",
+    "manageremail",
+    "managernumber",
+    "supervisorname",
 ];
 const LEFTS: &[&str] = &["left", "leftid", "leftchild", "leftchildid", "lchild"];
 const RIGHTS: &[&str] = &["right", "rightid", "rightchild", "rightchildid", "rchild"];
@@ -75,7 +79,8 @@ impl Columns {
         } else {
             // `parent_category_id` points at `category_id`, and `manager_name` at a name.
             let parent_key = parent.map_or(String::new(), |parent| search.keys[parent].clone());
-            let implied = parent_key.strip_prefix("parent").or(parent_key.strip_prefix("manager"));
+            let owners = ["parent", "manager", "supervisor"];
+            let implied = owners.iter().find_map(|owner| parent_key.strip_prefix(owner));
             let implied = implied.filter(|key| !key.is_empty());
             let other_ids: &[&str] = if parent_key.ends_with("id") { &["*id"] } else { &[] };
             let tiers = [implied.as_slice(), IDS, other_ids, NAMES];

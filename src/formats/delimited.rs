@@ -12,8 +12,10 @@ use super::{
 use crate::Error;
 
 /// Those least likely to occur inside a name come first. A space stands for any run of blanks.
-pub(super) const SEPARATORS: [&str; 13] =
-    ["\t|", "\t", ";", "|", ",", "->", "→", "--", " - ", ": ", " ", ":", "-"];
+pub(super) const SEPARATORS: [&str; 17] = [
+    "\t|", "\t", ";", "|", ",", "<->", "->", "<-", "=>", "→", "--", " - ", " > ", ": ", " ", ":",
+    "-",
+];
 
 #[derive(Clone)]
 pub(super) struct Lines<'a> {
@@ -22,18 +24,19 @@ pub(super) struct Lines<'a> {
     separator: &'static str,
     /// Under a header every cell is data. Without one, a line may end in a remark.
     headed: bool,
+    max_cells: usize,
 }
 
 impl<'a> Lines<'a> {
     pub(super) fn headed(input: &'a Input<'a>, separator: &'static str) -> Self {
-        Self { input, at: 0, separator, headed: true }
+        Self { input, at: 0, separator, headed: true, max_cells: MAX_CELLS }
     }
 
     /// The lines of a text without a header, by the separator that splits the most of them.
     pub(super) fn bare(input: &'a Input<'a>) -> Result<Option<Self>, Error> {
         let (mut best, mut best_count) = (None, None);
         for separator in SEPARATORS {
-            let lines = Self { input, at: 0, separator, headed: false };
+            let lines = Self { headed: false, ..Self::headed(input, separator) };
             let (mut count, mut has_pair) = (0, false);
             for (index, row) in lines.clone().take(SAMPLE).enumerate() {
                 let Some(row) = input.attempt(row)? else { break };
@@ -47,7 +50,43 @@ impl<'a> Lines<'a> {
                 (best, best_count) = (Some(lines), Some(count));
             }
         }
-        Ok(best)
+        // What follows an edge is ignored, but the `c` of `a -> b -> c` is a node.
+        Ok(best
+            .map(|lines| if lines.has_arrows() { Self { max_cells: 2, ..lines } } else { lines }))
+    }
+
+    /// A note on the first comment that looks like a row, such as `#rust,languages`.
+    pub(super) fn doubt_comments(&self) -> Option<String> {
+        let (mut at, mut is_in_body) = (0, false);
+        for line in self.input.text.split_inclusive('\n') {
+            match self.comment(line) {
+                None => is_in_body |= !line.trim().is_empty(),
+                Some(remark) => {
+                    let is_spaced = remark.starts_with([' ', '#', '%']);
+                    let is_prose = is_spaced && (!is_in_body || self.separator == " ");
+                    if !is_prose && remark.trim().contains(self.separator) {
+                        let place = self.input.place(at);
+                        return Some(format!(
+                            "{place} is skipped as a comment; quotes make it a row"
+                        ));
+                    }
+                }
+            }
+            at += line.len();
+        }
+        None
+    }
+
+    /// What follows the mark, if `line` is a comment. Under a header, `#1` is an id.
+    fn comment(&self, line: &'a str) -> Option<&'a str> {
+        let line = line.trim_start();
+        line.strip_prefix(['#', '%']).or_else(|| line.strip_prefix("//")).filter(|remark| {
+            !self.headed || remark.starts_with([' ', '#', '%']) || !remark.contains(self.separator)
+        })
+    }
+
+    fn has_arrows(&self) -> bool {
+        self.separator.contains(['-', '>', '→'])
     }
 
     fn rest(&self) -> &'a str {
@@ -62,25 +101,18 @@ impl<'a> Lines<'a> {
         while !self.rest().is_empty() {
             let (at, line) = (self.at, self.line());
             self.input.spend(line.len() + 1)?;
-            let remark = line.trim_start().strip_prefix(['#', '%']);
-            let remark = remark.or_else(|| line.trim_start().strip_prefix("//"));
-            // Under a header, `#1` is an id and `# id,parent` may be the header itself.
-            let is_comment = remark.is_some_and(|remark| {
-                !self.headed
-                    || remark.starts_with([' ', '#', '%'])
-                    || !remark.contains(self.separator)
-            });
             let is_rule = line.chars().all(|c| is_padding(c) || "-=+|:,;\"".contains(c));
-            if is_rule || (is_comment && !self.headed) {
-                self.at = self.input.text.len().min(at + line.len() + 1);
-            } else if let Some(remark) = remark.filter(|_| is_comment) {
-                self.at = self.input.text.len().min(at + line.len() + 1);
-                let cells = remark.split(self.separator).map(|cell| cell.trim().into());
-                let cells =
-                    cells.filter(|cell: &Cow<str>| self.separator != " " || !cell.is_empty());
-                return Ok(Some(Row { at, cells: cells.take(SAMPLE).collect(), is_comment }));
-            } else {
-                return Ok(Some(Row { at, cells: self.cells()?, is_comment }));
+            let comment = self.comment(line);
+            if !is_rule && comment.is_none() {
+                return Ok(Some(Row::new(at, self.cells()?)));
+            }
+            self.at = self.input.text.len().min(at + line.len() + 1);
+            // `# id,parent` may be the header itself.
+            if let Some(remark) = comment.filter(|_| self.headed) {
+                let cells = remark.split(self.separator).map(str::trim);
+                let cells = cells.filter(|cell| self.separator != " " || !cell.is_empty());
+                let cells = cells.take(SAMPLE).map(Cow::from).collect();
+                return Ok(Some(Row { at, cells, is_comment: true }));
             }
         }
         Ok(None)
@@ -92,8 +124,9 @@ impl<'a> Lines<'a> {
             self.at += 1;
         }
         loop {
-            if cells.len() == MAX_CELLS {
-                return Err(self.input.unreadable(start, format!("more than {MAX_CELLS} columns")));
+            if cells.len() == self.max_cells {
+                let message = format!("expected at most {} cells on a line", self.max_cells);
+                return Err(self.input.unreadable(start, message));
             }
             cells.push(self.cell()?);
             let length = self.separator_at(self.rest().as_bytes());
@@ -150,7 +183,7 @@ impl<'a> Lines<'a> {
         self.at += length;
         let cell = rest[..length].trim_matches(is_padding);
         // Graphviz and Mermaid end an edge with a semicolon.
-        if self.separator.starts_with('-') { cell.trim_end_matches(';') } else { cell }
+        cell.strip_suffix(';').filter(|_| self.has_arrows()).unwrap_or(cell)
     }
 
     fn separator_at(&self, ahead: &[u8]) -> usize {

@@ -3,9 +3,8 @@
 use super::{
     Format, Parsed,
     delimited::{Lines, SEPARATORS},
-    document,
+    document, edges,
     input::Input,
-    literal::KEY_ENDS,
     newick, positional, sheet,
 };
 use crate::{Error, error::Reason};
@@ -80,35 +79,46 @@ fn read_brackets<'a>(input: &'a Input<'a>, start: usize) -> Result<Parsed, Error
 }
 
 fn read_headed<'a>(input: &'a Input<'a>) -> Result<Option<Parsed>, Error> {
-    let mut readings = SEPARATORS
-        .into_iter()
-        .map(|separator| sheet::read_headed(input, Lines::headed(input, separator)));
-    readings.find_map(Result::transpose).transpose()
+    for lines in SEPARATORS.map(|separator| Lines::headed(input, separator)) {
+        if let Some(mut parsed) = sheet::read_headed(input, lines.clone())? {
+            parsed.notes.extend(lines.doubt_comments());
+            return Ok(Some(parsed));
+        }
+    }
+    Ok(None)
 }
 
 fn read_lines<'a>(input: &'a Input<'a>, start: usize) -> Result<Parsed, Error> {
-    let body = input.text[start..].trim_end();
-    if is_assignment(body) {
-        return document::read(input, start);
+    let (body, format) = (input.text[start..].trim_end(), input.options.format);
+    if has_label(body) {
+        return read_brackets(input, start);
     }
     if let Some(parsed) = read_headed(input)? {
         return Ok(parsed);
     }
+    let is_one_line = !body.contains('\n');
+    if is_one_line && let Some(rows) = edges::on_one_line(body, start) {
+        return edges::read(input, rows, [0, 1]);
+    }
     let is_one_edge = body.contains("->")
         || body.ends_with('}')
         || (start > 0 && body.split_whitespace().count() == 2);
-    let is_flat = !body.contains('\n') && !is_one_edge && input.options.format.is_none();
-    match if is_flat { None } else { Lines::bare(input)? } {
-        Some(lines) => positional::read(input, lines, input.options.format),
-        None => document::read(input, start),
-    }
+    let is_flat = is_one_line && !is_one_edge && format.is_none();
+    let Some(lines) = (if is_flat { None } else { Lines::bare(input)? }) else {
+        return document::read(input, start);
+    };
+    let mut parsed = positional::read(input, lines.clone(), format)?;
+    parsed.notes.extend(lines.doubt_comments());
+    Ok(parsed)
 }
 
-/// As in `Input: root = [`, whatever the words. A table with such a cell has separators before it.
-fn is_assignment(body: &str) -> bool {
-    let label = body.find(['[', '{']).map_or("", |bracket| body[..bracket].trim_end());
-    let lines_above = label.rsplit_once('\n').map_or("", |(above, _)| above);
-    label.ends_with(KEY_ENDS)
-        && !lines_above.contains([',', ';', '\t'])
-        && label.lines().count() < 6
+/// As in `Input: root[] = [`. A table with such a cell has separators before it.
+fn has_label(body: &str) -> bool {
+    let mut brackets = body.match_indices(['[', '{']).map(|(at, _)| body.split_at(at));
+    brackets.find(|(_, list)| !list.starts_with("[]")).is_some_and(|(label, _)| {
+        let lines_above = label.trim_end().rsplit_once('\n').map_or("", |(above, _)| above);
+        document::is_label(label)
+            && !lines_above.contains([',', ';', '\t'])
+            && label.lines().count() < 7
+    })
 }

@@ -5,7 +5,7 @@ use super::{
     Format, Parsed, extras,
     input::Input,
     level_order,
-    literal::{Literal, Value},
+    literal::{KEY_ENDS, Literal, Value, is_type},
     nested, records, word,
 };
 use crate::Error;
@@ -19,25 +19,55 @@ const MAX_WRAPPERS: usize = 4;
 pub(super) fn read<'a>(input: &'a Input<'a>, start: usize) -> Result<Parsed, Error> {
     let literal = Literal::parse(input, start..input.text.len())?;
     let top = literal.top();
-    let is_quoted_list = |item: Value| item.is_quoted() && item.inside().starts_with('[');
-    let Some((key, tree)) = top.entries().find(|&(_, item)| item.is_list() || is_quoted_list(item))
-    else {
+    // An empty list may be part of a label, as in `root[] =`.
+    let is_tree = |item: Value| match item.is_list() {
+        true => !item.is_empty_list() || !input.text[item.span().end..].contains(['[', '{']),
+        false => item.is_quoted() && item.inside().starts_with('['),
+    };
+    let Some((key, tree)) = top.entries().find(|&(_, item)| is_tree(item)) else {
         return read_bare(input, top);
     };
     if top.len() > 1 && top.entries().all(|(key, item)| key.is_none() && item.is_list()) {
         // JSON lines, or a pair on each line.
         return read_list(input, top, input.options.format, 0);
     }
+    // In `a(b,c)`, the `a` is a node and must not pass for a label.
+    let before = &input.text[start..tree.at()];
+    if !is_label(before) && !before.trim_end_matches(' ').ends_with('\n') {
+        return Err(input.unreadable(tree.at(), "expected = or : before this bracket"));
+    }
     let mut parsed = read_value(input, &key.map(Value::text).unwrap_or_default(), tree, 0)?;
     extras::read_case(input, top, tree, &mut parsed)?;
     Ok(parsed)
 }
 
-/// Without brackets, any sentence would pass for a level order of names.
-fn read_bare<'a>(input: &'a Input<'a>, values: Value<'a>) -> Result<Parsed, Error> {
-    let mut parsed = level_order::read(input, values)?;
+/// Whether `text` may introduce a tree in brackets, as `Input: root =` does in any language.
+pub(super) fn is_label(text: &str) -> bool {
+    let label = text.trim_end_matches(|c: char| c.is_whitespace() || "\\`*(".contains(c));
+    let is_heading = text.ends_with('\n') && label.chars().all(char::is_alphanumeric);
+    label.is_empty() || label.ends_with(KEY_ENDS) || is_heading || is_type(label)
+}
+
+fn read_bare<'a>(input: &'a Input<'a>, top: Value<'a>) -> Result<Parsed, Error> {
+    if let Some((Some(key), first)) = top.entries().next() {
+        if !word::is_any(key.source(), &["input", "root", "tree"]) {
+            return Err(key.unexpected(input, "a value without a key"));
+        }
+        let others = top.entries().skip(1).take_while(|(key, _)| key.is_none());
+        let (count, last) = others.fold((1, first), |(count, _), (_, item)| (count + 1, item));
+        let mut parsed = level_order::read(input, top, count)?;
+        extras::read_case(input, top, last, &mut parsed)?;
+        return Ok(parsed);
+    }
+    // Without brackets, any sentence or outline would pass for a level order of names.
+    let mut parsed = level_order::read(input, top, usize::MAX)?;
     let has_words = parsed.labels.iter().any(|(_, name)| word::integer(name).is_none());
     if has_words && input.options.format.is_none() {
+        if top.source().trim_end().contains('\n') {
+            let message = "found names but no links: if they are a level order, \
+                           pass --format level-order";
+            return Err(input.ambiguous(top.at(), message));
+        }
         parsed.notes.push("the words are read as the names of nodes in level order".into());
     }
     Ok(parsed)
@@ -70,7 +100,11 @@ fn read_quoted<'a>(input: &'a Input<'a>, string: Value<'a>) -> Result<Parsed, Er
     let literal = Literal::parse(input, start..start + length)?;
     let top = literal.top();
     let bracketed = top.items().next().filter(|first| first.is_list() && top.len() == 1);
-    level_order::read(input, bracketed.unwrap_or(top))
+    let list = bracketed.unwrap_or(top);
+    match list.entries().next() {
+        Some((Some(key), _)) => Err(key.unexpected(input, "a value without a key")),
+        _ => level_order::read(input, list, usize::MAX),
+    }
 }
 
 fn read_list<'a>(
@@ -80,15 +114,18 @@ fn read_list<'a>(
     depth: usize,
 ) -> Result<Parsed, Error> {
     let Some(first) = list.items().next().filter(|first| first.is_list()) else {
-        return level_order::read(input, list);
+        return level_order::read(input, list, usize::MAX);
     };
     if let Some(stray) = list.items().find(|item| !item.is_list()) {
         return Err(stray.unexpected(input, "a row in brackets"));
     }
     let is_alone = list.len() == 1;
-    if !first.is_object() {
+    if is_alone && list.source().starts_with("([") {
+        // As in `array([1, 2])`.
+        read_value(input, "", first, depth + 1)
+    } else if !first.is_object() {
         // A level order in two pairs of brackets must not shrink to one edge.
-        if is_alone && first.len() > 3 && format.is_none() {
+        if is_alone && first.items().filter(|it| !it.is_list()).count() > 2 && format.is_none() {
             return Err(first.unexpected(input, "an edge or a row"));
         }
         records::read_arrays(input, list, format)

@@ -2,7 +2,12 @@
 
 use std::mem;
 
-use super::{Format, Parsed, draft::Draft, input::Input, sheet::Rows};
+use super::{
+    Format, Parsed,
+    draft::Draft,
+    input::Input,
+    sheet::{Row, Rows},
+};
 use crate::{Error, error::Reason};
 
 #[derive(Clone, Copy, Default)]
@@ -58,6 +63,23 @@ pub(super) fn read<'a>(
     }
     hang(&mut draft, &mut vertices);
     draft.finish(Format::Edges)
+}
+
+/// The rows of `1-2, 1-3` or `a -> b; a -> c`, where `line` starts at `start` and is all like that.
+pub(super) fn on_one_line(line: &str, start: usize) -> Option<impl Rows<'_>> {
+    fn ends(edge: &str) -> Option<[&str; 2]> {
+        let (from, to) =
+            ["-->", "->", "--", "-"].iter().find_map(|arrow| edge.split_once(arrow))?;
+        let ends = [from, to].map(|end| end.trim().trim_matches('"'));
+        ends.iter().all(|end| !end.is_empty() && !end.contains(['-', '<', '>'])).then_some(ends)
+    }
+    let line = line.trim_end_matches([',', ';']);
+    let separator = [';', ',', ' '].into_iter().find(|&separator| line.contains(separator))?;
+    let edges = line.split(separator).map(move |edge| {
+        let at = start + (edge.as_ptr().addr() - line.as_ptr().addr());
+        Some(Row::new(at, ends(edge)?.map(Into::into).into()))
+    });
+    edges.clone().all(|edge| edge.is_some()).then(|| edges.filter_map(|edge| edge.map(Ok)))
 }
 
 fn group(vertices: &mut [Vertex], mut node: usize) -> usize {

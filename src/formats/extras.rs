@@ -18,6 +18,7 @@ pub(super) fn read_case(
     let is_other_tree = |(key, item): &(Option<Value>, Value)| {
         item.at() != tree.at()
             && item.source().starts_with(['[', '{'])
+            && !(item.is_empty_list() && item.at() < tree.at())
             && !key.is_some_and(|key| word::is_any(key.source(), &["output", "输出"]))
     };
     if let Some((_, second)) = top.entries().find(is_other_tree) {

@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, fmt::Display};
 
-use super::{Format, Options};
+use super::{Format, Options, word};
 use crate::{Error, error::Reason, meter::Meter};
 
 pub(super) struct Input<'a> {
@@ -26,6 +26,12 @@ impl<'a> Input<'a> {
         if text.len() >= 1 << 31 {
             return Err(Error::new(Reason::MessageTooLarge, field, "the text is 2 GiB or more"));
         }
+        // They are compared with every value.
+        let mut words = options.columns().chain([options.null, options.children_column]);
+        if words.any(|word| word.len() > 1000) {
+            let message = "an option is longer than 1,000 bytes";
+            return Err(Error::new(Reason::UnreadableTree, "options", message));
+        }
         // For what lives no longer than a row: its cells, and their text where it has escapes.
         meter.reserve(2 * text.len() + text.len().min(1 << 15) * 128)?;
         Ok(Self { text, options, max_nodes, meter, field, unreported_steps: Cell::new(0) })
@@ -33,6 +39,12 @@ impl<'a> Input<'a> {
 
     pub(super) fn wants(&self, format: Format) -> bool {
         self.options.format == Some(format)
+    }
+
+    /// Whether `word` is the caller's own word for "no node".
+    pub(super) fn is_given_null(&self, word: &str) -> bool {
+        let null = self.options.null;
+        word == null || word::integer(null).is_some_and(|null| word::integer(word) == Some(null))
     }
 
     /// Names the place of a byte offset. Costs a pass over the text, so it is for messages only.

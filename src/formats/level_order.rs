@@ -12,118 +12,130 @@ use crate::{
     error::{Reason, quote},
 };
 
-pub(super) fn read<'a>(input: &'a Input<'a>, list: Value<'a>) -> Result<Parsed, Error> {
-    check_separators(input, list)?;
-    let mut draft = Draft::new(input);
+/// Reads the first `count` values of `list`.
+pub(super) fn read<'a>(
+    input: &'a Input<'a>,
+    list: Value<'a>,
+    count: usize,
+) -> Result<Parsed, Error> {
     let heap = input.wants(Format::Heap);
-    let mut values = list.items().peekable();
-    // A heap that counts from 1 leaves its first slot empty.
-    values.next_if(|&first| heap && is_gap(input, first));
+    let (mut draft, mut census) = (Draft::new(input), Census::default());
     // Whatever has two child slots, in order: the nodes, and in a heap the gaps too.
     let mut parents = Vec::new();
-    for (slot, value) in values.enumerate() {
-        let parent = slot.checked_sub(1).and_then(|slot| *parents.get(slot / 2)?);
-        if is_gap(input, value) {
-            if heap {
-                input.push(&mut parents, None)?;
-            }
+    let (mut first_slot, mut separator, mut end) = (0, None, list.at());
+    for (index, (key, value)) in list.entries().take(count).enumerate() {
+        input.spend(8)?;
+        if let Some(key) = key.filter(|_| index > 0) {
+            return Err(key.unexpected(input, "a value without a key"));
+        }
+        let before = &input.text[end..value.at()];
+        check_separator(input, before, value, (index > 0).then_some(&mut separator))?;
+        end = value.span().end;
+        let name = value.name(input)?;
+        let is_gap = matches!(&*name, "" | "null" | "#")
+            || input.is_given_null(&name)
+            || (input.options.null.is_empty() && value.source() == "N");
+        census.count(value, is_gap);
+        // A heap that counts from 1 leaves its first slot empty.
+        if heap && is_gap && index == 0 {
+            first_slot = 1;
             continue;
         }
-        if slot > 0 && parent.is_none() {
+        let slot = index - first_slot;
+        let parent = slot.checked_sub(1).and_then(|slot| *parents.get(slot / 2)?);
+        if !is_gap && slot > 0 && parent.is_none() {
             let advice = if heap { "" } else { "; if gaps have child slots, pass --format heap" };
             let message = format!("{} has no parent{advice}", quote(value.source()));
             return Err(input.error(Reason::InvalidLevelOrder, value.at(), message));
+        } else if !is_gap {
+            let side = parent.map(|_| if slot % 2 == 1 { Side::Left } else { Side::Right });
+            let node = draft.add(Entry { name, at: value.at(), parent, side })?;
+            input.push(&mut parents, Some(node))?;
+        } else if heap {
+            input.push(&mut parents, None)?;
         }
-        let side = parent.map(|_| if slot % 2 == 1 { Side::Left } else { Side::Right });
-        let node = draft.add(Entry { name: value.name(input)?, at: value.at(), parent, side })?;
-        input.push(&mut parents, Some(node))?;
     }
-    check_names(input, list)?;
-    draft.notes.extend(doubt_gaps(input, list)?);
-    let numbered = draft.nodes.iter().all(|node| word::integer(&node.name).is_some());
+    draft.notes.extend(census.check(input)?);
     let mut parsed = draft.finish(if heap { Format::Heap } else { Format::LevelOrder })?;
-    if numbered && !parsed.labels.is_empty() {
+    if !census.has_names && !parsed.labels.is_empty() {
         parsed.notes.push("some values repeat, so they are names and not ids".into());
     }
     Ok(parsed)
 }
 
-fn is_gap(input: &Input, value: Value) -> bool {
-    let (text, null) = (value.text(), input.options.null);
-    text.is_empty()
-        || text == null
-        || word::integer(null).is_some_and(|null| word::integer(&text) == Some(null))
-        || (null.is_empty() && value.source() == "N")
-        || matches!(&*text, "null" | "#")
-}
-
-/// A lost or doubled comma would shift every later value to another parent.
-fn check_separators(input: &Input, list: Value) -> Result<(), Error> {
-    if let Some(key) = list.entries().find_map(|(key, _)| key) {
-        return Err(key.unexpected(input, "a value without a key"));
-    }
-    let pairs = list.items().zip(list.items().skip(1));
-    let gaps = pairs.map(|(a, b)| (b, &input.text[a.span().end..b.at()]));
-    let has_commas = gaps.clone().any(|(_, between)| between.contains(COMMAS));
-    for (value, between) in gaps.filter(|(_, between)| !between.contains("//")) {
-        match between.matches(COMMAS).count() {
-            0 if has_commas && !between.contains('\n') => {
-                return Err(value.unexpected(input, "a comma"));
-            }
-            0 | 1 => {}
-            _ => {
-                return Err(
-                    input.unreadable(value.at(), "a value is missing: write null for a gap")
-                );
-            }
-        }
-    }
-    match list.items().next().map(|first| (first.at(), &input.text[list.at()..first.at()])) {
-        Some((at, before)) if before.contains(COMMAS) && !before.contains("//") => {
-            Err(input.unreadable(at, "the first value is missing"))
+/// A lost or doubled comma would shift every later value to another parent, and `1,2;1,3` is edges.
+/// `usual` is the list's first separator, and is absent for its first value.
+fn check_separator(
+    input: &Input,
+    before: &str,
+    value: Value,
+    usual: Option<&mut Option<&str>>,
+) -> Result<(), Error> {
+    let mut marks = before.chars().take_while(|&c| c != '/').filter(|c| COMMAS.contains(c));
+    let found = match (marks.next(), marks.next()) {
+        (None, _) if usual.is_none() || before.contains('\n') => return Ok(()),
+        (None, _) => "a space",
+        (Some(';'), None) if usual.is_some() => "a semicolon",
+        (_, None) if usual.is_some() => "a comma",
+        _ => return Err(input.unreadable(value.at(), "a value is missing: write null for a gap")),
+    };
+    match usual.map(|usual| *usual.get_or_insert(found)) {
+        Some(usual) if usual != found => {
+            Err(input.unreadable(value.at(), format!("expected {usual} here, as in the rest")))
         }
         _ => Ok(()),
     }
 }
 
-/// Bare values are all integers or all words, so that a typo or numpy's `...` is not a node.
-fn check_names(input: &Input, list: Value) -> Result<(), Error> {
-    let mut bare = list.items().filter(|&value| !value.is_quoted() && !is_gap(input, value));
-    let is_integer = |value: &Value| word::integer(value.source()).is_some();
-    let is_word = |value: &Value| {
-        value.source().starts_with(char::is_alphabetic) && !value.source().contains(['>', '|'])
-    };
-    let numbered = bare.clone().any(|value| is_integer(&value));
-    match bare.find(|value| if numbered { !is_integer(value) } else { !is_word(value) }) {
-        Some(odd) => Err(odd.unexpected(input, "a 64-bit integer, null or a name in quotes")),
-        None => Ok(()),
-    }
+/// What the values are like, which shows a typo, or a gap that passes for a node.
+#[derive(Default)]
+struct Census<'a> {
+    has_nulls: bool,
+    has_numbers: bool,
+    has_names: bool,
+    /// The first bare value that is no integer, and the first that is no word either.
+    word: Option<Value<'a>>,
+    oddity: Option<Value<'a>>,
+    /// The first two uses of `-1`, of `0` and of `N`.
+    suspects: [[Option<Value<'a>>; 2]; 3],
 }
 
-/// Some write -1 or 0 for a gap, and among letters `N` may be a node. Returns a note.
-fn doubt_gaps(input: &Input, list: Value) -> Result<Option<String>, Error> {
-    if !input.options.null.is_empty() {
-        return Ok(None);
+impl<'a> Census<'a> {
+    fn count(&mut self, value: Value<'a>, is_gap: bool) {
+        let (source, number) = (value.source(), word::integer(value.source()));
+        let suspect = [number == Some(-1), number == Some(0), source == "N"];
+        if let Some(suspect) = suspect.iter().position(|&it| it) {
+            let uses = &mut self.suspects[suspect];
+            uses[usize::from(uses[0].is_some())].get_or_insert(value);
+        }
+        if is_gap {
+            self.has_nulls |= value.is_null();
+        } else if number.is_some() {
+            self.has_numbers = true;
+        } else {
+            self.has_names |= word::integer(&value.text()).is_none();
+            let is_word = source.starts_with(char::is_alphabetic) && !source.contains(['>', '|']);
+            if !value.is_quoted() {
+                if is_word { &mut self.word } else { &mut self.oddity }.get_or_insert(value);
+            }
+        }
     }
-    let uses = |word| list.items().filter(move |value| word::integer(value.source()) == Some(word));
-    let doubt = |value: Value| {
-        let word = value.source();
-        let message = format!(
-            "{word} may be a gap or a node: pass --null {word} for a gap, or --null null for a node"
-        );
-        Err(input.ambiguous(value.at(), message))
-    };
-    let has_gaps = list.items().any(Value::is_null);
-    if let Some(repeated) = uses(-1).nth(1).or_else(|| uses(0).nth(1).filter(|_| !has_gaps)) {
-        return doubt(repeated);
+
+    /// Returns a note.
+    fn check(&self, input: &Input) -> Result<Option<String>, Error> {
+        // Bare values are all integers or all words, so that a typo or numpy's `...` is no node.
+        if let Some(odd) = self.oddity.or(self.word.filter(|_| self.has_numbers)) {
+            return Err(odd.unexpected(input, "a 64-bit integer, null or a name in quotes"));
+        }
+        // Some write -1 or 0 for a gap, and among letters `N` may be a node.
+        let [[minus_one, minus_one_again], [_, zero_again], [n, n_again]] = self.suspects;
+        let doubt = (minus_one_again.or(zero_again.filter(|_| !self.has_nulls)))
+            .or(n.filter(|_| n_again.is_none() && self.has_names));
+        let note = "-1 is read as a node; --null -1 makes it a gap";
+        match doubt {
+            _ if !input.options.null.is_empty() => Ok(None),
+            Some(doubt) => Err(doubt.gap_or_node(input)),
+            None => Ok(minus_one.filter(|_| !self.has_nulls).map(|_| note.into())),
+        }
     }
-    let is_name = |value: Value| !is_gap(input, value) && word::integer(&value.text()).is_none();
-    let mut letter_n = list.items().filter(|value| value.source() == "N");
-    if let (Some(only), None) = (letter_n.next(), letter_n.next())
-        && list.items().any(is_name)
-    {
-        return doubt(only);
-    }
-    let note = "-1 is read as a node; --null -1 makes it a gap";
-    Ok(uses(-1).next().filter(|_| !has_gaps).map(|_| note.into()))
 }

@@ -67,7 +67,11 @@ impl<'a> Literal<'a> {
                     (first.len_utf8(), None)
                 }
                 _ if ends_word(first) => (first.len_utf8(), None),
-                _ => (rest.find(ends_word).unwrap_or(rest.len()), Some(Kind::Word)),
+                _ => {
+                    let (word, after) = rest.split_at(rest.find(ends_word).unwrap_or(rest.len()));
+                    let is_type = is_type(word) && after.trim_start().starts_with(['{', '(']);
+                    (word.len(), (!is_type).then_some(Kind::Word))
+                }
             };
             if let Some(kind) = kind {
                 let (index, start, end) = (tokens.len(), at as u32, (at + length) as u32);
@@ -97,10 +101,16 @@ impl<'a> Literal<'a> {
     }
 }
 
+/// Whether `text` ends in a name that a program prints before a bracket: `array(`, `TreeNode{`.
+pub(super) fn is_type(text: &str) -> bool {
+    text.ends_with("array") || text.ends_with("Node")
+}
+
+/// Backslashes and backticks are left over from Markdown.
 fn ends_word(c: char) -> bool {
     !c.is_ascii_alphanumeric()
         && (c.is_whitespace()
-            || matches!(c, '[' | ']' | '{' | '}' | '(' | ')' | '\u{FEFF}')
+            || matches!(c, '[' | ']' | '{' | '}' | '(' | ')' | '\\' | '`' | '\u{FEFF}')
             || COMMAS.contains(&c)
             || KEY_ENDS.contains(&c))
 }
@@ -165,6 +175,10 @@ impl<'a> Value<'a> {
         self.token().kind == Kind::Word && word::is_null(self.source())
     }
 
+    pub(super) fn is_empty_list(self) -> bool {
+        self.is_list() && self.items().next().is_none()
+    }
+
     /// Whether this is a list whose items have keys.
     pub(super) fn is_object(self) -> bool {
         self.entries().next().is_some_and(|(key, _)| key.is_some())
@@ -200,6 +214,12 @@ impl<'a> Value<'a> {
         self.entries().filter_map(|(key, item)| Some((key?.text(), item)))
     }
 
+    /// Refuses an item that `fields` would pass over.
+    pub(super) fn check_keys(self, input: &Input) -> Result<(), Error> {
+        let stray = self.entries().find(|(key, _)| key.is_none());
+        stray.map_or(Ok(()), |(_, item)| Err(item.unexpected(input, "a key")))
+    }
+
     pub(super) fn get(self, key: &str) -> Option<Self> {
         self.fields().find(|(name, _)| word::same_key(name, key)).map(|(_, item)| item)
     }
@@ -227,6 +247,14 @@ impl<'a> Value<'a> {
         } else {
             Ok(self.text())
         }
+    }
+
+    pub(super) fn gap_or_node(self, input: &Input) -> Error {
+        let word = word::integer(self.source()).map_or("N".into(), |number| number.to_string());
+        let message = format!(
+            "{word} may be a gap or a node: pass --null {word} for a gap, or --null null for a node"
+        );
+        input.ambiguous(self.at(), message)
     }
 
     pub(super) fn unexpected(self, input: &Input, expected: &str) -> Error {

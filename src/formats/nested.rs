@@ -52,9 +52,7 @@ pub(super) fn read<'a>(input: &'a Input<'a>, root: Value<'a>) -> Result<Parsed, 
         let name = if value.is_list() { name(input, value) } else { Some(value) };
         let name = name.map_or(Ok("".into()), |name| name.name(input))?;
         let node = draft.add(Entry { name, at: value.at(), parent, side })?;
-        if value.is_list() && !value.is_object() && value.items().next().is_some() {
-            return Err(value.unexpected(input, "a node's object"));
-        }
+        value.check_keys(input)?;
         let mut has_side = [false; 2];
         for (key, item) in value.fields().filter(|(_, item)| !item.is_null()) {
             input.spend(NAMES.len())?;
@@ -65,7 +63,7 @@ pub(super) fn read<'a>(input: &'a Input<'a>, root: Value<'a>) -> Result<Parsed, 
                 if std::mem::replace(&mut has_side[side as usize], true) {
                     return Err(input.unreadable(item.at(), format!("a second {}", quote(&key))));
                 }
-                if !is_absent(input, item) {
+                if !is_absent(input, item)? {
                     input.push(&mut queue, (item, Some(node), Some(side)))?;
                 }
             } else if word::same_key(&key, children_key(input)) {
@@ -76,6 +74,11 @@ pub(super) fn read<'a>(input: &'a Input<'a>, root: Value<'a>) -> Result<Parsed, 
                 for child in item.items().filter(|child| !child.is_null()) {
                     input.push(&mut queue, (child, Some(node), None))?;
                 }
+            } else if draft.notes.is_empty()
+                && item.items().any(|it| self::name(input, it).is_some())
+            {
+                let (key, place) = (quote(&key), input.place(item.at()));
+                draft.notes.push(format!("what is under {key} ({place}) is not read as children"));
             }
         }
         if let Some(weight) = given(value, input.options.weight_column) {
@@ -95,10 +98,13 @@ fn given<'a>(object: Value<'a>, key: &str) -> Option<Value<'a>> {
 }
 
 /// Besides null, `{}`, `""` and `false` stand for a missing left or right child.
-fn is_absent(input: &Input, child: Value) -> bool {
+fn is_absent(input: &Input, child: Value) -> Result<bool, Error> {
     if child.is_list() {
-        return child.items().next().is_none();
+        return Ok(child.is_empty_list());
+    } else if input.options.null.is_empty() && matches!(word::integer(child.source()), Some(-1 | 0))
+    {
+        return Err(child.gap_or_node(input));
     }
     let text = child.text();
-    text.is_empty() || text == input.options.null || word::is_any(child.source(), &["false"])
+    Ok(text.is_empty() || input.is_given_null(&text) || word::is_any(child.source(), &["false"]))
 }

@@ -8,7 +8,10 @@ use super::{
     sheet::{Row, Rows},
     table, word,
 };
-use crate::{Error, error::quote};
+use crate::{
+    Error,
+    error::{Reason, quote},
+};
 
 /// Reads rows by the position of their cells. `format` says what they are, where that is known.
 pub(super) fn read<'a>(
@@ -106,21 +109,37 @@ fn read_body<'a>(
         return by_edge();
     }
     let survey = Survey::of(input, rows.clone(), format.is_none())?;
-    if survey.width > 2 && !input.options.names_links() {
-        // Left and right are likelier than a third column of anything else only if they lead to
-        // rows, and to all of them.
-        let sides = Columns { parent: None, left: Some(1), right: Some(2), ..columns.clone() };
-        if let Some(tree) = input.attempt(table::read(input, rows.clone(), &sides))?
-            && tree.nodes.len() == survey.rows
-            && tree.nodes.iter().any(|node| node.right.is_some())
-        {
+    let is_table = survey.has_root || format.is_some();
+    let first_two = || if is_table { by_parent() } else { by_edge() };
+    let sides = Columns { parent: None, left: Some(1), right: Some(2), ..columns.clone() };
+    if survey.width > 2
+        && !input.options.names_links()
+        && let Some(mut tree) = input.attempt(table::read(input, rows.clone(), &sides))?
+        && tree.nodes.iter().any(|node| node.right.is_some())
+    {
+        // A third column of anything else would not lead to rows, and to all of them.
+        if tree.nodes.len() == survey.rows {
+            return Ok(tree);
+        } else if tree.labels.iter().all(|(_, name)| name.starts_with(char::is_alphabetic)) {
+            if input.attempt(first_two())?.is_some() {
+                let flag = if is_table { "--parent-column 2" } else { "--format edges" };
+                let message = format!(
+                    "the third column may hold nodes: pass --left-column 2 --right-column 3 \
+                     if it does, or {flag}"
+                );
+                return Err(input.ambiguous(0, message));
+            }
+            tree.notes.push("there is no known header: the columns are id, left and right".into());
             return Ok(tree);
         }
     }
+    // Where ids repeat, a line of one word is a flaw in an edge list rather than a table's root.
+    let reading = first_two().or_else(|error| match error.kind() {
+        Reason::DuplicateId if survey.has_lone_cell && format.is_none() => by_edge(),
+        _ => Err(error),
+    });
     let advice =
         "no header was recognized: see --header, --id-column, --parent-column and --format";
-    let is_table = survey.has_root || format.is_some();
-    let reading = if is_table { by_parent() } else { by_edge() };
     let mut parsed = reading.map_err(|error| input.advise(error, advice))?;
     if let Some(at) = survey.lone_zero.filter(|_| !is_table && survey.rows > 1)
         && input.attempt(by_parent())?.is_some()
@@ -140,6 +159,7 @@ struct Survey {
     width: usize,
     /// Whether some row's second cell says "no parent".
     has_root: bool,
+    has_lone_cell: bool,
     /// The row of the only 0, if that is a second cell.
     lone_zero: Option<usize>,
 }
@@ -170,6 +190,7 @@ impl Survey {
                 zeros += 1;
                 survey.lone_zero = (zeros == 1 && numbers[1] == Some(0)).then_some(row.at);
             }
+            survey.has_lone_cell |= row.cells.len() == 1;
             survey.rows += 1;
         }
         Ok(survey)

@@ -76,6 +76,7 @@ pub(super) fn read_objects<'a>(input: &'a Input<'a>, list: Value<'a>) -> Result<
     let [_, parent, left, right, weight] = std::array::from_fn(|cell| keys[cell].map(|_| cell));
     let columns = Columns { id: 0, parent, left, right, weight, ..found };
     let rows = list.items().map(|object| {
+        object.check_keys(input)?;
         let mut cells = vec![Cow::from(""); keys.len()];
         for (key, value) in object.fields() {
             input.spend(keys.len())?;

@@ -99,6 +99,9 @@ pub(super) fn read_columns<'a>(
         input.wants(Format::Edges) || (columns.kind == Kind::Edges && !input.wants(Format::Table));
     match columns.parent {
         Some(parent) if undirected => edges::read(input, rows, [parent, columns.id]),
+        // Nested sets keep counters under these names.
+        Some(_) if columns.left.or(columns.right).is_some() => table::read(input, rows, columns)
+            .map_err(|error| input.advise(error, "--parent-column reads the parents alone")),
         _ => table::read(input, rows, columns),
     }
 }
@@ -120,15 +123,18 @@ fn find_header<'a>(
         }
         input.spend(row.cells.len() * 64)?;
         let Some(columns) = Columns::named(&input.options, &row.cells) else { continue };
-        // A comment may merely mention the words, and `source` and `target` may be nodes.
+        // A comment may merely mention the words, and `source` or `child` may be a node.
         let next = input.attempt(data(rows.clone()).next().transpose())?.flatten();
         let mut is_header =
             !row.is_comment || next.is_some_and(|next| next.cells.len() == row.cells.len());
-        for other in sample.clone().filter(|_| columns.kind == Kind::Edges) {
-            let Some(other) = input.attempt(other)? else { break };
-            let ends = [Some(columns.id), columns.parent].into_iter().flatten();
-            is_header &= other.at == row.at
-                || !ends.into_iter().any(|end| other.cells.contains(&row.cells[end]));
+        let mut others = sample.clone();
+        while is_header
+            && columns.kind != Kind::Nodes
+            && let Some(other) = input.attempt(others.next().transpose())?.flatten()
+        {
+            let ends = || [Some(columns.id), columns.parent].into_iter().flatten();
+            let is_node = |end| ends().any(|column| other.cell(column) == row.cell(end));
+            is_header = other.at == row.at || !ends().any(is_node);
         }
         if is_header {
             return Ok(Some((index, row, columns)));

@@ -46,6 +46,8 @@ pub(super) fn read<'a>(
             }
         }
         for (column, side) in [(columns.left, Side::Left), (columns.right, Side::Right)] {
+            // As a parent, `.` is a folder.
+            let column = column.filter(|&column| row.cell(column) != ".");
             if let Some(child) = table.linked(&mut row, column, false)? {
                 table.link(child, node, Some(side), row.at)?;
             }
@@ -94,14 +96,15 @@ impl<'a> Table<'a> {
         let Some(cell) = column.and_then(|column| row.cells.get_mut(column)) else {
             return Ok(None);
         };
-        let (number, null) = (word::integer(cell), self.input.options.null);
-        if cell == null || (number.is_some() && number == word::integer(null)) {
+        if self.input.is_given_null(cell) {
             return Ok(None);
         }
         if let Some(node) = self.draft.find(cell) {
             return Ok(Some(node));
         }
-        if word::is_blank(cell) || number == Some(-1) || (number == Some(0) && !zero_is_node) {
+        let number = word::integer(cell);
+        let is_none = number == Some(-1) || (number == Some(0) && !zero_is_node);
+        if word::is_blank(cell) || is_none {
             return Ok(None);
         }
         self.draft.intern(mem::take(cell), row.at).map(Some)
@@ -138,8 +141,9 @@ impl<'a> Table<'a> {
         let mut roots = (0..nodes.len()).filter(|&node| nodes[node].parent.is_none());
         let (Some(first), Some(second)) = (roots.next(), roots.next()) else { return Ok(()) };
         if let Some(parent) = self.rowless {
-            let message =
-                format!("no row has the id {}, named here as a parent", quote(&nodes[parent].name));
+            let name = self.draft.name(parent);
+            let advice = "if the ids are in another column, pass --id-column";
+            let message = format!("no row has the id {name}, named here as a parent; {advice}");
             return Err(self.input.error(Reason::UnknownNode, nodes[parent].at, message));
         }
         let (name, first) = (self.draft.name(second), self.draft.cite(first));

@@ -73,6 +73,33 @@ const TREES: &[(&str, &str, &str)] = &[
     ("输入：root = [7,8,9], n = 3, x = 8", "", "7(<8 >9)"),
     ("Example 1:\n\nInput: root = [7,8], n = 2, x = 8\nOutput: false\nExplanation: It's a draw (1 to 1).", "", "7(<8)"),
     ("root =\n[7,8]\nn =\n2\nx =\n8", "", "7(<8)"),
+    ("Input: root[] = [7, N, 8]", "", "7(>8)"),
+    ("Input: 7 N 8", "", "7(>8)"),
+    ("Input\n[7,8]\n2\n7", "", "7(<8)"),
+    ("**Input:** root = \\[7,8\\], n = 2, x = 8", "", "7(<8)"),
+    ("`[7,8]`", "", "7(<8)"),
+    ("Integer[] tree = {7,null,8};", "", "7(>8)"),
+    ("array([7, 8, 9])", "", "7(<8 >9)"),
+    ("x\ny\nz", "format=level-order", "x(<y >z)"),
+    ("TreeNode{val: 7, left: None, right: TreeNode{val: 8, left: None, right: None}}", "", "7(>8)"),
+    ("TreeNode(val=7, left=TreeNode(val=8))", "", "7(<8)"),
+    ("{\"val\":7,\"left\":-1,\"right\":8}", "null=-1", "7(>8)"),
+    ("[{\"id\":7,\"parent\":false},{\"id\":8,\"parent\":7}]", "", "7(8)"),
+    ("id,parent\n7,\n8E+00,7E+00\n9,8", "", "7(8(9))"),
+    ("PID PPID\n7 0\n8 7\n9 7", "", "7(8 9)"),
+    ("Name,Manager Email,Email\nAl,,a@x\nBo,a@x,b@x", "", "a@x(b@x)"),
+    ("id,parent\nsrc,.", "", ".(src)"),
+    ("3\nA B C\nB . .\nC . .", "", "A(<B >C)"),
+    ("1 2 3\n2 4 5\n3 6 7", "", "1(<2(<4 >5) >3(<6 >7))"),
+    ("1 2 3\n2 4 5", "left=2 right=3", "1(<2(<4 >5) >3)"),
+    ("1 2 3\n2 4 5", "format=edges", "1(2(4))"),
+    ("root parent\nparent child\nchild leaf", "", "root(parent(child(leaf)))"),
+    ("7-8, 7-9", "", "7(8 9)"),
+    ("7->8 7->9", "", "7(8 9)"),
+    ("x -> y; x -> z;", "", "x(y z)"),
+    ("7 <-> 8\n7 <-> 9", "", "7(8 9)"),
+    ("x => y\nx => z", "", "x(y z)"),
+    ("y <- x\nz <- x", "", "x(y z)"),
     ("id,parent\n7,0\n8,7", "", "7(8)"),
     ("id,parent\n0,\n8,0", "", "0(8)"),
     ("id,parent\n7,0\n8,0", "", "0(7 8)"),
@@ -181,6 +208,20 @@ const REFUSALS: &[(&str, &str, &str, &str)] = &[
     ("root = [7,7], x = 7", "", "UNKNOWN_MOVE", "several"),
     ("root = [7,8], x = 7\nroot = [7,9], x = 7", "", "UNREADABLE_TREE", "batch"),
     ("parent = [-1,0,1]", "", "UNREADABLE_TREE", "expected a level order"),
+    ("7,8;7,9", "", "UNREADABLE_TREE", "column 5: expected a comma"),
+    ("[,7]", "", "UNREADABLE_TREE", "missing"),
+    ("[[7,8,9]]", "", "UNREADABLE_TREE", "an edge or a row"),
+    ("x(y,z)", "", "UNREADABLE_TREE", "column 2: expected = or :"),
+    ("7: 8 9", "", "UNREADABLE_TREE", "without a key"),
+    ("x\n  y\n    z", "", "AMBIGUOUS_TREE", "--format level-order"),
+    ("x -> y -> z", "", "UNREADABLE_TREE", "line 1: expected at most 2 cells"),
+    ("1 2 3\n2 4 5", "", "AMBIGUOUS_TREE", "--left-column 2 --right-column 3"),
+    ("7 8\n7 9\n8", "", "UNREADABLE_TREE", "line 3: expected the two ends"),
+    ("{\"val\":7,\"left\":-1,\"right\":8}", "", "AMBIGUOUS_TREE", "--null -1"),
+    ("{val: 7, left: Leaf{val: 8}}", "", "UNREADABLE_TREE", "expected a key"),
+    ("[{id: Al Bo}, {id: Cy, parent: Al}]", "", "UNREADABLE_TREE", "expected a key"),
+    ("id,name,manager\n7,Al,\n8,Bo,Al", "", "UNKNOWN_NODE", "--id-column"),
+    ("id,parent,left,right\n1,,1,4\n2,1,2,3", "", "SELF_LINK", "--parent-column"),
     ("id,parent", "", "UNREADABLE_TREE", "no rows"),
     ("id,parent\n7,\n8,9\n9,8", "", "CYCLE", "line 3: \"8\" is its own ancestor, through \"9\" (line 4)"),
     ("id,parent\nx,\ny,x\nz,", "", "MULTIPLE_ROOTS", "line 4: \"z\" has no parent, and neither has \"x\" (line 2)"),
@@ -233,20 +274,29 @@ fn says_what_it_inferred_and_nothing_else() {
         ("id,parent\nx,w", "\"w\" (line 2) has no row"),
         ("id,manager,parent\n7,x,\n8,y,7", "--parent-column"),
         ("Staff\nid,parent\n7,", "line 2"),
-        ("7 8 2\n8 9 3", "first two columns"),
+        ("7 8 2\n7 9 3", "first two columns"),
+        ("1 2 3\n2 4 5\n3 6 7", "id, left and right"),
+        ("x,\n#y,x\nz,x", "line 2 is skipped as a comment"),
+        ("id,parent\nx,\n% of y,x", "line 3 is skipped as a comment"),
+        ("{name: x, children: [{name: y, kids: [{name: z}]}]}", "\"kids\""),
         ("[7,-1,8]", "--null -1"),
     ] {
         let notes = read(text, "").unwrap().notes;
         assert!(notes.len() == 1 && notes[0].contains(note), "{text}: {notes:?}");
     }
-    for text in ["[7,8]", "id,name,parent\n7,x,0\n8,y,7", "7 8\n8 9", "(x,y);"] {
+    for text in ["[7,8]", "id,name,parent\n7,x,0\n8,y,7", "# a b\n7 8\n# c d\n8 9", "(x,y);"] {
         assert_eq!(read(text, "").unwrap().notes, [""; 0], "{text}");
     }
 }
 
 #[test]
 fn a_case_supplies_the_move() {
-    for text in ["Input: root = [7,8,9], n = 3, x = 8", "[7,8,9]\n3\n8\n", "[7,8,9], 3, 8"] {
+    for text in [
+        "Input: root = [7,8,9], n = 3, x = 8",
+        "[7,8,9]\n3\n8\n",
+        "[7,8,9], 3, 8",
+        "root = 7,8,9, n = 3, x = 8",
+    ] {
         assert_eq!(read(text, "").unwrap().opponent_move, Some(8), "{text}");
     }
 }
@@ -311,6 +361,13 @@ fn depth_needs_no_stack() {
         };
         assert!(read(&(opener.repeat(200_000) + &closer.repeat(200_000)), "").is_err());
     }
+}
+
+#[test]
+fn a_long_option_is_refused() {
+    let null = |length| read("[7]", &format!("null={}", "1".repeat(length)));
+    assert!(null(1000).is_ok());
+    assert_eq!(null(1001).unwrap_err().field(), "options");
 }
 
 #[test]

@@ -3,17 +3,17 @@
 /// The integer that `word` spells, also as pandas (`3.0`) and numpy (`3.000e+00`) write it.
 /// `007`, `1.10` and `1e5` are names, and so is `1.000`, which may be a thousand.
 pub(crate) fn integer(word: &str) -> Option<i64> {
-    let (whole, fraction) = word.split_once('.').unwrap_or((word, "0"));
-    let digits = whole.strip_prefix('-').unwrap_or(whole);
-    if !matches!(digits.as_bytes(), [b'0'] | [b'1'..=b'9', ..]) {
-        None
-    } else if fraction.len() != 3 && fraction.bytes().all(|digit| digit == b'0') {
-        whole.parse().ok()
-    } else if fraction.contains('+') {
-        whole_float(word)
-    } else {
-        None
+    let digits = word.strip_prefix('-').unwrap_or(word).as_bytes();
+    if !matches!(digits, [b'0'] | [b'0', b'.' | b'e' | b'E', ..] | [b'1'..=b'9', ..]) {
+        return None;
     }
+    word.parse().ok().or_else(|| match word.split_once('.') {
+        _ if word.contains('+') => whole_float(word),
+        Some((whole, zeros)) if zeros.len() != 3 && zeros.bytes().all(|digit| digit == b'0') => {
+            whole.parse().ok()
+        }
+        _ => None,
+    })
 }
 
 /// Only where a float is exact.
@@ -35,7 +35,7 @@ pub(super) fn is_null(word: &str) -> bool {
 /// How tables do, too.
 pub(super) fn is_blank(word: &str) -> bool {
     is_null(word)
-        || is_any(word, &["", "na", "n/a", "#n/a", "<na>", "\\n", "(null)", "-", "–", "—"])
+        || is_any(word, &["", "na", "n/a", "#n/a", "<na>", "\\n", "(null)", "false", "-", "–", "—"])
 }
 
 pub(super) fn is_any(word: &str, spellings: &[&str]) -> bool {

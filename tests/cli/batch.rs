@@ -50,6 +50,21 @@ fn a_bad_line_fails_alone_and_leaves_no_older_tree() {
 }
 
 #[test]
+fn json_is_read_as_pandas_writes_it_or_refused_with_the_cause() {
+    let pandas = r#"{"respond":{"tree":{"levelOrder":"[1,2,3]","blocked":null},"opponentMove":3.0},"open":null}"#;
+    assert_eq!(summary(&feed(&["batch", "-"], pandas).out), ["1"]);
+    for (line, cause) in [
+        (pandas.replace(r#","blocked":null"#, "").replace("3.0", "3.5"), "expected an integer"),
+        (QUESTION.replace(":3", ":9007199254740993.0"), "expected an integer"),
+        ("{\n  \"open\": {}\n}".into(), "must end on its line"),
+        (format!("[{QUESTION}]"), "expected a request as JSON"),
+    ] {
+        let refusal = feed(&["batch", "-"], line);
+        assert!(refusal.code == 1 && refusal.out.contains(cause), "{refusal:?}");
+    }
+}
+
+#[test]
 fn leetcode_cases_are_read_in_each_layout() {
     let cases = "Example 1:\nInput: root = [1,2,3,4], n = 4, x = 3\nOutput: true\nExplanation: 1 wins.\n\n\
                  [5,6,7]\n3\n6\n[8,9]\n\n3\n8\nroot =\n[1,2]\nn =\n2\nx =\n1\n[1,2]\n[7,8], x = 7\n[1,1,2], x = 2";
@@ -67,7 +82,7 @@ fn windows_files_give_the_same_answers() {
         format!("{}\r\n", QUESTION.replacen('{', "{\"id\":\"é😀\",", 1)).repeat(2000)
     );
     let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for input in [text.as_bytes(), &utf16] {
+    for input in [text.as_bytes(), &utf16, text.replace('\n', "").as_bytes()] {
         assert_eq!(summary(&feed(&["batch", "-"], input).out), ["é😀 1"; 2000]);
     }
 }
