@@ -11,10 +11,12 @@ mod wire;
 
 use prost::Message;
 
+#[cfg(any(test, fuzzing))]
+pub(crate) use self::parse::soundness;
 use self::question::Kind;
-pub(crate) use self::{json::answer_json, parse::read_tree, session::Session};
 #[cfg(fuzzing)]
-pub(crate) use self::{parse::soundness, wire::agreement};
+pub(crate) use self::wire::agreement;
+pub(crate) use self::{json::answer_json, parse::read_tree, session::Session};
 use crate::{
     error::{Error, Reason},
     game::Analyzer,

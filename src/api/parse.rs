@@ -7,6 +7,7 @@ use prost::Message;
 
 use super::Limits;
 use crate::{
+    Node,
     error::{Error, Reason},
     formats::{self, Content, Options, Parsed},
     meter::Meter,
@@ -79,12 +80,8 @@ pub(crate) fn read_tree(
 
 impl From<Parsed> for ParseTreeResponse {
     fn from(parsed: Parsed) -> Self {
-        let node = |formats::Node { id, parent, left, right }| proto::Node {
-            id: Some(id),
-            parent,
-            left,
-            right,
-        };
+        let node =
+            |Node { id, parent, left, right }| proto::Node { id: Some(id), parent, left, right };
         let tree = proto::Tree {
             nodes: parsed.nodes.into_iter().map(node).collect(),
             weights: parsed.weights.into_iter().collect(),

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::{
     connection::Connection,
-    drawing::Drawing,
+    drawing::{Drawing, Legend},
     names::{Names, printable},
     report::Report,
     solver::{Solver, WorkLimit},
@@ -34,9 +34,8 @@ pub(super) struct Respond {
     /// The node that the opponent has claimed [default: the x of a LeetCode case]
     #[arg(long, short = 'x', value_name = "NODE", allow_hyphen_values = true)]
     opponent: Option<String>,
-    /// Rate these replies instead of the best ones
-    #[arg(long, value_name = "NODES", allow_hyphen_values = true, conflicts_with = "moves")]
-    candidates: Vec<String>,
+    #[command(flatten)]
+    candidates: Candidates,
     #[command(flatten)]
     question: Question,
 }
@@ -47,9 +46,8 @@ pub(super) struct Respond {
   treegame open org.csv --weight-column budget --blocked Ada
   treegame open tree.newick --dot | dot -Tsvg > tree.svg")]
 pub(super) struct Open {
-    /// Rate these openings instead of the best ones
-    #[arg(long, value_name = "NODES", allow_hyphen_values = true, conflicts_with = "moves")]
-    candidates: Vec<String>,
+    #[command(flatten)]
+    candidates: Candidates,
     #[command(flatten)]
     question: Question,
 }
@@ -76,6 +74,22 @@ pub(super) struct Evaluate {
     work: WorkLimit,
     #[command(flatten)]
     question: Question,
+}
+
+#[derive(Args)]
+struct Candidates {
+    /// Rate these moves instead of the best ones
+    #[arg(long, value_name = "NODES", allow_hyphen_values = true, conflicts_with = "moves")]
+    candidates: Vec<String>,
+}
+
+impl Candidates {
+    /// A request's `candidates` and `max_moves`, of which only one may be set.
+    fn or_best(&self, asking: &Asking) -> Result<(Vec<i64>, u32)> {
+        let candidates = asking.names.find_all("--candidates", &self.candidates)?;
+        let max_moves = if candidates.is_empty() { asking.moves } else { 0 };
+        Ok((candidates, max_moves))
+    }
 }
 
 /// The flags that all three take.
@@ -150,11 +164,11 @@ impl Respond {
             let opponent = given
                 .or(asking.case_move)
                 .context("which node has the opponent claimed? Pass --opponent NODE")?;
-            let candidates = asking.names.find_all("--candidates", &self.candidates)?;
+            let (candidates, max_moves) = self.candidates.or_best(&asking)?;
             let request = RespondRequest {
                 tree: Some(asking.tree()),
                 opponent_move: Some(opponent),
-                max_moves: if candidates.is_empty() { asking.moves } else { 0 },
+                max_moves,
                 candidates,
             };
             let answer = asking.solver.respond(request).map_err(|it| asking.names.translate(it))?;
@@ -170,8 +184,7 @@ impl Respond {
 impl Open {
     pub(super) fn run(self) -> Result<()> {
         self.question.ask(WorkLimit::default(), |mut asking| {
-            let candidates = asking.names.find_all("--candidates", &self.candidates)?;
-            let max_moves = if candidates.is_empty() { asking.moves } else { 0 };
+            let (candidates, max_moves) = self.candidates.or_best(&asking)?;
             let request = OpenRequest { tree: Some(asking.tree()), max_moves, candidates };
             let answer = asking.solver.open(request).map_err(|it| asking.names.translate(it))?;
             let standings =
@@ -238,10 +251,9 @@ impl Asking<'_> {
         } else if !self.dot {
             describe(&mut Report { out: &mut out, names: &self.names })?;
         }
-        match &self.drawing {
-            Some(drawing) if self.dot => drawing.dot(&mut out, &self.names, standings, players)?,
-            Some(drawing) => drawing.text(&mut out, &self.names, standings, players)?,
-            None => {}
+        if let Some(drawing) = &self.drawing {
+            let draw = if self.dot { Drawing::dot } else { Drawing::text };
+            draw(drawing, &mut out, &Legend { names: &self.names, standings, players })?;
         }
         Ok(out.flush()?)
     }

@@ -19,6 +19,13 @@ pub(super) struct Drawing {
     children: AHashMap<Option<i64>, Vec<usize>>,
 }
 
+/// What the nodes and the players are called, and where the players stand.
+pub(super) struct Legend<'a> {
+    pub(super) names: &'a Names<'a>,
+    pub(super) standings: &'a [Standing],
+    pub(super) players: &'a [&'a str],
+}
+
 /// Who has a node or will get it.
 #[derive(Clone, Copy)]
 struct Owner {
@@ -37,13 +44,8 @@ impl Drawing {
         Self { blocked: tree.blocked.iter().copied().collect(), tree, children }
     }
 
-    pub(super) fn text(
-        &self,
-        out: &mut dyn Write,
-        names: &Names,
-        standings: &[Standing],
-        players: &[&str],
-    ) -> io::Result<()> {
+    pub(super) fn text(&self, out: &mut dyn Write, legend: &Legend) -> io::Result<()> {
+        let &Legend { names, standings, players } = legend;
         let owners = owners(standings);
         let title = if standings.len() == 2 {
             "Owners at the end (* marks a move made)"
@@ -76,13 +78,8 @@ impl Drawing {
         Ok(())
     }
 
-    pub(super) fn dot(
-        &self,
-        out: &mut dyn Write,
-        names: &Names,
-        standings: &[Standing],
-        players: &[&str],
-    ) -> io::Result<()> {
+    pub(super) fn dot(&self, out: &mut dyn Write, legend: &Legend) -> io::Result<()> {
+        let &Legend { names, standings, players } = legend;
         let owners = owners(standings);
         let key = players
             .iter()
@@ -96,9 +93,10 @@ impl Drawing {
         )?;
         writeln!(out, "  node [style=filled, fillcolor=white]")?;
         for node in &self.tree.nodes {
-            // Graphviz obeys backslashes and HTML entities even inside quotes.
-            let label = self
-                .caption(node, names)
+            // Graphviz obeys backslashes and HTML entities even inside quotes, and fails on a
+            // string of 16 KiB.
+            let caption = self.caption(node, names);
+            let label = caption[..caption.floor_char_boundary(3000)]
                 .replace('\\', "\\\\")
                 .replace('"', "\\\"")
                 .replace('&', "&amp;");

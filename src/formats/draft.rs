@@ -6,9 +6,9 @@ use std::borrow::Cow;
 
 use ahash::AHashMap;
 
-use super::{Format, Node, Parsed, input::Input, word};
+use super::{Format, Parsed, input::Input, word};
 use crate::{
-    Error,
+    Error, Node,
     error::{Reason, quote},
 };
 

@@ -32,8 +32,9 @@ impl<'a> Input<'a> {
             let message = "an option is longer than 1,000 bytes";
             return Err(Error::new(Reason::UnreadableTree, "options", message));
         }
-        // For what lives no longer than a row: its cells, and their text where it has escapes.
-        meter.reserve(2 * text.len() + text.len().min(1 << 15) * 128)?;
+        // For what lives no longer than a row: its cells, and the copies that undo their escapes.
+        let copies = if text.contains('\\') { 10 } else { 4 };
+        meter.reserve(copies * text.len() + text.len().min(1 << 15) * 128)?;
         Ok(Self { text, options, max_nodes, meter, field, unreported_steps: Cell::new(0) })
     }
 

@@ -31,7 +31,7 @@ use std::str::FromStr;
 use self::input::Input;
 pub(crate) use self::{text::normalize, word::integer};
 use crate::{
-    Error,
+    Error, Node,
     error::{Reason, quote},
     meter::Meter,
 };
@@ -119,14 +119,6 @@ pub(crate) struct Parsed {
     pub(crate) opponent_move: Option<i64>,
     /// What had to be inferred.
     pub(crate) notes: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Node {
-    pub(crate) id: i64,
-    pub(crate) parent: Option<i64>,
-    pub(crate) left: Option<i64>,
-    pub(crate) right: Option<i64>,
 }
 
 pub(crate) fn parse(

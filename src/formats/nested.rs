@@ -81,7 +81,8 @@ pub(super) fn read<'a>(input: &'a Input<'a>, root: Value<'a>) -> Result<Parsed, 
                 draft.notes.push(format!("what is under {key} ({place}) is not read as children"));
             }
         }
-        if let Some(weight) = given(value, input.options.weight_column) {
+        let weight_key = Some(input.options.weight_column).filter(|key| !key.is_empty());
+        if let Some(weight) = weight_key.and_then(|key| value.get(key)) {
             draft.weigh(node, &weight.text(), weight.at())?;
         }
     }
@@ -91,10 +92,6 @@ pub(super) fn read<'a>(input: &'a Input<'a>, root: Value<'a>) -> Result<Parsed, 
         }
     }
     draft.finish(Format::Nested)
-}
-
-fn given<'a>(object: Value<'a>, key: &str) -> Option<Value<'a>> {
-    if key.is_empty() { None } else { object.get(key) }
 }
 
 /// Besides null, `{}`, `""` and `false` stand for a missing left or right child.

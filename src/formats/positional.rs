@@ -120,7 +120,9 @@ fn read_body<'a>(
         // A third column of anything else would not lead to rows, and to all of them.
         if tree.nodes.len() == survey.rows {
             return Ok(tree);
-        } else if tree.labels.iter().all(|(_, name)| name.starts_with(char::is_alphabetic)) {
+        }
+        let is_word = |(_, name): &(i64, String)| name.starts_with(char::is_alphabetic);
+        if survey.width == 3 && tree.labels.iter().all(is_word) {
             if input.attempt(first_two())?.is_some() {
                 let flag = if is_table { "--parent-column 2" } else { "--format edges" };
                 let message = format!(
@@ -133,9 +135,12 @@ fn read_body<'a>(
             return Ok(tree);
         }
     }
-    // Where ids repeat, a line of one word is a flaw in an edge list rather than a table's root.
+    // Where ids repeat, `NA` or `-1` was a node of an edge list rather than the mark of a root.
     let reading = first_two().or_else(|error| match error.kind() {
-        Reason::DuplicateId if survey.has_lone_cell && format.is_none() => by_edge(),
+        Reason::DuplicateId if !survey.has_null && format.is_none() => by_edge().map(|mut tree| {
+            tree.notes.push("the first column repeats, so every row is read as an edge".into());
+            tree
+        }),
         _ => Err(error),
     });
     let advice =
@@ -159,7 +164,8 @@ struct Survey {
     width: usize,
     /// Whether some row's second cell says "no parent".
     has_root: bool,
-    has_lone_cell: bool,
+    /// Whether it does so in a way that no node is named.
+    has_null: bool,
     /// The row of the only 0, if that is a second cell.
     lone_zero: Option<usize>,
 }
@@ -183,14 +189,13 @@ impl Survey {
                 return Err(input.unreadable(row.at, message));
             }
             let (parent, numbers) = (row.cell(1), [row.number(0), row.number(1)]);
-            survey.has_root |= word::is_blank(parent)
-                || [input.options.null, row.cell(0)].contains(&parent)
-                || numbers[1] == Some(-1);
+            survey.has_null |= word::is_null(parent)
+                || (row.cells.len() > 1 && ["", input.options.null, row.cell(0)].contains(&parent));
+            survey.has_root |= survey.has_null || word::is_blank(parent) || numbers[1] == Some(-1);
             if numbers.contains(&Some(0)) {
                 zeros += 1;
                 survey.lone_zero = (zeros == 1 && numbers[1] == Some(0)).then_some(row.at);
             }
-            survey.has_lone_cell |= row.cells.len() == 1;
             survey.rows += 1;
         }
         Ok(survey)

@@ -22,19 +22,15 @@ pub(super) fn read<'a>(
 ) -> Result<Parsed, Error> {
     let mut table = Table { input, draft: Draft::new(input), rowless: None };
     // Ids come first: whether `0` or `NA` means "none" depends on whether a row has that id.
+    let mut under_zero = 0;
     for row in rows.clone() {
-        table.add(row?, columns)?;
+        let row = row?;
+        under_zero += usize::from(columns.parent.and_then(|parent| row.number(parent)) == Some(0));
+        table.add(row, columns)?;
     }
     let listed = table.draft.nodes.len();
-    let mut zero_is_root = columns.kind != Kind::Nodes;
-    if let Some(parent) = columns.parent.filter(|_| table.draft.find("0").is_none()) {
-        // One row under 0 is the root. Several are the children of a root without a row.
-        let mut under_zero = 0;
-        for row in rows.clone() {
-            under_zero += usize::from(word::integer(row?.cell(parent)) == Some(0));
-        }
-        zero_is_root |= under_zero > 1;
-    }
+    // One row under 0 is the root. Several are the children of a root without a row.
+    let zero_is_root = columns.kind != Kind::Nodes || under_zero > 1;
     for (node, row) in rows.enumerate() {
         let mut row = row?;
         if let Some(parent) = table.linked(&mut row, columns.parent, zero_is_root)? {

@@ -94,6 +94,7 @@ const TREES: &[(&str, &str, &str)] = &[
     ("1 2 3\n2 4 5", "left=2 right=3", "1(<2(<4 >5) >3)"),
     ("1 2 3\n2 4 5", "format=edges", "1(2(4))"),
     ("root parent\nparent child\nchild leaf", "", "root(parent(child(leaf)))"),
+    ("World,NA\nWorld,EU\nNA,US", "", "World(EU NA(US))"),
     ("7-8, 7-9", "", "7(8 9)"),
     ("7->8 7->9", "", "7(8 9)"),
     ("x -> y; x -> z;", "", "x(y z)"),
@@ -208,6 +209,7 @@ const REFUSALS: &[(&str, &str, &str, &str)] = &[
     ("root = [7,7], x = 7", "", "UNKNOWN_MOVE", "several"),
     ("root = [7,8], x = 7\nroot = [7,9], x = 7", "", "UNREADABLE_TREE", "batch"),
     ("parent = [-1,0,1]", "", "UNREADABLE_TREE", "expected a level order"),
+    ("7,NULL\n8,7\n8,9", "", "DUPLICATE_ID", "line 3"),
     ("7,8;7,9", "", "UNREADABLE_TREE", "column 5: expected a comma"),
     ("[,7]", "", "UNREADABLE_TREE", "missing"),
     ("[[7,8,9]]", "", "UNREADABLE_TREE", "an edge or a row"),
@@ -410,39 +412,27 @@ fn a_refusal_of_the_host_is_never_taken_for_a_misreading() {
 }
 
 #[test]
-fn damaged_text_gives_a_tree_or_a_short_error() {
-    let texts: Vec<_> =
-        TREES.iter().map(|case| case.0).chain(REFUSALS.iter().map(|case| case.0)).collect();
+fn damaged_files_give_a_sound_tree_or_a_short_error() {
+    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/trees")).unwrap();
+    let mut files: Vec<_> = folder.map(|it| std::fs::read(it.unwrap().path()).unwrap()).collect();
+    files.sort();
+    let texts = TREES.iter().map(|case| case.0).chain(REFUSALS.iter().map(|case| case.0));
+    let samples = [files, texts.map(Vec::from).collect()];
     let mut random = fastrand::Rng::with_seed(5);
     let mut trees = 0;
-    for _ in 0..40_000 {
-        let (text, flags, _) = TREES[random.usize(..TREES.len())];
-        let mut text: Vec<char> = text.chars().collect();
+    for samples in samples.iter().cycle().take(60_000) {
+        let mut data = random.choice(samples).unwrap().clone();
         for _ in 0..random.usize(1..4) {
-            let donor: Vec<char> = texts[random.usize(..texts.len())].chars().collect();
-            let graft = donor.into_iter().skip(random.usize(..20)).take(random.usize(..4));
-            let start = random.usize(..=text.len());
-            text.splice(start..text.len().min(start + random.usize(..3)), graft);
+            let donor = random.choice(samples).unwrap();
+            let mut graft = donor[random.usize(..donor.len())..].to_vec();
+            graft.truncate(random.usize(..6));
+            graft.extend((random.u8(..8) == 0).then(|| random.u8(..)));
+            let start = random.usize(..=data.len());
+            data.splice(start..data.len().min(start + random.usize(..4)), graft);
         }
-        let text = String::from_iter(text);
-        let flags = if random.bool() { flags } else { TREES[random.usize(..TREES.len())].1 };
-        match read(&text, flags) {
-            Ok(parsed) => {
-                assert_is_tree(&parsed, &text);
-                trees += 1;
-            }
-            Err(error) => assert!(error.to_string().len() < 500, "{text:?}: {error}"),
-        }
+        let some_flags = random.u8(..) & random.u8(..) & random.u8(..);
+        let options = if random.bool() { [15, 0] } else { [random.u8(..), some_flags] };
+        trees += usize::from(crate::api::soundness::check(&[&options, &data[..]].concat()));
     }
-    assert!(trees > 4_000, "only {trees} texts were trees");
-}
-
-fn assert_is_tree(parsed: &Parsed, text: &str) {
-    let parents: HashMap<_, _> = parsed.nodes.iter().map(|node| (node.id, node.parent)).collect();
-    assert_eq!(parents.len(), parsed.nodes.len(), "{text:?}");
-    assert_eq!(parents.values().filter(|parent| parent.is_none()).count(), 1, "{text:?}");
-    for &id in parents.keys() {
-        let mut ancestors = std::iter::successors(Some(id), |id| parents[id]);
-        assert_eq!(ancestors.nth(parents.len()), None, "{text:?}");
-    }
+    assert!(trees > 4_000, "only {trees} samples were still trees");
 }

@@ -41,7 +41,7 @@ async fn a_parsed_tree_can_be_asked_about() {
 
 #[tokio::test]
 async fn refusals_have_a_reason_and_a_field() {
-    let server = Server::start("--max-nodes 3");
+    let server = Server::start("--max-nodes 3 --max-answer-size 1KiB");
     let mut client = server.client().await;
     let xml = Some(ParseOptions { format: "xml".into(), ..Default::default() });
     for (request, expected) in [
@@ -50,12 +50,53 @@ async fn refusals_have_a_reason_and_a_field() {
         (text("1,0\n2,1"), (Code::InvalidArgument, "AMBIGUOUS_TREE", "text")),
         (text("(,,);"), (Code::ResourceExhausted, "TOO_MANY_NODES", "text")),
         (
+            text(&format!("[{}]", "a".repeat(1024))),
+            (Code::ResourceExhausted, "ANSWER_TOO_LARGE", ""),
+        ),
+        (
             ParseTreeRequest { options: xml, ..text("[1]") },
             (Code::InvalidArgument, "UNKNOWN_FORMAT", "options.format"),
         ),
     ] {
         let status = client.parse_tree(request).await.unwrap_err();
         assert_eq!((status.code(), &*reason(&status), &*field(&status)), expected);
+    }
+}
+
+/// The reason for refusing `tree`, and how far the memory of a fresh server rose over it.
+#[cfg(target_os = "linux")]
+async fn parse_within(budget: usize, tree: &str) -> (Option<String>, usize) {
+    let flags = format!("--memory-budget {budget} --max-answer-size 1GiB --max-wait 0s");
+    let server = Server::start(&flags);
+    let mut client = server.client().await;
+    client.parse_tree(text(&format!("[1{}]", " ".repeat(50_000)))).await.unwrap();
+    let before = server.memory("VmRSS");
+    let refusal = client.parse_tree(text(tree)).await.err().map(|status| reason(&status));
+    (refusal, server.memory("VmHWM") - before)
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn the_densest_text_of_each_format_reserves_all_the_memory_it_takes() {
+    const NODES: usize = 300_000;
+    let rows = |row: &str| (0..NODES).map(|n| row.replace('N', &format!("n{n:x}"))).collect();
+    for (start, middle, end) in [
+        ("[", "1,".repeat(NODES), "]"),
+        ("(", ",".repeat(NODES), ");"),
+        ("{children:[", "a,".repeat(NODES), "]}"),
+        ("id,parent\n", rows("N,a\n"), ""),
+        ("", rows("a N\n"), ""),
+        ("[", rows("{id:N,pid:a}"), "]"),
+        ("['", "a".repeat(8 << 20), "\\n']"),
+        ("['a", "\u{344}".repeat(2 << 20), "']"),
+    ] {
+        let tree = format!("{start}{middle}{end}");
+        let (refusal, taken) = parse_within(4 << 30, &tree).await;
+        assert_eq!(refusal, None, "{start}");
+        let (refusal, peak) = parse_within(taken, &tree).await;
+        let is_refused = matches!(refusal.as_deref(), Some("EXCEEDS_MEMORY_BUDGET" | "OVERLOADED"));
+        assert!(is_refused, "{start}: {refusal:?} with {taken}");
+        assert!(peak < taken, "{start}: {peak} of {taken}");
     }
 }
 

@@ -47,6 +47,7 @@ const VERDICTS: &[(&str, &str)] = &[
         "evaluate leetcode.txt --history 3,1,6",
         "Player 2 is to move and wins, 8 to 3: the best move is 2.",
     ),
+    ("evaluate [1,2,3] --history [1,2,3]", "The game is over: player 1 wins with 2."),
     ("evaluate [1,2,3] --history 1 --history 2,3", "The game is over: player 1 wins with 2."),
     (
         "evaluate [1,2,3,4,5,6,7,8,9,10,11] --players 3",
@@ -69,6 +70,12 @@ fn each_sample_gets_its_verdict_and_a_server_says_the_same() {
             assert_eq!(run(&format!("{here} --server {}", server.url())), run(&here));
         }
     }
+}
+
+#[test]
+fn ids_may_be_listed_with_spaces() {
+    let spaced = feed(&["evaluate", "leetcode.txt", "--history", "3 1, 6"], "");
+    assert_eq!(spaced, run("evaluate leetcode.txt --history 3,1,6"));
 }
 
 #[test]
@@ -132,6 +139,12 @@ fn names_stay_text() {
     assert!(
         feed(&["open", "-", "--dot"], tree).out.contains(r#"[label="\"] \\N &amp;lt;\\u000ax""#)
     );
+}
+
+#[test]
+fn a_long_name_is_cut_to_what_graphviz_reads() {
+    let dot = feed(&["open", "-", "--dot"], format!("['{}']", "&".repeat(20_000))).out;
+    assert!(dot.contains("&amp;") && dot.len() < 1 << 14, "{}", dot.len());
 }
 
 #[test]

@@ -13,20 +13,23 @@ use crate::{
 /// Panics unless the data is refused in few words, or is a tree that the analyzer accepts and that
 /// reads back the same from its JSON. Returns whether it is a tree.
 ///
-/// The first byte picks the format, or detection, and some flags.
+/// The first byte picks the format or detection, and the second one the other options.
 pub(crate) fn check(data: &[u8]) -> bool {
-    let Some((&choice, data)) = data.split_first() else { return false };
-    let flag = |bit: u8, value: &str| if choice & bit == 0 { "" } else { value }.to_owned();
+    let Some((&[format, flags], data)) = data.split_first_chunk() else { return false };
+    let flag = |bit: u8, value: &str| if flags & bit == 0 { "" } else { value }.to_owned();
     let options = ParseOptions {
-        format: Format::ALL.get(usize::from(choice & 15)).map_or("", |it| it.name()).into(),
-        header: (choice & 16 != 0).then_some(true),
-        null: flag(32, "-1"),
-        parent_column: flag(64, "2"),
+        format: Format::ALL.get(usize::from(format % 16)).map_or("", |it| it.name()).into(),
+        header: (flags & 1 != 0).then_some(format < 128),
+        null: flag(2, "-1"),
+        id_column: flag(4, "name"),
+        parent_column: flag(8, "2"),
+        left_column: flag(16, "2"),
+        right_column: flag(32, "3"),
+        children_column: flag(64, "kids"),
         weight_column: flag(128, "budget"),
-        ..ParseOptions::default()
     };
     let read = |data, options| read_tree(Content::Data(data), options, &Limits::NONE, &Unmetered);
-    let shown = || format!("{choice}, {:?}", String::from_utf8_lossy(data));
+    let shown = || format!("{options:?}, {:?}", String::from_utf8_lossy(data));
     let tree = match read(data, &options) {
         Ok(parsed) => parsed.tree,
         Err(error) => {
@@ -42,27 +45,4 @@ pub(crate) fn check(data: &[u8]) -> bool {
         assert!(matches!(error.reason(), "ALL_BLOCKED" | "INVALID_WEIGHT"), "{}: {error}", shown());
     }
     true
-}
-
-#[test]
-fn damaged_samples_give_a_tree_or_an_error() {
-    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/trees")).unwrap();
-    let mut samples: Vec<_> = folder.map(|it| std::fs::read(it.unwrap().path()).unwrap()).collect();
-    samples.sort();
-    let mut random = fastrand::Rng::with_seed(5);
-    let mut trees = 0;
-    for _ in 0..30_000 {
-        let mut data = random.choice(&samples).unwrap().clone();
-        for _ in 0..random.usize(1..4) {
-            let donor = random.choice(&samples).unwrap();
-            let mut graft: Vec<_> = donor[random.usize(..donor.len())..].to_vec();
-            graft.truncate(random.usize(..6));
-            graft.extend((random.u8(..8) == 0).then(|| random.u8(..)));
-            let start = random.usize(..=data.len());
-            data.splice(start..data.len().min(start + random.usize(..4)), graft);
-        }
-        data.insert(0, if random.bool() { 15 } else { random.u8(..) });
-        trees += usize::from(check(&data));
-    }
-    assert!(trees > 1_000, "only {trees} samples were still trees");
 }
