@@ -196,6 +196,12 @@ impl Open {
 
 impl Evaluate {
     pub(super) fn run(self) -> Result<()> {
+        if self.line > 0 && self.players > 2 {
+            _ = writeln!(
+                io::stderr(),
+                "note: --line is for two players: more have no perfect play"
+            );
+        }
         self.question.ask(self.work, |mut asking| {
             let mut history = asking.names.find_all("--history", &self.history)?;
             history.extend(asking.case_move.filter(|_| self.history.is_empty()));

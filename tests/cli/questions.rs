@@ -73,6 +73,32 @@ fn each_sample_gets_its_verdict_and_a_server_says_the_same() {
 }
 
 #[test]
+fn three_players_get_guarantees_and_no_line() {
+    let answer = run("evaluate org.csv --players 3 --history Board,Platform,Europe --line 1");
+    let expected = "\
+Player 1 is to move and can force a score of 4: the best move is Engineering.
+
+Player  Now  Guaranteed
+1       1    4
+2       1    3
+3       1    1
+
+Move         Guarantees
+Engineering  4
+Sales        4
+Finance      2
+
+Owners now
+player 1   Board
+-          ├─ Engineering
+-          │  ├─ Apps
+player 2   │  └─ Platform
+";
+    assert!(answer.out.starts_with(expected), "{}", answer.out);
+    assert!(answer.code == 0 && answer.err.contains("--line is for two players"), "{answer:?}");
+}
+
+#[test]
 fn ids_may_be_listed_with_spaces() {
     let spaced = feed(&["evaluate", "leetcode.txt", "--history", "3 1, 6"], "");
     assert_eq!(spaced, run("evaluate leetcode.txt --history 3,1,6"));
