@@ -42,7 +42,15 @@ async fn serve(config: Config) -> Result<()> {
     if let Some(admin) = &admin {
         greeting += &format!("health and metrics are on {}\n", admin.local_addr()?);
     }
-    greeting += &example(address, secure);
+    let reachable = match address.ip().is_unspecified() {
+        true => format!("localhost:{}", address.port()),
+        false => address.to_string(),
+    };
+    if !config.no_playground {
+        let scheme = if secure { "https" } else { "http" };
+        greeting += &format!("the playground is at {scheme}://{reachable}/\n");
+    }
+    greeting += &example(&reachable, secure);
     _ = std::io::stdout().write_all(greeting.as_bytes());
 
     let stop = tokio_util::sync::CancellationToken::new();
@@ -67,13 +75,9 @@ fn bind(address: SocketAddr, flag: &str) -> Result<TcpListener> {
     listen().with_context(|| format!("cannot listen on {address} (choose another with {flag})"))
 }
 
-fn example(address: SocketAddr, secure: bool) -> String {
+fn example(address: &str, secure: bool) -> String {
     let request = r#"{"tree":{"level_order":"[1,2,3,4,5,6,7,8,9,10,11]"},"opponent_move":3}"#;
     let plaintext = if secure { "" } else { " -plaintext" };
-    let address = match address.ip().is_unspecified() {
-        true => format!("localhost:{}", address.port()),
-        false => address.to_string(),
-    };
     format!(
         "try: grpcurl{plaintext} -d '{request}' {address} treegame.v1.TreeGameService/Respond\n"
     )

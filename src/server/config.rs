@@ -3,7 +3,7 @@
 use std::{net::SocketAddr, path::PathBuf, time::Duration};
 
 use bytesize::ByteSize;
-use clap::builder::RangedU64ValueParser;
+use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 
 use crate::api::Limits;
 
@@ -21,6 +21,9 @@ pub(crate) struct Config {
     /// Let pages from this origin call the server, such as https://example.com; * for any
     #[arg(long, env = "TREEGAME_CORS_ORIGIN", value_name = "ORIGIN", value_delimiter = ',', value_parser = origin)]
     pub(super) cors_origin: Vec<String>,
+    /// Do not serve the playground page at /
+    #[arg(long, env = "TREEGAME_NO_PLAYGROUND", value_parser = BoolishValueParser::new())]
+    pub(crate) no_playground: bool,
 
     /// PEM certificate chain; turns TLS on
     #[arg(

@@ -13,6 +13,7 @@ mod inbox;
 mod linger;
 mod metrics;
 mod origin;
+mod playground;
 mod router;
 mod tls;
 mod work;

@@ -13,7 +13,7 @@ use super::{
     call::{Call, Reply},
     connect,
     connection::{Peer, Role},
-    origin,
+    origin, playground,
 };
 use crate::{
     api::Method,
@@ -115,6 +115,7 @@ async fn plain(call: &Arc<Call>, request: Request<Incoming>) -> Result<Response<
 fn page(call: &Call, path: &str) -> Response<Body> {
     let server = &call.server;
     let has_metrics = call.peer.role == Role::Admin || server.config.admin_listen.is_none();
+    let has_playground = call.peer.role != Role::Admin && !server.config.no_playground;
     match path {
         "/healthz" if server.draining.is_cancelled() => {
             text(StatusCode::SERVICE_UNAVAILABLE, "NOT_SERVING\n")
@@ -124,6 +125,7 @@ fn page(call: &Call, path: &str) -> Response<Body> {
             let media = "application/openmetrics-text; version=1.0.0; charset=utf-8";
             respond(StatusCode::OK, media, server.metrics.render(server))
         }
+        _ if has_playground => playground::file(path).unwrap_or_else(not_found),
         _ => not_found(),
     }
 }

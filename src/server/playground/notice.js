@@ -1,0 +1,36 @@
+/** @file The message that floats over the foot of the page. */
+
+import { find, html, onClick, write } from "./dom.js";
+
+const extra = find("notice-extra", HTMLElement);
+let timer = 0;
+
+/**
+ * @param {string} message Empty to take the notice away.
+ * @param {() => void} [retry]
+ */
+export function notify(message, retry) {
+  clearTimeout(timer);
+  write("notice", message);
+  extra.replaceChildren();
+  if (retry) extra.appendChild(html("button", {}, "Try again")).addEventListener("click", retry);
+}
+
+/**
+ * @param {string} what
+ * @param {string} text
+ */
+export async function copy(what, text) {
+  try {
+    await navigator.clipboard.writeText(text);
+    notify(`Copied the ${what}.`);
+    timer = setTimeout(notify, 4000, "");
+  } catch {
+    // Over plain HTTP, browsers lend their clipboard to localhost alone.
+    notify(`Copy the ${what} from here:`);
+    const box = html("input", { readonly: "", "aria-label": what, value: text });
+    /** @type {HTMLInputElement} */ (extra.appendChild(box)).select();
+  }
+}
+
+onClick("dismiss", () => notify(""));

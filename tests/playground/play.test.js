@@ -1,0 +1,195 @@
+import assert from "node:assert/strict";
+import { settle } from "./support.js";
+import { visit } from "./visitor.js";
+
+visit("opens on the eleven-node example, analyzed", async (user, page) => {
+  await user.sees({
+    headline: "Blue wins 8 to 3",
+    reason: "Node 3 leaves a branch of 8 of the 11 nodes, and node 1 takes it.",
+    "turn-2": "to move",
+  });
+  const scores = await page.$$eval(".node:has(.score)", (nodes) =>
+    nodes.map((node) => `${node.id.slice(5)} ${node.querySelector(".score").textContent}`),
+  );
+  assert.equal(
+    scores.join(", "),
+    "1 ▲ 8–3, 2 ▲ 7–4, 4 ▲ 7–4, 5 ▲ 7–4, 6 ▼ 1–10, 7 ▼ 1–10, 8 ▼ 3–8, 9 ▼ 3–8, 10 ▼ 3–8, 11 ▼ 3–8",
+  );
+  assert.equal(await user.nodes(":has(.best)"), "1");
+  assert.equal(await user.nodes(":has(.win)"), "1 2 4 5");
+  assert.equal(await user.nodes(".held"), "3");
+  assert.equal(await user.nodes(".player-1"), "3 6 7");
+  // Without color, Orange's nodes are still round and Blue's square.
+  assert.equal(await user.nodes(':has(.body[rx="19"])'), "3 6 7");
+});
+
+for (const [side, turn, score] of [
+  ["Orange", "#turn-1", "7 to 4"],
+  ["Blue", "#turn-2", "8 to 3"],
+]) {
+  visit(`${side} gets the promised score against the engine`, async (user, page) => {
+    if (side === "Orange") await user.press("Restart");
+    await user.choose(side);
+    await user.sees({ headline: `${side} wins ${score}` });
+    for (;;) {
+      await page.locator(`${turn}:not(:empty), #headline:has-text("has won")`).waitFor();
+      const best = await user.nodes(":has(.best)");
+      if (!best) break;
+      await user.click(best);
+    }
+    await user.sees({ headline: `${side} has won ${score}`, reason: /^Nobody can move/ });
+    assert.equal(await user.nodes(":not(.held)"), "");
+  });
+}
+
+visit("the engine opens, and plays on once the user is shut in", async (user) => {
+  await user.press("Restart");
+  await user.choose("Blue");
+  await user.until("#last", "Orange claimed node 2.");
+  await user.click(8);
+  await user.until("#headline", "Orange has won 10 to 1");
+  await user.press("Undo");
+  assert.equal(await user.history(), "2");
+});
+
+visit("an illegal move is explained and changes nothing", async (user) => {
+  await user.click(1, 8);
+  await user.sees({ notice: "Orange may claim a free node next to one of their own." });
+  assert.equal(await user.history(), "3,1");
+});
+
+visit("without hints nothing gives the answer away", async (user, page) => {
+  await page.getByLabel("Hints").uncheck();
+  await user.sees({ headline: "Blue to move", reason: "Blue may claim any free node.", moves: "" });
+  assert.equal(await user.nodes(":is(.player-1, .player-2, :has(.score, .best))"), "3");
+  assert.equal(await user.describe(1), "1, legal move");
+  await user.click(2);
+  assert.equal(await user.nodes(".legal"), "1 6 7");
+});
+
+visit("undo takes back one move, or the engine's answer with it", async (user, page) => {
+  await user.click(6);
+  await user.sees({ headline: "Orange wins 10 to 1" });
+  await user.press("Undo");
+  await user.sees({ headline: "Blue wins 8 to 3" });
+  await user.choose("Blue");
+  await user.click(2);
+  await user.until("#last", "Orange claimed");
+  await user.press("Undo");
+  assert.equal(await user.history(), "3");
+  assert(await page.isDisabled("#undo"));
+});
+
+visit("a replay ends as promised, and can be undone or stopped", async (user, page) => {
+  await user.click(4);
+  await user.sees({ headline: "Blue wins 7 to 4", reason: /Blue gets to 7 of the 11 nodes first/ });
+  const promised = await user.nodes(".player-2");
+  await user.press("Replay perfect play");
+  await user.until("#headline", "Blue has won 7 to 4");
+  assert.equal(await user.nodes(".held.player-2"), promised);
+  await user.press("Undo");
+  assert.equal(await user.history(), "3,4");
+
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 3_600_000);
+  await page.dispatchEvent("#replay", "click");
+  await page.locator("body[aria-busy=false]").waitFor();
+  await page.clock.runFor(500);
+  await user.until("#score-1", "2");
+  await page.dispatchEvent("#replay", "click");
+  await page.locator("body[aria-busy=false]").waitFor();
+  await page.clock.runFor(10_000);
+  await page.locator("body[aria-busy=false]").waitFor();
+  await user.sees({ "score-1": "2", "score-2": "1", replay: "Replay perfect play" });
+});
+
+visit("blocking and weighing nodes changes the answer", async (user, page) => {
+  await user.choose("Block");
+  await user.click(1);
+  await user.sees({
+    headline: "Blue wins 7 to 3",
+    reason: "Node 3 is walled off from node 2, the best reply.",
+  });
+  assert.equal(await user.describe(1), "1, blocked");
+  await user.click(1);
+  await user.sees({ headline: "Blue wins 8 to 3" });
+
+  await user.choose("Set weight");
+  await page.fill("#weight", "20");
+  await user.click(6);
+  await user.sees({ headline: "Blue wins 20 to 10", reason: /branch of 20 of the 30 points/ });
+  await page.fill("#weight", "-1");
+  await user.click(7);
+  await user.sees({ headline: "Blue wins 20 to 10" });
+  await page.fill("#weight", "9223372036854775807");
+  await user.click(7);
+  await user.sees({ headline: "Blue wins 20 to 10", notice: /weight/ });
+
+  await user.choose("Block");
+  await user.click(3);
+  await user.sees({ notice: "Move 1 is not legal here, so the game stops before it." });
+  assert.equal(await user.history(), "");
+});
+
+visit("draws and the smallest trees have their own words", async (user) => {
+  await user.paste("[1,2]");
+  await user.sees({
+    headline: "A draw, 1 to 1",
+    reason: "Opening on node 1 leaves no branch of more than 1 of the 2 nodes.",
+  });
+  await user.paste("[0]");
+  await user.sees({ reason: "Opening on node 0 leaves nothing to claim." });
+  await user.click(0);
+  await user.sees({ headline: "Orange has won 1 to 0" });
+  await user.choose("Block");
+  await user.click(0);
+  await user.sees({ headline: "Orange has won 1 to 0", notice: /blocked/ });
+});
+
+visit("a whole game can be played by keyboard", async (user, page) => {
+  const focused = () => page.evaluate(() => document.activeElement.id);
+  const cursor = () => page.getAttribute("#drawing", "aria-activedescendant");
+  await user.keys("Tab", "Tab", "Tab");
+  assert.equal(await focused(), "drawing");
+  assert.equal(await cursor(), "node-1");
+  await user.keys("Enter", "ArrowDown", "ArrowRight", "ArrowDown", " ", "ArrowLeft", "ArrowUp");
+  assert.equal(await user.history(), "3,1,6");
+  assert.equal(await cursor(), "node-2");
+  for (let tabs = 0; tabs < 20 && (await focused()) !== "replay"; tabs++) await user.keys("Tab");
+  await user.keys("Tab", ...Array(8).fill("Enter"));
+  await user.sees({ headline: "Blue has won 8 to 3" });
+  await user.keys("Shift+Tab", "Shift+Tab", "Shift+Tab", "Enter");
+  await user.sees({ headline: "Blue wins 8 to 3", "score-2": "7" });
+});
+
+for (const method of ["ParseTree", "Evaluate", "Open"]) {
+  visit(`a late answer to ${method} does not replace a newer one`, async (user, page) => {
+    // Held back inside the page, where it is too late for the browser to cancel it.
+    await page.evaluate((method) => {
+      const realFetch = fetch;
+      window.fetch = async (url, options) => {
+        if (!url.endsWith(method) || window.release) return realFetch(url, options);
+        const body = await (await realFetch(url, options)).json();
+        await new Promise((resolve) => Object.assign(window, { release: resolve }));
+        return { ok: true, json: async () => body };
+      };
+    }, method);
+    await page.fill("#text", "[1,2,3]");
+    await page.press("#text", "Control+Enter");
+    await page.waitForFunction(() => Boolean(window.release));
+    await page.fill("#text", "[1,2]");
+    await user.press("Analyze");
+    await page.evaluate(() => window.release());
+    await settle(page);
+    await user.sees({ headline: "A draw, 1 to 1", notes: /^2 nodes/, error: "" });
+    assert.equal(await user.nodes(), "1 2");
+  });
+}
+
+visit("a move that does not reach the server can be tried again", async (user, page) => {
+  await page.route("**/Evaluate", (route) => route.abort(), { times: 1 });
+  await user.click(2);
+  await user.sees({ notice: "The server did not answer.", headline: "Blue wins 8 to 3" });
+  await user.press("Try again");
+  await user.sees({ notice: "", headline: "Blue wins 7 to 4" });
+});

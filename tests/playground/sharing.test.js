@@ -1,0 +1,105 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { test } from "node:test";
+import { command } from "../../src/server/playground/command.js";
+import { settle } from "./support.js";
+import { server, table, visit } from "./visitor.js";
+
+visit(
+  "a link holds the tree, its options, the edits, the moves and the settings",
+  async (user, page) => {
+    await page.selectOption("#samples", "A company, weighted");
+    await settle(page);
+    await user.choose("Block");
+    await user.click(1);
+    await user.choose("Set weight");
+    await user.click(2);
+    await user.choose("Claim");
+    await user.click(8);
+    await user.choose("Blue");
+    await page.getByLabel("Hints").uncheck();
+    const link = await user.copy("link");
+    assert.equal(link, page.url());
+
+    const friend = await user.follow(link);
+    const view = async (tab) => [await tab.innerHTML("#nodes"), await tab.inputValue("#text")];
+    const unplaced = ([nodes, text]) => [nodes.replace(/translate\(.*?\)/g, ""), text];
+    assert.deepEqual(unplaced(await view(friend.page)), unplaced(await view(page)));
+    await friend.sees({ headline: "Blue to move", opponent: "against the engine" });
+    assert.equal(await friend.describe(1), "Asia, blocked, 3 points");
+    assert.equal(await friend.describe(2), "Board, legal move, 5 points");
+  },
+);
+
+visit("a link typed into the open tab is followed", async (user, page) => {
+  await page.goto(`${server.url}#tree=[1,2,3]&moves=2`);
+  await user.until("#headline", "Blue wins 2 to 1");
+});
+
+visit("a damaged link says so, and leaves a page that works", async (user) => {
+  await user.paste("id,parent\n1,\n2,1\n3,1\n4,3");
+  const whole = await user.copy("link");
+  for (const [link, error] of [
+    [whole.slice(0, -6), /damaged: its tree was cut short/],
+    [whole.slice(0, whole.indexOf("&tree")), /damaged: it holds no tree/],
+    [`${server.url}#%E0%A4%A`, /damaged: it holds no tree/],
+    [`${server.url}#tree=[1,2]&moves=1,two`, /damaged: “moves”/],
+    [`${server.url}#tree=[1,2]&weights=1*-4`, /damaged: “weights”/],
+    [`${server.url}#tree=[1,2]&blocked=7`, /node 7 is blocked/],
+    [`${server.url}#tree=[1,2`, /bracket|\]/],
+  ]) {
+    const friend = await user.follow(link);
+    await friend.sees({ error, headline: "No tree to show" });
+    assert(await friend.page.isHidden("#play"));
+    await friend.paste("[1,2]");
+    await friend.sees({ error: "", headline: "A draw, 1 to 1" });
+    await friend.page.close();
+  }
+  const friend = await user.follow(`${server.url}#tree=[1,2,3,4]&moves=1,2,4,3`);
+  await friend.sees({ notice: /^Move 3 is not legal/ });
+  assert.equal(await friend.history(), "1,2");
+});
+
+/** What a shell hands to grpcurl when it runs `line`: the arguments, then the input. */
+function run(line) {
+  const input = `grpcurl() { printf '%s\\n' "$@"; cat; }\n${line}`;
+  const words = execFileSync("sh", { input, encoding: "utf8" }).trimEnd().split("\n");
+  return [words.slice(0, -1), words.at(-1)];
+}
+
+visit("the grpcurl command asks the question on screen", async (user) => {
+  const ask = async (method) => {
+    const [words, body] = run(await user.copy("grpcurl"));
+    const route = `treegame.v1.TreeGameService/${method}`;
+    assert.deepEqual(words, ["-plaintext", "-d", "@", server.address, route]);
+    const headers = { "content-type": "application/json" };
+    const { best } = await (
+      await fetch(server.url + route, { method: "POST", headers, body })
+    ).json();
+    return `${best.node}: ${best.score} to ${best.opponentScore}`;
+  };
+  assert.equal(await ask("Respond"), "1: 8 to 3");
+  await user.click(2);
+  assert.equal(await ask("Evaluate"), "1: 4 to 7");
+  await user.press("Restart");
+  await user.choose("Block");
+  await user.click(3);
+  assert.equal(await ask("Open"), "2: 5 to 3");
+  await user.paste(JSON.stringify({ name: "'; exit 1; '", children: [{ name: "$(exit 1)" }] }));
+  assert.equal(await ask("Open"), "1: 1 to 1");
+  await user.paste(table(6001, (id) => id - 1));
+  assert.equal(await ask("Open"), "3000: 3001 to 3000");
+});
+
+test("the grpcurl command quotes any address, and follows its scheme", () => {
+  const position = { board: { tree: {} }, history: [] };
+  const words = (url) => run(command(position, new URL(url)))[0].slice(0, -1);
+  assert.deepEqual(words("https://[::1]/"), ["-d", "@", "[::1]:443"]);
+  assert.deepEqual(words("http://a'$(b);c.test/"), ["-plaintext", "-d", "@", "a'$(b);c.test:80"]);
+});
+
+visit("without a clipboard, the text is offered for copying", async (user, page) => {
+  await page.evaluate(() => delete Navigator.prototype.clipboard);
+  await user.press("Copy link");
+  assert.equal(await page.evaluate(() => getSelection().toString()), page.url());
+});

@@ -1,0 +1,44 @@
+/** @file The real server and a real browser. */
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+
+/** Runs `treegame serve` on a free port. */
+export async function serve(flags = [], env = {}) {
+  const program = fileURLToPath(new URL("../../target/debug/treegame", import.meta.url));
+  const child = spawn(program, ["serve", "--listen", "127.0.0.1:0", ...flags], {
+    env: { RUST_LOG: "error", ...env },
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  process.once("exit", () => child.kill());
+  let greeting = "";
+  for await (const line of createInterface(child.stdout)) {
+    greeting += `${line}\n`;
+    if (line.startsWith("try:")) break;
+  }
+  const address = /listening on (\S+)/.exec(greeting)?.[1];
+  assert(address, "the server did not start");
+  const stop = () => child.kill("SIGKILL") && once(child, "exit");
+  return { address, url: `http://${address}/`, greeting, stop };
+}
+
+export function launch() {
+  const places = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
+  const executablePath = places.find(existsSync);
+  assert(executablePath, "chromium is not on PATH");
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+/** Waits until no answer is due and the drawing has caught up. */
+export async function settle(page) {
+  await page.locator("body[aria-busy=false]").waitFor();
+  await page.evaluate(
+    () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
+  );
+}

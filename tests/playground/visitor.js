@@ -1,0 +1,143 @@
+/** @file A visitor to the page, whose every test also checks what must never happen. */
+
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import { launch, serve, settle } from "./support.js";
+
+/** The limit is there to end a hang, not to time anything. */
+const PATIENCE = 60_000;
+
+export let server;
+let browser;
+before(async () => {
+  [server, browser] = await Promise.all([serve(), launch()]);
+});
+after(() => Promise.all([browser.close(), server.stop()]));
+
+/** A test that starts on the page's bare address. `options` are the browser context's. */
+export function visit(name, body, options = {}) {
+  test(name, async (t) => {
+    const context = await browser.newContext({
+      viewport: { width: 1280, height: 800 },
+      permissions: ["clipboard-read", "clipboard-write"],
+      ...options,
+    });
+    t.after(() => context.close());
+    context.setDefaultTimeout(PATIENCE);
+    const faults = [];
+    context.on("weberror", (event) => faults.push(event.error().stack));
+    context.on("dialog", (dialog) => faults.push(dialog.message()) && dialog.dismiss());
+    context.on("request", (request) => {
+      if (!request.url().startsWith(server.url)) faults.push(request.url());
+    });
+    // Violations of the content security policy come this way. So does a call that the service refuses.
+    context.on("console", (message) => {
+      const isRefusal = message.location().url.includes("/treegame.v1.TreeGameService/");
+      if (!isRefusal) faults.push(message.text());
+    });
+    const visitor = await new Visitor(context, faults).follow(server.url);
+    await body(visitor, visitor.page);
+    assert.deepEqual(faults, []);
+  });
+}
+
+class Visitor {
+  constructor(context, faults) {
+    this.context = context;
+    this.faults = faults;
+  }
+
+  /** Opens an address in a tab of its own. */
+  async follow(url) {
+    const other = new Visitor(this.context, this.faults);
+    other.page = await this.context.newPage();
+    await other.page.goto(url);
+    await settle(other.page);
+    return other;
+  }
+
+  async press(name) {
+    await this.page.getByRole("button", { name, exact: true }).click();
+    await settle(this.page);
+  }
+
+  async choose(name) {
+    await this.page.getByRole("radio", { name, exact: true }).check();
+  }
+
+  async click(...ids) {
+    for (const id of ids) {
+      await this.page.click(`[id="node-${id}"] .name`);
+      await settle(this.page);
+    }
+  }
+
+  async keys(...keys) {
+    for (const key of keys) {
+      await this.page.keyboard.press(key);
+      await settle(this.page);
+    }
+  }
+
+  async paste(text) {
+    await this.page.evaluate((text) => navigator.clipboard.writeText(text), text);
+    await this.page.focus("#text");
+    await this.keys("ControlOrMeta+a", "ControlOrMeta+v");
+  }
+
+  async drop(name, bytes) {
+    const dataTransfer = await this.page.evaluateHandle(
+      async ([name, base64]) => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File([Uint8Array.fromBase64(base64)], name));
+        return transfer;
+      },
+      [name, Buffer.from(bytes).toString("base64")],
+    );
+    await this.page.dispatchEvent("#stage", "drop", { dataTransfer });
+    await settle(this.page);
+  }
+
+  async copy(what) {
+    await this.page.evaluate(() => navigator.clipboard.writeText(""));
+    await this.press(`Copy ${what}`);
+    await this.until("#notice", /^Copied/);
+    return this.page.evaluate(() => navigator.clipboard.readText());
+  }
+
+  async until(selector, hasText) {
+    await this.page.locator(selector, { hasText }).waitFor();
+  }
+
+  /** Asserts the text of elements by id. */
+  async sees(texts) {
+    for (const [id, expected] of Object.entries(texts)) {
+      const check = expected instanceof RegExp ? assert.match : assert.equal;
+      check(await this.page.textContent(`#${id}`), expected);
+    }
+  }
+
+  /** What a node's tooltip says, and a screen reader. */
+  describe(id) {
+    return this.page.textContent(`[id="node-${id}"] title`);
+  }
+
+  /** The ids of the drawn nodes that match, in numeric order. */
+  async nodes(selector = "") {
+    const ids = await this.page.$$eval(`.node${selector}`, (all) =>
+      all.map(({ id }) => id.slice(5)),
+    );
+    return ids.sort((a, b) => a - b).join(" ");
+  }
+
+  async history() {
+    const fragment = await this.page.evaluate(() => location.hash.slice(1));
+    return new URLSearchParams(fragment).get("moves");
+  }
+}
+
+/** A table of `size` nodes from 0 up, in which node `id` is under `parentOf(id)`. */
+export function table(size, parentOf) {
+  const rows = Array.from({ length: size }, (_, id) => `${id},${id ? parentOf(id) : ""}`);
+  return ["id,parent", ...rows].join("\n");
+}
