@@ -105,10 +105,10 @@ async fn placed(connection: &raw::Connection) {
     println!(
         "of the time for its first two claims alone. Medians of {ROUNDS} interleaved calls.\n"
     );
-    println!("| Tree | 2 players | 3 | 4 | 6 | 8 |\n|---|---|---|---|---|---|");
+    println!("| Tree | 2 players | 3 | 4 | 8 |\n|---|---|---|---|---|");
     for kind in KINDS {
-        let (board, counts) = (Board::new(kind, MILLION), [2, 3, 4, 6, 8]);
-        let (mut worst, mut duels) = ([0_f64; 5], Vec::new());
+        let (board, counts) = (Board::new(kind, MILLION), [2, 3, 4, 8]);
+        let (mut worst, mut duels) = ([0_f64; 4], Vec::new());
         for claims in &board.placements {
             let requests = counts.map(|players| board.request(players, &claims[..players]));
             let mut samples = counts.map(|_| Vec::new());
