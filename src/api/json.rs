@@ -1,11 +1,15 @@
 //! The unary RPCs in protobuf's JSON mapping, by way of their binary form.
 
+use std::ops::BitOr;
+
 use prost::Message;
 use serde::{Serialize, de::DeserializeOwned};
+use serde_json::Value;
 
 use super::{Limits, Method, answer};
 use crate::{
     error::{Error, Reason},
+    formats,
     meter::Meter,
     proto,
 };
@@ -35,13 +39,46 @@ fn transcode<Request: Message + DeserializeOwned, Response: Message + Serialize 
 ) -> Result<Vec<u8>, Error> {
     meter.spend(json.len() / 2)?;
     meter.reserve(parsed_size(json))?;
-    let request = serde_json::from_slice::<Request>(json).map_err(malformed)?.encode_to_vec();
+    let request = serde_json::from_slice::<Request>(json).or_else(|error| {
+        if !error.is_data() || error.to_string().starts_with("unknown field") {
+            return Err(malformed(error));
+        }
+        // An object takes some five times as much as a `Value`.
+        meter.reserve(5 * parsed_size(json))?;
+        loosely(json).ok_or_else(|| malformed(error))
+    });
+    let request = request.map(|request| request.encode_to_vec())?;
     let response = answer(method, &request, limits, meter)?;
     // A node of four bytes becomes a struct of 64 in a list that doubles, and then JSON.
     meter.spend(response.len() / 2)?;
     meter.reserve(response.len() * 48)?;
     let response = Response::decode(&*response).expect("prost reads what it wrote");
     Ok(serde_json::to_vec(&response).expect("an answer has a JSON form"))
+}
+
+/// Proto JSON allows `3.0` for 3 and null for any field, as pandas writes them; pbjson does not.
+pub(crate) fn loosely<T: DeserializeOwned>(json: &[u8]) -> Option<T> {
+    let mut value = serde_json::from_slice(json).ok()?;
+    tidy(&mut value).then(|| T::deserialize(value).ok())?
+}
+
+/// Returns whether anything changed. serde_json has kept the depth to 128.
+fn tidy(value: &mut Value) -> bool {
+    match value {
+        Value::Number(number) if number.is_f64() => {
+            // A larger float may have been rounded.
+            let whole = formats::integer(&number.to_string()).filter(|it| it.abs() < 1 << 53);
+            whole.map(|whole| *value = whole.into()).is_some()
+        }
+        Value::Array(items) => items.iter_mut().map(tidy).fold(false, BitOr::bitor),
+        Value::Object(fields) => {
+            let count = fields.len();
+            fields.retain(|_, field| !field.is_null());
+            let had_nulls = fields.len() < count;
+            fields.values_mut().map(tidy).fold(had_nulls, BitOr::bitor)
+        }
+        _ => false,
+    }
 }
 
 /// An upper bound on what `json` parses into: a node for every object, and a number or a map entry

@@ -16,7 +16,11 @@ pub(crate) use self::parse::soundness;
 use self::question::Kind;
 #[cfg(fuzzing)]
 pub(crate) use self::wire::agreement;
-pub(crate) use self::{json::answer_json, parse::read_tree, session::Session};
+pub(crate) use self::{
+    json::{answer_json, loosely},
+    parse::read_tree,
+    session::Session,
+};
 use crate::{
     error::{Error, Reason},
     game::Analyzer,

@@ -1,15 +1,12 @@
 //! Turns the lines of a batch file into requests, without ever holding the file.
 
-use std::{
-    io::{self, BufRead, BufReader, Read},
-    ops::BitOr,
-};
+use std::io::{self, BufRead, BufReader, Read};
 
 use encoding_rs::{Decoder, UTF_8};
-use serde::Deserialize;
 use serde_json::Value;
 
 use crate::{
+    api,
     error::{Error, Reason},
     formats::{self, Content, Options},
     meter::Unmetered,
@@ -130,16 +127,12 @@ impl Lines {
     fn add_json(&mut self, line: &str) {
         // The comma is from a list of requests with one on each line.
         let line = line.trim_end_matches(',');
-        let error = match serde_json::from_str(line) {
+        let error = match serde_json::from_str(line)
+            .or_else(|it| api::loosely(line.as_bytes()).ok_or(it))
+        {
             Ok(request) => return self.push(self.number, request, None),
             Err(error) => error,
         };
-        let mut loose: Value = serde_json::from_str(line).unwrap_or_default();
-        if tidy(&mut loose)
-            && let Ok(request) = BatchAnalyzeRequest::deserialize(&loose)
-        {
-            return self.push(self.number, request, None);
-        }
         let fault = error.to_string();
         let fault = match fault.rsplit_once(" at line ").map_or(&*fault, |(fault, _)| fault) {
             _ if error.is_eof() => "the request must end on its line, as `jq -c` writes it",
@@ -147,6 +140,7 @@ impl Lines {
             fault => &fault[..fault.floor_char_boundary(300)],
         };
         let message = format!("line {}, column {}: {fault}", self.number, error.column());
+        let loose: Value = serde_json::from_str(line).unwrap_or_default();
         let id = loose["id"].as_str().unwrap_or_default();
         self.refuse(self.number, id.into(), malformed(message));
     }
@@ -195,26 +189,6 @@ impl Lines {
     fn push(&mut self, line: usize, request: BatchAnalyzeRequest, fault: Option<Error>) {
         self.chunk.requests.push(request);
         self.chunk.tickets.push(Ticket { line, fault });
-    }
-}
-
-/// Proto JSON allows `3.0` for 3 and null for any field, as pandas writes them; pbjson does not.
-/// Returns whether there were any. serde_json has kept the depth to 128.
-fn tidy(value: &mut Value) -> bool {
-    match value {
-        Value::Number(number) if number.is_f64() => {
-            // A larger float may have been rounded.
-            let whole = formats::integer(&number.to_string()).filter(|it| it.abs() < 1 << 53);
-            whole.map(|whole| *value = whole.into()).is_some()
-        }
-        Value::Array(items) => items.iter_mut().map(tidy).fold(false, BitOr::bitor),
-        Value::Object(fields) => {
-            let count = fields.len();
-            fields.retain(|_, field| !field.is_null());
-            let had_nulls = fields.len() < count;
-            fields.values_mut().map(tidy).fold(had_nulls, BitOr::bitor)
-        }
-        _ => false,
     }
 }
 

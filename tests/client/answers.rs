@@ -111,6 +111,20 @@ async fn ten_million_nodes_work_in_every_form_however_deep_or_wide() {
     assert_eq!((ratings(&answer.moves), answer.branches.len()), (vec![(2, 1, N), (3, 1, N)], 16));
 }
 
+#[test]
+fn json_may_have_nulls_and_whole_floats_but_no_fractions() {
+    let target = Target::new();
+    let post = |opponent: &str| {
+        let tree = r#"{"nodes":[{"id":1.0,"parent":null},{"id":2,"parent":1}],"blocked":null}"#;
+        let body = format!(r#"{{"tree":{tree},"opponent_move":{opponent}}}"#);
+        let (line, json) =
+            ("POST /treegame.v1.TreeGameService/Respond", "content-type: application/json");
+        server::http(&target.address, line, &[json], body.as_bytes())
+    };
+    assert!(post("2.0").1.contains(r#""best":{"node":"1""#));
+    assert_eq!(post("2.5").0, 400);
+}
+
 #[tokio::test]
 async fn health_knows_the_server_and_the_service() {
     let target = Target::new();
