@@ -36,6 +36,8 @@ impl Connection {
         if endpoint.uri().scheme_str() == Some("https") {
             endpoint = endpoint.tls_config(self.tls()?).context("cannot set up TLS")?;
         } else {
+            let is_http = endpoint.uri().scheme_str() == Some("http");
+            ensure!(is_http, "--server must start with http:// or, for TLS, with https://");
             ensure!(!has_certificates, "certificates need a --server that starts with https://");
         }
         endpoint.connect().await.map_err(|error| {

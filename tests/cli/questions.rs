@@ -214,14 +214,14 @@ fn completions_know_the_flags() {
 
 #[test]
 fn a_server_is_reached_over_tls() {
-    let identity = rcgen::generate_simple_self_signed(["127.0.0.1".into()]).unwrap();
-    let folder = tempfile::tempdir().unwrap();
-    let [cert, key] = ["cert.pem", "key.pem"].map(|name| folder.path().join(name));
-    std::fs::write(&cert, identity.cert.pem()).unwrap();
-    std::fs::write(&key, identity.signing_key.serialize_pem()).unwrap();
-    let server =
-        Server::start(&format!("--tls-cert {} --tls-key {}", cert.display(), key.display()));
+    let authority = crate::support::authority::Authority::new();
+    let server = Server::start(&authority.server_flags());
     let untrusting = format!("open org.csv --server https://{}", server.address);
-    assert_eq!(run(&format!("{untrusting} --ca-cert {}", cert.display())), run("open org.csv"));
+    let trusting = format!("{untrusting} --ca-cert {}", authority.file("ca"));
+    assert_eq!(run(&trusting), run("open org.csv"));
     assert_eq!(run(&untrusting).code, 1);
+
+    // No other scheme that sounds secure is taken to mean plaintext.
+    let plain = Server::start("");
+    assert_eq!(run(&format!("open org.csv --server grpcs://{}", plain.address)).code, 1);
 }
