@@ -19,6 +19,8 @@ use crate::error::{Error, Reason};
 
 /// The largest lease that may draw on the share of small calls.
 const SMALL: usize = 1 << 20;
+/// The most that a request's own call holds beside it, which waiting would never free.
+const CALL_BUFFERS: usize = 2 * STREAM_WINDOW + (64 << 10);
 
 #[derive(Debug)]
 pub(super) struct Budget {
@@ -66,7 +68,7 @@ impl Budget {
 
     /// The most that one request can get.
     pub(super) fn largest_lease(&self) -> usize {
-        self.ceiling(usize::MAX)
+        self.ceiling(usize::MAX) - CALL_BUFFERS
     }
 
     /// Whether anyone is going without.

@@ -94,8 +94,7 @@ async fn the_densest_text_of_each_format_reserves_all_the_memory_it_takes() {
         let (refusal, taken) = parse_within(4 << 30, &tree).await;
         assert_eq!(refusal, None, "{start}");
         let (refusal, peak) = parse_within(taken, &tree).await;
-        let is_refused = matches!(refusal.as_deref(), Some("EXCEEDS_MEMORY_BUDGET" | "OVERLOADED"));
-        assert!(is_refused, "{start}: {refusal:?} with {taken}");
+        assert_eq!(refusal.as_deref(), Some("EXCEEDS_MEMORY_BUDGET"), "{start} with {taken}");
         assert!(peak < taken, "{start}: {peak} of {taken}");
     }
 }

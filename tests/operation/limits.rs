@@ -140,7 +140,7 @@ async fn a_waiting_request_goes_on_once_memory_is_free() {
 #[tokio::test]
 async fn a_stalled_sender_gives_way_to_a_request_that_waits() {
     let server = Server::start("--memory-budget 64MiB --max-wait 1d");
-    let (_sender, mut receiver) = stall(&server.raw().await, 50 << 20, 100_000).await;
+    let (_sender, mut receiver) = stall(&server.raw().await, 49 << 20, 100_000).await;
     until("the budget is taken", || server.metric("memory_used_bytes") > 50e6).await;
     server.client().await.open(open(path(500_000))).await.unwrap();
     assert_exhausted(&receiver.next().await.unwrap_err(), "SLOW_SENDER", "--memory-budget");
