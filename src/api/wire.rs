@@ -7,6 +7,8 @@
 #[cfg(any(test, fuzzing))]
 pub(crate) mod agreement;
 
+use std::hint::select_unpredictable;
+
 use super::{
     Limits,
     question::{Description, Kind, Question},
@@ -100,7 +102,9 @@ impl Decoder<'_> {
 
     fn tree<'a>(&self, mut reader: Reader<'a>, tree: &mut Description<'a>) -> Result<(), Error> {
         let (mut counter, mut nodes) = (reader, 0);
-        while let Some(key) = counter.key()? {
+        loop {
+            nodes += counter.usual_nodes(|_, _| true);
+            let Some(key) = counter.key()? else { break };
             counter.skip(key)?;
             nodes += usize::from(key.field == 1);
         }
@@ -108,7 +112,13 @@ impl Decoder<'_> {
         self.meter.spend(nodes)?;
         tree.nodes.reserve(nodes, self.meter)?;
 
-        while let Some(key) = reader.key()? {
+        loop {
+            if tree.nodes.is_narrow() {
+                reader.usual_nodes(|bytes, len| {
+                    row(bytes, len).map(|row| tree.nodes.push_row(row.map(i64::from))).is_some()
+                });
+            }
+            let Some(key) = reader.key()? else { return Ok(()) };
             match key.field {
                 1 => tree.nodes.push(reader.nested(key)?.numbers()?),
                 2 => tree.level_order = reader.text(key)?,
@@ -122,7 +132,6 @@ impl Decoder<'_> {
                 _ => reader.skip(key)?,
             }
         }
-        Ok(())
     }
 
     fn edges(&self, mut reader: Reader, tree: &mut Description) -> Result<(), Error> {
@@ -156,6 +165,39 @@ impl Decoder<'_> {
     }
 }
 
+/// Reads the `Node` in the first `len` bytes, if it is of the usual kind: fields in order, an id, no
+/// link to itself, and numbers of four bytes at most. An absent link repeats the id.
+///
+/// Which fields are there and how long they are cannot be predicted, so nothing here branches on that.
+#[inline(always)]
+fn row(bytes: &[u8], len: usize) -> Option<[u32; 4]> {
+    const MORE: u32 = 0x8080_8080;
+    let mut padded;
+    let window = match bytes.first_chunk::<20>() {
+        Some(window) => window,
+        None => {
+            padded = [0; 20];
+            padded[..bytes.len()].copy_from_slice(bytes);
+            &padded
+        }
+    };
+    let (mut words, mut links, mut at) = ([0; 4], 0, 0);
+    for column in 0..4 {
+        let [key, word @ ..] = *window[at..].first_chunk::<5>()?;
+        let (word, is_there) = (u32::from_le_bytes(word), key == (column as u8 + 1) << 3);
+        let next = at + 2 + (!word & MORE | 1 << 31).trailing_zeros() as usize / 8;
+        words[column] = select_unpredictable(is_there, word, words[0]);
+        at = select_unpredictable(is_there, next, at);
+        links += u32::from(is_there);
+    }
+    let words = words.map(|word| word & ((!word & MORE) ^ (!word & MORE).wrapping_sub(1)));
+    let pairs = words.map(|word| word & 0x007f_007f | word >> 1 & 0x3f80_3f80);
+    let row = pairs.map(|pairs| pairs & 0x3fff | pairs >> 2 & 0x0fff_c000);
+    let is_short = words.iter().fold(0, |all, word| all | word) >> 31 == 0;
+    let others: u32 = row.iter().map(|&id| u32::from(id != row[0])).sum();
+    (window[0] == 1 << 3 && at == len && is_short && others + 1 == links).then_some(row)
+}
+
 #[derive(Clone, Copy)]
 struct Key {
     field: u32,
@@ -185,8 +227,22 @@ impl<'a> Reader<'a> {
 
     #[inline(always)]
     fn varint(&mut self) -> Result<u64, Error> {
+        let bytes = &self.bytes[self.at..self.end];
+        if let [byte @ ..0x80, ..] = *bytes {
+            self.at += 1;
+            return Ok(byte.into());
+        } else if let Some(&[ref first @ .., ninth @ ..0x80]) = bytes.first_chunk::<9>()
+            && let word = u64::from_le_bytes(*first)
+            && !word & 0x8080_8080_8080_8080 == 0
+        {
+            // Nine bytes, as nearly all random ids have.
+            let word = word & 0x007f_007f_007f_007f | word >> 1 & 0x3f80_3f80_3f80_3f80;
+            let word = word & 0x0000_3fff_0000_3fff | word >> 2 & 0x0fff_c000_0fff_c000;
+            self.at += 9;
+            return Ok(word & 0x0fff_ffff | word >> 32 << 28 | u64::from(ninth) << 56);
+        }
         let mut value = 0;
-        for (place, &byte) in self.bytes[self.at..self.end].iter().take(10).enumerate() {
+        for (place, &byte) in bytes.iter().take(10).enumerate() {
             value |= u64::from(byte & 0x7f) << (7 * place);
             if byte < if place < 9 { 0x80 } else { 2 } {
                 self.at += place + 1;
@@ -252,6 +308,22 @@ impl<'a> Reader<'a> {
             }
         }
         Ok(numbers)
+    }
+
+    /// Passes over short `Node`s for as long as `take` takes them, and counts them. It gets the
+    /// request from each one's first field on, and the node's length.
+    #[inline(always)]
+    fn usual_nodes(&mut self, mut take: impl FnMut(&[u8], usize) -> bool) -> usize {
+        let (mut at, mut count) = (self.at, 0);
+        while let Some(&[0x0a, len @ ..0x80]) = self.bytes.get(at..at + 2)
+            && let next = at + 2 + usize::from(len)
+            && next <= self.end
+            && take(&self.bytes[at + 2..], len.into())
+        {
+            (at, count) = (next, count + 1);
+        }
+        self.at = at;
+        count
     }
 
     /// How many int64s the field ahead holds.

@@ -29,6 +29,20 @@ pub(super) fn rate_all(tree: &Tree, mut visit: impl FnMut(Rating)) {
 }
 
 pub(super) fn best(tree: &Tree) -> Rating {
+    // With no terrain that is a centroid. So is its parent if the two halves are equal.
+    if let Some(node) = tree.smallest_half() {
+        let (whole, below) = (tree.component_weight(node), tree.weight_below(node));
+        let twin = tree.parent(node).filter(|_| 2 * below == whole);
+        let node = twin.filter(|&twin| tree.id(twin) < tree.id(node)).unwrap_or(node);
+        let mut branch = 0;
+        tree.scan_neighbors(node, |next| branch = tree.branch_weight(node, next).max(branch));
+        return Rating {
+            node,
+            score: whole - branch,
+            opponent_score: branch,
+            touches_opponent: false,
+        };
+    }
     let mut best: Option<Rating> = None;
     rate_all(tree, |opening| {
         if best.is_none_or(|best| opening.rank(&best, tree).is_lt()) {

@@ -1,6 +1,6 @@
 //! The `edges` form.
 
-use super::{Form, Ids, NodeId, Tree, Uplink, admit, ids::Table, no_tree, tour};
+use super::{Cell, Form, Ids, NodeId, Tree, Uplink, admit, no_tree, table::Table, tour};
 use crate::{
     error::{Error, Reason},
     meter::Meter,
@@ -26,7 +26,7 @@ impl Tree {
         let edges = sources.iter().copied().zip(targets.iter().copied());
         let (ids, ends) = place(edges.clone(), meter)?;
         meter.spend(count)?;
-        match ids.and_then(|ids| hang(ids, &ends)) {
+        match ids.and_then(|ids| hang(ids, ends.as_chunks().0)) {
             Some(tree) => Ok(tree),
             None => Err(diagnose(edges, meter)?),
         }
@@ -37,18 +37,18 @@ impl Tree {
 fn place(
     edges: impl ExactSizeIterator<Item = (NodeId, NodeId)> + Clone,
     meter: &dyn Meter,
-) -> Result<(Option<Ids>, Vec<[u32; 2]>), Error> {
+) -> Result<(Option<Ids>, Vec<u32>), Error> {
     let nodes = edges.len() + 1;
     if let Some(ids) = Ids::dense(edges.clone().flat_map(<[NodeId; 2]>::from), nodes) {
-        let ends = edges.map(|(a, b)| [ids.place(a), ids.place(b)]).collect();
-        return Ok((Some(ids), ends));
+        let ends = Vec::from_iter(edges.map(|(a, b)| [ids.place(a), ids.place(b)]));
+        return Ok((Some(ids), ends.into_flattened()));
     }
-    let mut table = Table::new(nodes + 2, meter)?;
-    let mut ends = Vec::with_capacity(edges.len());
-    ends.extend(
-        edges
-            .map_while(|(a, b)| (table.len() <= nodes).then(|| [table.intern(a), table.intern(b)])),
-    );
+    let mut table = Table::new(nodes, meter)?;
+    let mut ends = Vec::with_capacity(2 * edges.len());
+    table.intern_all(edges.flat_map(<[NodeId; 2]>::from), |_, place| {
+        ends.push(place);
+        (place as usize) < nodes
+    });
     Ok(((table.len() == nodes).then_some(Ids::Sparse(table)), ends))
 }
 
@@ -75,16 +75,14 @@ fn hang(ids: Ids, ends: &[[u32; 2]]) -> Option<Tree> {
         return None;
     }
 
-    // The tour goes down an edge before it comes up. The root's own two steps go around it all.
-    let mut uplinks = vec![Uplink::NONE; nodes];
-    let mut spans = vec![[0, 2 * nodes as u32 - 1]; nodes];
+    // The tour goes down an edge before it comes up.
+    let mut cells = vec![Cell { size: nodes as u32, ..Cell::LONE }; nodes];
     for (ends, steps) in ends.iter().zip(&steps) {
         let down = usize::from(steps[1] < steps[0]);
-        let child = ends[1 - down] as usize;
-        uplinks[child] = Uplink::new(ends[down], false);
-        spans[child] = [steps[down] + 1, steps[1 - down] + 1];
+        let size = tour::size([steps[down], steps[1 - down]]);
+        cells[ends[1 - down] as usize] = Cell { uplink: Uplink::new(ends[down], false), size };
     }
-    Some(Tree::new(ids, Form::Edges, uplinks, spans))
+    Some(Tree::new(ids, Form::Edges, cells))
 }
 
 /// Says why edges are no tree, by joining them one at a time.

@@ -1,14 +1,7 @@
 //! Callers' ids and their places in the arrays.
 
-use std::sync::LazyLock;
-
-use hashbrown::{HashTable, hash_table::Entry};
-
-use super::NodeId;
+use super::{NodeId, table::Table};
 use crate::{Error, meter::Meter};
-
-/// Keyed at random, since callers choose the ids and could choose ones that collide.
-static HASHER: LazyLock<ahash::RandomState> = LazyLock::new(ahash::RandomState::new);
 
 #[derive(Clone, Debug)]
 pub(super) enum Ids {
@@ -18,13 +11,6 @@ pub(super) enum Ids {
         len: u32,
     },
     Sparse(Table),
-}
-
-/// Any ids, placed in order of first appearance.
-#[derive(Clone, Debug)]
-pub(super) struct Table {
-    ids: Vec<NodeId>,
-    places: HashTable<u32>,
 }
 
 impl Ids {
@@ -48,13 +34,12 @@ impl Ids {
             return Ok(dense);
         }
         let mut table = Table::new(ids.len(), meter)?;
-        for (position, id) in ids.enumerate() {
-            let first = table.intern(id) as usize;
-            if first != position {
-                return Err(repeated(id, first, position));
-            }
-        }
-        Ok(Self::Sparse(table))
+        let mut error = None;
+        table.intern_all(ids, |(position, id), first| {
+            error = (first as usize != position).then(|| repeated(id, first as usize, position));
+            error.is_none()
+        });
+        error.map_or(Ok(Self::Sparse(table)), Err)
     }
 
     fn is_covered_by(&self, ids: impl ExactSizeIterator<Item = NodeId>) -> bool {
@@ -77,6 +62,13 @@ impl Ids {
         }
     }
 
+    /// Makes the lookups of these ids quick.
+    pub(super) fn warm(&self, ids: impl Iterator<Item = NodeId>) {
+        if let Self::Sparse(table) = self {
+            table.warm(ids);
+        }
+    }
+
     /// The place of the id that came at `position` in [`Self::distinct`], with no lookup.
     #[inline]
     pub(super) fn place_of_nth(&self, position: usize, id: NodeId) -> u32 {
@@ -90,7 +82,7 @@ impl Ids {
     pub(super) fn id(&self, place: u32) -> NodeId {
         match self {
             Self::Dense { first, .. } => first + NodeId::from(place),
-            Self::Sparse(table) => table.ids[place as usize],
+            Self::Sparse(table) => table.id(place),
         }
     }
 
@@ -99,40 +91,5 @@ impl Ids {
             Self::Dense { .. } => 0,
             Self::Sparse(table) => table.len() * Table::BYTES_PER_ID,
         }
-    }
-}
-
-impl Table {
-    /// An id, and up to 16/7 buckets of five bytes.
-    const BYTES_PER_ID: usize = 20;
-
-    pub(super) fn new(capacity: usize, meter: &dyn Meter) -> Result<Self, Error> {
-        meter.pass(capacity, Self::BYTES_PER_ID)?;
-        Ok(Self { ids: Vec::with_capacity(capacity), places: HashTable::with_capacity(capacity) })
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.ids.len()
-    }
-
-    /// The place of `id`, which is the next free one if it is new.
-    #[inline]
-    pub(super) fn intern(&mut self, id: NodeId) -> u32 {
-        let Self { ids, places } = self;
-        let is_it = |&place: &u32| ids[place as usize] == id;
-        let rehash = |&place: &u32| HASHER.hash_one(ids[place as usize]);
-        match places.entry(HASHER.hash_one(id), is_it, rehash) {
-            Entry::Occupied(entry) => *entry.get(),
-            Entry::Vacant(entry) => {
-                ids.push(id);
-                *entry.insert(ids.len() as u32 - 1).get()
-            }
-        }
-    }
-
-    #[inline]
-    fn place(&self, id: NodeId) -> u32 {
-        let found = self.places.find(HASHER.hash_one(id), |&place| self.ids[place as usize] == id);
-        found.copied().unwrap_or(self.len() as u32)
     }
 }

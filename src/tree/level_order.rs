@@ -1,6 +1,6 @@
 //! The `level_order` form: LeetCode's notation, in which a `null` has no entries for children.
 
-use super::{Form, Ids, NodeId, Tree, Uplink, admit, no_tree, tour};
+use super::{Cell, Form, Ids, NodeId, Tree, Uplink, admit, no_tree};
 use crate::{
     error::{Error, Reason, quote},
     meter::Meter,
@@ -52,14 +52,15 @@ impl Tree {
         })?;
         meter.spend(nodes.len())?;
         let place = |node: usize| ids.place_of_nth(node, nodes[node]);
-        let mut uplinks = vec![Uplink::NONE; nodes.len()];
-        for (node, &entry) in entries.iter().enumerate().skip(1) {
-            let parent = place((entry as usize - 1) / 2);
-            uplinks[place(node) as usize] = Uplink::new(parent, entry % 2 == 0);
+        let mut cells = vec![Cell { size: nodes.len() as u32, ..Cell::LONE }; nodes.len()];
+        let mut sizes = vec![1; nodes.len()];
+        for (node, &entry) in entries.iter().enumerate().skip(1).rev() {
+            let (parent, size) = ((entry as usize - 1) / 2, sizes[node]);
+            sizes[parent] += size;
+            let uplink = Uplink::new(place(parent), entry % 2 == 0);
+            cells[place(node) as usize] = Cell { uplink, size };
         }
-        drop((nodes, entries));
-        let spans = tour::spans(&uplinks).expect("every node hangs from an earlier one");
-        Ok(Self::new(ids, Form::Binary, uplinks, spans))
+        Ok(Self::new(ids, Form::Binary, cells))
     }
 }
 

@@ -5,8 +5,12 @@
 
 mod diagnose;
 
-use super::{Form, Ids, NodeId, Tree, Uplink, admit, tour};
-use crate::{Error, meter::Meter};
+use self::diagnose::repeated_id;
+use super::{Cell, Form, Ids, NodeId, Tree, Uplink, admit, peel, tour};
+use crate::{
+    Error,
+    meter::{Meter, make_room},
+};
 
 /// A node and its links, as in the schema's `Node`.
 ///
@@ -30,84 +34,122 @@ type Row = [NodeId; 4];
 /// Nodes as they were sent, unchecked.
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Links {
-    rows: Vec<Row>,
+    /// The rows' lower and upper 32 bits. The upper ones are left out while all are 0.
+    low: Vec<[u32; 4]>,
+    high: Vec<[u32; 4]>,
     /// The first row and column that a `Row` cannot express: a missing id or a self link.
     flaw: Option<(usize, usize)>,
 }
 
 impl Links {
     pub(crate) fn len(&self) -> usize {
-        self.rows.len()
+        self.low.len()
+    }
+
+    pub(crate) fn is_narrow(&self) -> bool {
+        self.high.is_empty()
     }
 
     pub(crate) fn reserve(&mut self, more: usize, meter: &dyn Meter) -> Result<(), Error> {
-        crate::meter::make_room(&mut self.rows, more, meter)
+        let before = self.low.capacity();
+        make_room(&mut self.low, more, meter)?;
+        meter.reserve((self.low.capacity() - before) * size_of::<[u32; 4]>())
     }
 
     /// Adds a node's id, parent, left and right.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&mut self, fields: [Option<NodeId>; 4]) {
         let id = fields[0].unwrap_or_default();
         let is_flawed = |column: usize| (fields[column] == Some(id)) != (column == 0);
-        if self.flaw.is_none() {
+        if (0..4).fold(false, |any, column| any | is_flawed(column)) && self.flaw.is_none() {
             self.flaw = (0..4).find(|&column| is_flawed(column)).map(|column| (self.len(), column));
         }
-        self.rows.push(fields.map(|field| field.unwrap_or(id)));
+        self.push_row(fields.map(|field| field.unwrap_or(id)));
+    }
+
+    /// Adds a node that has an id and no link to itself, and so can repeat its id for "none".
+    #[inline(always)]
+    pub(crate) fn push_row(&mut self, row: Row) {
+        let high = row.map(|id| (id >> 32) as u32);
+        if !self.high.is_empty() || high[0] | high[1] | high[2] | high[3] != 0 {
+            if self.high.is_empty() {
+                self.high.reserve_exact(self.low.capacity());
+                self.high.resize(self.low.len(), [0; 4]);
+            }
+            self.high.push(high);
+        }
+        self.low.push(row.map(|id| id as u32));
+    }
+
+    #[inline(always)]
+    fn row(&self, at: usize) -> Row {
+        let (low, high) = (self.low[at], self.high.get(at).unwrap_or(&[0; 4]));
+        std::array::from_fn(|column| NodeId::from(low[column]) | NodeId::from(high[column]) << 32)
     }
 }
 
 impl Tree {
     pub(crate) fn read_links(links: Links, meter: &dyn Meter) -> Result<Self, Error> {
-        let Links { rows, flaw } = links;
-        if let Some((row, column)) = flaw {
-            return Err(diagnose::flaw(&rows, row, column));
+        if let Some((row, column)) = links.flaw {
+            return Err(diagnose::flaw(links.row(row), row, column));
         }
-        admit(rows.len(), 13, meter)?;
-        let ids = Ids::distinct(rows.iter().map(|row| row[0]), meter, diagnose::repeated_id)?;
-        let is_binary = rows.iter().any(|&[id, _, left, right]| left != id || right != id);
-        let (form, uplinks) = match is_binary {
-            true => (Form::Binary, link_down(&rows, &ids)),
-            false => (Form::Parents, link_up(&rows, &ids)),
+        let (nodes, is_narrow) = (links.len(), links.is_narrow());
+        admit(nodes, 2 * size_of::<Cell>() + 1, meter)?;
+        let ids = match is_narrow {
+            true => Ids::distinct(links.low.iter().map(|row| row[0].into()), meter, repeated_id),
+            false => Ids::distinct((0..nodes).map(|row| links.row(row)[0]), meter, repeated_id),
+        }?;
+        meter.spend(nodes)?;
+        let (form, cells) = match ids {
+            Ids::Dense { first, .. } if is_narrow => link(&links.low, first as u32),
+            _ => {
+                meter.pass(nodes, size_of::<[u32; 4]>())?;
+                link(&places(&links, &ids), 0)
+            }
         };
-        meter.spend(rows.len())?;
-        match uplinks.and_then(|uplinks| Some((tour::spans(&uplinks)?, uplinks))) {
-            Some((spans, uplinks)) => Ok(Self::new(ids, form, uplinks, spans)),
-            None => Err(diagnose::links(&rows, &ids, form)),
+        if let Some(cells) = cells {
+            return Ok(Self::new(ids, form, cells));
         }
+        meter.pass(nodes, size_of::<Row>())?;
+        Err(diagnose::links(&Vec::from_iter((0..nodes).map(|row| links.row(row))), &ids, form))
     }
 }
 
-/// Follows parent links, if they all lead somewhere.
-fn link_up(rows: &[Row], ids: &Ids) -> Option<Vec<Uplink>> {
-    let mut uplinks = vec![Uplink::NONE; rows.len()];
-    let mut known = true;
-    for (position, &[id, parent, ..]) in rows.iter().enumerate().filter(|(_, row)| row[1] != row[0])
-    {
-        let parent = ids.place(parent);
-        known &= (parent as usize) < rows.len();
-        uplinks[ids.place_of_nth(position, id) as usize] = Uplink::new(parent, false);
-    }
-    known.then_some(uplinks)
-}
-
-/// Follows left and right links, if there are n - 1 and every parent given agrees with them.
-/// A link that leads nowhere or to another's child then leaves a second root, which the tour finds.
-fn link_down(rows: &[Row], ids: &Ids) -> Option<Vec<Uplink>> {
-    let nowhere = rows.len();
-    let mut uplinks = vec![Uplink::NONE; nowhere + 1];
-    let mut count = 0;
-    for (position, &[id, _, left, right]) in rows.iter().enumerate() {
-        let place = ids.place_of_nth(position, id);
-        for (child, is_right) in [(left, false), (right, true)] {
-            let child_place = if child == id { nowhere } else { ids.place(child) as usize };
-            uplinks[child_place] = Uplink::new(place, is_right);
-            count += usize::from(child != id);
+/// The rows with places for ids.
+fn places(links: &Links, ids: &Ids) -> Vec<[u32; 4]> {
+    const BLOCK: usize = 32;
+    let mut places = vec![[0; 4]; links.len()];
+    for (start, block) in (0..).step_by(BLOCK).zip(places.chunks_mut(BLOCK)) {
+        // Which links are there cannot be predicted, so they are gathered with no branch.
+        let (mut gathered, mut count) = ([(0, 0); 4 * BLOCK], 0);
+        for (at, places) in block.iter_mut().enumerate() {
+            let row = links.row(start + at);
+            *places = [ids.place_of_nth(start + at, row[0]); 4];
+            for column in 1..4 {
+                gathered[count] = (4 * at + column, row[column]);
+                count += usize::from(row[column] != row[0]);
+            }
+        }
+        ids.warm(gathered[..count].iter().map(|&(_, id)| id));
+        for &(at, id) in &gathered[..count] {
+            block.as_flattened_mut()[at] = ids.place(id);
         }
     }
-    uplinks.pop();
-    let agrees = |(position, &[id, parent, ..]): (usize, &Row)| {
-        let uplink = uplinks[ids.place_of_nth(position, id) as usize];
-        parent == id || (uplink != Uplink::NONE && ids.id(uplink.parent()) == parent)
-    };
-    (count + 1 == rows.len() && rows.iter().enumerate().all(agrees)).then_some(uplinks)
+    places
+}
+
+/// The cells of rows whose ids run from `first` up, if they are a tree.
+fn link(rows: &[[u32; 4]], first: u32) -> (Form, Option<Vec<Cell>>) {
+    if rows.iter().any(|&[id, _, left, right]| left != id || right != id) {
+        return (Form::Binary, peel::cells(rows, first));
+    }
+    let mut cells = vec![Cell::LONE; rows.len()];
+    for &[id, parent, ..] in rows.iter().filter(|row| row[1] != row[0]) {
+        let parent = parent.wrapping_sub(first);
+        if parent as usize >= rows.len() {
+            return (Form::Parents, None);
+        }
+        cells[(id - first) as usize].uplink = Uplink::new(parent, false);
+    }
+    (Form::Parents, tour::measure(cells))
 }

@@ -1,20 +1,22 @@
 //! A validated tree on flat arrays.
 //!
-//! Each form is checked by its own file and ends up the same: a parent for every node, and the span
-//! that every node's subtree takes up in an Euler tour. Sizes, children and traversals all follow
-//! from the spans, with no adjacency lists and no recursion.
+//! Each form is checked by its own file and ends up the same: a parent and a subtree size for every
+//! node, which answers the commonest questions. Children and traversals come from an Euler tour,
+//! laid out when first needed. There are no adjacency lists and no recursion.
 
 mod edges;
 mod ids;
 mod level_order;
 mod links;
+mod peel;
+mod table;
 mod terrain;
 mod tour;
 
 use std::sync::OnceLock;
 
 pub use self::links::Node;
-use self::{ids::Ids, terrain::Terrain, tour::Span};
+use self::{ids::Ids, terrain::Terrain, tour::Tour};
 pub(crate) use self::{level_order::count_entries, links::Links, terrain::Weight};
 use crate::{
     error::{Error, Reason},
@@ -74,17 +76,27 @@ impl Uplink {
     }
 }
 
+/// What a tree holds for each node, side by side so that one cache miss fetches both.
+#[derive(Clone, Copy, Debug)]
+struct Cell {
+    uplink: Uplink,
+    /// How many nodes its subtree has.
+    size: u32,
+}
+
+impl Cell {
+    const LONE: Self = Self { uplink: Uplink::NONE, size: 1 };
+}
+
 /// A tree that is known to be valid, with the points that its nodes are worth.
 #[derive(Clone, Debug)]
 pub struct Tree {
     ids: Ids,
     form: Form,
-    uplinks: Vec<Uplink>,
-    spans: Vec<Span>,
+    cells: Vec<Cell>,
     /// Absent where every node is free and worth 1.
     terrain: Option<Terrain>,
-    /// The node that the tour stands on after each step. The commonest questions never need it.
-    stops: OnceLock<Vec<NodeIndex>>,
+    tour: OnceLock<Tour>,
 }
 
 impl Tree {
@@ -114,12 +126,12 @@ impl Tree {
         self.read_terrain(weights, blocked, &Unmetered)
     }
 
-    fn new(ids: Ids, form: Form, uplinks: Vec<Uplink>, spans: Vec<Span>) -> Self {
-        Self { ids, form, uplinks, spans, terrain: None, stops: OnceLock::new() }
+    fn new(ids: Ids, form: Form, cells: Vec<Cell>) -> Self {
+        Self { ids, form, cells, terrain: None, tour: OnceLock::new() }
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.uplinks.len()
+        self.cells.len()
     }
 
     pub(crate) fn nodes(&self) -> impl Iterator<Item = NodeIndex> + use<> {
@@ -136,7 +148,7 @@ impl Tree {
 
     /// A tree given as edges hangs from an arbitrary node.
     pub(crate) fn parent(&self, node: NodeIndex) -> Option<NodeIndex> {
-        let uplink = self.uplinks[node.get()];
+        let uplink = self.cells[node.get()].uplink;
         (uplink != Uplink::NONE).then(|| NodeIndex(uplink.parent()))
     }
 
@@ -149,11 +161,11 @@ impl Tree {
     pub(crate) fn scan_neighbors(&self, node: NodeIndex, mut visit: impl FnMut(NodeIndex)) {
         const BLOCK: usize = 64;
         self.parent(node).into_iter().for_each(&mut visit);
-        let is_child = |uplink: &Uplink| uplink.parent() == node.0;
-        for (start, block) in (0..).step_by(BLOCK).zip(self.uplinks.chunks(BLOCK)) {
+        let is_child = |cell: &Cell| cell.uplink.parent() == node.0;
+        for (start, block) in (0..).step_by(BLOCK).zip(self.cells.chunks(BLOCK)) {
             // A fold with no early exit compiles to vector instructions.
-            if block.iter().fold(false, |found, uplink| found | is_child(uplink)) {
-                let children = (start..).zip(block).filter(|(_, uplink)| is_child(uplink));
+            if block.iter().fold(false, |found, cell| found | is_child(cell)) {
+                let children = (start..).zip(block).filter(|(_, cell)| is_child(cell));
                 children.for_each(|(child, _)| visit(NodeIndex(child)));
             }
         }
@@ -164,7 +176,7 @@ impl Tree {
             Form::Edges => Direction::Undirected,
             _ if self.parent(node) == Some(neighbor) => Direction::Parent,
             Form::Parents => Direction::Child,
-            Form::Binary if self.uplinks[neighbor.get()].is_right() => Direction::Right,
+            Form::Binary if self.cells[neighbor.get()].uplink.is_right() => Direction::Right,
             Form::Binary => Direction::Left,
         }
     }
@@ -172,7 +184,8 @@ impl Tree {
     /// The bytes that the tree holds once it is indexed.
     pub(crate) fn footprint(&self) -> usize {
         let terrain = if self.terrain.is_some() { Terrain::BYTES_PER_NODE } else { 0 };
-        self.ids.footprint() + self.len() * (size_of::<Uplink>() + 2 * size_of::<Span>() + terrain)
+        self.ids.footprint()
+            + self.len() * (size_of::<Cell>() + Self::INDEX_BYTES_PER_NODE + terrain)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{NodeId, NodeIndex, Tree};
+use super::{Cell, NodeId, NodeIndex, Tree};
 use crate::{
     error::{Error, Reason},
     meter::Meter,
@@ -126,7 +126,7 @@ impl Tree {
     pub(crate) fn weight_below(&self, node: NodeIndex) -> Weight {
         match &self.terrain {
             Some(terrain) => terrain.below[node.get()],
-            None => self.subtree_size(node).into(),
+            None => self.cells[node.get()].size.into(),
         }
     }
 
@@ -144,6 +144,15 @@ impl Tree {
             true => self.component_weight(node) - self.weight_below(node),
             false => self.weight_below(neighbor),
         }
+    }
+
+    /// Where all nodes are free and worth 1: the root of the smallest subtree that has half of them.
+    pub(crate) fn smallest_half(&self) -> Option<NodeIndex> {
+        let half = self.len().div_ceil(2) as u32;
+        // Smaller subtrees wrap around to the end, so that one scan with no branch finds it.
+        let key = |(node, cell): (u64, &Cell)| u64::from(cell.size.wrapping_sub(half)) << 32 | node;
+        let cells = self.terrain.is_none().then_some(&self.cells)?;
+        (0..).zip(cells).map(key).min().map(|key| NodeIndex(key as u32))
     }
 
     /// The lowest node among the heaviest components that a free node is not in.

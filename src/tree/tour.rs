@@ -4,19 +4,38 @@
 //! then gives every subtree's size, and proves the links a tree: n - 1 links are one exactly when a
 //! single tour takes in all n nodes. The cost is O(n), and hardly depends on the shape.
 
-use super::{NodeIndex, Tree, Uplink};
+use super::{Cell, NodeIndex, Tree};
 
 /// The steps at which the tour enters and leaves a node's subtree.
-pub(super) type Span = [u32; 2];
+type Span = [u32; 2];
 
-/// The spans of a tree given by uplinks, or `None` unless all nodes hang from one root.
-pub(super) fn spans(uplinks: &[Uplink]) -> Option<Vec<Span>> {
+#[derive(Clone, Debug)]
+pub(super) struct Tour {
+    spans: Vec<Span>,
+    /// The node that the tour stands on after each step.
+    stops: Vec<NodeIndex>,
+}
+
+/// How many nodes a span takes in.
+pub(super) fn size([enter, leave]: Span) -> u32 {
+    (leave - enter).div_ceil(2)
+}
+
+/// Fills in the sizes, or returns `None` unless all nodes hang from one root.
+pub(super) fn measure(mut cells: Vec<Cell>) -> Option<Vec<Cell>> {
+    for (span, cell) in spans(&cells)?.into_iter().zip(&mut cells) {
+        cell.size = size(span);
+    }
+    Some(cells)
+}
+
+fn spans(cells: &[Cell]) -> Option<Vec<Span>> {
     // Step 2v enters v and step 2v + 1 leaves it. Each node starts as a tour of its own, and is
     // spliced in just after the step that enters its parent.
-    let mut next: Vec<Span> = (0..uplinks.len() as u32).map(|v| [2 * v + 1, 2 * v]).collect();
+    let mut next: Vec<Span> = (0..cells.len() as u32).map(|v| [2 * v + 1, 2 * v]).collect();
     let mut root = None;
-    for (node, uplink) in (0..).zip(uplinks) {
-        match next.get_mut(uplink.parent() as usize) {
+    for (node, cell) in (0..).zip(cells) {
+        match next.get_mut(cell.uplink.parent() as usize) {
             Some([entering, _]) => next[node as usize][1] = std::mem::replace(entering, 2 * node),
             None => root = Some(node),
         }
@@ -25,9 +44,9 @@ pub(super) fn spans(uplinks: &[Uplink]) -> Option<Vec<Span>> {
 }
 
 /// Replaces each step's successor by the step's distance from `start`, and says whether that
-/// reached them all. `next` must be a permutation.
+/// reached them all. `next` must be a permutation of even length.
 pub(super) fn number(next: &mut [u32], start: u32) -> bool {
-    if next.len() > 8 * STRETCH * LANES {
+    if next.len() > LONG {
         return number_in_lanes(next, start);
     }
     let (mut step, mut count) = (start, 0);
@@ -40,14 +59,16 @@ pub(super) fn number(next: &mut [u32], start: u32) -> bool {
     }
 }
 
+/// A chain of more steps than this outgrows the nearest caches.
+pub(super) const LONG: usize = 8 * STRETCH * LANES;
 const STRETCH: usize = 256;
 const LANES: usize = 32;
 
 /// Following one chain through a large array waits out a cache miss at every step. So this cuts the
 /// tour into stretches, follows many at once for their misses to overlap, and then joins them up.
 ///
-/// A stretch begins at every step whose index is a multiple of `STRETCH`, and wherever the one
-/// before it has grown to that length.
+/// A stretch begins at one step in every `STRETCH`, its seed, and wherever the one before it has grown
+/// to that length. Seeds come in pairs, as a path goes down by even steps and comes up by odd ones.
 fn number_in_lanes(next: &mut [u32], start: u32) -> bool {
     #[derive(Clone, Copy, Default)]
     struct Stretch {
@@ -57,10 +78,10 @@ fn number_in_lanes(next: &mut [u32], start: u32) -> bool {
     }
     const WIDTH: u32 = STRETCH as u32;
 
-    let seeds = next.len().div_ceil(STRETCH) as u32;
+    let seeds = 2 * next.len().div_ceil(2 * STRETCH) as u32;
     let mut stretches = vec![Stretch::default(); seeds as usize];
     // A lane's next step, and the mark to leave there: its stretch times WIDTH, plus its offset.
-    let mut waiting = (0..seeds).map(|stretch| (stretch * WIDTH, stretch * WIDTH));
+    let mut waiting = (0..seeds).map(|it| (it / 2 * 2 * WIDTH + it % 2, it * WIDTH));
     let mut lanes: Vec<(u32, u32)> = waiting.by_ref().take(LANES).collect();
     let mut marked = 0;
     while !lanes.is_empty() {
@@ -68,12 +89,12 @@ fn number_in_lanes(next: &mut [u32], start: u32) -> bool {
             let (step, mark) = *lane;
             let then = std::mem::replace(&mut next[step as usize], mark);
             *lane = (then, mark + 1);
-            let at_seed = then % WIDTH == 0;
+            let at_seed = then % (2 * WIDTH) < 2;
             if !at_seed && lane.1 % WIDTH != 0 {
                 return true;
             }
             let len = mark % WIDTH + 1;
-            let then = if at_seed { then / WIDTH } else { stretches.len() as u32 };
+            let then = if at_seed { then / WIDTH + then % 2 } else { stretches.len() as u32 };
             stretches[(mark / WIDTH) as usize] = Stretch { then, len, distance: 0 };
             marked += len as usize;
             if at_seed {
@@ -104,55 +125,55 @@ fn number_in_lanes(next: &mut [u32], start: u32) -> bool {
 }
 
 impl Tree {
-    /// What [`Self::index`] allocates for each node.
-    pub(crate) const INDEX_BYTES_PER_NODE: usize = 2 * size_of::<NodeIndex>();
+    /// What laying out the tour allocates for each node.
+    pub(crate) const INDEX_BYTES_PER_NODE: usize = size_of::<Span>() + 2 * size_of::<NodeIndex>();
 
-    /// Lays out the tour for traversals, in O(n) the first time. They call it as they need it.
-    pub(crate) fn index(&self) -> &[NodeIndex] {
-        self.stops.get_or_init(|| {
+    /// Takes O(n) the first time. Traversals call it as they need it.
+    #[inline]
+    fn tour(&self) -> &Tour {
+        self.tour.get_or_init(|| {
+            let spans = spans(&self.cells).expect("a tree has a tour");
             let mut stops = vec![NodeIndex(0); 2 * self.len()];
-            for ((node, &[enter, leave]), uplink) in
-                self.nodes().zip(&self.spans).zip(&self.uplinks)
-            {
+            for ((node, &[enter, leave]), cell) in self.nodes().zip(&spans).zip(&self.cells) {
                 stops[enter as usize] = node;
-                stops[leave as usize] = NodeIndex(uplink.parent());
+                stops[leave as usize] = NodeIndex(cell.uplink.parent());
             }
             stops.pop(); // The step that leaves the root.
-            stops
+            Tour { spans, stops }
         })
     }
 
     pub(crate) fn is_indexed(&self) -> bool {
-        self.stops.get().is_some()
-    }
-
-    pub(super) fn subtree_size(&self, node: NodeIndex) -> u32 {
-        let [enter, leave] = self.spans[node.get()];
-        (leave - enter).div_ceil(2)
+        self.tour.get().is_some()
     }
 
     pub(super) fn children(&self, node: NodeIndex) -> impl Iterator<Item = NodeIndex> {
-        let (stops, [mut step, leave]) = (self.index(), self.spans[node.get()]);
+        let Tour { spans, stops } = self.tour();
+        let [mut step, leave] = spans[node.get()];
         std::iter::from_fn(move || {
             let child = (step + 1 < leave).then(|| stops[step as usize + 1])?;
-            step = self.spans[child.get()][1];
+            // The tour is soon back from a small subtree. Looking for that spares a hub a cache
+            // miss for every child, each of which would have to wait for the one before.
+            let back = (step + 2..leave).take(16).find(|&step| stops[step as usize] == node);
+            step = back.unwrap_or_else(|| spans[child.get()][1]);
             Some(child)
         })
     }
 
     /// Every node, parents before their children.
     pub(super) fn top_down(&self) -> impl DoubleEndedIterator<Item = NodeIndex> {
-        let entering =
-            |&(step, node): &(usize, &NodeIndex)| self.spans[node.get()][0] == step as u32;
-        self.index().iter().enumerate().filter(entering).map(|(_, &node)| node)
+        let Tour { spans, stops } = self.tour();
+        let entering = |&(step, node): &(usize, &NodeIndex)| spans[node.get()][0] == step as u32;
+        stops.iter().enumerate().filter(entering).map(|(_, &node)| node)
     }
 
     /// The nodes from `from` to `to`, both included, blocked or not.
     pub(crate) fn path(&self, from: NodeIndex, to: NodeIndex) -> Vec<NodeIndex> {
         let climb = |node| std::iter::successors(Some(node), |&node| self.parent(node));
+        let spans = &self.tour().spans;
         let is_above = |upper: NodeIndex, lower: NodeIndex| {
-            let [enter, leave] = self.spans[upper.get()];
-            (enter..leave).contains(&self.spans[lower.get()][0])
+            let [enter, leave] = spans[upper.get()];
+            (enter..leave).contains(&spans[lower.get()][0])
         };
         let mut path: Vec<_> = climb(from).take_while(|&node| !is_above(node, to)).collect();
         let turn = path.len();
@@ -165,7 +186,8 @@ impl Tree {
     /// Goes depth first over the other nodes of `root`'s component, and shows `visit` the path from
     /// `root` to each. It reads the tour straight through, starting where `root` is.
     pub(crate) fn walk(&self, root: NodeIndex, mut visit: impl FnMut(&[NodeIndex])) {
-        let (before, after) = self.index()[1..].split_at(self.spans[root.get()][0] as usize);
+        let Tour { spans, stops } = self.tour();
+        let (before, after) = stops[1..].split_at(spans[root.get()][0] as usize);
         let mut path = vec![root];
         // How much of the path comes before any blocked node.
         let mut open = 1;

@@ -11,6 +11,7 @@ mod search;
 #[path = "../support/mod.rs"]
 mod support;
 mod two;
+mod validity;
 mod worked;
 
 use support::{Client, server::Server};

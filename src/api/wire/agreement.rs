@@ -169,6 +169,26 @@ mod tests {
         assert!(valid > 5_000, "only {valid} items were valid");
     }
 
+    /// Runs of nodes as encoders write them take a quicker way, which one changed byte may leave.
+    #[test]
+    fn agrees_with_prost_on_lists_of_nodes_with_numbers_of_every_length() {
+        use crate::proto::{Node, RespondRequest, Tree};
+        let mut rng = Rng::with_seed(2);
+        for _ in 0..20_000 {
+            let bits = [2, 14, 28, 29, 63, 64][rng.usize(..6)];
+            let mut link =
+                || (rng.u8(..4) > 0).then(|| (rng.u64(..) >> rng.u8(64 - bits..64)) as i64);
+            let node = |_| Node { id: link(), parent: link(), left: link(), right: link() };
+            let tree = Some(Tree { nodes: (0..5).map(node).collect(), ..Default::default() });
+            let request = RespondRequest { tree, opponent_move: link(), ..Default::default() };
+            let mut bytes = prost::Message::encode_to_vec(&request);
+            check(&bytes);
+            let at = rng.usize(..bytes.len());
+            bytes[at] ^= 1 << rng.u8(..8);
+            check(&bytes);
+        }
+    }
+
     #[test]
     fn agrees_with_prost_on_how_deep_groups_may_nest() {
         for depth in (95..105).chain([100_000]) {

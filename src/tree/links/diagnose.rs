@@ -10,12 +10,12 @@ fn error(reason: Reason, row: usize, column: usize, message: String) -> Error {
     Error::new(reason, format!("tree.nodes[{row}].{}", COLUMNS[column]), message)
 }
 
-pub(super) fn flaw(rows: &[Row], row: usize, column: usize) -> Error {
+pub(super) fn flaw([id, ..]: Row, row: usize, column: usize) -> Error {
     if column == 0 {
         let message = format!("nodes[{row}] has no id: give every node a unique one");
         return error(Reason::MissingId, row, column, message);
     }
-    let (id, link) = (rows[row][0], COLUMNS[column]);
+    let link = COLUMNS[column];
     let message = format!("node {id} has itself as its {link}: if it has none, leave {link} out");
     error(Reason::SelfLink, row, column, message)
 }
