@@ -36,7 +36,8 @@ pub(super) struct Inbox {
     pub(super) call: Arc<Call>,
     /// Whether the call declared gzip.
     pub(super) gzip: bool,
-    body: Incoming,
+    /// Taken only on drop.
+    body: Option<Incoming>,
     ended: bool,
     /// What is left of the body's latest piece.
     piece: Bytes,
@@ -50,6 +51,7 @@ pub(super) struct Inbox {
 impl Inbox {
     pub(super) fn new(call: Arc<Call>, body: Incoming, gzip: bool) -> Self {
         let (now, (ended, piece, buffer, skip)) = (Instant::now(), Default::default());
+        let body = Some(body);
         Self { call, gzip, body, ended, piece, buffer, skip, last_arrival: now, period: (now, 0) }
     }
 
@@ -107,7 +109,7 @@ impl Inbox {
     /// A whole body with no framing, whose length may be known.
     pub(super) async fn everything(mut self) -> Result<Parcel, Error> {
         let (limit, budget) = (self.call.server.config.max_message_size, &self.call.server.budget);
-        let declared = http_body::Body::size_hint(&self.body).exact();
+        let declared = self.body.as_ref().and_then(|body| http_body::Body::size_hint(body).exact());
         let declared = declared.map(|len| usize::try_from(len).unwrap_or(usize::MAX));
         frames::check_size(declared.unwrap_or(0), limit)?;
         budget.check(declared.unwrap_or(0))?;
@@ -126,7 +128,7 @@ impl Inbox {
             }
         }
         frames::check_size(self.buffer.len(), limit)?;
-        Ok(Parcel { bytes: self.buffer.freeze(), lease })
+        Ok(Parcel { bytes: std::mem::take(&mut self.buffer).freeze(), lease })
     }
 
     /// Leasing the work's memory along with the message's keeps admitted calls from all waiting for
@@ -190,7 +192,7 @@ impl Inbox {
 
     async fn fetch(&mut self) -> Result<bool, Error> {
         while self.piece.is_empty() && !self.ended {
-            match self.body.frame().await {
+            match self.body.as_mut().expect("it is not dropped").frame().await {
                 Some(Ok(frame)) => self.piece = frame.into_data().unwrap_or_default(),
                 Some(Err(_)) => {
                     return Err(Error::new(Reason::Cancelled, "", "the caller has gone"));
@@ -208,6 +210,22 @@ impl Inbox {
     fn restart_clocks(&mut self) {
         self.last_arrival = Instant::now();
         self.period = (self.last_arrival, 0);
+    }
+}
+
+/// Dropping an unfinished body resets its stream, and a proxy may then lose the status that came
+/// just before. So the rest is read and thrown away, for a second at most.
+impl Drop for Inbox {
+    fn drop(&mut self) {
+        if let Some(mut body) = self.body.take().filter(|_| !self.ended) {
+            let peer = self.call.peer.clone();
+            let discard = async move {
+                while let Some(Ok(frame)) = body.frame().await {
+                    peer.backlog.take_frame(frame.data_ref().map_or(0, Bytes::len));
+                }
+            };
+            tokio::spawn(tokio::time::timeout(Duration::from_secs(1), discard));
+        }
     }
 }
 

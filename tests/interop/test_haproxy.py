@@ -88,10 +88,10 @@ def test_the_calls_of_one_connection_spread_over_both(cluster):
 
 
 def test_connect_and_errors_pass_through(cluster):
-    proxy, *_ = cluster("--max-nodes", "11")
+    proxy, *_ = cluster("--max-message-size", "1KiB")
     assert b'"canWin":true' in proxy.post("Open", {"tree": {"levelOrder": ELEVEN}}).body
     with proxy.client(NO_RETRIES) as client:
-        for tree, words in [("[1,x]", "INVALID_ARGUMENT"), (str(list(range(12))), "--max-nodes")]:
+        for tree, words in [("[1,x]", "INVALID_ARGUMENT"), (" " * 100_000, "--max-message-size")]:
             with pytest.raises(grpc.RpcError, match=words):
                 client.Open(pb.OpenRequest(tree=pb.Tree(level_order=tree)))
 
@@ -128,8 +128,10 @@ def test_after_sigkill_no_answer_is_wrong(cluster):
     assert {code for code, _ in failures} <= CUT_OFF
 
 
-@pytest.mark.parametrize("stop", ["terminate", "kill"])
-def test_a_batch_that_loses_its_replica_never_ends_ok(cluster, stop):
+@pytest.mark.parametrize(
+    ("stop", "codes"), [("terminate", {StatusCode.UNAVAILABLE}), ("kill", CUT_OFF)]
+)
+def test_a_batch_that_loses_its_replica_never_ends_ok(cluster, stop, codes):
     proxy, one, _ = cluster()
     with proxy.client(NO_RETRIES) as client:
         batches = [Conversation(client), Conversation(client)]
@@ -140,4 +142,4 @@ def test_a_batch_that_loses_its_replica_never_ends_ok(cluster, stop):
         lost, kept = sorted(batches, key=lambda batch: batch.call.is_active())
         kept.ask(2)
         assert kept.end() == StatusCode.OK
-        assert lost.end() in CUT_OFF
+        assert lost.end() in codes
