@@ -16,6 +16,7 @@ use super::{
 use crate::{
     error::{Error, Reason},
     meter::{Meter, make_room},
+    tree::Links,
 };
 
 const VARINT: u32 = 0;
@@ -24,6 +25,8 @@ const SIZED: u32 = 2;
 const GROUP: u32 = 3;
 const GROUP_END: u32 = 4;
 const FIXED_32: u32 = 5;
+/// In each byte of a number, the bit that says that another follows.
+const MORE: u32 = 0x8080_8080;
 
 /// A `BatchAnalyzeRequest`.
 #[derive(Debug, Default)]
@@ -103,7 +106,7 @@ impl Decoder<'_> {
     fn tree<'a>(&self, mut reader: Reader<'a>, tree: &mut Description<'a>) -> Result<(), Error> {
         let (mut counter, mut nodes) = (reader, 0);
         loop {
-            nodes += counter.usual_nodes(|_, _| true);
+            nodes += counter.usual_nodes(|_, _| Some(()));
             let Some(key) = counter.key()? else { break };
             counter.skip(key)?;
             nodes += usize::from(key.field == 1);
@@ -112,12 +115,9 @@ impl Decoder<'_> {
         self.meter.spend(nodes)?;
         tree.nodes.reserve(nodes, self.meter)?;
 
+        let mut is_usual = true;
         loop {
-            if tree.nodes.is_narrow() {
-                reader.usual_nodes(|bytes, len| {
-                    row(bytes, len).map(|row| tree.nodes.push_row(row.map(i64::from))).is_some()
-                });
-            }
+            is_usual = is_usual && reader.read_usual_nodes(&mut tree.nodes);
             let Some(key) = reader.key()? else { return Ok(()) };
             match key.field {
                 1 => tree.nodes.push(reader.nested(key)?.numbers()?),
@@ -165,13 +165,13 @@ impl Decoder<'_> {
     }
 }
 
-/// Reads the `Node` in the first `len` bytes, if it is of the usual kind: fields in order, an id, no
-/// link to itself, and numbers of four bytes at most. An absent link repeats the id.
+/// The first four bytes of each number in the `Node` in the first `len` bytes, and how many it has,
+/// if it is of the usual kind: an id, fields in order, and no number longer than that.
+/// An absent link repeats the id.
 ///
 /// Which fields are there and how long they are cannot be predicted, so nothing here branches on that.
 #[inline(always)]
-fn row(bytes: &[u8], len: usize) -> Option<[u32; 4]> {
-    const MORE: u32 = 0x8080_8080;
+fn words(bytes: &[u8], len: usize) -> Option<([u32; 4], usize)> {
     let mut padded;
     let window = match bytes.first_chunk::<20>() {
         Some(window) => window,
@@ -181,21 +181,33 @@ fn row(bytes: &[u8], len: usize) -> Option<[u32; 4]> {
             &padded
         }
     };
-    let (mut words, mut links, mut at) = ([0; 4], 0, 0);
+    let (mut words, mut count, mut at) = ([0; 4], 0, 0);
     for column in 0..4 {
         let [key, word @ ..] = *window[at..].first_chunk::<5>()?;
         let (word, is_there) = (u32::from_le_bytes(word), key == (column as u8 + 1) << 3);
+        (is_there || column > 0).then_some(())?;
         let next = at + 2 + (!word & MORE | 1 << 31).trailing_zeros() as usize / 8;
         words[column] = select_unpredictable(is_there, word, words[0]);
         at = select_unpredictable(is_there, next, at);
-        links += u32::from(is_there);
+        count += usize::from(is_there);
     }
-    let words = words.map(|word| word & ((!word & MORE) ^ (!word & MORE).wrapping_sub(1)));
-    let pairs = words.map(|word| word & 0x007f_007f | word >> 1 & 0x3f80_3f80);
-    let row = pairs.map(|pairs| pairs & 0x3fff | pairs >> 2 & 0x0fff_c000);
-    let is_short = words.iter().fold(0, |all, word| all | word) >> 31 == 0;
-    let others: u32 = row.iter().map(|&id| u32::from(id != row[0])).sum();
-    (window[0] == 1 << 3 && at == len && is_short && others + 1 == links).then_some(row)
+    (at == len).then_some((words, count))
+}
+
+/// Turns rows of [`words`] into numbers with vector instructions. Returns how many differ from
+/// their row's id, or `None` if a number goes on past its word.
+fn unpack(rows: &mut [[u32; 4]]) -> Option<usize> {
+    let mut all = 0;
+    for word in rows.as_flattened_mut() {
+        let ends = !*word & MORE;
+        let bytes = *word & (ends ^ ends.wrapping_sub(1));
+        let pairs = bytes & 0x007f_007f | bytes >> 1 & 0x3f80_3f80;
+        (*word, all) = (pairs & 0x3fff | pairs >> 2 & 0x0fff_c000, all | bytes);
+    }
+    let add = |sums: [u32; 4], row: &[u32; 4]| {
+        std::array::from_fn(|column| sums[column] + u32::from(row[column] != row[0]))
+    };
+    (all >> 31 == 0).then(|| rows.iter().fold([0; 4], add).iter().sum::<u32>() as usize)
 }
 
 #[derive(Clone, Copy)]
@@ -313,17 +325,36 @@ impl<'a> Reader<'a> {
     /// Passes over short `Node`s for as long as `take` takes them, and counts them. It gets the
     /// request from each one's first field on, and the node's length.
     #[inline(always)]
-    fn usual_nodes(&mut self, mut take: impl FnMut(&[u8], usize) -> bool) -> usize {
+    fn usual_nodes(&mut self, mut take: impl FnMut(&[u8], usize) -> Option<()>) -> usize {
         let (mut at, mut count) = (self.at, 0);
         while let Some(&[0x0a, len @ ..0x80]) = self.bytes.get(at..at + 2)
             && let next = at + 2 + usize::from(len)
             && next <= self.end
-            && take(&self.bytes[at + 2..], len.into())
+            && take(&self.bytes[at + 2..], len.into()).is_some()
         {
             (at, count) = (next, count + 1);
         }
         self.at = at;
         count
+    }
+
+    /// Reads the usual nodes that lie ahead. Returns false on meeting any other kind.
+    fn read_usual_nodes(&mut self, nodes: &mut Links) -> bool {
+        let mut block = [[0; 4]; 32];
+        loop {
+            let (mut ahead, mut len, mut links) = (*self, 0, 0);
+            ahead.usual_nodes(|bytes, size| {
+                let (row, (words, count)) = (block.get_mut(len)?, words(bytes, size)?);
+                (*row, len, links) = (words, len + 1, links + count - 1);
+                Some(())
+            });
+            // A link to itself would pass for an absent one, and so upsets the count.
+            if len == 0 || unpack(&mut block[..len]) != Some(links) {
+                return self.bytes.get(self.at) != Some(&0x0a);
+            }
+            nodes.extend(&block[..len]);
+            *self = ahead;
+        }
     }
 
     /// How many int64s the field ahead holds.

@@ -62,10 +62,11 @@ impl Ids {
         }
     }
 
-    /// Makes the lookups of these ids quick.
-    pub(super) fn warm(&self, ids: impl Iterator<Item = NodeId>) {
+    /// Makes a later lookup of `id` quick.
+    #[inline]
+    pub(super) fn prefetch(&self, id: NodeId) {
         if let Self::Sparse(table) = self {
-            table.warm(ids);
+            table.prefetch(id);
         }
     }
 

@@ -6,7 +6,7 @@
 mod diagnose;
 
 use self::diagnose::repeated_id;
-use super::{Cell, Form, Ids, NodeId, Tree, Uplink, admit, peel, tour};
+use super::{AHEAD, Cell, Form, Ids, NodeId, Tree, Uplink, admit, peel, tour};
 use crate::{
     Error,
     meter::{Meter, make_room},
@@ -46,10 +46,6 @@ impl Links {
         self.low.len()
     }
 
-    pub(crate) fn is_narrow(&self) -> bool {
-        self.high.is_empty()
-    }
-
     pub(crate) fn reserve(&mut self, more: usize, meter: &dyn Meter) -> Result<(), Error> {
         let before = self.low.capacity();
         make_room(&mut self.low, more, meter)?;
@@ -64,12 +60,7 @@ impl Links {
         if (0..4).fold(false, |any, column| any | is_flawed(column)) && self.flaw.is_none() {
             self.flaw = (0..4).find(|&column| is_flawed(column)).map(|column| (self.len(), column));
         }
-        self.push_row(fields.map(|field| field.unwrap_or(id)));
-    }
-
-    /// Adds a node that has an id and no link to itself, and so can repeat its id for "none".
-    #[inline(always)]
-    pub(crate) fn push_row(&mut self, row: Row) {
+        let row = fields.map(|field| field.unwrap_or(id));
         let high = row.map(|id| (id >> 32) as u32);
         if !self.high.is_empty() || high[0] | high[1] | high[2] | high[3] != 0 {
             if self.high.is_empty() {
@@ -79,6 +70,14 @@ impl Links {
             self.high.push(high);
         }
         self.low.push(row.map(|id| id as u32));
+    }
+
+    /// Adds rows of small ids.
+    pub(crate) fn extend(&mut self, rows: &[[u32; 4]]) {
+        self.low.extend_from_slice(rows);
+        if !self.high.is_empty() {
+            self.high.resize(self.low.len(), [0; 4]);
+        }
     }
 
     #[inline(always)]
@@ -93,7 +92,7 @@ impl Tree {
         if let Some((row, column)) = links.flaw {
             return Err(diagnose::flaw(links.row(row), row, column));
         }
-        let (nodes, is_narrow) = (links.len(), links.is_narrow());
+        let (nodes, is_narrow) = (links.len(), links.high.is_empty());
         admit(nodes, 2 * size_of::<Cell>() + 1, meter)?;
         let ids = match is_narrow {
             true => Ids::distinct(links.low.iter().map(|row| row[0].into()), meter, repeated_id),
@@ -117,11 +116,12 @@ impl Tree {
 
 /// The rows with places for ids.
 fn places(links: &Links, ids: &Ids) -> Vec<[u32; 4]> {
-    const BLOCK: usize = 32;
+    const BLOCK: usize = 256;
     let mut places = vec![[0; 4]; links.len()];
+    let mut gathered = vec![(0, 0); 3 * links.len().min(BLOCK) + 1];
     for (start, block) in (0..).step_by(BLOCK).zip(places.chunks_mut(BLOCK)) {
         // Which links are there cannot be predicted, so they are gathered with no branch.
-        let (mut gathered, mut count) = ([(0, 0); 4 * BLOCK], 0);
+        let mut count = 0;
         for (at, places) in block.iter_mut().enumerate() {
             let row = links.row(start + at);
             *places = [ids.place_of_nth(start + at, row[0]); 4];
@@ -130,8 +130,10 @@ fn places(links: &Links, ids: &Ids) -> Vec<[u32; 4]> {
                 count += usize::from(row[column] != row[0]);
             }
         }
-        ids.warm(gathered[..count].iter().map(|&(_, id)| id));
-        for &(at, id) in &gathered[..count] {
+        let gathered = &gathered[..count];
+        gathered.iter().take(AHEAD).for_each(|&(_, id)| ids.prefetch(id));
+        for (turn, &(at, id)) in gathered.iter().enumerate() {
+            gathered.get(turn + AHEAD).inspect(|&&(_, id)| ids.prefetch(id));
             block.as_flattened_mut()[at] = ids.place(id);
         }
     }

@@ -26,6 +26,9 @@ use crate::{
 /// The most nodes that the 32-bit arrays can hold, with their flags and two tour steps a node.
 pub(crate) const MAX_NODES: usize = 500_000_000;
 
+/// How many turns ahead a loop asks for memory that it will visit at random.
+const AHEAD: usize = 32;
+
 /// The caller's name for a node.
 pub(crate) type NodeId = i64;
 

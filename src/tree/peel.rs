@@ -6,7 +6,9 @@
 
 use std::hint::select_unpredictable;
 
-use super::{Cell, Uplink, tour};
+use prefetch_index::prefetch_index;
+
+use super::{AHEAD, Cell, Uplink, tour};
 
 /// Until a node is peeled, its size counts this much more for each child that it waits for.
 const WAITING: u32 = 1 << 30;
@@ -30,7 +32,10 @@ pub(super) fn cells(rows: &[[u32; 4]], first: u32) -> Option<Vec<Cell>> {
     // which moves on only if it does.
     let (mut layer, mut len) = (vec![Cell::LONE; rows.len() / 2 + 2], 0);
     let (mut links, mut roots) = (0, 0);
-    for &[id, parent, left, right] in rows {
+    for (at, &[id, parent, left, right]) in rows.iter().enumerate() {
+        if let Some([id, ..]) = rows.get(at + AHEAD) {
+            prefetch_index(&cells, (id - first) as usize);
+        }
         let children = u32::from(left != id) + u32::from(right != id);
         let cell = &mut cells[(id - first) as usize];
         if cell.uplink.parent() != place(parent) {
@@ -53,6 +58,9 @@ pub(super) fn cells(rows: &[[u32; 4]], first: u32) -> Option<Vec<Cell>> {
         }
         unpeeled -= len;
         for at in 0..std::mem::take(&mut len) {
+            if let Some(ahead) = layer.get(at + AHEAD) {
+                prefetch_index(&cells, ahead.uplink.parent() as usize);
+            }
             let Cell { uplink, size } = layer[at];
             if let Some(parent) = cells.get_mut(uplink.parent() as usize) {
                 parent.size = parent.size + size - WAITING;

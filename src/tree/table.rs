@@ -1,11 +1,13 @@
 //! A hash table that places any ids in order of first appearance.
 //!
 //! In a large table every lookup misses the caches. A ready-made one waits those out nearly one by
-//! one; this one can fetch the slots of many ids at once, which makes it three times as quick.
+//! one; this one can ask for slots ahead of time.
 
-use std::{hint::black_box, sync::LazyLock};
+use std::sync::LazyLock;
 
-use super::NodeId;
+use prefetch_index::prefetch_index;
+
+use super::{AHEAD, NodeId};
 use crate::{Error, meter::Meter};
 
 /// Keyed at random, since callers choose the ids and could choose ones that collide.
@@ -61,22 +63,21 @@ impl Table {
         ids: impl Iterator<Item = NodeId> + Clone,
         mut goes_on: impl FnMut((usize, NodeId), u32) -> bool,
     ) {
-        const BLOCK: usize = 64;
-        let mut ahead = ids.clone();
+        let mut ahead = ids.clone().skip(AHEAD);
         for (position, id) in ids.enumerate() {
-            if position % BLOCK == 0 {
-                self.warm(ahead.by_ref().take(BLOCK));
-            }
+            ahead.next().inspect(|&id| self.prefetch(id));
             if !goes_on((position, id), self.intern(id)) {
                 return;
             }
         }
     }
 
-    /// Fetches the slots where these ids' probes begin.
+    /// Asks for the memory where the probe for `id` begins.
     #[inline]
-    pub(super) fn warm(&self, ids: impl Iterator<Item = NodeId>) {
-        black_box(ids.map(|id| self.slots[self.home(id)]).fold(0, |all, it| all ^ it[0] ^ it[2]));
+    pub(super) fn prefetch(&self, id: NodeId) {
+        let home = self.home(id);
+        prefetch_index(&self.slots, home);
+        prefetch_index(&self.slots, home + 2);
     }
 
     #[inline]

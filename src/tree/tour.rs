@@ -4,7 +4,9 @@
 //! then gives every subtree's size, and proves the links a tree: n - 1 links are one exactly when a
 //! single tour takes in all n nodes. The cost is O(n), and hardly depends on the shape.
 
-use super::{Cell, NodeIndex, Tree};
+use prefetch_index::prefetch_index;
+
+use super::{AHEAD, Cell, NodeIndex, Tree};
 
 /// The steps at which the tour enters and leaves a node's subtree.
 type Span = [u32; 2];
@@ -35,6 +37,9 @@ fn spans(cells: &[Cell]) -> Option<Vec<Span>> {
     let mut next: Vec<Span> = (0..cells.len() as u32).map(|v| [2 * v + 1, 2 * v]).collect();
     let mut root = None;
     for (node, cell) in (0..).zip(cells) {
+        if let Some(ahead) = cells.get(node as usize + AHEAD) {
+            prefetch_index(&next, ahead.uplink.parent() as usize);
+        }
         match next.get_mut(cell.uplink.parent() as usize) {
             Some([entering, _]) => next[node as usize][1] = std::mem::replace(entering, 2 * node),
             None => root = Some(node),
@@ -88,6 +93,7 @@ fn number_in_lanes(next: &mut [u32], start: u32) -> bool {
         lanes.retain_mut(|lane| {
             let (step, mark) = *lane;
             let then = std::mem::replace(&mut next[step as usize], mark);
+            prefetch_index(&*next, then as usize);
             *lane = (then, mark + 1);
             let at_seed = then % (2 * WIDTH) < 2;
             if !at_seed && lane.1 % WIDTH != 0 {
