@@ -14,6 +14,9 @@ pub(crate) trait Meter {
     /// Long loops call it every few milliseconds.
     fn spend(&self, steps: usize) -> Result<(), Error>;
 
+    /// Follows freeing `bytes` that were held before the question began.
+    fn release(&self, _bytes: usize) {}
+
     /// Reports the size of a tree that was built, for the metrics.
     fn built(&self, _nodes: usize) {}
 

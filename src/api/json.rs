@@ -40,12 +40,13 @@ fn transcode<Request: Message + DeserializeOwned, Response: Message + Serialize 
     meter.spend(json.len() / 2)?;
     meter.reserve(parsed_size(json))?;
     let request = serde_json::from_slice::<Request>(json).or_else(|error| {
-        if !error.is_data() || error.to_string().starts_with("unknown field") {
-            return Err(malformed(error));
+        let (is_data, error) = (error.is_data(), malformed(error));
+        if !is_data || error.to_string().contains("unknown field") {
+            return Err(error);
         }
         // An object takes some five times as much as a `Value`.
         meter.reserve(5 * parsed_size(json))?;
-        loosely(json).ok_or_else(|| malformed(error))
+        loosely(json).ok_or(error)
     });
     let request = request.map(|request| request.encode_to_vec())?;
     let response = answer(method, &request, limits, meter)?;
@@ -82,7 +83,7 @@ fn tidy(value: &mut Value) -> bool {
 }
 
 /// An upper bound on what `json` parses into: a node for every object, and a number or a map entry
-/// for every comma, in lists that double as they grow.
+/// for every comma, in lists that double as they grow. An error may quote any text, with escapes.
 fn parsed_size(json: &[u8]) -> usize {
     let mut in_text = false;
     let mut escaped = false;
@@ -91,7 +92,9 @@ fn parsed_size(json: &[u8]) -> usize {
         escaped = in_text && byte == b'\\' && !escaped;
         match byte {
             b'{' if !in_text => 3 * size_of::<proto::Node>(),
-            b',' if !in_text => 48,
+            b',' | b'[' if !in_text => 48,
+            0x7f.. if in_text => 24,
+            _ if in_text => 3,
             _ => 0,
         }
     });
@@ -100,11 +103,11 @@ fn parsed_size(json: &[u8]) -> usize {
 
 fn malformed(error: serde_json::Error) -> Error {
     // serde quotes the offending text in full, and puts its line and column last.
-    let mut fault: Vec<char> = error.to_string().chars().collect();
+    let mut fault = error.to_string();
     if fault.len() > 300 {
-        fault.splice(100..fault.len() - 190, "...".chars());
+        let cut = fault.floor_char_boundary(100)..fault.ceil_char_boundary(fault.len() - 190);
+        fault.replace_range(cut, "...");
     }
-    let message =
-        format!("the request is not valid JSON for this method: {}", String::from_iter(fault));
+    let message = format!("the request is not valid JSON for this method: {fault}");
     Error::new(Reason::MalformedMessage, "", message)
 }

@@ -5,7 +5,7 @@ use prost::Message;
 use super::{
     Limits,
     question::Description,
-    wire::{Decoder, Item},
+    wire::{Decoder, Envelope},
 };
 use crate::{
     error::{Error, Reason},
@@ -31,17 +31,30 @@ impl Session {
         limits: &Limits,
         meter: &dyn Meter,
     ) -> BatchAnalyzeResponse {
-        let mut id = "";
-        let item = Decoder { limits, meter }.item(request, &mut id);
-        let answer = self.solve(item, limits, meter);
+        let envelope = Envelope::of(request);
+        let id = envelope.as_ref().map_or("", |it| it.id);
+        let answer = envelope.and_then(|it| self.solve(request, it.reuse_tree, limits, meter));
         let is_malformed = answer.as_ref().is_err_and(|it| it.kind() == Reason::MalformedMessage);
+        if is_malformed {
+            self.remembered = None;
+        }
         let can_echo = !is_malformed && id.len() <= limits.max_answer_size / 2;
         let id = if can_echo { id.into() } else { String::new() };
 
         let mut response = BatchAnalyzeResponse { id, answer: None, index: Some(index) };
         let checked = answer.and_then(|answer| {
+            // With no moves listed, these are under half of the least limit.
+            let is_short = match &answer {
+                Answer::Respond(it) => it.moves.is_empty(),
+                Answer::Open(it) => it.moves.is_empty(),
+                _ => false,
+            };
             response.answer = Some(answer);
-            limits.check_answer(if can_echo { response.encoded_len() } else { usize::MAX })
+            match (can_echo, is_short) {
+                (true, true) => Ok(()),
+                (true, false) => limits.check_answer(response.encoded_len()),
+                (false, _) => limits.check_answer(usize::MAX),
+            }
         });
         if let Err(error) = checked {
             response.answer = Some(Answer::Error(error.into()));
@@ -65,16 +78,29 @@ impl Session {
 
     fn solve(
         &mut self,
-        item: Result<Item, Error>,
+        request: &[u8],
+        reuse_tree: bool,
         limits: &Limits,
         meter: &dyn Meter,
     ) -> Result<Answer, Error> {
-        let Item { reuse_tree, question } = item.inspect_err(|_| self.remembered = None)?;
-        let has_tree = question.as_ref().is_some_and(|(tree, _)| *tree != Description::default());
-        if has_tree || !reuse_tree {
+        if !reuse_tree {
+            meter.release(self.footprint());
             self.remembered = None;
         }
-        if reuse_tree && has_tree {
+        let question = Decoder { limits, meter }.item(request);
+        let forgets = match &question {
+            Ok(question) => {
+                question.as_ref().is_some_and(|(tree, _)| *tree != Description::default())
+            }
+            // The item will run again, and must find the tree.
+            Err(error) if error.kind() == Reason::Overloaded => false,
+            Err(_) => true,
+        };
+        if forgets {
+            self.remembered = None;
+        }
+        let question = question?;
+        if reuse_tree && forgets {
             let message = "reuse_tree is set and the question has a tree: leave one of them out";
             return Err(Error::new(Reason::ConflictingOptions, "reuse_tree", message));
         } else if reuse_tree && self.remembered.is_none() {

@@ -28,11 +28,25 @@ const FIXED_32: u32 = 5;
 /// In each byte of a number, the bit that says that another follows.
 const MORE: u32 = 0x8080_8080;
 
-/// A `BatchAnalyzeRequest`.
+/// The fields of a `BatchAnalyzeRequest` but for its question, which can be read with no memory.
 #[derive(Debug, Default)]
-pub(super) struct Item<'a> {
+pub(super) struct Envelope<'a> {
+    pub(super) id: &'a str,
     pub(super) reuse_tree: bool,
-    pub(super) question: Option<(Description<'a>, Question)>,
+}
+
+impl<'a> Envelope<'a> {
+    pub(super) fn of(bytes: &'a [u8]) -> Result<Self, Error> {
+        let (mut envelope, mut reader) = (Self::default(), Reader::new(bytes));
+        while let Some(key) = reader.key()? {
+            match key.field {
+                1 => envelope.id = reader.text(key)?,
+                5 => envelope.reuse_tree = reader.number(key)? != 0,
+                _ => reader.skip(key)?,
+            }
+        }
+        Ok(envelope)
+    }
 }
 
 pub(super) struct Decoder<'a> {
@@ -51,18 +65,12 @@ impl Decoder<'_> {
         Ok(request)
     }
 
-    /// Finds `id` before all else, so that an item past a limit still has it.
-    pub(super) fn item<'a>(&self, bytes: &'a [u8], id: &mut &'a str) -> Result<Item<'a>, Error> {
-        let mut item = Item::default();
-        let mut reader = Reader::new(bytes);
-        while let Some(key) = reader.key()? {
-            match key.field {
-                1 => *id = reader.text(key)?,
-                5 => item.reuse_tree = reader.number(key)? != 0,
-                _ => reader.skip(key)?,
-            }
-        }
-        let mut reader = Reader::new(bytes);
+    /// The question in a `BatchAnalyzeRequest`.
+    pub(super) fn item<'a>(
+        &self,
+        bytes: &'a [u8],
+    ) -> Result<Option<(Description<'a>, Question)>, Error> {
+        let (mut item, mut reader) = (None::<(_, Question)>, Reader::new(bytes));
         while let Some(key) = reader.key()? {
             let kinds = [Kind::Respond, Kind::Open, Kind::Evaluate];
             let Some(&kind) = kinds.get(key.field.wrapping_sub(2) as usize) else {
@@ -70,9 +78,9 @@ impl Decoder<'_> {
                 continue;
             };
             // The same member of a oneof merges; another replaces it.
-            item.question.take_if(|(_, question)| question.kind != kind);
+            item.take_if(|(_, question)| question.kind != kind);
             let blank = || (Description::default(), Question { kind, ..Question::default() });
-            self.question(reader.nested(key)?, item.question.get_or_insert_with(blank))?;
+            self.question(reader.nested(key)?, item.get_or_insert_with(blank))?;
         }
         Ok(item)
     }

@@ -24,14 +24,14 @@ const SMALL: Range<usize> = 1..1024;
 /// h2's slots of 256 bytes lie in one list, which never shrinks, and is copied as it doubles.
 const BYTES_PER_SLOT: usize = 384;
 const FREE_SLOTS: usize = 256;
-/// More than h2 lets a connection have, and so a bound on what miscounting can cost.
-const MOST_SLOTS: usize = 1 << 19;
+/// About as many as h2 lets a connection have, and so a bound on what miscounting can cost.
+const MOST_SLOTS: usize = 1 << 20;
 
-/// Frames that h2 discards are never counted out, so the count starts afresh between calls.
+/// Frames that h2 discards are never counted out, so the count starts afresh between requests.
 #[derive(Default)]
 pub(crate) struct Backlog {
     frames: AtomicUsize,
-    ended_calls: AtomicUsize,
+    ended_requests: AtomicUsize,
 }
 
 impl Backlog {
@@ -41,8 +41,8 @@ impl Backlog {
         }
     }
 
-    pub(super) fn end_call(&self) {
-        self.ended_calls.fetch_add(1, Relaxed);
+    pub(super) fn end_request(&self) {
+        self.ended_requests.fetch_add(1, Relaxed);
     }
 }
 
@@ -51,19 +51,19 @@ pub(crate) struct Scanner {
     skip: usize,
     header: [u8; 9],
     filled: usize,
-    begun_calls: usize,
+    begun_requests: usize,
 }
 
 impl Scanner {
     pub(crate) fn new() -> Self {
         const PREFACE: usize = 24;
-        Self { skip: PREFACE, header: [0; 9], filled: 0, begun_calls: 0 }
+        Self { skip: PREFACE, header: [0; 9], filled: 0, begun_requests: 0 }
     }
 
     pub(crate) fn scan(&mut self, mut bytes: &[u8], backlog: &Backlog) {
         const DATA: u8 = 0;
         const HEADERS: u8 = 1;
-        if backlog.ended_calls.load(Relaxed) == self.begun_calls {
+        if backlog.ended_requests.load(Relaxed) == self.begun_requests {
             backlog.frames.store(0, Relaxed);
         }
         let mut frames = 0;
@@ -73,7 +73,7 @@ impl Scanner {
             if let (0, [a, b, c, kind, ..]) = (self.filled, self.header) {
                 self.skip = u32::from_be_bytes([0, a, b, c]) as usize;
                 frames += usize::from(kind == DATA && SMALL.contains(&self.skip));
-                self.begun_calls += usize::from(kind == HEADERS);
+                self.begun_requests += usize::from(kind == HEADERS);
             }
         }
         self.skip -= bytes.len();
@@ -174,7 +174,7 @@ mod tests {
             let (mut scanner, backlog) = (Scanner::new(), Backlog::default());
             bytes.chunks(size).for_each(|read| scanner.scan(read, &backlog));
             assert_eq!(backlog.frames.load(Relaxed), 3);
-            backlog.end_call();
+            backlog.end_request();
             scanner.scan(&[], &backlog);
             assert_eq!(backlog.frames.load(Relaxed), 0);
         }

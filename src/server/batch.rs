@@ -1,10 +1,10 @@
 //! The `BatchAnalyze` pipeline: parcels of items run side by side, and their answers leave in order.
 //!
 //! A parcel starts at once, on the guess that it does not begin by reusing a tree. It stops early if
-//! it does, if it lacks memory, or if its answers pile up, and goes on when its turn comes. Every
+//! it does, if it lacks memory, if it takes long or if its answers pile up, and goes on when its turn comes. Every
 //! queue is short, so a caller who does not read is soon not read from either.
 
-use std::sync::Arc;
+use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 use bytes::Bytes;
 use futures_util::{Stream, StreamExt, stream};
@@ -17,7 +17,7 @@ use super::{
     call::{Call, shutting_down},
     connection::STREAM_WINDOW,
     frames,
-    inbox::{Inbox, idle_for},
+    inbox::{Inbox, ReadAhead, idle_for},
     work::{Allowance, Task},
 };
 use crate::{
@@ -56,6 +56,7 @@ async fn pipeline(mut inbox: Inbox, outbox: mpsc::Sender<Answers>) -> Result<(),
     let mut buffers = server.budget.empty_lease();
     buffers.grow(STREAM_WINDOW + (2 + ANSWER_COPIES) * PARCEL).await?;
 
+    let ahead = inbox.read_ahead.insert(ReadAhead::new(&server.budget).into()).clone();
     let (queue, mut started) = mpsc::channel(server.workers.current_num_threads() + 1);
     let read = async {
         let (queue, mut index) = (queue, 0);
@@ -66,26 +67,26 @@ async fn pipeline(mut inbox: Inbox, outbox: mpsc::Sender<Answers>) -> Result<(),
                 parcel = inbox.frames(PARCEL, None) => parcel?,
             };
             let mut run = Run { index, gzip: inbox.gzip, ..Run::default() };
-            let lease = match parcel {
+            let (lease, share) = match parcel {
                 Some(Ok(parcel)) => {
                     index += frames::split(&parcel.bytes).count() as u64;
                     run.items = parcel.bytes;
-                    parcel.lease
+                    (parcel.lease, parcel.place)
                 }
                 Some(Err(refusal)) => {
                     index += 1;
                     run.refuse(refusal, &call);
-                    server.budget.empty_lease()
+                    (server.budget.empty_lease(), None)
                 }
                 None => break,
             };
-            place.send(Allowance::new(call.clone(), lease).launch(run).await);
+            place.send((Allowance::new(call.clone(), lease).launch(run).await, share));
         }
         Ok(())
     };
     let write = async {
         let (mut session, mut remembered) = (Session::default(), server.budget.empty_lease());
-        while let Some(run) = started.recv().await {
+        while let Some((run, _share)) = started.recv().await {
             let (mut run, mut allowance) = run.await;
             if run.has_begun {
                 drop(session);
@@ -96,6 +97,7 @@ async fn pipeline(mut inbox: Inbox, outbox: mpsc::Sender<Answers>) -> Result<(),
             remembered.set(0);
             session = finish(run, allowance, &outbox).await?;
             remembered.set(session.footprint());
+            ahead.remembered.store(session.footprint(), Relaxed);
         }
         Ok(())
     };
@@ -165,7 +167,7 @@ impl Run {
         if let Some(Answer::Error(error)) = &response.answer {
             call.server.metrics.refusal(&error.reason);
         }
-        response.encode(&mut self.answers.bytes).expect("a Vec grows");
+        response.encode_raw(&mut self.answers.bytes);
         self.answers.ends.push(self.answers.bytes.len());
         self.at += frames::declared_len(&self.items[self.at..]).unwrap_or(0);
         (self.index, self.has_begun) = (self.index + 1, true);
@@ -189,6 +191,7 @@ impl Task for Run {
         let (call, first): (Arc<Call>, _) = (allowance.call.clone(), self.index);
         let (limits, max_size) = (call.server.config.limits(), call.server.config.max_message_size);
         while self.answers.bytes.len() < PARCEL
+            && !allowance.has_had_its_turn()
             && let Some(len) = frames::declared_len(&self.items[self.at..])
         {
             let attempt = allowance.attempt(len, self.held(), |meter| {

@@ -3,7 +3,7 @@
 use std::{
     pin::Pin,
     sync::{
-        Arc, Mutex, PoisonError,
+        Arc, Mutex, OnceLock, PoisonError,
         atomic::{AtomicBool, Ordering::Relaxed},
     },
     task::{Context, Poll, ready},
@@ -13,7 +13,10 @@ use std::{
 use bytes::Bytes;
 use http::HeaderMap;
 use http_body::{Frame, SizeHint};
-use tokio::time::Instant;
+use tokio::{
+    sync::{OwnedSemaphorePermit, Semaphore},
+    time::Instant,
+};
 use tonic::{Code, Status, body::Body};
 
 use super::{Server, budget::Lease, connection::Peer};
@@ -27,10 +30,13 @@ pub(super) struct Call {
     pub(super) peer: Arc<Peer>,
     /// One of a fixed few names, since it labels metrics.
     pub(super) method: &'static str,
+    /// Cloned by each of its tasks that is with the workers.
+    pub(super) working: Arc<()>,
     started: Instant,
     timeout: Option<Duration>,
     ended: AtomicBool,
     lease: Mutex<Lease>,
+    seat: OnceLock<OwnedSemaphorePermit>,
 }
 
 impl Call {
@@ -41,8 +47,8 @@ impl Call {
         headers: &HeaderMap,
     ) -> Arc<Self> {
         let (lease, timeout) = (server.budget.empty_lease().into(), timeout(headers));
-        let (started, ended) = (Instant::now(), false.into());
-        Arc::new(Self { server, peer, method, started, timeout, ended, lease })
+        let (started, (working, ended, seat)) = (Instant::now(), Default::default());
+        Arc::new(Self { server, peer, method, working, started, timeout, ended, lease, seat })
     }
 
     /// Refuses the call if the server has no room for one more.
@@ -51,6 +57,15 @@ impl Call {
             return Err(shutting_down());
         }
         self.lease().admit(OVERHEAD)
+    }
+
+    /// Takes a seat outside the budget, if one is free.
+    pub(super) fn sit(&self, seats: &Arc<Semaphore>) -> bool {
+        seats.clone().try_acquire_owned().is_ok_and(|seat| self.seat.set(seat).is_ok())
+    }
+
+    pub(super) fn is_working(&self) -> bool {
+        Arc::strong_count(&self.working) > 1
     }
 
     /// Charges `bytes` of answers until the last of them has left the send buffers.
@@ -120,18 +135,20 @@ pub(super) struct Reply {
     call: Arc<Call>,
     body: Body,
     code: Code,
+    is_compressed: bool,
 }
 
 impl Reply {
     /// Made before the response is, so that a call abandoned on the way counts too.
     pub(super) fn new(call: Arc<Call>) -> Self {
-        Self { call, body: Body::empty(), code: Code::Cancelled }
+        Self { call, body: Body::empty(), code: Code::Cancelled, is_compressed: false }
     }
 
     /// Takes over a response. One that is not gRPC carries its code as an extension.
     pub(super) fn wrap(mut self, response: http::Response<Body>) -> http::Response<Self> {
         let code = response.extensions().get().copied().or(grpc_code(response.headers()));
         self.code = code.unwrap_or(self.code);
+        self.is_compressed = response.headers().contains_key("grpc-encoding");
         response.map(|body| {
             self.body = body;
             self
@@ -152,18 +169,26 @@ impl http_body::Body for Reply {
         context: &mut Context,
     ) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
         /// Keeps the call's lease for as long as a caller who does not read keeps the bytes.
-        struct Unsent(Bytes, #[expect(dead_code, reason = "held to be dropped")] Arc<Call>);
+        struct Unsent(
+            Bytes,
+            #[expect(dead_code, reason = "held to be dropped")] (Arc<Call>, Arc<()>),
+        );
         impl AsRef<[u8]> for Unsent {
             fn as_ref(&self) -> &[u8] {
                 &self.0
             }
         }
 
-        let frame = ready!(Pin::new(&mut self.body).poll_frame(context)?);
+        let is_compressed = self.is_compressed;
+        let mut poll = || Pin::new(&mut self.body).poll_frame(context);
+        // tonic compresses as it is polled. Meanwhile another thread takes over this one's I/O.
+        let frame = ready!(if is_compressed { tokio::task::block_in_place(poll) } else { poll() }?);
         self.call.peer.touch();
         Poll::Ready(frame.map(|frame| {
             self.code = frame.trailers_ref().and_then(grpc_code).unwrap_or(self.code);
-            Ok(frame.map_data(|data| Bytes::from_owner(Unsent(data, self.call.clone()))))
+            Ok(frame.map_data(|data| {
+                Bytes::from_owner(Unsent(data, (self.call.clone(), self.call.peer.unsent())))
+            }))
         }))
     }
 
@@ -180,7 +205,6 @@ impl Drop for Reply {
     fn drop(&mut self) {
         let Call { server, peer, method, started, .. } = &*self.call;
         self.call.end();
-        peer.backlog.end_call();
         let (duration, code) = (started.elapsed(), super::metrics::code_name(self.code));
         server.metrics.call(method, code, duration);
         let (peer, duration_ms) = (&*peer.address, duration.as_micros() as f64 / 1e3);

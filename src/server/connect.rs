@@ -4,7 +4,6 @@ use std::{borrow::Cow, io::Write, sync::Arc};
 
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use http::{HeaderMap, HeaderValue, Request, Response, StatusCode, header};
-use hyper::body::Incoming;
 use prost::Message;
 use serde_json::{Value, json};
 use tonic::{Code, body::Body};
@@ -30,9 +29,9 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 pub(super) async fn unary(
     call: &Arc<Call>,
     method: Method,
-    request: Request<Incoming>,
+    request: Request<Inbox>,
 ) -> Result<Response<Body>, Error> {
-    let (parts, body) = request.into_parts();
+    let (parts, inbox) = request.into_parts();
     // Any page can make a browser send GET without an origin, so answering it would undo that check.
     if parts.method != http::Method::POST {
         let message = format!("{} is not supported: use POST", quote(parts.method.as_str()));
@@ -70,7 +69,7 @@ pub(super) async fn unary(
 
     let (limits, max_size) = (call.server.config.limits(), call.server.config.max_message_size);
     let answer = async {
-        let parcel = Inbox::new(call.clone(), body, gzip).everything().await?;
+        let parcel = inbox.everything().await?;
         work::answer(call, parcel, move |request, meter| {
             let request = match gzip && !request.is_empty() {
                 true => Cow::Owned(frames::inflate(request, max_size, meter)?),

@@ -6,7 +6,7 @@ use std::{
     net::SocketAddr,
     pin::pin,
     sync::{
-        Arc,
+        Arc, Mutex, PoisonError,
         atomic::{AtomicU64, Ordering::Relaxed},
     },
     time::Duration,
@@ -34,9 +34,9 @@ use super::{
 
 /// What HTTP/2 may buffer for a call that is not being read.
 pub(super) const STREAM_WINDOW: usize = 1 << 20;
-/// h2 drops a connection once its unread tiny frames count for half of this, at about 250 bytes each.
-/// A stream window full of the smallest questions comes to 28 MiB.
-const CONNECTION_WINDOW: u32 = 64 << 20;
+/// h2 drops a connection once its unread tiny frames count for half of its window, at about 250 bytes
+/// each. A stream window full of the smallest questions comes to 28 MiB.
+const LEAST_STREAM_WINDOWS: usize = 64;
 const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
 /// How long a connection that has been told to go may stay with nothing moving on it.
 const PARTING_TIME: Duration = Duration::from_secs(2);
@@ -61,14 +61,16 @@ pub(super) struct Peer {
     /// Places in the workers' queue. With few for each connection, none can keep the others waiting.
     turns: Arc<Semaphore>,
     max_turns: usize,
+    /// Cloned by every piece of an answer until it is sent.
+    unsent: Mutex<Arc<()>>,
 }
 
 impl Peer {
     pub(super) fn new(address: SocketAddr, role: Role, server: &Server) -> Arc<Self> {
         let max_turns = server.workers.current_num_threads() + 1;
         let (address, turns) = (address.to_string(), Semaphore::new(max_turns).into());
-        let (backlog, opened, active) = (Backlog::default(), Instant::now(), 0.into());
-        Arc::new(Self { address, role, backlog, opened, active, turns, max_turns })
+        let (opened, (backlog, active, unsent)) = (Instant::now(), Default::default());
+        Arc::new(Self { address, role, backlog, opened, active, turns, max_turns, unsent })
     }
 
     /// Notes that a call has moved, and returns the time.
@@ -82,7 +84,28 @@ impl Peer {
         self.turns.clone().acquire_owned().await.expect("the semaphore is never closed")
     }
 
-    pub(super) fn is_working(&self) -> bool {
+    pub(super) fn unsent(&self) -> Arc<()> {
+        self.unsent.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Returns once some answer has lain unread for too long. Only closing the connection frees it.
+    async fn stops_reading(&self, server: &Server) {
+        loop {
+            let earlier =
+                std::mem::take(&mut *self.unsent.lock().unwrap_or_else(PoisonError::into_inner));
+            let since = Instant::now();
+            loop {
+                sleep(PARTING_TIME).await;
+                if Arc::strong_count(&earlier) == 1 {
+                    break;
+                } else if since.elapsed() > server.patience() {
+                    return;
+                }
+            }
+        }
+    }
+
+    fn is_working(&self) -> bool {
         self.turns.available_permits() < self.max_turns
     }
 
@@ -130,7 +153,10 @@ pub(super) async fn serve(server: Arc<Server>, stream: TcpStream, peer: Arc<Peer
         .max_concurrent_streams(config.max_streams as u32)
         .max_local_error_reset_streams(1024)
         .initial_stream_window_size(STREAM_WINDOW as u32)
-        .initial_connection_window_size(CONNECTION_WINDOW)
+        // Room for every stream, so that those that wait never hold up the others.
+        .initial_connection_window_size(
+            (config.max_streams.clamp(LEAST_STREAM_WINDOWS, 2047) * STREAM_WINDOW) as u32,
+        )
         .max_frame_size(64 << 10)
         .max_send_buf_size(128 << 10)
         .keep_alive_interval(config.keepalive)
@@ -155,6 +181,7 @@ pub(super) async fn serve(server: Arc<Server>, stream: TcpStream, peer: Arc<Peer
     let ended = tokio::select! {
         biased;
         ended = &mut connection => ended,
+        () = peer.stops_reading(&server) => Err("it left an answer unread".into()),
         () = leave => {
             connection.as_mut().graceful_shutdown();
             let give_up = async {
@@ -165,6 +192,7 @@ pub(super) async fn serve(server: Arc<Server>, stream: TcpStream, peer: Arc<Peer
             };
             tokio::select! {
                 ended = connection => ended,
+                () = peer.stops_reading(&server) => Err("it left an answer unread".into()),
                 () = give_up => Err("it would not close".into()),
             }
         }

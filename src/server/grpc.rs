@@ -3,9 +3,13 @@
 use std::sync::{Arc, Mutex};
 
 use bytes::{Buf, BufMut, Bytes};
-use futures_util::{StreamExt, future::BoxFuture, stream::BoxStream};
-use http_body_util::Full;
-use hyper::body::Incoming;
+use futures_util::{
+    StreamExt,
+    future::BoxFuture,
+    stream::{self, BoxStream},
+};
+use http_body::Frame;
+use http_body_util::{Full, StreamBody};
 use tonic::{
     Request, Response, Status, Streaming,
     body::Body,
@@ -17,7 +21,15 @@ use tonic::{
 use tonic_health::server::HealthReporter;
 
 use self::generated::tree_game_service_server::{TreeGameService, TreeGameServiceServer};
-use super::{batch, call::Call, frames, inbox::Inbox, work};
+use super::{
+    batch,
+    budget::Lease,
+    call::Call,
+    connection::STREAM_WINDOW,
+    frames,
+    inbox::{HEAD, Inbox},
+    work,
+};
 use crate::{
     api::{self, Method},
     error::{Error, Reason, quote},
@@ -30,6 +42,9 @@ mod generated {
 
 pub(super) use generated::tree_game_service_server::SERVICE_NAME;
 
+/// The largest request for health or reflection, which tonic decodes outside the budget.
+const SMALL: usize = 4 << 10;
+
 type Route =
     Box<dyn Fn(http::Request<Body>) -> BoxFuture<'static, http::Response<Body>> + Send + Sync>;
 
@@ -38,8 +53,6 @@ pub(super) struct Services([(&'static str, Route); 4]);
 
 impl Services {
     pub(super) fn new(health: HealthReporter) -> Self {
-        // These requests are read by tonic, outside the budget, so they are kept small.
-        const SMALL: usize = 4 << 10;
         fn route<S>(service: S) -> (&'static str, Route)
         where
             S: Service<
@@ -83,7 +96,7 @@ impl Services {
     pub(super) async fn call(
         &self,
         call: &Arc<Call>,
-        request: http::Request<Incoming>,
+        request: http::Request<Inbox>,
     ) -> Result<http::Response<Body>, Error> {
         let path = request.uri().path();
         let service = path.split('/').nth(1).filter(|_| call.method != super::router::UNKNOWN);
@@ -92,24 +105,40 @@ impl Services {
                 format!("there is no method {}", quote(path.rsplit('/').next().unwrap_or("")));
             return Err(Error::new(Reason::Unsupported, "", message));
         };
+        let (mut parts, mut inbox) = request.into_parts();
         if *name != SERVICE_NAME {
-            let response = call.in_time(async { Ok(route(request.map(Body::new)).await) });
-            let patience = call.server.config.max_wait.max(call.server.config.keepalive);
-            let response = tokio::time::timeout(patience, response).await;
-            return response.map_err(|_| super::inbox::idle_for(patience))?;
+            inbox.limit = SMALL;
+            let body = match call.method {
+                super::router::REFLECTION => relay(inbox).await?,
+                _ => Body::new(Full::new(call.in_time(inbox.only_frame()).await?.bytes)),
+            };
+            return Ok(route(http::Request::from_parts(parts, body)).await);
         }
 
         // tonic gets one empty message, and the handler gets the real body as an `Inbox`.
-        let (mut parts, body) = request.into_parts();
-        let gzip = parts.headers.get("grpc-encoding").is_some_and(|name| name == "gzip");
-        if !gzip {
+        inbox.gzip = parts.headers.get("grpc-encoding").is_some_and(|name| name == "gzip");
+        if !inbox.gzip {
             // Most clients offer gzip on every call. Only those that use it are asking for it.
             parts.headers.remove("grpc-accept-encoding");
         }
-        parts.extensions.insert(Handover::new(Some(Inbox::new(call.clone(), body, gzip)).into()));
+        parts.extensions.insert(Handover::new(Some(inbox).into()));
         let empty = Full::new(Bytes::from_static(&[0; frames::PREFIX]));
         Ok(route(http::Request::from_parts(parts, Body::new(empty))).await)
     }
+}
+
+/// Passes a stream's messages on to tonic, until the caller idles or the server stops.
+async fn relay(inbox: Inbox) -> Result<Body, Error> {
+    let mut window = inbox.call.server.budget.empty_lease();
+    window.grow(2 * STREAM_WINDOW).await?;
+    let next = async |(mut inbox, window): (Inbox, Lease)| {
+        let call = inbox.call.clone();
+        let parcel =
+            call.server.stopping.run_until_cancelled(call.in_time(inbox.frames(HEAD, None)));
+        let parcel = parcel.await?.ok()??.ok()?;
+        Some((Ok::<_, Status>(Frame::data(parcel.bytes)), (inbox, window)))
+    };
+    Ok(Body::new(StreamBody::new(stream::unfold((inbox, window), next).fuse())))
 }
 
 /// Extensions have to be `Clone`.

@@ -3,16 +3,25 @@
 //! tonic would allocate whatever length a prefix declares, inflate on the I/O thread, and keep a
 //! stream's largest buffer to its end. So bodies are read here, and tonic never sees them.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+    time::Duration,
+};
 
 use bytes::{Bytes, BytesMut};
 use futures_util::FutureExt;
 use http_body_util::BodyExt;
 use hyper::body::Incoming;
-use tokio::time::{Instant, timeout_at};
+use tokio::{
+    sync::{OwnedSemaphorePermit, Semaphore},
+    time::{Instant, timeout_at},
+};
 
 use super::{
-    budget::Lease,
+    budget::{Budget, Lease},
     call::Call,
     frames::{self, PREFIX},
 };
@@ -30,12 +39,33 @@ const PACE_PERIOD: Duration = Duration::from_secs(2);
 pub(super) struct Parcel {
     pub(super) bytes: Bytes,
     pub(super) lease: Lease,
+    /// Its share of what a stream may read ahead.
+    pub(super) place: Option<OwnedSemaphorePermit>,
+}
+
+/// What keeps a stream's large items from waiting for memory that the stream itself holds.
+pub(super) struct ReadAhead {
+    /// In KiB of advances. An item that needs all of it has the pipeline to itself.
+    room: Arc<Semaphore>,
+    size: usize,
+    /// The remembered tree's bytes, which a large item is about to free.
+    pub(super) remembered: AtomicUsize,
+}
+
+impl ReadAhead {
+    pub(super) fn new(budget: &Budget) -> Self {
+        let size = (budget.largest_lease() / 4 / 1024).min(1 << 28);
+        Self { room: Semaphore::new(size).into(), size, remembered: 0.into() }
+    }
 }
 
 pub(super) struct Inbox {
     pub(super) call: Arc<Call>,
     /// Whether the call declared gzip.
     pub(super) gzip: bool,
+    /// The largest message.
+    pub(super) limit: usize,
+    pub(super) read_ahead: Option<Arc<ReadAhead>>,
     /// Taken only on drop.
     body: Option<Incoming>,
     ended: bool,
@@ -49,10 +79,23 @@ pub(super) struct Inbox {
 }
 
 impl Inbox {
-    pub(super) fn new(call: Arc<Call>, body: Incoming, gzip: bool) -> Self {
-        let (now, (ended, piece, buffer, skip)) = (Instant::now(), Default::default());
-        let body = Some(body);
-        Self { call, gzip, body, ended, piece, buffer, skip, last_arrival: now, period: (now, 0) }
+    pub(super) fn new(call: Arc<Call>, body: Incoming) -> Self {
+        let (now, ended) = (Instant::now(), http_body::Body::is_end_stream(&body));
+        let (limit, body) = (call.server.config.max_message_size, Some(body));
+        let ((gzip, read_ahead, piece, buffer, skip), period) = (Default::default(), (now, 0));
+        Self {
+            call,
+            gzip,
+            limit,
+            read_ahead,
+            body,
+            ended,
+            piece,
+            buffer,
+            skip,
+            last_arrival: now,
+            period,
+        }
     }
 
     /// The one frame of a unary gRPC call.
@@ -74,7 +117,7 @@ impl Inbox {
         gather: usize,
         between: Option<usize>,
     ) -> Result<Option<Result<Parcel, Error>>, Error> {
-        let limit = self.call.server.config.max_message_size;
+        let limit = self.limit;
         self.restart_clocks();
         loop {
             self.top_up(gather)?;
@@ -83,15 +126,16 @@ impl Inbox {
             let whole: usize = within_limit.map(<[u8]>::len).sum();
             if whole > 0 {
                 let mut lease = self.call.server.budget.empty_lease();
-                lease.grow(whole).await?;
-                return Ok(Some(Ok(Parcel { bytes: self.buffer.split_to(whole).freeze(), lease })));
+                lease.grow(whole.saturating_sub(HEAD)).await?;
+                let bytes = self.buffer.split_to(whole).freeze();
+                return Ok(Some(Ok(Parcel { bytes, lease, place: None })));
             }
             let declared = frames::declared_len(&self.buffer);
             if let Some(len) = declared {
                 frames::check_size(len - PREFIX, limit)?;
                 if self.buffer.len() >= gather || self.call.server.budget.check(len).is_err() {
                     return Ok(Some(match self.lease(len).await {
-                        Ok(lease) => Ok(self.receive(len, lease).await?),
+                        Ok(parcel) => Ok(self.receive(len, parcel).await?),
                         Err(refusal) => {
                             self.skip = len - std::mem::take(&mut self.buffer).len();
                             Err(refusal)
@@ -108,7 +152,7 @@ impl Inbox {
 
     /// A whole body with no framing, whose length may be known.
     pub(super) async fn everything(mut self) -> Result<Parcel, Error> {
-        let (limit, budget) = (self.call.server.config.max_message_size, &self.call.server.budget);
+        let (limit, budget) = (self.limit, &self.call.server.budget);
         let declared = self.body.as_ref().and_then(|body| http_body::Body::size_hint(body).exact());
         let declared = declared.map(|len| usize::try_from(len).unwrap_or(usize::MAX));
         frames::check_size(declared.unwrap_or(0), limit)?;
@@ -119,8 +163,8 @@ impl Inbox {
             if self.buffer.len() < room {
                 self.top_up(room)?;
             } else if let Some(len) = declared {
-                let lease = self.lease(len).await?;
-                return self.receive(len, lease).await;
+                let parcel = self.lease(len).await?;
+                return self.receive(len, parcel).await;
             } else {
                 room *= 2;
                 lease.grow(2 * room).await?;
@@ -128,21 +172,27 @@ impl Inbox {
             }
         }
         frames::check_size(self.buffer.len(), limit)?;
-        Ok(Parcel { bytes: std::mem::take(&mut self.buffer).freeze(), lease })
+        Ok(Parcel { bytes: std::mem::take(&mut self.buffer).freeze(), lease, place: None })
     }
 
     /// Leasing the work's memory along with the message's keeps admitted calls from all waiting for
     /// each other. The cap lets a few of the largest in at once.
-    async fn lease(&mut self, len: usize) -> Result<Lease, Error> {
+    async fn lease(&mut self, len: usize) -> Result<Parcel, Error> {
         let budget = &self.call.server.budget;
-        let mut lease = budget.empty_lease();
-        lease.grow(len.saturating_mul(ADVANCE).min(budget.largest_lease() / 3).max(len)).await?;
+        let (mut lease, mut place) = (budget.empty_lease(), None);
+        let mut advance = len.saturating_mul(ADVANCE).min(budget.largest_lease() / 3);
+        if let Some(ahead) = &self.read_ahead {
+            let share = (advance / 1024).min(ahead.size) as u32;
+            place = ahead.room.clone().acquire_many_owned(share).await.ok();
+            advance = advance.saturating_sub(ahead.remembered.load(Relaxed));
+        }
+        lease.grow(advance.max(len)).await?;
         self.restart_clocks();
-        Ok(lease)
+        Ok(Parcel { bytes: Bytes::new(), lease, place })
     }
 
-    /// Completes the `len` bytes that the buffer begins.
-    async fn receive(&mut self, len: usize, lease: Lease) -> Result<Parcel, Error> {
+    /// Fills an empty parcel with the `len` bytes that the buffer begins.
+    async fn receive(&mut self, len: usize, parcel: Parcel) -> Result<Parcel, Error> {
         let mut bytes = Vec::with_capacity(len);
         bytes.extend_from_slice(&std::mem::take(&mut self.buffer));
         while bytes.len() < len {
@@ -151,7 +201,7 @@ impl Inbox {
             }
             bytes.extend_from_slice(&self.piece.split_to(self.piece.len().min(len - bytes.len())));
         }
-        Ok(Parcel { bytes: bytes.into(), lease })
+        Ok(Parcel { bytes: bytes.into(), ..parcel })
     }
 
     /// Moves what has already arrived into the buffer, until that holds `len` bytes.
@@ -179,13 +229,13 @@ impl Inbox {
                 }
                 self.period = (Instant::now(), 0);
             }
-            let idle = self.last_arrival + server.config.idle_timeout;
-            let check = paced.map_or(idle, |_| idle.min(self.period.0 + PACE_PERIOD));
-            match timeout_at(check, self.fetch()).await {
-                Ok(more) => return more,
-                Err(_) if check < idle => {}
-                Err(_) if self.call.peer.is_working() => self.restart_clocks(),
-                Err(_) => return Err(idle_for(server.config.idle_timeout)),
+            let check = paced.map_or_else(Instant::now, |_| self.period.0) + PACE_PERIOD;
+            if let Ok(more) = timeout_at(check, self.fetch()).await {
+                return more;
+            } else if self.call.is_working() {
+                self.restart_clocks();
+            } else if self.last_arrival.elapsed() >= server.patience() {
+                return Err(idle_for(server.patience()));
             }
         }
     }
@@ -217,15 +267,19 @@ impl Inbox {
 /// just before. So the rest is read and thrown away, for a second at most.
 impl Drop for Inbox {
     fn drop(&mut self) {
-        if let Some(mut body) = self.body.take().filter(|_| !self.ended) {
-            let peer = self.call.peer.clone();
-            let discard = async move {
+        let peer = self.call.peer.clone();
+        let Some(mut body) = self.body.take().filter(|_| !self.ended) else {
+            return peer.backlog.end_request();
+        };
+        tokio::spawn(async move {
+            let discard = async {
                 while let Some(Ok(frame)) = body.frame().await {
                     peer.backlog.take_frame(frame.data_ref().map_or(0, Bytes::len));
                 }
             };
-            tokio::spawn(tokio::time::timeout(Duration::from_secs(1), discard));
-        }
+            _ = tokio::time::timeout(Duration::from_secs(1), discard).await;
+            peer.backlog.end_request();
+        });
     }
 }
 
@@ -235,7 +289,8 @@ fn cut_short() -> Error {
 
 pub(super) fn idle_for(time: Duration) -> Error {
     let message = format!(
-        "nothing was sent or read on this call for {} (--idle-timeout): \
+        "nothing was sent or read on this call for {} (--idle-timeout, or --keepalive while \
+         memory is short): \
          send whatever has no answer again, and read answers while sending",
         humantime::format_duration(time)
     );

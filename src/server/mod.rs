@@ -44,6 +44,9 @@ pub(crate) struct Server {
     config: Config,
     tls: Option<tokio_rustls::TlsAcceptor>,
     seats: Arc<Semaphore>,
+    /// For health checks and pages, and for health watches, which need no lease.
+    probes: Arc<Semaphore>,
+    watches: Arc<Semaphore>,
     budget: Arc<Budget>,
     workers: rayon::ThreadPool,
     grpc: grpc::Services,
@@ -61,6 +64,8 @@ impl Server {
         Ok(Arc::new(Self {
             tls: tls::acceptor(&config)?,
             seats: Semaphore::new(config.max_connections).into(),
+            probes: Semaphore::new(4 * SPARE_SEATS).into(),
+            watches: Semaphore::new(2 * config.max_connections).into(),
             budget: Budget::new(config.memory_budget(), config.max_wait),
             workers: work::workers()?,
             grpc: grpc::Services::new(health.clone()),
@@ -70,6 +75,12 @@ impl Server {
             stopping: CancellationToken::new(),
             config,
         }))
+    }
+
+    /// How long a call may hold memory with nothing moving.
+    fn patience(&self) -> Duration {
+        let Config { idle_timeout, keepalive, .. } = self.config;
+        if self.budget.is_contended() { idle_timeout.min(keepalive) } else { idle_timeout }
     }
 
     /// Serves until `stop`, and returns once accepted work is answered or the drain's time is up.

@@ -10,9 +10,10 @@ use tonic::{Code, body::Body};
 
 use super::{
     Server,
-    call::{Call, Reply},
+    call::{Call, Reply, shutting_down},
     connect,
     connection::{Peer, Role},
+    inbox::Inbox,
     origin, playground,
 };
 use crate::{
@@ -25,6 +26,7 @@ pub(super) const ANALYSES: [&str; 5] = ["Respond", "Open", "Evaluate", "ParseTre
 pub(super) const UNKNOWN: &str = "unknown";
 const CHECK: &str = "Health.Check";
 const WATCH: &str = "Health.Watch";
+pub(super) const REFLECTION: &str = "Reflection";
 const PAGE: &str = "page";
 const PREFLIGHT: &str = "preflight";
 
@@ -36,7 +38,7 @@ fn name(path: &str) -> Option<&'static str> {
         (
             "grpc.reflection.v1.ServerReflection" | "grpc.reflection.v1alpha.ServerReflection",
             "ServerReflectionInfo",
-        ) => Some("Reflection"),
+        ) => Some(REFLECTION),
         _ => None,
     }
 }
@@ -59,6 +61,7 @@ pub(super) async fn route(
     };
     let call = Call::new(server, peer, name, request.headers());
     let reply = Reply::new(call.clone());
+    let request = request.map(|body| Inbox::new(call.clone(), body));
 
     let mut grants = HeaderMap::new();
     let response = async {
@@ -90,12 +93,21 @@ fn admit(call: &Call) -> Result<(), Error> {
         );
         return Err(Error::new(Reason::TooManyConnections, "", message));
     }
-    // Probes and scrapes are answered however busy the server is.
-    if [CHECK, PAGE].contains(&call.method) { Ok(()) } else { call.admit() }
+    match call.method {
+        // Probes and scrapes are answered however full the budget is.
+        CHECK | PAGE if call.sit(&call.server.probes) => Ok(()),
+        WATCH if call.server.stopping.is_cancelled() => Err(shutting_down()),
+        WATCH if call.sit(&call.server.watches) => Ok(()),
+        WATCH => {
+            let message = "the server has two health watches for each of its --max-connections: try again later";
+            Err(Error::new(Reason::TooManyConnections, "", message))
+        }
+        _ => call.admit(),
+    }
 }
 
 /// Whatever is not gRPC.
-async fn plain(call: &Arc<Call>, request: Request<Incoming>) -> Result<Response<Body>, Error> {
+async fn plain(call: &Arc<Call>, request: Request<Inbox>) -> Result<Response<Body>, Error> {
     let method = match call.method {
         "Respond" => Method::Respond,
         "Open" => Method::Open,

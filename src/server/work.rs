@@ -23,6 +23,8 @@ use crate::{
 /// What an I/O thread does itself: a few times what a hop to a worker and back would cost.
 const INLINE_STEPS: usize = 8192;
 const BYTES_PER_STEP: usize = 2;
+/// After this much, a batch sends what it has and lets others at the worker.
+const TURN_STEPS: usize = 1 << 21;
 /// Leases grow by at least this much, so that small questions share one.
 const LEASE_STEP: usize = 32 << 10;
 
@@ -56,15 +58,16 @@ pub(super) struct Allowance {
     lease: RefCell<Lease>,
     /// What the task holds between questions, plus the current question's reservations.
     reserved: Cell<usize>,
-    steps_left: Cell<usize>,
+    steps: Cell<usize>,
+    is_on_worker: bool,
     need: Cell<Option<Need>>,
     tree_size: Cell<Option<usize>>,
 }
 
 impl Allowance {
     pub(super) fn new(call: Arc<Call>, lease: Lease) -> Self {
-        let (reserved, steps_left, need, tree_size) = Default::default();
-        Self { call, lease: lease.into(), reserved, steps_left, need, tree_size }
+        let (reserved, steps, is_on_worker, need, tree_size) = Default::default();
+        Self { call, lease: lease.into(), reserved, steps, is_on_worker, need, tree_size }
     }
 
     /// Starts `task`. It runs whether or not the future that this returns is polled.
@@ -73,17 +76,17 @@ impl Allowance {
         mut task: T,
     ) -> impl Future<Output = (T, Self)> + use<T> {
         if task.unread() <= INLINE_STEPS * BYTES_PER_STEP {
-            self.steps_left.set(INLINE_STEPS);
+            (self.steps, self.is_on_worker) = (0.into(), false);
             task.advance(&mut self);
             if self.need.get() != Some(Need::Worker) {
                 return Either::Left(ready((task, self)));
             }
         }
         let call = self.call.clone();
-        let turn = call.peer.turn().await;
+        let turn = (call.working.clone(), call.peer.turn().await);
         let (done, result) = oneshot::channel();
         call.server.workers.spawn_fifo(move || {
-            self.steps_left.set(usize::MAX);
+            (self.steps, self.is_on_worker) = (0.into(), true);
             task.advance(&mut self);
             drop(turn);
             _ = done.send((task, self));
@@ -124,6 +127,10 @@ impl Allowance {
         self.lease.get_mut().grow(bytes).await
     }
 
+    pub(super) fn has_had_its_turn(&self) -> bool {
+        self.steps.get() > TURN_STEPS
+    }
+
     /// Makes the lease match what the task holds now.
     pub(super) fn keep(&mut self, bytes: usize) {
         self.lease.get_mut().set(bytes);
@@ -153,11 +160,15 @@ impl Meter for Allowance {
 
     fn spend(&self, steps: usize) -> Result<(), Error> {
         self.call.check_wanted()?;
-        match self.steps_left.get().checked_sub(steps) {
-            Some(left) => self.steps_left.set(left),
-            None => self.stop(Need::Worker)?,
+        self.steps.update(|spent| spent.saturating_add(steps));
+        if self.is_on_worker || self.steps.get() <= INLINE_STEPS {
+            return Ok(());
         }
-        Ok(())
+        self.stop(Need::Worker)
+    }
+
+    fn release(&self, bytes: usize) {
+        self.reserved.update(|reserved| reserved.saturating_sub(bytes));
     }
 
     fn built(&self, nodes: usize) {
@@ -213,7 +224,11 @@ mod tests {
         len: usize,
         question: impl Fn(&dyn Meter) -> Result<Vec<u8>, Error> + Send + 'static,
     ) -> Result<Vec<u8>, Error> {
-        let parcel = Parcel { bytes: vec![0; len].into(), lease: call.server.budget.empty_lease() };
+        let parcel = Parcel {
+            bytes: vec![0; len].into(),
+            lease: call.server.budget.empty_lease(),
+            place: None,
+        };
         answer(call, parcel, move |_, meter| question(meter)).await
     }
 

@@ -27,13 +27,13 @@ impl Tree {
         let mut entries: Vec<u32> = Vec::with_capacity(capacity);
         for (entry, value) in Entries::new(text)?.enumerate() {
             let (at, Some(id)) = value? else { continue };
-            if entry > 2 * nodes.len() {
+            if nodes.len() == capacity {
+                continue; // A stray "n" spoiled the count, and is about to be refused.
+            } else if entry > 2 * nodes.len() {
                 let fault = format!(
                     "{id} has no parent left: a null has no entries for children, so remove those"
                 );
                 return Err(invalid(text, at, &fault));
-            } else if nodes.len() == capacity {
-                continue; // A stray "n" spoiled the count, and is about to be refused.
             }
             nodes.push(id);
             entries.push(entry as u32);

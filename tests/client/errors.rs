@@ -58,6 +58,7 @@ fn cases() -> Vec<Case> {
         (edges(&[1, 2, 3, 4], &[2, 3, 1, 5]), "CYCLE", "tree.edges.sources[2]", "3 and 1"),
         (edges(&[1, 3], &[2, 4]), "DISCONNECTED", "tree.edges", "from node 1 to node 3"),
         (text("[1,2,x]"), "INVALID_LEVEL_ORDER", "tree.level_order", "character 6"),
+        (text("[1,2,3,4,nan,nan,nan]"), "INVALID_LEVEL_ORDER", "tree.level_order", "found \"nan\""),
         (text("[1,,2]"), "INVALID_LEVEL_ORDER", "tree.level_order", "character 4"),
         (text("[1,2 3]"), "INVALID_LEVEL_ORDER", "tree.level_order", "found \"2 3\""),
         (text("[1,2"), "INVALID_LEVEL_ORDER", "tree.level_order", "expected \"]\""),

@@ -1,6 +1,7 @@
 //! The real server under strain: limits, memory, faults, shutdown, TLS, metrics and logs.
 #![cfg(unix)]
 
+mod fairness;
 mod faults;
 mod limits;
 #[cfg(target_os = "linux")]
@@ -18,6 +19,7 @@ use support::{raw::Connection, server::Server, *};
 use tonic::{Code, Status};
 use treegame::proto;
 
+const REFLECTION: &str = "grpc.reflection.v1.ServerReflection/ServerReflectionInfo";
 const GZIP: &[(&str, &str)] = &[("grpc-encoding", "gzip")];
 
 /// The path from 1 to `nodes`, where the best reply to 1 is 2 and scores all the rest.

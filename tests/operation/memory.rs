@@ -102,3 +102,36 @@ async fn batch_callers_flush_every_tiny_question_and_never_read() {
     drop(join_all((0..16).map(|_| flood(&server, raw::frame(&item(None, 1))))).await);
     assert_unharmed(&server).await;
 }
+
+#[tokio::test]
+async fn reflection_callers_send_and_never_read() {
+    let server = Server::start("--memory-budget 64MiB --max-wait 100ms");
+    let symbol = [&[0x22, 27][..], b"treegame.v1.TreeGameService"].concat();
+    let requests = Bytes::from(raw::frame_bytes(0, &symbol).repeat(40_000));
+    let mut calls = Vec::new();
+    for _ in 0..5 {
+        let connection = server.raw().await;
+        for _ in 0..60 {
+            calls.push(connection.call_path(REFLECTION, &[]).await);
+            calls.last_mut().unwrap().0.queue(requests.clone());
+        }
+    }
+    server::until("most are refused", || server.metric("refusals_total") > 250.0).await;
+    drop(calls);
+    assert_unharmed(&server).await;
+}
+
+#[tokio::test]
+async fn json_takes_far_more_than_its_length() {
+    let server = start(256);
+    let nested = format!("{}0{},", "[".repeat(120), "]".repeat(120)).repeat(40_000);
+    let unprintable = "\x7f".repeat(40 << 20);
+    for body in
+        [format!(r#"{{"tree":1,"x":[{nested}0]}}"#), format!(r#"{{"tree":"{unprintable}"}}"#)]
+    {
+        let (line, json) =
+            ("POST /treegame.v1.TreeGameService/Open", "content-type: application/json");
+        assert_eq!(server::http(&server.address, line, &[json], body.as_bytes()).0, 429);
+    }
+    assert_unharmed(&server).await;
+}

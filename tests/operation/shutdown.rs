@@ -49,6 +49,7 @@ async fn accepted_work_is_answered_and_open_streams_end_unavailable() {
     let mut health = HealthClient::new(server.channel().await);
     let _watch = health.watch(HealthCheckRequest::default()).await.unwrap();
     let connection = server.raw().await;
+    let _reflection = connection.call_path(REFLECTION, &[]).await;
     let mut frame = raw::frame(&respond(path(100_000), 1));
     let (mut unary, mut unary_answer) = connection.call("Respond", &[]).await;
     unary.queue(frame.split_to(1000));
@@ -78,14 +79,13 @@ async fn no_stream_ends_ok_with_an_answer_missing() {
         streams.push(tokio::spawn(async move { receiver.drain().await }));
     }
     server.signal("TERM");
-    let mut cut_short = 0;
     for stream in streams {
         match stream.await.unwrap() {
             (answers, Ok(())) => assert_eq!(1 + answers, ITEMS),
-            (_, Err(status)) => cut_short += usize::from(reason(&status) == "SHUTTING_DOWN"),
+            (_, Err(status)) => assert_eq!(reason(&status), "SHUTTING_DOWN"),
         }
     }
-    assert!(cut_short > 0 && server.exit().await.success());
+    assert!(server.exit().await.success());
 }
 
 #[tokio::test]

@@ -45,8 +45,11 @@ impl Connection {
     }
 
     pub async fn call(&self, method: &str, headers: &[(&str, &str)]) -> (Sender, Receiver) {
-        let mut request =
-            http::Request::post(format!("http://test/treegame.v1.TreeGameService/{method}"));
+        self.call_path(&format!("treegame.v1.TreeGameService/{method}"), headers).await
+    }
+
+    pub async fn call_path(&self, path: &str, headers: &[(&str, &str)]) -> (Sender, Receiver) {
+        let mut request = http::Request::post(format!("http://test/{path}"));
         for (name, value) in
             [("content-type", "application/grpc"), ("te", "trailers")].iter().chain(headers)
         {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use prost::Message;
 
-use super::{Decoder, Description, Kind, Question};
+use super::{Decoder, Description, Envelope, Kind, Question};
 use crate::{
     api::Limits,
     meter::Unmetered,
@@ -24,9 +24,8 @@ pub(crate) fn check(bytes: &[u8]) -> bool {
         assert_eq!(actual, expected.as_ref().ok().map(columns), "{kind:?} of {bytes:?}");
     }
 
-    let mut id = "";
-    let actual = decoder.item(bytes, &mut id).ok();
-    let actual = actual.map(|item| (id, item.reuse_tree, item.question.map(as_map)));
+    let actual = Envelope::of(bytes).ok().zip(decoder.item(bytes).ok());
+    let actual = actual.map(|(it, question)| (it.id, it.reuse_tree, question.map(as_map)));
     let expected = proto::BatchAnalyzeRequest::decode(bytes).ok();
     let expected =
         expected.as_ref().map(|it| (&*it.id, it.reuse_tree, it.question.as_ref().map(columns)));
