@@ -75,9 +75,9 @@ async fn against_rivals(mut rng: Rng) {
         ("stream, 99 nodes", 99, 50_000, false, 15),
         ("unary, 99 nodes", 99, 1, false, 20_000),
         ("unary, 100,000 nodes", 100_000, 1, false, 101),
-        ("unary, 1M nodes", 1_000_000, 1, false, 21),
-        ("unary, 1M nodes, 63-bit ids", 1_000_000, 1, true, 21),
-        ("unary, 10M nodes", 10_000_000, 1, false, 7),
+        ("unary, 1M nodes", 1_000_000, 1, false, 15),
+        ("unary, 1M nodes, 63-bit ids", 1_000_000, 1, true, 15),
+        ("unary, 10M nodes", 10_000_000, 1, false, 5),
     ] {
         let (method, body) = match items {
             1 => ("Respond", raw::frame(&question(nodes, sparse, &mut rng))),

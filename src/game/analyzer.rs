@@ -36,13 +36,16 @@ pub struct Analyzer {
 #[derive(Clone, Debug)]
 struct Memory {
     best_opening: Rating,
+    /// Each node's children, one cache miss away. The node itself fills a place that has none, and
+    /// the first place if it has more than two.
+    children: Vec<[NodeIndex; 2]>,
     /// The listed branches of nodes that have too many to sort for every question.
     hubs: AHashMap<NodeIndex, Box<[Branch]>>,
 }
 
 impl Analyzer {
     /// The most that a prepared analyzer holds for each node, beside the tree.
-    pub(crate) const BYTES_PER_NODE: usize = 8;
+    pub(crate) const BYTES_PER_NODE: usize = 16;
 
     /// Takes O(n). After that the best opening, and the best reply to any opening, take O(1).
     pub fn new(tree: Tree) -> Self {
@@ -75,10 +78,22 @@ impl Analyzer {
     pub(crate) fn prepare(&self) {
         self.memory.get_or_init(|| {
             let tree = &self.tree;
-            let is_hub = |&node: &NodeIndex| tree.neighbors(node).nth(HUB_DEGREE).is_some();
+            let mut children = Vec::from_iter(tree.nodes().map(|node| [node; 2]));
+            for (child, parent) in tree.nodes().filter_map(|node| Some((node, tree.parent(node)?)))
+            {
+                children[parent.get()] = match children[parent.get()] {
+                    [_, second] if second != parent => [parent, child],
+                    [first, _] if first == parent => [child, parent],
+                    [first, _] => [first, child],
+                };
+            }
+            let is_hub = |&node: &NodeIndex| {
+                few(children[node.get()], node).is_none()
+                    && tree.neighbors(node).nth(HUB_DEGREE).is_some()
+            };
             let hubs = tree.free_nodes().filter(is_hub);
             let hubs = hubs.map(|node| (node, self.branches(node).into())).collect();
-            Memory { best_opening: opening::best(tree), hubs }
+            Memory { best_opening: opening::best(tree), children, hubs }
         });
     }
 
@@ -119,11 +134,21 @@ impl Analyzer {
                 list.offer(Branch { neighbor, weight: tree.branch_weight(node, neighbor) });
             }
         };
-        match self.memory.get().and_then(|memory| memory.hubs.get(&node)) {
-            Some(listed) => return listed.to_vec(),
-            None if tree.is_indexed() => tree.neighbors(node).for_each(offer),
-            None => tree.scan_neighbors(node, offer),
+        let memory = self.memory.get();
+        if let Some(children) = memory.and_then(|memory| few(memory.children[node.get()], node)) {
+            tree.parent(node).into_iter().chain(children).for_each(offer);
+        } else if let Some(listed) = memory.and_then(|memory| memory.hubs.get(&node)) {
+            return listed.to_vec();
+        } else if tree.is_indexed() {
+            tree.neighbors(node).for_each(offer);
+        } else {
+            tree.scan_neighbors(node, offer);
         }
         list.finish()
     }
+}
+
+/// The children in a node's entry of [`Memory::children`], unless it has more than two.
+fn few(entry: [NodeIndex; 2], node: NodeIndex) -> Option<impl Iterator<Item = NodeIndex>> {
+    (entry[0] != node || entry[1] == node).then(|| entry.into_iter().filter(move |&it| it != node))
 }

@@ -1,6 +1,8 @@
 //! The `edges` form.
 
-use super::{Cell, Form, Ids, NodeId, Tree, Uplink, admit, no_tree, table::Table, tour};
+use prefetch_index::prefetch_index;
+
+use super::{AHEAD, Cell, Form, Ids, NodeId, Tree, Uplink, admit, no_tree, table::Table, tour};
 use crate::{
     error::{Error, Reason},
     meter::Meter,
@@ -64,8 +66,11 @@ fn hang(ids: Ids, ends: &[[u32; 2]]) -> Option<Tree> {
     if latest.contains(&u32::MAX) {
         return None;
     }
-    let mut before = |node: u32, step| std::mem::replace(&mut latest[node as usize], step);
     let link = |(edge, &[a, b]): (usize, &[u32; 2])| {
+        for &ahead in ends.get(edge + AHEAD).into_iter().flatten() {
+            prefetch_index(&latest, ahead as usize);
+        }
+        let mut before = |node: u32, step| std::mem::replace(&mut latest[node as usize], step);
         let back = before(a, 2 * edge as u32);
         [before(b, 2 * edge as u32 + 1), back]
     };

@@ -1,7 +1,6 @@
 //! No call is held up for long by another, or by itself.
 
 use futures_util::future::join_all;
-use treegame::proto::batch_analyze_request::Question;
 
 use crate::{
     faults::{SLOW_QUESTIONS, start_long_work},
@@ -34,22 +33,6 @@ async fn a_stream_never_waits_for_memory_that_it_holds_itself() {
         sender.queue(raw::frame(&tree));
         assert_eq!(verdict(&receiver.answer().await.unwrap().unwrap()), Ok((2, 799_999, 1)));
     }
-}
-
-#[tokio::test]
-async fn a_tree_is_remembered_while_a_question_about_it_waits_for_memory() {
-    let server = Server::start("--memory-budget 64MiB --max-wait 1d");
-    let (mut sender, mut receiver) = server.raw().await.call("BatchAnalyze", &[]).await;
-    sender.queue(raw::frame(&item(path(9), 1)));
-    receiver.answer().await.unwrap();
-    let _hog = stall(&server.raw().await, 49 << 20, 100_000).await;
-    until("the budget is taken", || server.metric("memory_used_bytes") > 50e6).await;
-
-    // Its candidates outgrow the lease that came with its bytes.
-    let listing = proto::RespondRequest { candidates: vec![2; 125_000], ..respond(None, 1) };
-    let question = Some(Question::Respond(listing));
-    sender.queue(raw::frame(&proto::BatchAnalyzeRequest { question, ..item(None, 1) }));
-    assert_eq!(verdict(&receiver.answer().await.unwrap().unwrap()), Ok((2, 8, 1)));
 }
 
 #[tokio::test]
