@@ -32,6 +32,11 @@ pub fn formats(data: &[u8]) {
     api::soundness::check(data);
 }
 
+/// The lines of a batch file.
+pub fn batch(data: &[u8]) {
+    crate::cli::questions::check(data, data.len() / 2);
+}
+
 /// HTTP/2's and gRPC's framing, gzip, and the timeout header.
 pub fn framing(data: &[u8]) {
     let (mut scanner, backlog) = (backlog::Scanner::new(), Default::default());

@@ -1,4 +1,4 @@
-"""What a script would do instead. Prints the seconds of each run, from rows in memory to the answer."""
+"""What a script would do instead. Prints each run's seconds, from rows in memory to answer."""
 
 import json
 import sys
@@ -30,7 +30,7 @@ def recursive(rows: list[Row], root: int) -> bool:
 
 def networkx(rows: list[Row], _root: int) -> object:
     """The best opening."""
-    import networkx as nx  # type: ignore[import]
+    import networkx as nx  # type: ignore[import-untyped]
 
     edges = ((val, child) for val, *children in rows for child in children if child is not None)
     return nx.tree.centroid(nx.Graph(edges))

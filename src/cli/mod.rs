@@ -7,7 +7,7 @@ mod drawing;
 mod health;
 mod logs;
 mod names;
-mod questions;
+pub(crate) mod questions;
 mod report;
 mod serve;
 mod solver;

@@ -226,10 +226,9 @@ fn malformed(message: String) -> Error {
     Error::new(Reason::MalformedMessage, "", message)
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
+/// Panics unless `bytes` read the same when a pipe cuts them at `cut`. Counts their good questions.
+#[cfg(any(test, fuzzing))]
+pub(crate) fn check(bytes: &[u8], cut: usize) -> usize {
     fn read_all(input: impl Read) -> Vec<(usize, Option<Error>, BatchAnalyzeRequest)> {
         let mut all = Vec::new();
         let keep = |Chunk { requests, tickets }| {
@@ -239,6 +238,16 @@ mod tests {
         read(input, keep).unwrap();
         all
     }
+
+    let (whole, (head, tail)) = (read_all(bytes), bytes.split_at(cut));
+    assert_eq!(read_all(head.chain(tail)), whole, "{bytes:?}");
+    assert!(whole.is_sorted_by(|a, b| a.0 < b.0), "{bytes:?}");
+    whole.iter().filter(|(_, fault, _)| fault.is_none()).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
 
     #[test]
     fn any_text_reads_the_same_wherever_a_pipe_cuts_it() {
@@ -250,13 +259,9 @@ mod tests {
             let text: String = (0..12).map(|_| *random.choice(&pieces).unwrap()).collect();
             let utf16 = "\u{FEFF}".encode_utf16().chain(text.encode_utf16());
             let utf16: Vec<_> = utf16.flat_map(u16::to_le_bytes).collect();
-            let whole = read_all(text.as_bytes());
-            for bytes in [text.as_bytes(), &utf16] {
-                let (head, tail) = bytes.split_at(random.usize(..bytes.len()));
-                assert_eq!(read_all(head.chain(tail)), whole, "{text:?}");
-            }
-            assert!(whole.is_sorted_by(|a, b| a.0 < b.0), "{text:?}");
-            questions += whole.iter().filter(|(_, fault, _)| fault.is_none()).count();
+            let counts = [text.as_bytes(), &utf16].map(|it| check(it, random.usize(..it.len())));
+            assert_eq!(counts[0], counts[1], "{text:?}");
+            questions += counts[0];
         }
         assert!(questions > 500, "only {questions} lines were questions");
     }

@@ -4,7 +4,7 @@
 //! it does, if it lacks memory, if it takes long or if its answers pile up, and goes on when its turn comes. Every
 //! queue is short, so a caller who does not read is soon not read from either.
 
-use std::sync::{Arc, atomic::Ordering::Relaxed};
+use std::sync::Arc;
 
 use bytes::Bytes;
 use futures_util::{Stream, StreamExt, stream};
@@ -14,10 +14,11 @@ use tokio_util::task::AbortOnDropHandle;
 use tonic::Status;
 
 use super::{
+    budget::ReadAhead,
     call::{Call, shutting_down},
     connection::STREAM_WINDOW,
     frames,
-    inbox::{Inbox, ReadAhead, idle_for},
+    inbox::{Inbox, idle_for},
     work::{Allowance, Task},
 };
 use crate::{
@@ -97,7 +98,7 @@ async fn pipeline(mut inbox: Inbox, outbox: mpsc::Sender<Answers>) -> Result<(),
             remembered.set(0);
             session = finish(run, allowance, &outbox).await?;
             remembered.set(session.footprint());
-            ahead.remembered.store(session.footprint(), Relaxed);
+            ahead.remember(session.footprint());
         }
         Ok(())
     };

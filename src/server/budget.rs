@@ -12,7 +12,7 @@ use std::{
 };
 
 use bytesize::ByteSize;
-use tokio::sync::{Notify, Semaphore};
+use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore};
 
 use super::connection::STREAM_WINDOW;
 use crate::error::{Error, Reason};
@@ -170,5 +170,32 @@ impl Lease {
 impl Drop for Lease {
     fn drop(&mut self) {
         self.set(0);
+    }
+}
+
+/// Keeps a stream's large items from waiting for memory that the stream itself holds.
+pub(super) struct ReadAhead {
+    /// In KiB. An item that needs all of it has the pipeline to itself.
+    room: Arc<Semaphore>,
+    size: usize,
+    remembered: AtomicUsize,
+}
+
+impl ReadAhead {
+    pub(super) fn new(budget: &Budget) -> Self {
+        let size = (budget.largest_lease() / 4 / 1024).min(1 << 28);
+        Self { room: Semaphore::new(size).into(), size, remembered: 0.into() }
+    }
+
+    pub(super) fn remember(&self, bytes: usize) {
+        self.remembered.store(bytes, SeqCst);
+    }
+
+    /// Waits for earlier items to make room for one that needs `bytes`. Returns its place, and what
+    /// it needs beyond the remembered tree, which it is about to free.
+    pub(super) async fn admit(&self, bytes: usize) -> (Option<OwnedSemaphorePermit>, usize) {
+        let place =
+            self.room.clone().acquire_many_owned((bytes / 1024).min(self.size) as u32).await;
+        (place.ok(), bytes.saturating_sub(self.remembered.load(SeqCst)))
     }
 }

@@ -3,25 +3,19 @@
 //! tonic would allocate whatever length a prefix declares, inflate on the I/O thread, and keep a
 //! stream's largest buffer to its end. So bodies are read here, and tonic never sees them.
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicUsize, Ordering::Relaxed},
-    },
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use bytes::{Bytes, BytesMut};
 use futures_util::FutureExt;
 use http_body_util::BodyExt;
 use hyper::body::Incoming;
 use tokio::{
-    sync::{OwnedSemaphorePermit, Semaphore},
+    sync::OwnedSemaphorePermit,
     time::{Instant, timeout_at},
 };
 
 use super::{
-    budget::{Budget, Lease},
+    budget::{Lease, ReadAhead},
     call::Call,
     frames::{self, PREFIX},
 };
@@ -41,22 +35,6 @@ pub(super) struct Parcel {
     pub(super) lease: Lease,
     /// Its share of what a stream may read ahead.
     pub(super) place: Option<OwnedSemaphorePermit>,
-}
-
-/// What keeps a stream's large items from waiting for memory that the stream itself holds.
-pub(super) struct ReadAhead {
-    /// In KiB of advances. An item that needs all of it has the pipeline to itself.
-    room: Arc<Semaphore>,
-    size: usize,
-    /// The remembered tree's bytes, which a large item is about to free.
-    pub(super) remembered: AtomicUsize,
-}
-
-impl ReadAhead {
-    pub(super) fn new(budget: &Budget) -> Self {
-        let size = (budget.largest_lease() / 4 / 1024).min(1 << 28);
-        Self { room: Semaphore::new(size).into(), size, remembered: 0.into() }
-    }
 }
 
 pub(super) struct Inbox {
@@ -182,9 +160,7 @@ impl Inbox {
         let (mut lease, mut place) = (budget.empty_lease(), None);
         let mut advance = len.saturating_mul(ADVANCE).min(budget.largest_lease() / 3);
         if let Some(ahead) = &self.read_ahead {
-            let share = (advance / 1024).min(ahead.size) as u32;
-            place = ahead.room.clone().acquire_many_owned(share).await.ok();
-            advance = advance.saturating_sub(ahead.remembered.load(Relaxed));
+            (place, advance) = ahead.admit(advance).await;
         }
         lease.grow(advance.max(len)).await?;
         self.restart_clocks();
