@@ -5,9 +5,8 @@
 //! wait, so this counts their headers as they come in, and each `Inbox` counts them out.
 
 use std::{
-    io::{Error, IoSlice, Result},
+    io::{Error, Result},
     ops::Range,
-    pin::Pin,
     sync::{
         Arc,
         atomic::{AtomicUsize, Ordering::Relaxed},
@@ -16,7 +15,6 @@ use std::{
 };
 
 use futures_util::future::BoxFuture;
-use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 
 use super::{Server, budget::Lease, connection::Peer};
 
@@ -81,10 +79,8 @@ impl Scanner {
     }
 }
 
-/// A connection that is not read while the budget has no room for its backlog, and that fails if
-/// that lasts for `--max-wait`.
-pub(super) struct Charged<S> {
-    stream: S,
+/// What a connection has leased for its backlog.
+pub(super) struct Charge {
     server: Arc<Server>,
     peer: Arc<Peer>,
     scanner: Scanner,
@@ -93,12 +89,13 @@ pub(super) struct Charged<S> {
     waiting: Option<BoxFuture<'static, Result<Lease>>>,
 }
 
-impl<S: Unpin> Charged<S> {
-    pub(super) fn new(stream: S, server: Arc<Server>, peer: Arc<Peer>) -> Self {
-        Self { stream, server, peer, scanner: Scanner::new(), leases: Vec::new(), waiting: None }
+impl Charge {
+    pub(super) fn new(server: Arc<Server>, peer: Arc<Peer>) -> Self {
+        Self { server, peer, scanner: Scanner::new(), leases: Vec::new(), waiting: None }
     }
 
-    fn poll_room(&mut self, cx: &mut Context) -> Poll<Result<()>> {
+    /// Ready once the backlog is paid for, or with an error after `--max-wait`.
+    pub(super) fn poll_room(&mut self, cx: &mut Context) -> Poll<Result<()>> {
         while let slots = FREE_SLOTS << self.leases.len()
             && slots < self.peer.backlog.frames.load(Relaxed).min(MOST_SLOTS)
         {
@@ -119,44 +116,8 @@ impl<S: Unpin> Charged<S> {
         Poll::Ready(Ok(()))
     }
 
-    fn stream(self: Pin<&mut Self>) -> Pin<&mut S> {
-        Pin::new(&mut self.get_mut().stream)
-    }
-}
-
-impl<S: AsyncRead + Unpin> AsyncRead for Charged<S> {
-    fn poll_read(self: Pin<&mut Self>, cx: &mut Context, buffer: &mut ReadBuf) -> Poll<Result<()>> {
-        let (this, start) = (self.get_mut(), buffer.filled().len());
-        ready!(this.poll_room(cx))?;
-        ready!(Pin::new(&mut this.stream).poll_read(cx, buffer))?;
-        this.scanner.scan(&buffer.filled()[start..], &this.peer.backlog);
-        Poll::Ready(Ok(()))
-    }
-}
-
-impl<S: AsyncWrite + Unpin> AsyncWrite for Charged<S> {
-    fn poll_write(self: Pin<&mut Self>, cx: &mut Context, bytes: &[u8]) -> Poll<Result<usize>> {
-        self.stream().poll_write(cx, bytes)
-    }
-
-    fn poll_write_vectored(
-        self: Pin<&mut Self>,
-        cx: &mut Context,
-        slices: &[IoSlice],
-    ) -> Poll<Result<usize>> {
-        self.stream().poll_write_vectored(cx, slices)
-    }
-
-    fn is_write_vectored(&self) -> bool {
-        true
-    }
-
-    fn poll_flush(self: Pin<&mut Self>, cx: &mut Context) -> Poll<Result<()>> {
-        self.stream().poll_flush(cx)
-    }
-
-    fn poll_shutdown(self: Pin<&mut Self>, cx: &mut Context) -> Poll<Result<()>> {
-        self.stream().poll_shutdown(cx)
+    pub(super) fn scan(&mut self, bytes: &[u8]) {
+        self.scanner.scan(bytes, &self.peer.backlog);
     }
 }
 

@@ -8,6 +8,7 @@ use std::{
         Arc,
         atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst},
     },
+    thread::Thread,
     time::Duration,
 };
 
@@ -21,6 +22,7 @@ use crate::error::{Error, Reason};
 const SMALL: usize = 1 << 20;
 /// The most that a request's own call holds beside it, which waiting would never free.
 const CALL_BUFFERS: usize = 2 * STREAM_WINDOW + (64 << 10);
+const TRIM_STEP: usize = 16 << 20;
 
 #[derive(Debug)]
 pub(super) struct Budget {
@@ -32,6 +34,9 @@ pub(super) struct Budget {
     waiting: AtomicUsize,
     /// Whether the latest new call was turned away, which it is without waiting.
     full: AtomicBool,
+    /// All growth of leases so far, and the thread to wake after each `TRIM_STEP` of it.
+    grown: AtomicUsize,
+    trimmer: Thread,
 }
 
 /// Bytes of the budget, given back on drop.
@@ -43,7 +48,7 @@ pub(super) struct Lease {
 
 impl Budget {
     pub(super) fn new(total: usize, max_wait: Duration) -> Arc<Self> {
-        Arc::new(Self {
+        Arc::new_cyclic(|budget| Self {
             total,
             max_wait,
             used: AtomicUsize::new(0),
@@ -51,6 +56,8 @@ impl Budget {
             waiting_room: Semaphore::new(total / 8 / STREAM_WINDOW),
             waiting: AtomicUsize::new(0),
             full: AtomicBool::new(false),
+            grown: AtomicUsize::new(0),
+            trimmer: super::trim::start(budget.clone()),
         })
     }
 
@@ -113,6 +120,9 @@ impl Lease {
         let has_room = self.budget.used.fetch_update(SeqCst, SeqCst, add).is_ok();
         if has_room {
             self.bytes = bytes;
+            if self.budget.grown.fetch_add(more, SeqCst) % TRIM_STEP + more >= TRIM_STEP {
+                self.budget.trimmer.unpark();
+            }
         }
         has_room
     }

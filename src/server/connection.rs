@@ -27,9 +27,9 @@ use tokio_util::either::Either;
 
 use super::{
     Server,
-    backlog::{Backlog, Charged},
-    linger::Lingering,
+    backlog::{Backlog, Charge},
     router,
+    socket::Socket,
 };
 
 /// What HTTP/2 may buffer for a call that is not being read.
@@ -126,12 +126,9 @@ pub(super) async fn serve(server: Arc<Server>, stream: TcpStream, peer: Arc<Peer
     let config = &server.config;
     _ = stream.set_nodelay(true);
     let stream = match server.tls.as_ref().filter(|_| secure) {
-        None => Either::Left(Lingering::new(stream)),
+        None => Either::Left(stream),
         Some(tls) => {
-            let handshake = timeout(
-                HANDSHAKE_TIME.min(config.idle_timeout),
-                tls.accept(Lingering::new(stream)),
-            );
+            let handshake = timeout(HANDSHAKE_TIME.min(config.idle_timeout), tls.accept(stream));
             let Some(handshake) = server.stopping.run_until_cancelled(handshake).await else {
                 return;
             };
@@ -164,7 +161,7 @@ pub(super) async fn serve(server: Arc<Server>, stream: TcpStream, peer: Arc<Peer
     let service = service_fn(|request| {
         router::route(server.clone(), peer.clone(), request).map(Ok::<_, Infallible>)
     });
-    let stream = TokioIo::new(Charged::new(stream, server.clone(), peer.clone()));
+    let stream = TokioIo::new(Socket::new(stream, Charge::new(server.clone(), peer.clone())));
     let mut connection = pin!(builder.serve_connection(stream, service));
 
     let (age, patience) = match peer.role {

@@ -10,12 +10,13 @@ mod connection;
 pub(crate) mod frames;
 pub(crate) mod grpc;
 mod inbox;
-mod linger;
 mod metrics;
 mod origin;
 mod playground;
 mod router;
+mod socket;
 mod tls;
+mod trim;
 mod work;
 
 use std::{sync::Arc, time::Duration};
