@@ -12,9 +12,9 @@ use super::{
 use crate::Error;
 
 /// Those least likely to occur inside a name come first. A space stands for any run of blanks.
-pub(super) const SEPARATORS: [&str; 17] = [
-    "\t|", "\t", ";", "|", ",", "<->", "->", "<-", "=>", "→", "--", " - ", " > ", ": ", " ", ":",
-    "-",
+pub(super) const SEPARATORS: [&str; 18] = [
+    "\t|", "\t", "│", ";", "|", ",", "<->", "->", "<-", "=>", "→", "--", " - ", " > ", ": ", " ",
+    ":", "-",
 ];
 
 #[derive(Clone)]
@@ -101,9 +101,8 @@ impl<'a> Lines<'a> {
         while !self.rest().is_empty() {
             let (at, line) = (self.at, self.line());
             self.input.spend(line.len() + 1)?;
-            let is_rule = line.chars().all(|c| is_padding(c) || "-=+|:,;\"".contains(c));
             let comment = self.comment(line);
-            if !is_rule && comment.is_none() {
+            if !is_decoration(line, &self.rest()[line.len()..]) && comment.is_none() {
                 return Ok(Some(Row::new(at, self.cells()?)));
             }
             self.at = self.input.text.len().min(at + line.len() + 1);
@@ -120,8 +119,8 @@ impl<'a> Lines<'a> {
 
     fn cells(&mut self) -> Result<Vec<Cow<'a, str>>, Error> {
         let (start, mut cells) = (self.at, Vec::new());
-        if self.separator == "|" && self.rest().starts_with('|') {
-            self.at += 1;
+        if matches!(self.separator, "|" | "│") && self.rest().starts_with(self.separator) {
+            self.at += self.separator.len();
         }
         loop {
             if cells.len() == self.max_cells {
@@ -222,6 +221,22 @@ impl<'a> Iterator for Lines<'a> {
     fn next(&mut self) -> Option<Self::Item> {
         self.row().inspect_err(|_| self.at = self.input.text.len()).transpose()
     }
+}
+
+/// A blank row, a rule, Excel's `sep=;`, or the count of rows that a SQL shell prints last.
+fn is_decoration(line: &str, below: &str) -> bool {
+    let is_stroke = |c| is_padding(c) || "-=+|:,;\"".contains(c) || ('─'..='╿').contains(&c);
+    let is_row_count = || {
+        let count = line.trim_start_matches('(').split_once(" row");
+        count.is_some_and(|(count, rest)| {
+            let rest = rest.trim_start_matches('s').trim_end();
+            count.parse::<u64>().is_ok()
+                && (matches!(rest, ")" | " affected)") || rest.starts_with(" in set"))
+        })
+    };
+    line.chars().all(is_stroke)
+        || line.strip_prefix("sep=").is_some_and(|separator| separator.len() == 1)
+        || (below.trim_start().is_empty() && is_row_count())
 }
 
 fn is_padding(c: char) -> bool {

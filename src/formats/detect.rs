@@ -96,6 +96,16 @@ fn read_lines<'a>(input: &'a Input<'a>, start: usize) -> Result<Parsed, Error> {
     if let Some(parsed) = read_headed(input)? {
         return Ok(parsed);
     }
+    // A bullet would pass for the node that all the others hang from.
+    let is_item = |line: &str| {
+        ["- ", "* ", "+ ", "• ", "├─", "└─"].iter().any(|mark| line.trim_start().starts_with(mark))
+    };
+    if format.is_none() && body.lines().take(sheet::SAMPLE).filter(|line| is_item(line)).count() > 1
+    {
+        let message = "outlines and YAML are not read: write an edge on each line, \
+                       or pass --format edges if these marks are nodes";
+        return Err(input.unreadable(start, message));
+    }
     let is_one_line = !body.contains('\n');
     if is_one_line && let Some(rows) = edges::on_one_line(body, start) {
         return edges::read(input, rows, [0, 1]);

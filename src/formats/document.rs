@@ -159,7 +159,8 @@ fn read_object<'a>(input: &'a Input<'a>, object: Value<'a>, depth: usize) -> Res
         (None, Some(only), None) if !has_name && only.items().any(Value::is_list) => ("", only),
         _ => {
             let message = "expected children, left and right, nodes, edges or levelOrder; \
-                           --children-column names another key for children";
+                           --children-column names another key for children. Save a map of \
+                           nodes as a list of edges, and a data frame with orient=\"records\"";
             return Err(input.unreadable(object.at(), message));
         }
     };

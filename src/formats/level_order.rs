@@ -55,12 +55,34 @@ pub(super) fn read<'a>(
             input.push(&mut parents, None)?;
         }
     }
+    // Only where each value is a node, as it is in an array of parents.
+    if input.options.format.is_none()
+        && draft.nodes.len() == list.len()
+        && may_be_parents(&draft.nodes)
+    {
+        let message = "this may be an array of parents, which is not read: write a node and its \
+                       parent on each line, or pass --format level-order if it is a level order";
+        return Err(input.ambiguous(list.at(), message));
+    }
     draft.notes.extend(census.check(input)?);
     let mut parsed = draft.finish(if heap { Format::Heap } else { Format::LevelOrder })?;
     if !census.has_names && !parsed.labels.is_empty() {
         parsed.notes.push("some values repeat, so they are names and not ids".into());
     }
     Ok(parsed)
+}
+
+/// `[-1,0,0,1]` or `[0,1,1,2]`: the mark of a root, then positions in the list.
+fn may_be_parents(nodes: &[Entry]) -> bool {
+    let values = || nodes.iter().map(|node| word::integer(&node.name));
+    let has_siblings = || values().zip(values().skip(1)).any(|(a, b)| a == b);
+    let first = match values().next().flatten() {
+        Some(-1) if nodes.len() > 2 => 0,
+        Some(0) if has_siblings() => 1,
+        _ => return false,
+    };
+    let positions = first..first + nodes.len() as i64;
+    values().skip(1).all(|value| value.is_some_and(|value| positions.contains(&value)))
 }
 
 /// A lost or doubled comma would shift every later value to another parent, and `1,2;1,3` is edges.

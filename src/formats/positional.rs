@@ -28,10 +28,18 @@ pub(super) fn read<'a>(
         return read_body(input, rows.skip(usize::from(header)), format);
     }
     let titles = count_titles(input, rows.clone())?;
+    let header = rows.clone().take(titles).try_fold(None, |_, row| row.map(Some))?;
     let rows = rows.skip(titles);
     let Some(top) = rows.clone().next().transpose()? else { return read_body(input, rows, format) };
     let mut parsed = read_counted(input, &top, rows, format)?;
-    if titles > 0 {
+    if let Some(header) = header {
+        // With no row for a root, nothing shows that the first two columns are the ones.
+        let is_wide = top.cells.len() > 2 && header.cells.len() == top.cells.len();
+        if is_wide && format.is_none() && parsed.format == Format::Edges {
+            let message = "these columns are not known: name two with --id-column and \
+                           --parent-column, or pass --format edges to read the first two";
+            return Err(input.ambiguous(header.at, message));
+        }
         let place = input.place(top.at);
         parsed.notes.push(format!("the text above {place} is skipped, and columns go by position"));
     }
@@ -65,10 +73,17 @@ fn read_counted<'a>(
     format: Option<Format>,
 ) -> Result<Parsed, Error> {
     let below = || rows.clone().skip(1);
-    let count_below = || below().try_fold(0, |count, row| row.map(|_| count + 1));
+    let count_below = |most| below().take(most).try_fold(0, |count, row| row.map(|_| count + 1));
+    // In brackets, a pair is always an edge.
+    let is_line = !input.text[top.at..].starts_with(['[', '(']);
     match (top.cells.len(), top.number(0), top.number(1)) {
         (1, Some(count @ 2..), _) => {
-            let lines = count_below()?;
+            let lines = count_below(usize::MAX)?;
+            if lines == 1 && count > 2 && format.is_none() {
+                let message = "a count above one line of values, such as an array of parents, \
+                               is not read: write an edge on each line";
+                return Err(input.unreadable(top.at, message));
+            }
             let format = format.or((count == lines + 1).then_some(Format::Edges));
             let parsed = read_body(input, below(), format)?;
             let nodes = parsed.nodes.len() as i64;
@@ -78,18 +93,26 @@ fn read_counted<'a>(
             }
             Ok(parsed)
         }
-        (2, Some(nodes @ 2..), Some(edges))
-            if edges == nodes - 1 && format != Some(Format::Table) && edges == count_below()? =>
+        (2, Some(nodes @ 2..), Some(second))
+            if is_line
+                && format != Some(Format::Table)
+                && nodes - 1 == count_below(nodes as usize)? =>
         {
             let whole = input.attempt(read_body(input, rows.clone(), format))?;
+            let counts_edges = second == nodes - 1;
+            let is_from_zero = |tree: &Parsed| {
+                tree.labels.is_empty() && tree.nodes.iter().all(|it| (0..nodes).contains(&it.id))
+            };
             match (whole, read_body(input, below(), Some(Format::Edges))) {
-                (Some(_), Ok(_)) => {
-                    let message = "this may be an edge, or the numbers of nodes and edges: \
+                (_, Err(error)) if !input.is_misreading(&error) => Err(error),
+                (Some(_), Ok(counted)) if counts_edges || is_from_zero(&counted) => {
+                    let message = "this may be an edge, or begin with the number of nodes: \
                                    pass --header no for an edge, or --header yes";
                     Err(input.ambiguous(top.at, message))
                 }
-                (Some(whole), Err(error)) if input.is_misreading(&error) => Ok(whole),
-                (_, counted) => counted,
+                (Some(whole), _) => Ok(whole),
+                (None, counted) if counts_edges => counted,
+                (None, _) => read_body(input, rows.clone(), format),
             }
         }
         _ => read_body(input, rows, format),
@@ -143,8 +166,8 @@ fn read_body<'a>(
         }),
         _ => Err(error),
     });
-    let advice =
-        "no header was recognized: see --header, --id-column, --parent-column and --format";
+    let advice = "no header was recognized: --id-column and --parent-column name its columns, \
+         and --header yes skips the first row";
     let mut parsed = reading.map_err(|error| input.advise(error, advice))?;
     if let Some(at) = survey.lone_zero.filter(|_| !is_table && survey.rows > 1)
         && input.attempt(by_parent())?.is_some()

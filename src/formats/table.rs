@@ -54,6 +54,17 @@ pub(super) fn read<'a>(
     table.check_sides()?;
     let mut draft = table.draft;
     if let Some(root) = table.rowless {
+        // `ROOT`, or the next column's cell where only spaces stand for a blank one.
+        let is_number = |node: usize| word::integer(&draft.nodes[node].name).is_some();
+        let is_odd = columns.kind == Kind::Nodes && !is_number(root) && (0..listed).all(is_number);
+        if is_odd && input.options.null.is_empty() {
+            let name = draft.name(root);
+            let message = format!(
+                "{name} may be a node or mean \"no parent\": pass --null null for a node, \
+                 or --null {name}"
+            );
+            return Err(input.ambiguous(draft.nodes[root].at, message));
+        }
         draft.notes.push(format!("{} has no row of its own: taken as the root", draft.cite(root)));
     }
     draft.notes.extend_from_slice(&columns.notes);

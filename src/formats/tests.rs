@@ -173,6 +173,23 @@ const TREES: &[(&str, &str, &str)] = &[
     ("('it''s (a:b);':1,\n Homo sapiens)r", "", "r(Homo sapiens it's (a:b);)"),
     ("(,(,));", "", "1(2 3(4 5))"),
     ("((7,8),(7,9))", "format=edges", "7(8 9)"),
+    (" id | parent \n----+--------\n  7 |\n  8 |      7\n(2 rows)\n\n", "", "7(8)"),
+    ("+--+------+\n|id|parent|\n+--+------+\n|7|NULL|\n+--+------+\n1 row in set (0.00 sec)", "", "7"),
+    ("id parent\n-- ------\n7  NULL\n8  7\n\n(2 rows affected)", "", "7(8)"),
+    ("┌────┬────────┐\n│ id │ parent │\n├────┼────────┤\n│ 7  │        │\n│ 8  │ 7      │\n└────┴────────┘", "", "7(8)"),
+    ("name,parent\nboat,\n2 rows,boat", "", "boat(2 rows)"),
+    ("sep=;\nwer;chef\nx;\ny;x", "header=yes", "x(y)"),
+    ("Name,Title,Line Manager\nAl,CEO,\nBo,CTO,Al", "", "Al(Bo)"),
+    ("id,parent\n7,ROOT\n8,7", "null=ROOT", "7(8)"),
+    ("id,parent\n7,ROOT\n8,7", "null=null", "ROOT(7(8))"),
+    ("[-1,0,1]", "format=level-order", "-1(<0 >1)"),
+    ("n = 4, edges = [[3,2],[0,1],[0,2]]", "", "0(1 2(3))"),
+    ("+ x\n+ y", "format=edges", "+(x y)"),
+    ("[0,1,2]", "", "0(<1 >2)"),
+    ("3 1\n0 1\n0 2", "header=yes", "0(1 2)"),
+    ("3 1\n1 2\n2 4", "", "3(1(2(4)))"),
+    ("a,b,km\n7,8,2\n7,9,2", "format=edges", "7(8 9)"),
+    ("nr,chef,wer\n7,,Al Bo\n8,7,Cy Di", "", "7(8)"),
 ];
 
 #[test]
@@ -256,6 +273,17 @@ const REFUSALS: &[(&str, &str, &str, &str)] = &[
     ("((w,x),y;", "", "UNREADABLE_TREE", "closing bracket"),
     ("(w,x);\n(y,z);", "", "UNREADABLE_TREE", "line 2: expected the end"),
     ("(w:1 x:2);", "", "UNREADABLE_TREE", "branch length"),
+    ("- x\n  - y\n  - z", "", "UNREADABLE_TREE", "outlines"),
+    (".\n├── x\n│   └── y\n└── z", "", "UNREADABLE_TREE", "outlines"),
+    ("[-1,0,1,1]", "", "AMBIGUOUS_TREE", "array of parents"),
+    ("0 1 1 2 2", "", "AMBIGUOUS_TREE", "array of parents"),
+    ("5\n1 1 2 2", "", "UNREADABLE_TREE", "array of parents"),
+    ("3 1\n0 1\n0 2", "", "AMBIGUOUS_TREE", "--header"),
+    ("3 1\n1 2\n2 3", "", "CYCLE", "--header yes"),
+    (",a,b\n0,1,2\n1,2,3\n2,3,4", "", "AMBIGUOUS_TREE", "line 1: these columns"),
+    ("Nr;Abteilung;Chef\n1;10;\n2;10;1", "", "AMBIGUOUS_TREE", "--parent-column"),
+    ("id parent name\n7         Al\n8  7      Bo", "", "AMBIGUOUS_TREE", "line 2: \"Al\" may be"),
+    ("{\"id\":{\"0\":7,\"1\":8},\"parent\":{\"0\":null,\"1\":7}}", "", "UNREADABLE_TREE", "records"),
 ];
 
 #[test]
