@@ -20,9 +20,10 @@ use std::{
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-/// Solves the tree game exactly. With no command, it serves.
+/// Solves the tree game exactly. With no command it serves, and takes the flags of `serve`.
 #[derive(Parser)]
 #[command(name = "treegame", version, args_conflicts_with_subcommands = true)]
+#[command(mut_args = |flag| flag.hide(true))]
 #[command(after_help = "Examples:
   treegame respond '[1,2,3,4,5,6,7,8,9,10,11]' --opponent 3
   treegame open org.csv --moves 5
