@@ -94,7 +94,7 @@ async fn call(connection: &Connection, cases: &[Case], tally: &Tally, rng: &mut 
         }
         return;
     }
-    let picked = Vec::from_iter((0..rng.usize(..20)).map(|_| rng.choice(cases).unwrap()));
+    let picked = Vec::from_iter((0..rng.usize(1..20)).map(|_| rng.choice(cases).unwrap()));
     let (mut sender, mut receiver) = connection.call("BatchAnalyze", &[]).await;
     picked.iter().for_each(|case| sender.queue(case.item.clone()));
     sender.finish(Bytes::new());
