@@ -27,6 +27,7 @@
 
 mod api;
 #[doc(hidden)]
+#[allow(rustdoc::bare_urls, reason = "its comments are help text")]
 pub mod cli;
 mod error;
 mod formats;
