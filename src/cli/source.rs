@@ -57,8 +57,7 @@ pub(super) struct Source {
 }
 
 fn format_value(format: Format) -> PossibleValue {
-    let aliases: &[_] = if format == Format::Table { &["csv", "tsv"] } else { &[] };
-    PossibleValue::new(format.name()).aliases(aliases)
+    PossibleValue::new(format.name()).aliases(format.aliases())
 }
 
 impl Source {

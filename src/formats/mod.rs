@@ -69,14 +69,19 @@ impl Format {
             Self::Newick => "newick",
         }
     }
+
+    pub(crate) fn aliases(self) -> &'static [&'static str] {
+        if self == Self::Table { &["csv", "tsv"] } else { &[] }
+    }
 }
 
 impl FromStr for Format {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let name = if word::is_any(name, &["csv", "tsv"]) { "table" } else { name };
-        Self::ALL.into_iter().find(|format| word::same_key(name, format.name())).ok_or_else(|| {
+        let is_named =
+            |it: &Self| word::same_key(name, it.name()) || word::is_any(name, it.aliases());
+        Self::ALL.into_iter().find(is_named).ok_or_else(|| {
             let known = Self::ALL.map(Self::name).join(", ");
             let message = format!("{} is not a format: choose from {known}", quote(name));
             Error::new(Reason::UnknownFormat, "options.format", message)

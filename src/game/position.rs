@@ -34,7 +34,13 @@ pub(crate) fn free_node(
         Some(_) => (Reason::BlockedMove, "is blocked: pick a free node"),
         None => (Reason::UnknownMove, "is not in the tree: use one of the tree's ids"),
     };
-    Err(Error::new(reason, field(), format!("{}: node {id} {fault}", field())))
+    Err(bad_move(reason, field(), id, fault))
+}
+
+/// The command line relies on this wording, to put in its own flags and names.
+pub(super) fn bad_move(reason: Reason, field: String, id: NodeId, fault: &str) -> Error {
+    let message = format!("{field}: node {id} {fault}");
+    Error::new(reason, field, message)
 }
 
 impl<'t> Position<'t> {
@@ -109,7 +115,7 @@ impl<'t> Position<'t> {
                 player + 1
             ),
         };
-        Err(Error::new(Reason::IllegalMove, field(), format!("{}: node {id} {fault}", field())))
+        Err(bad_move(Reason::IllegalMove, field(), id, &fault))
     }
 
     /// Makes a legal move, in O(its neighbors).

@@ -4,6 +4,7 @@ use ahash::AHashMap;
 
 use super::{
     Analyzer, Branch, Move, Position, free_node, opening,
+    position::bad_move,
     race::Race,
     rating::{Rating, Shortlist},
     reply,
@@ -72,7 +73,7 @@ impl<'a> Solution<'a> {
             let field = || format!("candidates[{position}]");
             let rating = wanted[&free_node(tree, id, field)?].ok_or_else(|| {
                 let fault = "is taken or out of reach: list only legal moves";
-                Error::new(Reason::IllegalMove, field(), format!("{}: node {id} {fault}", field()))
+                bad_move(Reason::IllegalMove, field(), id, fault)
             })?;
             Ok(rating.to_move(tree))
         };

@@ -95,7 +95,7 @@ impl Call {
 
     pub(super) fn check_wanted(&self) -> Result<(), Error> {
         match self.ended.load(Relaxed) {
-            true => Err(Error::new(Reason::Cancelled, "", "the caller has gone")),
+            true => Err(caller_gone()),
             false => Ok(()),
         }
     }
@@ -109,6 +109,10 @@ impl Call {
     fn lease(&self) -> std::sync::MutexGuard<'_, Lease> {
         self.lease.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+pub(super) fn caller_gone() -> Error {
+    Error::new(Reason::Cancelled, "", "the caller has gone")
 }
 
 pub(super) fn shutting_down() -> Error {

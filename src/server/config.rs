@@ -13,7 +13,7 @@ const LEAST_BUDGET: u64 = 16 << 20;
 #[derive(Clone, Debug, clap::Args)]
 pub(crate) struct Config {
     /// Address to listen on; port 0 picks a free port
-    #[arg(long, env = "TREEGAME_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:50051", value_parser = address)]
+    #[arg(long, env = "TREEGAME_LISTEN", value_name = "ADDR", default_value = Config::DEFAULT_LISTEN, value_parser = address)]
     pub(crate) listen: SocketAddr,
     /// Move /metrics to a plaintext port of its own, which also answers health checks
     #[arg(long, env = "TREEGAME_ADMIN_LISTEN", value_name = "ADDR", value_parser = address)]
@@ -97,6 +97,8 @@ pub(crate) struct Config {
 }
 
 impl Config {
+    pub(crate) const DEFAULT_LISTEN: &str = "127.0.0.1:50051";
+
     pub(super) fn limits(&self) -> Limits {
         let Self { max_nodes, max_answer_size, max_work, .. } = *self;
         Limits { max_nodes, max_answer_size, max_work }

@@ -16,7 +16,7 @@ use tokio::{
 
 use super::{
     budget::{Lease, ReadAhead},
-    call::Call,
+    call::{Call, caller_gone},
     frames::{self, PREFIX},
 };
 use crate::error::{Error, Reason};
@@ -220,9 +220,7 @@ impl Inbox {
         while self.piece.is_empty() && !self.ended {
             match self.body.as_mut().expect("it is not dropped").frame().await {
                 Some(Ok(frame)) => self.piece = frame.into_data().unwrap_or_default(),
-                Some(Err(_)) => {
-                    return Err(Error::new(Reason::Cancelled, "", "the caller has gone"));
-                }
+                Some(Err(_)) => return Err(caller_gone()),
                 None => self.ended = true,
             }
             self.last_arrival = self.call.peer.touch();
