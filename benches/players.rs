@@ -53,11 +53,9 @@ impl Board {
             Path => Shape::path(nodes),
             Star => Shape::star(nodes),
             Caterpillar => hang(&mut |node| (node - 1) & !1),
-            Lopsided => {
-                hang(&mut |node| if node <= nodes / 5 { node - 1 } else { (node - 1) & !1 })
-            }
+            Lopsided => Shape::lopsided(nodes),
             Broom => hang(&mut |node| (node - 1).min(nodes / 2)),
-            Spider => hang(&mut |node| node.saturating_sub(7)),
+            Spider => Shape::spider(nodes),
             RandomBinary => Shape::binary(nodes, &mut rng),
             RandomUniform => hang(&mut |node| rng.usize(..nodes).min(node - 1)),
         }
@@ -182,7 +180,7 @@ async fn placing(connection: &raw::Connection) {
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
     let server = Server::start("");
-    let connection = raw::Connection::open(&server.address).await;
+    let connection = server.raw().await;
     placed(&connection).await;
     placing(&connection).await;
 }

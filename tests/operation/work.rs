@@ -14,7 +14,7 @@ fn game(shape: &Shape, players: usize, history: &[i64]) -> proto::EvaluateReques
 
 /// Eight players on seven legs: seven on the tips, and the last, if `is_placed`, in the middle.
 fn spider(nodes: usize, is_placed: bool) -> proto::EvaluateRequest {
-    let shape = Shape::new((1..nodes).map(|node| (node.saturating_sub(7), false)));
+    let shape = Shape::spider(nodes);
     game(&shape, 8, &[&shape.ids[nodes - 7..], &[1][..usize::from(is_placed)]].concat())
 }
 
@@ -51,11 +51,7 @@ async fn the_promised_sizes_take_under_a_tenth_of_the_default_limit() {
     let (server, rng) = (Server::start("--max-work 10000000"), &mut Rng::with_seed(1));
     let mut client = server.client().await;
     // A path that turns into a caterpillar has the most places to stop that are worth the same.
-    let lopsided = |nodes: usize| {
-        let parent = |node| if node <= nodes / 5 { node - 1 } else { (node - 1) & !1 };
-        let shape = Shape::new((1..nodes).map(|node| (parent(node), false)));
-        (shape, vec![nodes as i64, 1, nodes as i64 / 5])
-    };
+    let lopsided = |nodes: usize| (Shape::lopsided(nodes), vec![nodes as i64, 1, nodes as i64 / 5]);
     let random = |nodes, rng: &mut Rng| {
         (Shape::binary(nodes, rng), rng.choose_multiple(1..=nodes as i64, 8))
     };

@@ -133,12 +133,9 @@ pub async fn until(what: &str, mut holds: impl FnMut() -> bool) {
 
 /// One HTTP/1.1 request, such as `GET /metrics`. Returns the status and the whole response.
 pub fn http(address: &str, line: &str, headers: &[&str], body: &[u8]) -> (u16, String) {
-    let mut head = format!("{line} HTTP/1.1\r\nconnection: close\r\n");
-    let defaults = [format!("host: {address}"), format!("content-length: {}", body.len())];
-    let is_set = |name: &str| headers.iter().any(|header| header.starts_with(name));
-    let needed = [!is_set("host"), !is_set("content-length") && !is_set("transfer-encoding")];
-    let defaults = defaults.iter().zip(needed).filter(|(_, needed)| *needed).map(|(it, _)| &**it);
-    for header in defaults.chain(headers.iter().copied()).chain([""]) {
+    let mut head = format!("{line} HTTP/1.1\r\nconnection: close\r\nhost: {address}\r\n");
+    head += &format!("content-length: {}\r\n", body.len());
+    for header in headers.iter().chain(&[""]) {
         head += &format!("{header}\r\n");
     }
     let mut stream = TcpStream::connect(address).unwrap();

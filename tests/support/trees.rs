@@ -43,6 +43,17 @@ impl Shape {
         Self::new((1..nodes).map(|_| (0, false)))
     }
 
+    /// Seven equal legs, whose tips are the last nodes.
+    pub fn spider(nodes: usize) -> Self {
+        Self::new((1..nodes).map(|node| (node.saturating_sub(7), false)))
+    }
+
+    /// A path that turns into a caterpillar a fifth of the way along.
+    pub fn lopsided(nodes: usize) -> Self {
+        let parent = |node| if node <= nodes / 5 { node - 1 } else { (node - 1) & !1 };
+        Self::new((1..nodes).map(|node| (parent(node), false)))
+    }
+
     pub fn with_shuffled_ids(mut self, rng: &mut Rng) -> Self {
         rng.shuffle(&mut self.ids);
         self
