@@ -1,6 +1,8 @@
 version: v2
 modules:
   - path: proto
+    excludes:
+      - proto/released
 lint:
   use:
     - STANDARD

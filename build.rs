@@ -1,10 +1,14 @@
 //! Compiles the schema with protox, so that building needs no `protoc`.
 
-use std::{env, error::Error, fs, path::PathBuf};
+#[cfg(not(feature = "client"))]
+fn main() {}
 
-use prost::Message;
+#[cfg(feature = "client")]
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    use std::{env, fs, path::PathBuf};
 
-fn main() -> Result<(), Box<dyn Error>> {
+    use prost::Message;
+
     println!("cargo::rerun-if-changed=proto");
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let schema = protox::compile(["treegame/v1/treegame.proto"], ["proto"])?;
@@ -13,12 +17,29 @@ fn main() -> Result<(), Box<dyn Error>> {
     let descriptors = schema.encode_to_vec();
     fs::write(out.join("descriptors.bin"), &descriptors)?;
 
-    // The messages with their JSON mapping, and the usual typed stubs.
-    tonic_prost_build::configure().btree_map(".").compile_fds(schema.clone())?;
+    // `treegame::v1`.
+    tonic_prost_build::configure()
+        .build_server(false)
+        .btree_map(".")
+        .type_attribute(".", "#[non_exhaustive]")
+        .compile_fds(schema.clone())?;
     pbjson_build::Builder::new()
         .register_descriptors(&descriptors)?
         .btree_map(["."])
         .build(&[".treegame"])?;
+
+    // `treegame::proto`.
+    let released = protox::compile(["treegame/v1/treegame.proto"], ["proto/released"])?;
+    fs::create_dir_all(out.join("released"))?;
+    pbjson_build::Builder::new()
+        .register_descriptors(&released.encode_to_vec())?
+        .btree_map(["."])
+        .out_dir(out.join("released"))
+        .build(&[".treegame"])?;
+    tonic_prost_build::configure()
+        .btree_map(".")
+        .out_dir(out.join("released"))
+        .compile_fds(released)?;
 
     // The service that the server runs trades in bytes, which it decodes where the work runs.
     fs::create_dir_all(out.join("raw"))?;

@@ -10,6 +10,8 @@ struct Refusal {
     reason: Reason,
     field: String,
     message: String,
+    /// How many of a call's answers would have fitted.
+    answered: Option<u64>,
 }
 
 impl Error {
@@ -20,7 +22,7 @@ impl Error {
         message: impl Into<String>,
     ) -> Self {
         let (field, message) = (field.into(), message.into());
-        Self(Box::new(Refusal { reason, field, message }))
+        Self(Box::new(Refusal { reason, field, message, answered: None }))
     }
 
     /// The cause, stable and machine-readable, such as `DUPLICATE_ID`.
@@ -31,6 +33,16 @@ impl Error {
     /// The offending field as the schema names it, such as `tree.nodes[4].left`. May be empty.
     pub fn field(&self) -> &str {
         &self.0.field
+    }
+
+    pub(crate) fn with_answered(mut self, answered: u64) -> Self {
+        self.0.answered = Some(answered);
+        self
+    }
+
+    /// What `ErrorInfo` carries beside the reason.
+    pub(crate) fn metadata(&self) -> impl Iterator<Item = (&'static str, String)> {
+        self.0.answered.map(|count| ("answered", count.to_string())).into_iter()
     }
 
     pub(crate) fn kind(&self) -> Reason {

@@ -25,19 +25,33 @@
 //! Time and memory are linear in the nodes, whatever the tree's depth. [`proto`] has the messages
 //! and the client of the gRPC service that `treegame serve` runs.
 
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, unused_imports, reason = "other features use it")
+)]
+
+#[cfg(feature = "server")]
 mod api;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 #[allow(rustdoc::bare_urls, reason = "its comments are help text")]
 pub mod cli;
 mod error;
+#[cfg(feature = "formats")]
 mod formats;
 #[cfg(fuzzing)]
 pub mod fuzz;
 mod game;
 mod meter;
+#[cfg(feature = "server")]
+mod playground;
+#[cfg(feature = "client")]
 pub mod proto;
+#[cfg(feature = "server")]
 mod server;
 mod tree;
+#[cfg(feature = "client")]
+pub mod v1;
 
 pub use self::{
     error::Error,

@@ -14,6 +14,11 @@ pub(crate) trait Meter {
     /// Long loops call it every few milliseconds.
     fn spend(&self, steps: usize) -> Result<(), Error>;
 
+    /// Takes the place of `spend` for work that may take more than linear time.
+    fn search(&self, steps: usize) -> Result<(), Error> {
+        self.spend(steps)
+    }
+
     /// Follows freeing `bytes` that were held before the question began.
     fn release(&self, _bytes: usize) {}
 

@@ -8,8 +8,8 @@ use crate::{
     error::{Error, Reason},
     game::{Analyzer, Branch, Move, Outcome, Solution, free_node},
     meter::Meter,
-    proto::{self, batch_analyze_response::Answer},
     tree::{Direction, NodeIndex, Tree},
+    v1::{self, batch_analyze_response::Answer},
 };
 
 /// The most that rating every move allocates for each node: the tree's index, and a path or a column.
@@ -43,7 +43,7 @@ pub(super) struct Asked<'a> {
 }
 
 impl Asked<'_> {
-    fn respond(&self) -> Result<proto::RespondResponse, Error> {
+    fn respond(&self) -> Result<v1::RespondResponse, Error> {
         let id = self.question.opponent_move.ok_or_else(|| {
             let message = "opponent_move is missing: set it to the id of the opponent's node";
             Error::new(Reason::MissingMove, "opponent_move", message)
@@ -52,7 +52,7 @@ impl Asked<'_> {
         let solution = Solution::reply(self.analyzer, opening);
         let best = solution.best();
         let outcome = best.map_or(Outcome::of(0, self.tree.weight(opening)), |best| best.outcome());
-        Ok(proto::RespondResponse {
+        Ok(v1::RespondResponse {
             can_win: Some(outcome == Outcome::Win),
             best: best.map(wire_move),
             branches: self.branches(opening, solution.branches()),
@@ -61,7 +61,7 @@ impl Asked<'_> {
         })
     }
 
-    fn open(&self) -> Result<proto::OpenResponse, Error> {
+    fn open(&self) -> Result<v1::OpenResponse, Error> {
         if !self.analyzer.is_prepared() {
             self.meter.pass(self.tree.len(), size_of::<i64>())?;
         }
@@ -69,7 +69,7 @@ impl Asked<'_> {
         let best = solution.best().expect("a tree has a free node");
         let opening = free_node(self.tree, best.node, String::new)?;
         let replies = Solution::reply(self.analyzer, opening);
-        Ok(proto::OpenResponse {
+        Ok(v1::OpenResponse {
             can_win: Some(best.outcome() == Outcome::Win),
             best: Some(wire_move(best)),
             branches: self.branches(opening, replies.branches()),
@@ -86,7 +86,7 @@ impl Asked<'_> {
         (self.question.max_moves as usize).min(self.tree.len()).min(room)
     }
 
-    pub(super) fn moves(&self, solution: &Solution) -> Result<Vec<proto::Move>, Error> {
+    pub(super) fn moves(&self, solution: &Solution) -> Result<Vec<v1::Move>, Error> {
         let Question { max_moves, candidates, .. } = self.question;
         let count = match (max_moves, candidates.len()) {
             (0, 0) => return Ok(Vec::new()),
@@ -105,15 +105,15 @@ impl Asked<'_> {
         Ok(moves.into_iter().map(wire_move).collect())
     }
 
-    fn branches(&self, node: NodeIndex, branches: &[Branch]) -> Vec<proto::Branch> {
-        let convert = |&Branch { neighbor, weight }| proto::Branch {
+    fn branches(&self, node: NodeIndex, branches: &[Branch]) -> Vec<v1::Branch> {
+        let convert = |&Branch { neighbor, weight }| v1::Branch {
             neighbor: Some(self.tree.id(neighbor)),
             direction: match self.tree.direction(node, neighbor) {
-                Direction::Undirected => proto::Direction::Unspecified,
-                Direction::Parent => proto::Direction::Parent,
-                Direction::Left => proto::Direction::Left,
-                Direction::Right => proto::Direction::Right,
-                Direction::Child => proto::Direction::Child,
+                Direction::Undirected => v1::Direction::Unspecified,
+                Direction::Parent => v1::Direction::Parent,
+                Direction::Left => v1::Direction::Left,
+                Direction::Right => v1::Direction::Right,
+                Direction::Child => v1::Direction::Child,
             } as i32,
             weight: Some(weight),
         };
@@ -121,8 +121,8 @@ impl Asked<'_> {
     }
 }
 
-pub(super) fn wire_move(rated: Move) -> proto::Move {
-    proto::Move {
+pub(super) fn wire_move(rated: Move) -> v1::Move {
+    v1::Move {
         node: Some(rated.node),
         outcome: wire_outcome(rated.outcome()),
         score: Some(rated.score),
@@ -132,8 +132,8 @@ pub(super) fn wire_move(rated: Move) -> proto::Move {
 
 pub(super) fn wire_outcome(outcome: Outcome) -> i32 {
     i32::from(match outcome {
-        Outcome::Win => proto::Outcome::Win,
-        Outcome::Draw => proto::Outcome::Draw,
-        Outcome::Loss => proto::Outcome::Loss,
+        Outcome::Win => v1::Outcome::Win,
+        Outcome::Draw => v1::Outcome::Draw,
+        Outcome::Loss => v1::Outcome::Loss,
     })
 }

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     error::{Error, Reason},
     game::{Guarantees, Outcome, PLAYERS, Position, Solution},
-    proto,
+    v1,
 };
 
 /// The most that playing a game out allocates for each node: a path and the two frontiers.
@@ -16,7 +16,7 @@ const PLAYING_BYTES_PER_NODE: usize = 8 + 32;
 const BYTES_PER_CLAIM: usize = 56;
 
 impl Asked<'_> {
-    pub(super) fn evaluate(&self) -> Result<proto::EvaluateResponse, Error> {
+    pub(super) fn evaluate(&self) -> Result<v1::EvaluateResponse, Error> {
         let history = &self.question.history;
         let players = self.question.players.map_or(2, |players| players as usize);
         if !PLAYERS.contains(&players) {
@@ -28,13 +28,13 @@ impl Asked<'_> {
         self.meter.pass(history.len().min(self.tree.len()), BYTES_PER_CLAIM)?;
         let position = Position::after(self.tree, players, history)?;
 
-        let standing = |player: usize| proto::Standing {
+        let standing = |player: usize| v1::Standing {
             player: player as u32 + 1,
             score: Some(position.score(player)),
             nodes: self.nodes(&position, player),
             ..Default::default()
         };
-        let mut answer = proto::EvaluateResponse {
+        let mut answer = v1::EvaluateResponse {
             to_move: position.to_move().map(|player| player as u32 + 1),
             standings: (0..players).map(standing).collect(),
             ..Default::default()
@@ -49,7 +49,7 @@ impl Asked<'_> {
     fn add_perfect_play(
         &self,
         position: &Position,
-        answer: &mut proto::EvaluateResponse,
+        answer: &mut v1::EvaluateResponse,
     ) -> Result<(), Error> {
         let Question { history, max_line, include_nodes, .. } = self.question;
         let solution = Solution::at(self.analyzer, position);
@@ -83,12 +83,12 @@ impl Asked<'_> {
     fn add_guarantees(
         &self,
         position: &Position,
-        answer: &mut proto::EvaluateResponse,
+        answer: &mut v1::EvaluateResponse,
     ) -> Result<(), Error> {
         let count = self.most_moves();
         self.meter.pass(count, BYTES_PER_MOVE)?;
         let found = Guarantees::at(position, count, self.limits.max_work, self.meter)?;
-        let wire_move = |&(node, score)| proto::Move {
+        let wire_move = |&(node, score)| v1::Move {
             node: Some(node),
             score: Some(score),
             ..Default::default()

@@ -11,7 +11,7 @@ use crate::{
     error::{Error, Reason},
     formats,
     meter::Meter,
-    proto,
+    v1,
 };
 
 /// Answers a unary request, JSON in and JSON out.
@@ -21,11 +21,13 @@ pub(crate) fn answer_json(
     limits: &Limits,
     meter: &dyn Meter,
 ) -> Result<Vec<u8>, Error> {
-    use proto::*;
+    use v1::*;
     let transcode = match method {
         Method::Respond => transcode::<RespondRequest, RespondResponse>,
         Method::Open => transcode::<OpenRequest, OpenResponse>,
         Method::Evaluate => transcode::<EvaluateRequest, EvaluateResponse>,
+        Method::Review => transcode::<ReviewRequest, ReviewResponse>,
+        Method::AnalyzeMany => transcode::<AnalyzeManyRequest, AnalyzeManyResponse>,
         Method::ParseTree => transcode::<ParseTreeRequest, ParseTreeResponse>,
     };
     transcode(method, request, limits, meter)
@@ -91,7 +93,7 @@ fn parsed_size(json: &[u8]) -> usize {
         in_text ^= byte == b'"' && !escaped;
         escaped = in_text && byte == b'\\' && !escaped;
         match byte {
-            b'{' if !in_text => 3 * size_of::<proto::Node>(),
+            b'{' if !in_text => 3 * size_of::<v1::Node>(),
             b',' | b'[' if !in_text => 48,
             0x7f.. if in_text => 24,
             _ if in_text => 3,

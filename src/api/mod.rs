@@ -3,6 +3,7 @@
 mod answer;
 mod evaluate;
 mod json;
+mod many;
 mod parse;
 mod question;
 mod session;
@@ -25,7 +26,7 @@ use crate::{
     error::{Error, Reason},
     game::Analyzer,
     meter::Meter,
-    proto::batch_analyze_response::Answer,
+    v1::batch_analyze_response::Answer,
 };
 
 /// The unary RPCs.
@@ -34,6 +35,8 @@ pub(crate) enum Method {
     Respond,
     Open,
     Evaluate,
+    Review,
+    AnalyzeMany,
     ParseTree,
 }
 
@@ -96,6 +99,8 @@ pub(crate) fn answer(
         Method::Respond => Kind::Respond,
         Method::Open => Kind::Open,
         Method::Evaluate => Kind::Evaluate,
+        Method::Review => return Err(Error::new(Reason::Unsupported, "", "there is no Review")),
+        Method::AnalyzeMany => return many::answer(request, limits, meter),
         Method::ParseTree => {
             return limits.encode(&parse::parse_tree(request, limits, meter)?, meter);
         }
@@ -106,6 +111,7 @@ pub(crate) fn answer(
         Answer::Respond(answer) => limits.encode(&answer, meter),
         Answer::Open(answer) => limits.encode(&answer, meter),
         Answer::Evaluate(answer) => limits.encode(&answer, meter),
+        Answer::Review(answer) => limits.encode(&answer, meter),
         Answer::Error(_) => unreachable!("a question fails with Err"),
     }
 }

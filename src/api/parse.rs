@@ -11,7 +11,7 @@ use crate::{
     error::{Error, Reason},
     formats::{self, Content, Options, Parsed},
     meter::Meter,
-    proto::{self, ParseOptions, ParseTreeRequest, ParseTreeResponse, parse_tree_request},
+    v1::{self, ParseOptions, ParseTreeRequest, ParseTreeResponse, parse_tree_request},
 };
 
 /// A map's entry: in the list that is sorted, in the sort's buffer, and in the B-tree.
@@ -73,7 +73,7 @@ pub(crate) fn read_tree(
         lines_before: 0,
     };
     let parsed = formats::parse(content, options, limits.max_nodes, meter)?;
-    meter.pass(parsed.nodes.len(), size_of::<proto::Node>())?;
+    meter.pass(parsed.nodes.len(), size_of::<v1::Node>())?;
     meter.pass(parsed.weights.len() + parsed.labels.len(), BYTES_PER_ENTRY)?;
     Ok(parsed.into())
 }
@@ -81,12 +81,12 @@ pub(crate) fn read_tree(
 impl From<Parsed> for ParseTreeResponse {
     fn from(parsed: Parsed) -> Self {
         let node =
-            |Node { id, parent, left, right }| proto::Node { id: Some(id), parent, left, right };
-        let tree = proto::Tree {
+            |Node { id, parent, left, right }| v1::Node { id: Some(id), parent, left, right };
+        let tree = v1::Tree {
             nodes: parsed.nodes.into_iter().map(node).collect(),
             weights: parsed.weights.into_iter().collect(),
             blocked: parsed.blocked,
-            ..proto::Tree::default()
+            ..v1::Tree::default()
         };
         Self {
             tree: Some(tree),
@@ -94,6 +94,7 @@ impl From<Parsed> for ParseTreeResponse {
             format: parsed.format.name().into(),
             opponent_move: parsed.opponent_move,
             notes: parsed.notes,
+            ..Self::default()
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::{
     error::{Error, Reason},
     game::Analyzer,
     meter::Meter,
-    proto::{BatchAnalyzeResponse, batch_analyze_response::Answer},
+    v1::{BatchAnalyzeResponse, batch_analyze_response::Answer},
 };
 
 #[derive(Debug, Default)]
@@ -127,7 +127,7 @@ impl Session {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{meter::Unmetered, proto::BatchAnalyzeRequest};
+    use crate::{meter::Unmetered, v1::BatchAnalyzeRequest};
 
     /// Stops work for lack of memory, as the server's meter does before it runs the work again.
     struct Short;

@@ -7,7 +7,7 @@ use tonic_types::{ErrorDetails, StatusExt};
 
 use crate::{
     error::{Error, Reason},
-    proto::AnalysisError,
+    v1::AnalysisError,
 };
 
 impl Reason {
@@ -34,7 +34,8 @@ impl Reason {
 impl From<Error> for Status {
     fn from(error: Error) -> Self {
         let mut details = ErrorDetails::new();
-        details.set_error_info(error.reason(), "treegame", HashMap::new());
+        let metadata = error.metadata().map(|(key, value)| (key.to_owned(), value));
+        details.set_error_info(error.reason(), "treegame", metadata.collect::<HashMap<_, _>>());
         if !error.field().is_empty() {
             details.add_bad_request_violation(error.field(), error.to_string());
         }
@@ -52,6 +53,7 @@ impl From<Error> for AnalysisError {
             message: error.to_string(),
             reason: error.reason().into(),
             field: error.field().into(),
+            node: None,
         }
     }
 }

@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     formats::Format,
-    proto::{Edges, EvaluateRequest, OpenRequest, RespondRequest, Standing, Tree},
+    v1::{Edges, EvaluateRequest, OpenRequest, RespondRequest, Standing, Tree},
 };
 
 /// The most nodes that are drawn in the terminal.
@@ -212,6 +212,7 @@ impl Evaluate {
                 max_line: self.line,
                 players: Some(self.players),
                 include_nodes: self.nodes || asking.drawing.is_some(),
+                ..Default::default()
             };
             let answer =
                 asking.solver.evaluate(request).map_err(|it| asking.names.translate(it))?;

@@ -19,7 +19,7 @@ use super::{
     questions::{self, Chunk, Ticket},
     solver::{Solver, WorkLimit},
 };
-use crate::proto::{BatchAnalyzeResponse, batch_analyze_response::Answer};
+use crate::v1::{BatchAnalyzeResponse, batch_analyze_response::Answer};
 
 /// How many chunks may await their answers: enough to fill a network, and a bound on memory.
 const CHUNKS_IN_FLIGHT: usize = 32;

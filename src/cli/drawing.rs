@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use ahash::{AHashMap, AHashSet};
 
 use super::names::Names;
-use crate::proto::{Node, Standing, Tree};
+use crate::v1::{Node, Standing, Tree};
 
 /// One for each player, light enough for black text.
 const COLORS: [&str; 8] =

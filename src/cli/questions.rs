@@ -10,9 +10,7 @@ use crate::{
     error::{Error, Reason},
     formats::{self, Content, Options},
     meter::Unmetered,
-    proto::{
-        BatchAnalyzeRequest, ParseTreeResponse, RespondRequest, batch_analyze_request::Question,
-    },
+    v1::{BatchAnalyzeRequest, ParseTreeResponse, RespondRequest, batch_analyze_request::Question},
 };
 
 /// What the writer must know about a request.

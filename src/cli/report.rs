@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;
 
 use super::names::Names;
-use crate::proto::{
+use crate::v1::{
     Branch, Direction, EvaluateResponse, Move, OpenResponse, Outcome, RespondResponse,
 };
 

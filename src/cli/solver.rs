@@ -13,9 +13,9 @@ use super::{connection::Connection, names::printable};
 use crate::{
     api::{self, Limits, Method, Session},
     meter::Unmetered,
-    proto::{
+    v1::{
         BatchAnalyzeRequest, BatchAnalyzeResponse, EvaluateRequest, EvaluateResponse, OpenRequest,
-        OpenResponse, RespondRequest, RespondResponse,
+        OpenResponse, RespondRequest, RespondResponse, ReviewRequest, ReviewResponse,
         tree_game_service_client::TreeGameServiceClient,
     },
 };
@@ -74,6 +74,10 @@ impl Solver {
 
     pub(super) fn evaluate(&mut self, request: EvaluateRequest) -> Result<EvaluateResponse> {
         self.call(Method::Evaluate, request, async |client, request| client.evaluate(request).await)
+    }
+
+    pub(super) fn review(&mut self, request: ReviewRequest) -> Result<ReviewResponse> {
+        self.call(Method::Review, request, async |client, request| client.review(request).await)
     }
 
     fn call<Question: Message, Answer: Message + Default>(

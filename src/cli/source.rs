@@ -18,7 +18,7 @@ use crate::{
     api::{self, Limits},
     formats::{Content, Format},
     meter::Unmetered,
-    proto::{ParseOptions, ParseTreeResponse},
+    v1::{ParseOptions, ParseTreeResponse},
 };
 
 #[derive(Args)]
@@ -85,6 +85,7 @@ impl Source {
             right_column: self.right_column.unwrap_or_default(),
             children_column: self.children_column.unwrap_or_default(),
             weight_column: self.weight_column.unwrap_or_default(),
+            ..Default::default()
         };
         let parsed = api::read_tree(Content::Data(&data), &options, &Limits::NONE, &Unmetered)
             .context(origin)?;

@@ -24,7 +24,7 @@ use super::{
 use crate::{
     api::Session,
     error::{Error, Reason},
-    proto::{BatchAnalyzeResponse, batch_analyze_response::Answer},
+    v1::{BatchAnalyzeResponse, batch_analyze_response::Answer},
 };
 
 /// The bytes of small items that share one trip to a worker, and of answers that leave together.

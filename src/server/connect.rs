@@ -139,7 +139,12 @@ fn describe(call: &Call, error: &Error) -> (Code, Value) {
         let name = detail.type_url.rsplit('/').next().unwrap_or_default();
         let mut json = json!({"type": name, "value": STANDARD_NO_PAD.encode(&detail.value)});
         match name {
-            "google.rpc.ErrorInfo" => json["debug"] = json!({"reason": error.reason()}),
+            "google.rpc.ErrorInfo" => {
+                json["debug"] = json!({"reason": error.reason()});
+                for (key, value) in error.metadata() {
+                    json["debug"]["metadata"][key] = value.into();
+                }
+            }
             "google.rpc.BadRequest" => {
                 json["debug"] = json!({"fieldViolations": [{"field": error.field()}]})
             }

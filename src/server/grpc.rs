@@ -167,6 +167,14 @@ impl TreeGameService for Analyses {
         unary(Method::Evaluate, inbox(request)).await
     }
 
+    async fn review(&self, request: Request<Bytes>) -> Result<Response<Bytes>, Status> {
+        unary(Method::Review, inbox(request)).await
+    }
+
+    async fn analyze_many(&self, request: Request<Bytes>) -> Result<Response<Bytes>, Status> {
+        unary(Method::AnalyzeMany, inbox(request)).await
+    }
+
     async fn parse_tree(&self, request: Request<Bytes>) -> Result<Response<Bytes>, Status> {
         unary(Method::ParseTree, inbox(request)).await
     }

@@ -12,7 +12,6 @@ pub(crate) mod grpc;
 mod inbox;
 mod metrics;
 mod origin;
-mod playground;
 mod router;
 mod socket;
 mod tls;

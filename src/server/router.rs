@@ -14,15 +14,17 @@ use super::{
     connect,
     connection::{Peer, Role},
     inbox::Inbox,
-    origin, playground,
+    origin,
 };
 use crate::{
     api::Method,
     error::{Error, Reason, quote},
+    playground,
 };
 
 /// The names of calls in logs and metrics. No caller can add to them.
-pub(super) const ANALYSES: [&str; 5] = ["Respond", "Open", "Evaluate", "ParseTree", "BatchAnalyze"];
+pub(super) const ANALYSES: [&str; 7] =
+    ["Respond", "Open", "Evaluate", "Review", "ParseTree", "BatchAnalyze", "AnalyzeMany"];
 pub(super) const UNKNOWN: &str = "unknown";
 const CHECK: &str = "Health.Check";
 const WATCH: &str = "Health.Watch";
@@ -112,6 +114,8 @@ async fn plain(call: &Arc<Call>, request: Request<Inbox>) -> Result<Response<Bod
         "Respond" => Method::Respond,
         "Open" => Method::Open,
         "Evaluate" => Method::Evaluate,
+        "Review" => Method::Review,
+        "AnalyzeMany" => Method::AnalyzeMany,
         "ParseTree" => Method::ParseTree,
         PREFLIGHT => return Ok(text(StatusCode::NO_CONTENT, "")),
         PAGE => return Ok(page(call, request.uri().path())),
@@ -137,7 +141,13 @@ fn page(call: &Call, path: &str) -> Response<Body> {
             let media = "application/openmetrics-text; version=1.0.0; charset=utf-8";
             respond(StatusCode::OK, media, server.metrics.render(server))
         }
-        _ if has_playground => playground::file(path).unwrap_or_else(not_found),
+        _ if has_playground => playground::file(path).map_or_else(not_found, |(media, content)| {
+            let mut response = respond(StatusCode::OK, media, content);
+            for (name, value) in playground::HEADERS {
+                response.headers_mut().insert(name, HeaderValue::from_static(value));
+            }
+            response
+        }),
         _ => not_found(),
     }
 }

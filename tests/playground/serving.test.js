@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { serve } from "./support.js";
 import { server, visit } from "./visitor.js";
 
-const ASSETS = new URL("../../src/server/playground/", import.meta.url);
+const ASSETS = new URL("../../src/playground/", import.meta.url);
 const status = async (url) => (await fetch(url)).status;
 
 test("every file is served as it is, with protective headers", async () => {

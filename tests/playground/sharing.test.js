@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
-import { command } from "../../src/server/playground/command.js";
+import { command } from "../../src/playground/command.js";
 import { settle } from "./support.js";
 import { server, table, visit } from "./visitor.js";
 

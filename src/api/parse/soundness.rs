@@ -7,7 +7,7 @@ use crate::{
     api::{Limits, Method, answer},
     formats::{Content, Format},
     meter::Unmetered,
-    proto::{OpenRequest, ParseOptions},
+    v1::{OpenRequest, ParseOptions},
 };
 
 /// Panics unless the data is refused in few words, or is a tree that the analyzer accepts and that
@@ -27,6 +27,7 @@ pub(crate) fn check(data: &[u8]) -> bool {
         right_column: flag(32, "3"),
         children_column: flag(64, "kids"),
         weight_column: flag(128, "budget"),
+        ..ParseOptions::default()
     };
     let read = |data, options| read_tree(Content::Data(data), options, &Limits::NONE, &Unmetered);
     let shown = || format!("{options:?}, {:?}", String::from_utf8_lossy(data));

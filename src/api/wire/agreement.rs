@@ -8,7 +8,7 @@ use super::{Decoder, Description, Envelope, Kind, Question};
 use crate::{
     api::Limits,
     meter::Unmetered,
-    proto::{self, batch_analyze_request::Question as Asked},
+    v1::{self, batch_analyze_request::Question as Asked},
 };
 
 /// Panics unless both decoders make the same of `bytes`, as each kind of request.
@@ -26,7 +26,7 @@ pub(crate) fn check(bytes: &[u8]) -> bool {
 
     let actual = Envelope::of(bytes).ok().zip(decoder.item(bytes).ok());
     let actual = actual.map(|(it, question)| (it.id, it.reuse_tree, question.map(as_map)));
-    let expected = proto::BatchAnalyzeRequest::decode(bytes).ok();
+    let expected = v1::BatchAnalyzeRequest::decode(bytes).ok();
     let expected =
         expected.as_ref().map(|it| (&*it.id, it.reuse_tree, it.question.as_ref().map(columns)));
     assert_eq!(actual, expected, "item of {bytes:?}");
@@ -53,6 +53,7 @@ fn columns(asked: &Asked) -> (Description<'_>, Question) {
             question.kind = Kind::Open;
             &it.tree
         }
+        Asked::Review(_) => unreachable!("the decoder has no Review"),
         Asked::Evaluate(it) => {
             (question.max_moves, question.max_line) = (it.max_moves, it.max_line);
             (question.history, question.players) = (it.history.clone(), it.players);
@@ -171,7 +172,7 @@ mod tests {
     /// Runs of nodes as encoders write them take a quicker way, which one changed byte may leave.
     #[test]
     fn agrees_with_prost_on_lists_of_nodes_with_numbers_of_every_length() {
-        use crate::proto::{Node, RespondRequest, Tree};
+        use crate::v1::{Node, RespondRequest, Tree};
         let mut rng = Rng::with_seed(2);
         for _ in 0..20_000 {
             let bits = [2, 14, 28, 29, 63, 64][rng.usize(..6)];

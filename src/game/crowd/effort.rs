@@ -27,7 +27,7 @@ impl<'a> Effort<'a> {
         if self.spent > self.announced {
             self.foresee(0)?;
             let announced = self.limit.min(self.spent + BATCH);
-            self.meter.spend((announced - self.announced) as usize)?;
+            self.meter.search((announced - self.announced) as usize)?;
             self.announced = announced;
         }
         Ok(())

@@ -1,17 +1,12 @@
 //! The playground's files, embedded in the binary.
 
-use http::{HeaderName, HeaderValue, Response, StatusCode};
-use tonic::body::Body;
-
-use super::router::respond;
-
 macro_rules! embed {
     ($($name:literal),* $(,)?) => {
-        &[$((concat!("/playground/", $name), include_str!(concat!("playground/", $name)))),*]
+        &[$((concat!("/playground/", $name), include_str!($name))),*]
     };
 }
 
-const PAGE: &str = include_str!("playground/index.html");
+const PAGE: &str = include_str!("index.html");
 const ASSETS: &[(&str, &str)] = embed![
     "board.js",
     "camera.js",
@@ -41,7 +36,8 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
     connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
     require-trusted-types-for 'script'; trusted-types 'none'";
 
-const HEADERS: [(&str, &str); 5] = [
+/// Sent with every file.
+pub(crate) const HEADERS: [(&str, &str); 5] = [
     ("content-security-policy", POLICY),
     ("x-frame-options", "DENY"),
     ("cross-origin-resource-policy", "same-origin"),
@@ -50,8 +46,8 @@ const HEADERS: [(&str, &str); 5] = [
     ("cache-control", "no-cache"),
 ];
 
-/// The file at `path`, if the playground has one.
-pub(super) fn file(path: &str) -> Option<Response<Body>> {
+/// The media type and the content of the file at `path`, if the playground has one.
+pub(crate) fn file(path: &str) -> Option<(&'static str, &'static str)> {
     let (_, content) = [("/", PAGE)].iter().chain(ASSETS).find(|(name, _)| *name == path)?;
     let media = match path.rsplit('.').next() {
         Some("js") => "text/javascript; charset=utf-8",
@@ -59,9 +55,5 @@ pub(super) fn file(path: &str) -> Option<Response<Body>> {
         Some("svg") => "image/svg+xml",
         _ => "text/html; charset=utf-8",
     };
-    let mut response = respond(StatusCode::OK, media, *content);
-    let headers = HEADERS
-        .map(|(name, value)| (HeaderName::from_static(name), HeaderValue::from_static(value)));
-    response.headers_mut().extend(headers);
-    Some(response)
+    Some((media, content))
 }
