@@ -1,8 +1,9 @@
 //! The one error type, and the stable reasons that `docs/errors.md` lists.
 
+use std::fmt;
+
 /// Why a tree or a question was refused.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{}", .0.message)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error(Box<Refusal>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,6 +13,8 @@ struct Refusal {
     message: String,
     /// How many of a call's answers would have fitted.
     answered: Option<u64>,
+    /// The move at fault, and what is wrong with it, in words that follow its name.
+    faulty_move: Option<(i64, String)>,
 }
 
 impl Error {
@@ -22,10 +25,33 @@ impl Error {
         message: impl Into<String>,
     ) -> Self {
         let (field, message) = (field.into(), message.into());
-        Self(Box::new(Refusal { reason, field, message, answered: None }))
+        Self(Box::new(Refusal { reason, field, message, answered: None, faulty_move: None }))
     }
 
-    /// The cause, stable and machine-readable, such as `DUPLICATE_ID`.
+    #[cold]
+    pub(crate) fn of_move(reason: Reason, field: String, node: i64, fault: &str) -> Self {
+        let message = format!("{field}: node {node} {fault}");
+        let mut error = Self::new(reason, field, message);
+        error.0.faulty_move = Some((node, fault.into()));
+        error
+    }
+
+    /// The cause, to match on.
+    ///
+    /// ```
+    /// use treegame::{Analyzer, Reason, Tree};
+    ///
+    /// let analyzer = Analyzer::new(Tree::from_level_order("[1,2,3]")?);
+    /// let error = analyzer.solve(&[1, 9]).unwrap_err();
+    /// assert_eq!(error.kind(), Reason::UnknownMove);
+    /// assert_eq!((error.field(), error.node()), ("history[1]", Some(9)));
+    /// # Ok::<(), treegame::Error>(())
+    /// ```
+    pub fn kind(&self) -> Reason {
+        self.0.reason
+    }
+
+    /// The cause as the service names it, such as `DUPLICATE_ID`.
     pub fn reason(&self) -> &'static str {
         self.0.reason.name()
     }
@@ -35,6 +61,15 @@ impl Error {
         &self.0.field
     }
 
+    /// The id of the move at fault, where one is.
+    pub fn node(&self) -> Option<i64> {
+        self.faulty_move().map(|(node, _)| node)
+    }
+
+    pub(crate) fn faulty_move(&self) -> Option<(i64, &str)> {
+        self.0.faulty_move.as_ref().map(|(node, fault)| (*node, fault.as_str()))
+    }
+
     pub(crate) fn with_answered(mut self, answered: u64) -> Self {
         self.0.answered = Some(answered);
         self
@@ -42,13 +77,20 @@ impl Error {
 
     /// What `ErrorInfo` carries beside the reason.
     pub(crate) fn metadata(&self) -> impl Iterator<Item = (&'static str, String)> {
-        self.0.answered.map(|count| ("answered", count.to_string())).into_iter()
-    }
-
-    pub(crate) fn kind(&self) -> Reason {
-        self.0.reason
+        let answered = self.0.answered.map(|count| ("answered", count.to_string()));
+        let node = self.node().map(|node| ("node", node.to_string()));
+        let fault = self.faulty_move().map(|(_, fault)| ("fault", fault.to_owned()));
+        [answered, node, fault].into_iter().flatten()
     }
 }
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.0.message)
+    }
+}
+
+impl std::error::Error for Error {}
 
 /// Quotes a caller's text for a message: escaped, and short enough for a gRPC trailer.
 pub(crate) fn quote(text: &str) -> String {
@@ -60,13 +102,14 @@ pub(crate) fn quote(text: &str) -> String {
 
 macro_rules! reasons {
     ($($variant:ident = $name:literal,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub(crate) enum Reason {
-            $($variant,)*
+        /// The cause of an [`Error`]. `docs/errors.md` describes each, and some come only from a server.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Reason {
+            $(#[doc = concat!("`", $name, "`")] $variant,)*
         }
 
         impl Reason {
-            #[cfg(test)]
             pub(crate) const ALL: &[Self] = &[$(Self::$variant,)*];
 
             pub(crate) fn name(self) -> &'static str {

@@ -54,7 +54,10 @@ mod tree;
 pub mod v1;
 
 pub use self::{
-    error::Error,
-    game::{Analyzer, Move, Outcome, Solution},
-    tree::{Node, Tree},
+    error::{Error, Reason},
+    game::{
+        Analyzer, Branch, EvaluateOptions, Evaluation, Grade, Move, Outcome, RatedMove, Review,
+        ReviewOptions, Solution, Standing, Turn,
+    },
+    tree::{Direction, Node, Tree},
 };

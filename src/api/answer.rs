@@ -6,16 +6,13 @@ use super::{
 };
 use crate::{
     error::{Error, Reason},
-    game::{Analyzer, Branch, Move, Outcome, Solution, free_node},
+    game::{Analyzer, Branch, Outcome, Piece, RatedMove, Solution, free_node, listing},
     meter::Meter,
     tree::{Direction, NodeIndex, Tree},
     v1::{self, batch_analyze_response::Answer},
 };
 
-/// The most that rating every move allocates for each node: the tree's index, and a path or a column.
-pub(super) const RATING_BYTES_PER_NODE: usize = Tree::INDEX_BYTES_PER_NODE + 12;
-/// What a listed move takes up while it is ranked and converted, and at least on the wire.
-pub(super) const BYTES_PER_MOVE: usize = 224;
+/// The least that a listed move takes up in an answer.
 const WIRE_BYTES_PER_MOVE: usize = 6;
 
 impl Question {
@@ -30,6 +27,7 @@ impl Question {
             Kind::Respond => asked.respond().map(Answer::Respond),
             Kind::Open => asked.open().map(Answer::Open),
             Kind::Evaluate => asked.evaluate().map(Answer::Evaluate),
+            Kind::Review => asked.review().map(Answer::Review),
         }
     }
 }
@@ -57,7 +55,7 @@ impl Asked<'_> {
             best: best.map(wire_move),
             branches: self.branches(opening, solution.branches()),
             moves: self.moves(&solution)?,
-            outcome: wire_outcome(outcome),
+            outcome: wire_outcome(Some(outcome)),
         })
     }
 
@@ -74,66 +72,68 @@ impl Asked<'_> {
             best: Some(wire_move(best)),
             branches: self.branches(opening, replies.branches()),
             moves: self.moves(&solution)?,
-            outcome: wire_outcome(best.outcome()),
+            outcome: wire_outcome(Some(best.outcome())),
             best_reply: replies.best().map(|reply| reply.node),
         })
     }
 
-    /// How many of the best moves to list.
-    pub(super) fn most_moves(&self) -> usize {
+    /// How many of the best moves to list. Refuses more candidates than an answer can hold.
+    pub(super) fn most_moves(&self) -> Result<usize, Error> {
+        let Question { max_moves, candidates, .. } = self.question;
+        if *max_moves == 0 {
+            self.limits.check_answer(candidates.len() * WIRE_BYTES_PER_MOVE)?;
+        }
         // One move more than can fit is enough to have the answer refused.
         let room = self.limits.max_answer_size / WIRE_BYTES_PER_MOVE + 1;
-        (self.question.max_moves as usize).min(self.tree.len()).min(room)
+        Ok((*max_moves as usize).min(room))
     }
 
-    pub(super) fn moves(&self, solution: &Solution) -> Result<Vec<v1::Move>, Error> {
+    fn moves(&self, solution: &Solution) -> Result<Vec<v1::Move>, Error> {
         let Question { max_moves, candidates, .. } = self.question;
-        let count = match (max_moves, candidates.len()) {
-            (0, 0) => return Ok(Vec::new()),
-            (_, 0) => self.most_moves(),
-            (0, candidates) => candidates,
-            _ => {
-                let message = "max_moves and candidates both say what to list: give only one";
-                return Err(Error::new(Reason::ConflictingOptions, "candidates", message));
-            }
-        };
-        self.limits.check_answer(candidates.len() * WIRE_BYTES_PER_MOVE)?;
-        self.meter.pass(self.tree.len(), RATING_BYTES_PER_NODE)?;
-        self.meter.pass(count, BYTES_PER_MOVE)?;
-        let moves =
-            if *max_moves > 0 { solution.moves(count) } else { solution.rate(candidates)? };
+        if *max_moves == 0 && candidates.is_empty() {
+            return Ok(Vec::new());
+        }
+        let count = self.most_moves()?;
+        listing::admit(self.tree, count, candidates, self.meter)?;
+        self.meter.reserve(self.tree.len() * Analyzer::RATING_BYTES_PER_NODE)?;
+        let moves = if count > 0 { solution.moves(count) } else { solution.rate(candidates)? };
         Ok(moves.into_iter().map(wire_move).collect())
     }
 
-    fn branches(&self, node: NodeIndex, branches: &[Branch]) -> Vec<v1::Branch> {
-        let convert = |&Branch { neighbor, weight }| v1::Branch {
-            neighbor: Some(self.tree.id(neighbor)),
-            direction: match self.tree.direction(node, neighbor) {
-                Direction::Undirected => v1::Direction::Unspecified,
-                Direction::Parent => v1::Direction::Parent,
-                Direction::Left => v1::Direction::Left,
-                Direction::Right => v1::Direction::Right,
-                Direction::Child => v1::Direction::Child,
-            } as i32,
-            weight: Some(weight),
-        };
-        branches.iter().map(convert).collect()
+    fn branches(&self, node: NodeIndex, pieces: &[Piece]) -> Vec<v1::Branch> {
+        pieces.iter().map(|piece| wire_branch(piece.to_branch(self.tree, node))).collect()
     }
 }
 
-pub(super) fn wire_move(rated: Move) -> v1::Move {
+fn wire_branch(branch: Branch) -> v1::Branch {
+    v1::Branch {
+        neighbor: Some(branch.neighbor),
+        direction: i32::from(match branch.direction {
+            Direction::Undirected => v1::Direction::Unspecified,
+            Direction::Parent => v1::Direction::Parent,
+            Direction::Left => v1::Direction::Left,
+            Direction::Right => v1::Direction::Right,
+            Direction::Child => v1::Direction::Child,
+        }),
+        weight: Some(branch.weight),
+    }
+}
+
+pub(super) fn wire_move(rated: impl Into<RatedMove>) -> v1::Move {
+    let rated = rated.into();
     v1::Move {
         node: Some(rated.node),
         outcome: wire_outcome(rated.outcome()),
         score: Some(rated.score),
-        opponent_score: Some(rated.opponent_score),
+        opponent_score: rated.opponent_score,
     }
 }
 
-pub(super) fn wire_outcome(outcome: Outcome) -> i32 {
+pub(super) fn wire_outcome(outcome: Option<Outcome>) -> i32 {
     i32::from(match outcome {
-        Outcome::Win => v1::Outcome::Win,
-        Outcome::Draw => v1::Outcome::Draw,
-        Outcome::Loss => v1::Outcome::Loss,
+        None => v1::Outcome::Unspecified,
+        Some(Outcome::Win) => v1::Outcome::Win,
+        Some(Outcome::Draw) => v1::Outcome::Draw,
+        Some(Outcome::Loss) => v1::Outcome::Loss,
     })
 }

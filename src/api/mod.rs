@@ -1,7 +1,7 @@
 //! From a request's bytes to its answer, synchronously, for every way in.
 
 mod answer;
-mod evaluate;
+mod history;
 mod json;
 mod many;
 mod parse;
@@ -53,8 +53,7 @@ impl Limits {
     /// For work in the caller's own process.
     pub(crate) const NONE: Self =
         Self { max_nodes: usize::MAX, max_answer_size: usize::MAX, max_work: u64::MAX };
-    /// A few seconds.
-    pub(crate) const DEFAULT_MAX_WORK: u64 = 100_000_000;
+    pub(crate) const DEFAULT_MAX_WORK: u64 = crate::game::DEFAULT_MAX_WORK;
 
     pub(crate) fn check_nodes(&self, nodes: usize) -> Result<(), Error> {
         if nodes <= self.max_nodes {
@@ -74,7 +73,8 @@ impl Limits {
         }
         let message = format!(
             "the answer would be over the {} bytes that this server sends (--max-answer-size): \
-             lower max_moves or max_line, list fewer candidates, or leave include_nodes out",
+             lower max_moves, max_line or max_turns, list fewer candidates, or leave \
+             include_nodes out",
             self.max_answer_size
         );
         Err(Error::new(Reason::AnswerTooLarge, "", message))
@@ -99,7 +99,7 @@ pub(crate) fn answer(
         Method::Respond => Kind::Respond,
         Method::Open => Kind::Open,
         Method::Evaluate => Kind::Evaluate,
-        Method::Review => return Err(Error::new(Reason::Unsupported, "", "there is no Review")),
+        Method::Review => Kind::Review,
         Method::AnalyzeMany => return many::answer(request, limits, meter),
         Method::ParseTree => {
             return limits.encode(&parse::parse_tree(request, limits, meter)?, meter);

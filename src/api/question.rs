@@ -13,9 +13,10 @@ pub(super) enum Kind {
     Respond,
     Open,
     Evaluate,
+    Review,
 }
 
-/// The fields of the three kinds of request, but for the tree.
+/// The fields of all kinds of request, but for the tree.
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Question {
     pub(super) kind: Kind,
@@ -26,6 +27,9 @@ pub(super) struct Question {
     pub(super) max_line: u32,
     pub(super) players: Option<u32>,
     pub(super) include_nodes: bool,
+    pub(super) only_mistakes: bool,
+    pub(super) first_turn: u32,
+    pub(super) max_turns: u32,
 }
 
 /// The fields of the schema's `Tree`.

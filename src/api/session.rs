@@ -109,7 +109,7 @@ impl Session {
             return Err(Error::new(Reason::NoTreeToReuse, "reuse_tree", message));
         }
         let (tree, question) = question.ok_or_else(|| {
-            let message = "the request has no question: set respond, open or evaluate";
+            let message = "the request has no question: set respond, open, evaluate or review";
             Error::new(Reason::MissingQuestion, "question", message)
         })?;
         let analyzer = match &self.remembered {

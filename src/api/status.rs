@@ -46,6 +46,18 @@ impl From<Error> for Status {
     }
 }
 
+impl Error {
+    /// The faulty move that a server has refused, if `status` is about one.
+    pub(crate) fn from_status(status: &Status) -> Option<Self> {
+        let details = status.get_error_details();
+        let info = details.error_info()?;
+        let reason = *Reason::ALL.iter().find(|reason| reason.name() == info.reason)?;
+        let field = details.bad_request()?.field_violations.first()?.field.clone();
+        let node = info.metadata.get("node")?.parse().ok()?;
+        Some(Self::of_move(reason, field, node, info.metadata.get("fault")?))
+    }
+}
+
 impl From<Error> for AnalysisError {
     fn from(error: Error) -> Self {
         Self {
@@ -53,7 +65,7 @@ impl From<Error> for AnalysisError {
             message: error.to_string(),
             reason: error.reason().into(),
             field: error.field().into(),
-            node: None,
+            node: error.node(),
         }
     }
 }

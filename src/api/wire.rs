@@ -84,10 +84,15 @@ impl Decoder<'_> {
     ) -> Result<Option<(Description<'a>, Question)>, Error> {
         let (mut item, mut reader) = (None::<(_, Question)>, Reader::new(bytes));
         while let Some(key) = reader.key()? {
-            let kinds = [Kind::Respond, Kind::Open, Kind::Evaluate];
-            let Some(&kind) = kinds.get(key.field.wrapping_sub(2) as usize) else {
-                reader.skip(key)?;
-                continue;
+            let kind = match key.field {
+                2 => Kind::Respond,
+                3 => Kind::Open,
+                4 => Kind::Evaluate,
+                6 => Kind::Review,
+                _ => {
+                    reader.skip(key)?;
+                    continue;
+                }
             };
             // The same member of a oneof merges; another replaces it.
             item.take_if(|(_, question)| question.kind != kind);
@@ -102,21 +107,24 @@ impl Decoder<'_> {
         mut reader: Reader<'a>,
         (tree, question): &mut (Description<'a>, Question),
     ) -> Result<(), Error> {
-        use Kind::{Evaluate, Open, Respond};
+        use Kind::{Evaluate, Open, Respond, Review};
         while let Some(key) = reader.key()? {
             match (question.kind, key.field) {
                 (_, 1) => self.tree(reader.nested(key)?, tree)?,
                 (Respond, 2) => question.opponent_move = Some(reader.number(key)? as i64),
-                (Open, 2) | (Respond | Evaluate, 3) => {
+                (Open, 2) | (Respond | Evaluate | Review, 3) => {
                     question.max_moves = reader.number(key)? as u32
                 }
-                (Open, 3) | (Respond, 4) => {
+                (Open, 3) | (Respond, 4) | (Evaluate, 7) => {
                     self.list(&mut reader, key, &mut question.candidates)?
                 }
-                (Evaluate, 2) => self.list(&mut reader, key, &mut question.history)?,
+                (Evaluate | Review, 2) => self.list(&mut reader, key, &mut question.history)?,
                 (Evaluate, 4) => question.max_line = reader.number(key)? as u32,
-                (Evaluate, 5) => question.players = Some(reader.number(key)? as u32),
+                (Evaluate, 5) | (Review, 4) => question.players = Some(reader.number(key)? as u32),
                 (Evaluate, 6) => question.include_nodes = reader.number(key)? != 0,
+                (Review, 5) => question.only_mistakes = reader.number(key)? != 0,
+                (Review, 6) => question.first_turn = reader.number(key)? as u32,
+                (Review, 7) => question.max_turns = reader.number(key)? as u32,
                 _ => reader.skip(key)?,
             }
         }

@@ -6,7 +6,7 @@ use ahash::AHashMap;
 use anyhow::{Result, anyhow, bail};
 
 use crate::{
-    error::quote,
+    error::{Error, quote},
     formats::{integer, normalize},
     meter::Unmetered,
 };
@@ -85,22 +85,25 @@ impl<'a> Names<'a> {
         Ok(ids)
     }
 
-    /// Puts the service's `history[2]: node 7 ...` into the user's flags and names.
+    /// Puts the refusal of a move into the user's flags and names.
     pub(super) fn translate(&self, error: anyhow::Error) -> anyhow::Error {
-        let message = error.to_string();
-        let translated = message.split_once(": node ").and_then(|(field, rest)| {
-            let (id, fault) = rest.split_once(' ')?;
-            let flag = match field.strip_suffix(']').and_then(|field| field.split_once('[')) {
-                Some(("history", turn)) => {
-                    format!("--history, move {}", turn.parse::<u64>().ok()? + 1)
-                }
-                Some(("candidates", _)) => "--candidates".into(),
-                _ => (field == "opponent_move").then_some("--opponent")?.into(),
-            };
-            Some(format!("{flag}: node {} {fault}", self.of(id.parse().ok()?)))
+        let reworded = error.downcast_ref().and_then(|refusal: &Error| {
+            let (id, fault) = refusal.faulty_move()?;
+            Some(format!("{}: node {} {fault}", flag(refusal.field())?, self.of(id)))
         });
-        anyhow!("{}", printable(&translated.unwrap_or(message)))
+        anyhow!("{}", printable(&reworded.unwrap_or_else(|| error.to_string())))
     }
+}
+
+/// Where the user gave the move in a request's field, such as `history[2]`.
+fn flag(field: &str) -> Option<String> {
+    let (name, place) = field.trim_end_matches(']').split_once('[').unwrap_or((field, ""));
+    Some(match name {
+        "history" => format!("--history, move {}", place.parse::<u32>().ok()?.checked_add(1)?),
+        "candidates" => "--candidates".into(),
+        "opponent_move" => "--opponent".into(),
+        _ => return None,
+    })
 }
 
 /// Escapes what a terminal would obey rather than show. The escapes are also JSON's.

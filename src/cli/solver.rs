@@ -142,6 +142,9 @@ impl Answers {
 
 /// A refusal speaks for itself. A failure of the transport hides its cause at the end of a chain.
 fn describe(status: Status) -> anyhow::Error {
+    if let Some(faulty_move) = crate::Error::from_status(&status) {
+        return faulty_move.into();
+    }
     let causes = std::iter::successors(std::error::Error::source(&status), |cause| cause.source());
     match causes.last() {
         Some(cause) => anyhow!("the connection to the server failed: {cause}"),

@@ -1,29 +1,58 @@
 //! A tree, and what is worth remembering between questions about it.
 
-use std::sync::OnceLock;
-
-use ahash::AHashMap;
+use std::{cmp::Ordering, sync::OnceLock};
 
 use super::{
-    Position, Solution, opening,
+    Solution, free_node,
+    listing::{Ranked, Shortlist},
+    opening,
+    position::Position,
     race::Race,
-    rating::{Rating, Shortlist},
+    rating::Rating,
 };
 use crate::{
     Error,
     meter::Meter,
-    tree::{NodeIndex, Tree, Weight},
+    tree::{Direction, HashMap, NodeIndex, Tree, Weight},
 };
 
 /// How many of a node's branches an answer lists.
-const LISTED_BRANCHES: usize = 16;
+pub(crate) const LISTED_BRANCHES: usize = 16;
 const HUB_DEGREE: usize = 48;
 
 /// One of the pieces that claiming a node cuts the free nodes into.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Branch {
+    /// The id of the piece's node that touches the claimed node.
+    pub neighbor: i64,
+    /// How that one is linked to the claimed node.
+    pub direction: Direction,
+    /// The piece's points: its node count, unless the tree has weights.
+    pub weight: i64,
+}
+
+/// A branch as the solvers see it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Branch {
-    pub(crate) neighbor: NodeIndex,
-    pub(crate) weight: Weight,
+pub(crate) struct Piece {
+    pub(super) neighbor: NodeIndex,
+    pub(super) weight: Weight,
+}
+
+impl Piece {
+    pub(crate) fn to_branch(self, tree: &Tree, around: NodeIndex) -> Branch {
+        let direction = tree.direction(around, self.neighbor);
+        Branch { neighbor: tree.id(self.neighbor), direction, weight: self.weight }
+    }
+}
+
+impl Ranked for Piece {
+    /// Heaviest first, ties by lowest neighbor.
+    #[inline]
+    fn rank(&self, other: &Self, tree: &Tree) -> Ordering {
+        let by_neighbor = || tree.id(self.neighbor).cmp(&tree.id(other.neighbor));
+        other.weight.cmp(&self.weight).then_with(by_neighbor)
+    }
 }
 
 /// Answers questions about one tree.
@@ -40,12 +69,16 @@ struct Memory {
     /// the first place if it has more than two.
     children: Vec<[NodeIndex; 2]>,
     /// The listed branches of nodes that have too many to sort for every question.
-    hubs: AHashMap<NodeIndex, Box<[Branch]>>,
+    hubs: HashMap<NodeIndex, Box<[Piece]>>,
 }
 
 impl Analyzer {
     /// The most that a prepared analyzer holds for each node, beside the tree.
     pub(crate) const BYTES_PER_NODE: usize = 16;
+    /// The most that rating every move allocates for each node: the tree's index, a position, and a
+    /// path or a column of weights.
+    pub(crate) const RATING_BYTES_PER_NODE: usize =
+        Tree::INDEX_BYTES_PER_NODE + 2 * Position::BYTES_PER_NODE + Tree::PATH_BYTES_PER_NODE;
 
     /// Takes O(n). After that the best opening, and the best reply to any opening, take O(1).
     pub fn new(tree: Tree) -> Self {
@@ -59,11 +92,30 @@ impl Analyzer {
     pub fn solve(&self, history: &[i64]) -> Result<Solution<'_>, Error> {
         Ok(match *history {
             [] => Solution::opening(self),
-            [id] => {
-                Solution::reply(self, super::free_node(&self.tree, id, || "history[0]".into())?)
-            }
+            [id] => Solution::reply(self, free_node(&self.tree, id, || "history[0]".into())?),
             _ => Solution::at(self, &Position::after(&self.tree, 2, history)?),
         })
+    }
+
+    /// All the pieces that claiming `node` cuts the free nodes into: heaviest first, ties by lowest
+    /// neighbor.
+    ///
+    /// ```
+    /// use treegame::{Analyzer, Direction, Tree};
+    ///
+    /// let analyzer = Analyzer::new(Tree::from_level_order("[1,2,3,4,5,6,7,8,9,10,11]")?);
+    /// let branches = analyzer.branches(3)?;
+    /// assert_eq!(branches.iter().map(|it| it.weight).collect::<Vec<_>>(), [8, 1, 1]);
+    /// assert_eq!((branches[0].neighbor, branches[0].direction), (1, Direction::Parent));
+    /// # Ok::<(), treegame::Error>(())
+    /// ```
+    pub fn branches(&self, node: i64) -> Result<Vec<Branch>, Error> {
+        let tree = &self.tree;
+        let node = free_node(tree, node, || "node".into())?;
+        let mut pieces: Vec<_> =
+            tree.neighbors(node).filter_map(|it| piece(tree, node, it)).collect();
+        pieces.sort_unstable_by(|a, b| a.rank(b, tree));
+        Ok(pieces.iter().map(|piece| piece.to_branch(tree, node)).collect())
     }
 
     /// For a single question, which is quicker to answer from scratch than to prepare for.
@@ -92,7 +144,7 @@ impl Analyzer {
                     && tree.neighbors(node).nth(HUB_DEGREE).is_some()
             };
             let hubs = tree.free_nodes().filter(is_hub);
-            let hubs = hubs.map(|node| (node, self.branches(node).into())).collect();
+            let hubs = hubs.map(|node| (node, self.heaviest_pieces(node).into())).collect();
             Memory { best_opening: opening::best(tree), children, hubs }
         });
     }
@@ -102,7 +154,7 @@ impl Analyzer {
     }
 
     /// Makes up to `limit` moves of perfect play.
-    pub(crate) fn play(
+    pub(super) fn play(
         &self,
         position: &mut Position,
         limit: usize,
@@ -123,15 +175,13 @@ impl Analyzer {
         self.memory.get().map_or_else(|| opening::best(&self.tree), |it| it.best_opening)
     }
 
-    /// The heaviest branches around a free node, heaviest first, ties by lowest neighbor.
-    pub(crate) fn branches(&self, node: NodeIndex) -> Vec<Branch> {
+    /// The first few of [`Self::branches`], which the service lists.
+    pub(super) fn heaviest_pieces(&self, node: NodeIndex) -> Vec<Piece> {
         let tree = &self.tree;
-        let mut list = Shortlist::new(LISTED_BRANCHES, |a: &Branch, b: &Branch| {
-            b.weight.cmp(&a.weight).then_with(|| tree.id(a.neighbor).cmp(&tree.id(b.neighbor)))
-        });
+        let mut list = Shortlist::new(tree, LISTED_BRANCHES);
         let offer = |neighbor| {
-            if !tree.is_blocked(neighbor) {
-                list.offer(Branch { neighbor, weight: tree.branch_weight(node, neighbor) });
+            if let Some(piece) = piece(tree, node, neighbor) {
+                list.offer(piece);
             }
         };
         let memory = self.memory.get();
@@ -146,6 +196,12 @@ impl Analyzer {
         }
         list.finish()
     }
+}
+
+/// What a free node reaches by way of `neighbor`, unless that is blocked.
+fn piece(tree: &Tree, node: NodeIndex, neighbor: NodeIndex) -> Option<Piece> {
+    (!tree.is_blocked(neighbor))
+        .then(|| Piece { neighbor, weight: tree.branch_weight(node, neighbor) })
 }
 
 /// The children in a node's entry of [`Memory::children`], unless it has more than two.

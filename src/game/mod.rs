@@ -2,20 +2,30 @@
 
 mod analyzer;
 mod crowd;
+mod evaluation;
+mod judge;
+pub(crate) mod listing;
 mod opening;
 mod position;
 mod race;
 mod rating;
 mod reply;
+mod review;
 mod solution;
+mod steps;
 
 pub use self::{
-    analyzer::Analyzer,
-    rating::{Move, Outcome},
+    analyzer::{Analyzer, Branch},
+    evaluation::{EvaluateOptions, Evaluation, Standing},
+    rating::{Move, Outcome, RatedMove},
+    review::{Grade, Review, ReviewOptions, Turn},
     solution::Solution,
 };
 pub(crate) use self::{
-    analyzer::Branch,
-    crowd::{Guarantees, PLAYERS},
-    position::{Position, free_node},
+    analyzer::{LISTED_BRANCHES, Piece},
+    position::free_node,
 };
+
+const MOST_PLAYERS: usize = 8;
+/// Steps of search that last a few seconds.
+pub(crate) const DEFAULT_MAX_WORK: u64 = 100_000_000;

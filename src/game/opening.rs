@@ -4,7 +4,7 @@
 //! heaviest other component, and takes all of that. A reply farther into a branch wins only part of
 //! the branch. The opponent picks whichever of the two serves them better.
 
-use super::rating::Rating;
+use super::rating::{Rating, keep_best};
 use crate::tree::{Tree, Weight};
 
 pub(super) fn rate_all(tree: &Tree, mut visit: impl FnMut(Rating)) {
@@ -43,11 +43,7 @@ pub(super) fn best(tree: &Tree) -> Rating {
             touches_opponent: false,
         };
     }
-    let mut best: Option<Rating> = None;
-    rate_all(tree, |opening| {
-        if best.is_none_or(|best| opening.rank(&best, tree).is_lt()) {
-            best = Some(opening);
-        }
-    });
+    let mut best = None;
+    rate_all(tree, keep_best(&mut best, tree));
     best.expect("a tree has a free node")
 }

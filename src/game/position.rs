@@ -1,16 +1,17 @@
 //! The rules: who owns what, whose turn it is, and which moves are legal.
 
+use super::MOST_PLAYERS;
 use crate::{
     error::{Error, Reason},
     tree::{NodeId, NodeIndex, Tree, Weight},
 };
 
 /// Counts from 0, in order of play.
-pub(crate) type Player = usize;
+pub(super) type Player = usize;
 
 /// A position that legal moves lead to, for any number of players.
 #[derive(Clone, Debug)]
-pub(crate) struct Position<'t> {
+pub(super) struct Position<'t> {
     pub(super) tree: &'t Tree,
     /// In order of play, so it starts with each player's first claim.
     claims: Vec<NodeIndex>,
@@ -19,6 +20,8 @@ pub(crate) struct Position<'t> {
     scores: Vec<Weight>,
     /// How many free nodes each player touches.
     options: Vec<usize>,
+    /// The topmost node of each player who has one.
+    tops: Vec<NodeIndex>,
     free: usize,
     to_move: Option<Player>,
 }
@@ -34,16 +37,14 @@ pub(crate) fn free_node(
         Some(_) => (Reason::BlockedMove, "is blocked: pick a free node"),
         None => (Reason::UnknownMove, "is not in the tree: use one of the tree's ids"),
     };
-    Err(bad_move(reason, field(), id, fault))
-}
-
-/// The command line relies on this wording, to put in its own flags and names.
-pub(super) fn bad_move(reason: Reason, field: String, id: NodeId, fault: &str) -> Error {
-    let message = format!("{field}: node {id} {fault}");
-    Error::new(reason, field, message)
+    Err(Error::of_move(reason, field(), id, fault))
 }
 
 impl<'t> Position<'t> {
+    pub(super) const BYTES_PER_NODE: usize = size_of::<u8>();
+    /// The list of claims doubles as it grows.
+    pub(super) const BYTES_PER_CLAIM: usize = 2 * size_of::<NodeIndex>();
+
     pub(super) fn new(tree: &'t Tree, players: usize) -> Self {
         Self {
             tree,
@@ -51,13 +52,18 @@ impl<'t> Position<'t> {
             owners: vec![0; tree.len()],
             scores: vec![0; players],
             options: vec![0; players],
+            tops: Vec::new(),
             free: tree.free_nodes().count(),
             to_move: Some(0),
         }
     }
 
     /// Plays `history` from the start, in O(n).
-    pub(crate) fn after(tree: &'t Tree, players: usize, history: &[NodeId]) -> Result<Self, Error> {
+    pub(super) fn after(tree: &'t Tree, players: usize, history: &[NodeId]) -> Result<Self, Error> {
+        if !(2..=MOST_PLAYERS).contains(&players) {
+            let message = format!("players is {players}: give a number from 2 to {MOST_PLAYERS}");
+            return Err(Error::new(Reason::InvalidPlayers, "players", message));
+        }
         let mut position = Self::new(tree, players);
         for (turn, &id) in history.iter().enumerate() {
             position.claim(position.legal_move(id, || format!("history[{turn}]"))?);
@@ -65,24 +71,24 @@ impl<'t> Position<'t> {
         Ok(position)
     }
 
-    pub(crate) fn players(&self) -> usize {
+    pub(super) fn players(&self) -> usize {
         self.scores.len()
     }
 
     /// `None` once the game is over.
-    pub(crate) fn to_move(&self) -> Option<Player> {
+    pub(super) fn to_move(&self) -> Option<Player> {
         self.to_move
     }
 
-    pub(crate) fn claims(&self) -> &[NodeIndex] {
+    pub(super) fn claims(&self) -> &[NodeIndex] {
         &self.claims
     }
 
-    pub(crate) fn score(&self, player: Player) -> Weight {
+    pub(super) fn score(&self, player: Player) -> Weight {
         self.scores[player]
     }
 
-    pub(crate) fn owner(&self, node: NodeIndex) -> Option<Player> {
+    pub(super) fn owner(&self, node: NodeIndex) -> Option<Player> {
         usize::from(self.owners[node.get()]).checked_sub(1)
     }
 
@@ -101,21 +107,38 @@ impl<'t> Position<'t> {
         owned.flat_map(|&node| self.tree.neighbors(node)).filter(|&node| self.is_free(node))
     }
 
-    fn legal_move(&self, id: NodeId, field: impl Fn() -> String) -> Result<NodeIndex, Error> {
+    /// How many nodes [`Self::frontier`] has.
+    pub(super) fn options(&self, player: Player) -> usize {
+        self.options[player]
+    }
+
+    /// A territory is connected, so a free node that touches it hangs from it or is above its top.
+    fn touches(&self, node: NodeIndex, player: Player) -> bool {
+        self.tree.parent(node).is_some_and(|parent| self.owner(parent) == Some(player))
+            || self.tree.parent(self.tops[player]) == Some(node)
+    }
+
+    /// The node that a move names, if the player to move may claim it. Takes O(1).
+    pub(super) fn legal_move(
+        &self,
+        id: NodeId,
+        field: impl Fn() -> String,
+    ) -> Result<NodeIndex, Error> {
         let node = free_node(self.tree, id, &field)?;
-        let touches = |player| self.tree.neighbors(node).any(|it| self.owner(it) == Some(player));
         let fault = match (self.owner(node), self.to_move) {
             (Some(owner), _) => {
-                format!("already belongs to player {}: pick a free node", owner + 1)
+                format!("is taken, and belongs to player {}: pick a free node", owner + 1)
             }
             (None, None) => "comes after the end of the game: remove it".into(),
-            (None, Some(player)) if self.is_placing() || touches(player) => return Ok(node),
+            (None, Some(player)) if self.is_placing() || self.touches(node, player) => {
+                return Ok(node);
+            }
             (None, Some(player)) => format!(
                 "touches no node of player {}, whose turn it is: pick a neighbor of their nodes",
                 player + 1
             ),
         };
-        Err(bad_move(Reason::IllegalMove, field(), id, &fault))
+        Err(Error::of_move(Reason::IllegalMove, field(), id, &fault))
     }
 
     /// Makes a legal move, in O(its neighbors).
@@ -127,6 +150,11 @@ impl<'t> Position<'t> {
                 Some(owner) => self.options[owner] -= 1,
                 None => self.options[player] += usize::from(!self.tree.is_blocked(neighbor)),
             }
+        }
+        match self.tops.get_mut(player) {
+            Some(top) if self.tree.parent(*top) == Some(node) => *top = node,
+            Some(_) => {}
+            None => self.tops.push(node),
         }
         self.claims.push(node);
         self.owners[node.get()] = player as u8 + 1;

@@ -1,14 +1,15 @@
-//! Two players who both own a node: all moves in O(n), and a game played out in O(n log n).
+//! Two players who both own a node: any move in O(1), and a game played out in O(n log n).
 //!
 //! Only the free nodes on the path between the two territories are contested, and each brings
 //! along all that hangs from it. A player who steps onto the path gets half of them, rounded up.
 //! Any other move hands that step to the opponent, and gets half rounded down.
 
-use std::{cmp::Reverse, collections::BinaryHeap, ops::Range};
+use std::ops::Range;
 
 use super::{
     position::{Player, Position},
-    rating::Rating,
+    rating::{Rating, keep_best},
+    steps::{Frontiers, Steps},
 };
 use crate::{
     Error,
@@ -16,11 +17,11 @@ use crate::{
     tree::{NodeIndex, Weight},
 };
 
-#[derive(Clone, Debug)]
+/// Follows one game, whose positions it must be shown in order.
 pub(super) struct Race {
     /// From the first player's first claim to the second's. Empty if they cannot meet.
     path: Vec<NodeIndex>,
-    /// The part of `path` that is free.
+    /// The part of `path` that was free when last seen.
     gap: Range<usize>,
 }
 
@@ -29,40 +30,45 @@ impl Race {
         let (tree, claims) = (position.tree, position.claims());
         let meet = tree.connects(claims[0], claims[1]);
         let path = if meet { tree.path(claims[0], claims[1]) } else { Vec::new() };
-        let start = path.partition_point(|&node| position.owner(node) == Some(0));
-        let end = path.partition_point(|&node| position.owner(node) != Some(1));
-        Self { path, gap: start..end }
+        Self { gap: 0..path.len(), path }
     }
 
-    pub(super) fn rate_all(&self, position: &Position, mut visit: impl FnMut(Rating)) {
-        if let Some(player) = position.to_move() {
-            position.frontier(player).for_each(|node| visit(self.rate(position, player, node)));
-        }
-    }
-
-    /// The move along the path.
-    fn advance(&self, player: Player) -> Option<NodeIndex> {
+    pub(super) fn steps(&mut self, position: &Position) -> Steps {
+        let mut steps = Steps::default();
+        let Some(player) = position.to_move() else { return steps };
+        self.narrow(position);
         let gap = &self.path[self.gap.clone()];
-        if player == 0 { gap.first() } else { gap.last() }.copied()
-    }
-
-    fn rate(&self, position: &Position, player: Player, node: NodeIndex) -> Rating {
-        let advances = self.advance(player) == Some(node);
-        let gains = (self.gap.len() + usize::from(advances)) / 2;
-        let border = if player == 0 { self.gap.start + gains } else { self.gap.end - gains };
-        let scores = self.scores(position, border);
-        let touches_opponent = advances && self.gap.len() == 1;
-        Rating { node, score: scores[player], opponent_score: scores[1 - player], touches_opponent }
-    }
-
-    /// The final scores if the second player's part of the path starts at `border`.
-    fn scores(&self, position: &Position, border: usize) -> [Weight; 2] {
-        let tree = position.tree;
-        if self.path.is_empty() {
-            return [0, 1].map(|player| tree.component_weight(position.claims()[player]));
+        steps.quiet = self.scores(position, player, gap.len() / 2);
+        if let Some(&node) = if player == 0 { gap.first() } else { gap.last() } {
+            let (score, opponent_score) = self.scores(position, player, gap.len().div_ceil(2));
+            let touches_opponent = gap.len() == 1;
+            steps.add_advance(Rating { node, score, opponent_score, touches_opponent });
         }
-        let (first, second) = (self.path[border - 1], self.path[border]);
-        [tree.branch_weight(second, first), tree.branch_weight(first, second)]
+        steps
+    }
+
+    /// Takes from each end of the gap what the player there has claimed since.
+    fn narrow(&mut self, position: &Position) {
+        let owner = |place: usize| position.owner(self.path[place]);
+        while !self.gap.is_empty() && owner(self.gap.start) == Some(0) {
+            self.gap.start += 1;
+        }
+        while !self.gap.is_empty() && owner(self.gap.end - 1) == Some(1) {
+            self.gap.end -= 1;
+        }
+    }
+
+    /// The final scores of `player` and of the opponent, if `player` gains so much of the gap.
+    fn scores(&self, position: &Position, player: Player, gains: usize) -> (Weight, Weight) {
+        let tree = position.tree;
+        let scores = if self.path.is_empty() {
+            [0, 1].map(|player| tree.component_weight(position.claims()[player]))
+        } else {
+            let border = if player == 0 { self.gap.start + gains } else { self.gap.end - gains };
+            let (first, second) = (self.path[border - 1], self.path[border]);
+            [tree.branch_weight(second, first), tree.branch_weight(first, second)]
+        };
+        (scores[player], scores[1 - player])
     }
 
     /// Makes the best move until `position` has `limit` claims or the game is over.
@@ -72,32 +78,14 @@ impl Race {
         limit: usize,
         meter: &dyn Meter,
     ) -> Result<(), Error> {
-        let tree = position.tree;
-        let entry = |node: NodeIndex| Reverse((tree.id(node), node));
-        let mut frontiers: [BinaryHeap<_>; 2] =
-            [0, 1].map(|player| position.frontier(player).map(entry).collect());
-        while let Some(player) = position.to_move()
-            && position.claims().len() < limit
-        {
+        let mut frontiers = Frontiers::default();
+        while position.claims().len() < limit {
             meter.spend(1)?;
-            let frontier = &mut frontiers[player];
-            while frontier.peek().is_some_and(|&Reverse((_, node))| !position.is_free(node)) {
-                frontier.pop();
-            }
-            // Moves off the path are all worth the same, so only the lowest can be the best.
-            let lowest = frontier.peek().map(|&Reverse((_, node))| node);
-            let moves = lowest.into_iter().chain(self.advance(player));
-            let rated = moves.map(|node| self.rate(position, player, node));
-            let best = rated.min_by(|a, b| a.rank(b, tree)).expect("the player can move").node;
-            if self.advance(player) == Some(best) {
-                if player == 0 {
-                    self.gap.next()
-                } else {
-                    self.gap.next_back()
-                };
-            }
-            position.claim(best);
-            frontier.extend(tree.neighbors(best).filter(|&it| position.is_free(it)).map(entry));
+            let mut best = None;
+            let steps = self.steps(position);
+            frontiers.rate_best(position, &steps, 1, keep_best(&mut best, position.tree));
+            let Some(best) = best else { break };
+            position.claim(best.node);
         }
         Ok(())
     }

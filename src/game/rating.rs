@@ -2,14 +2,15 @@
 
 use std::cmp::Ordering;
 
+use super::{listing::Ranked, position::Position};
 use crate::tree::{NodeIndex, Tree, Weight};
 
-/// How a game ends for one of two players.
+/// How a game ends for one player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
-    /// With more points than the opponent.
+    /// With more points than any opponent.
     Win,
-    /// With as many.
+    /// With as many as the best of them.
     Draw,
     /// With fewer.
     Loss,
@@ -25,7 +26,7 @@ impl Outcome {
     }
 }
 
-/// A move, and how the game ends when both sides then play perfectly.
+/// A move of one of two players, and how the game ends when both then play perfectly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Move {
@@ -44,57 +45,73 @@ impl Move {
     }
 }
 
+/// A move and what it is worth, for any number of players.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RatedMove {
+    /// The id of the node to claim.
+    pub node: i64,
+    /// The final score of the player who makes the move, under perfect play. With three players or
+    /// more: the score that the move guarantees, whatever the others do.
+    pub score: i64,
+    /// The other player's final score. `None` with three players or more.
+    pub opponent_score: Option<i64>,
+}
+
+impl RatedMove {
+    /// How the game ends for the player who makes the move. `None` with three players or more.
+    pub fn outcome(&self) -> Option<Outcome> {
+        Some(Outcome::of(self.score, self.opponent_score?))
+    }
+}
+
+impl From<Move> for RatedMove {
+    fn from(Move { node, score, opponent_score }: Move) -> Self {
+        Self { node, score, opponent_score: Some(opponent_score) }
+    }
+}
+
 /// A move as the solvers see it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Rating {
     pub(super) node: NodeIndex,
     pub(super) score: Weight,
+    /// 0 with three players or more.
     pub(super) opponent_score: Weight,
     pub(super) touches_opponent: bool,
 }
 
 impl Rating {
-    /// Best first: by margin, by score, next to an opponent, by lowest id.
+    /// What a player plays for: the margin, then the score.
     #[inline]
-    pub(super) fn rank(&self, other: &Self, tree: &Tree) -> Ordering {
-        let merit = |it: &Self| (it.score - it.opponent_score, it.score, it.touches_opponent);
-        merit(other).cmp(&merit(self)).then_with(|| tree.id(self.node).cmp(&tree.id(other.node)))
+    pub(super) fn merit(&self) -> (Weight, Weight) {
+        (self.score - self.opponent_score, self.score)
     }
 
     pub(super) fn to_move(self, tree: &Tree) -> Move {
         Move { node: tree.id(self.node), score: self.score, opponent_score: self.opponent_score }
     }
-}
 
-/// The first `limit` of the items offered, in O(1) an item and room for twice the limit.
-pub(super) struct Shortlist<T, F> {
-    items: Vec<T>,
-    limit: usize,
-    order: F,
-    /// Whatever comes after this is out of the running.
-    bar: Option<T>,
-}
-
-impl<T: Copy, F: Fn(&T, &T) -> Ordering> Shortlist<T, F> {
-    pub(super) fn new(limit: usize, order: F) -> Self {
-        Self { items: Vec::new(), limit, order, bar: None }
+    pub(super) fn to_rated_move(self, position: &Position) -> RatedMove {
+        let opponent_score = (position.players() == 2).then_some(self.opponent_score);
+        RatedMove { node: position.tree.id(self.node), score: self.score, opponent_score }
     }
+}
 
+impl Ranked for Rating {
+    /// By merit, then next to an opponent, then by lowest id.
     #[inline]
-    pub(super) fn offer(&mut self, item: T) {
-        if self.bar.is_some_and(|bar| (self.order)(&item, &bar).is_gt()) {
-            return;
-        }
-        self.items.push(item);
-        if self.items.len() > self.limit.saturating_mul(2) {
-            self.bar = Some(*self.items.select_nth_unstable_by(self.limit, &self.order).1);
-            self.items.truncate(self.limit);
-        }
+    fn rank(&self, other: &Self, tree: &Tree) -> Ordering {
+        let key = |it: &Self| (it.merit(), it.touches_opponent);
+        key(other).cmp(&key(self)).then_with(|| tree.id(self.node).cmp(&tree.id(other.node)))
     }
+}
 
-    pub(super) fn finish(mut self) -> Vec<T> {
-        self.items.sort_unstable_by(&self.order);
-        self.items.truncate(self.limit);
-        self.items
+/// A visitor that leaves the best of the moves that it is shown in `best`.
+pub(super) fn keep_best(best: &mut Option<Rating>, tree: &Tree) -> impl FnMut(Rating) {
+    move |rating| {
+        if best.is_none_or(|best| rating.rank(&best, tree).is_lt()) {
+            *best = Some(rating);
+        }
     }
 }

@@ -1,19 +1,16 @@
 //! A two-player position, handed to the solver for its stage of the game.
 
-use ahash::AHashMap;
-
 use super::{
-    Analyzer, Branch, Move, Position, free_node, opening,
-    position::bad_move,
+    Analyzer, Move, Piece,
+    listing::{Candidates, Shortlist},
+    opening,
+    position::Position,
     race::Race,
-    rating::{Rating, Shortlist},
+    rating::{Rating, keep_best},
     reply,
+    steps::Steps,
 };
-use crate::{
-    error::{Error, Reason},
-    meter::Unmetered,
-    tree::NodeIndex,
-};
+use crate::{Error, meter::Unmetered, tree::NodeIndex};
 
 /// What perfect play makes of a two-player position.
 ///
@@ -28,8 +25,8 @@ pub struct Solution<'a> {
 #[derive(Debug)]
 enum Stage<'a> {
     Opening,
-    Reply(NodeIndex, Vec<Branch>),
-    Race(Position<'a>, Race),
+    Reply(NodeIndex, Vec<Piece>),
+    Race(Position<'a>, Box<Steps>),
 }
 
 impl<'a> Solution<'a> {
@@ -38,14 +35,17 @@ impl<'a> Solution<'a> {
     }
 
     pub(crate) fn reply(analyzer: &'a Analyzer, opening: NodeIndex) -> Self {
-        Self { analyzer, stage: Stage::Reply(opening, analyzer.branches(opening)) }
+        Self { analyzer, stage: Stage::Reply(opening, analyzer.heaviest_pieces(opening)) }
     }
 
-    pub(crate) fn at(analyzer: &'a Analyzer, position: &Position<'a>) -> Self {
+    pub(super) fn at(analyzer: &'a Analyzer, position: &Position<'a>) -> Self {
         match *position.claims() {
             [] => Self::opening(analyzer),
             [opening] => Self::reply(analyzer, opening),
-            _ => Self { analyzer, stage: Stage::Race(position.clone(), Race::new(position)) },
+            _ => {
+                let steps = Race::new(position).steps(position);
+                Self { analyzer, stage: Stage::Race(position.clone(), steps.into()) }
+            }
         }
     }
 
@@ -56,28 +56,20 @@ impl<'a> Solution<'a> {
 
     /// Up to `limit` legal moves, best first, in O(n + limit log limit).
     pub fn moves(&self, limit: usize) -> Vec<Move> {
-        self.ranked(limit).iter().map(|rating| rating.to_move(self.analyzer.tree())).collect()
+        let tree = self.analyzer.tree();
+        let mut list = Shortlist::new(tree, limit);
+        if limit > 0 {
+            self.rate_all(|rating| list.offer(rating));
+        }
+        list.finish().iter().map(|rating| rating.to_move(tree)).collect()
     }
 
     /// The given moves in the order given, in O(n), or an error if one is not legal.
     pub fn rate(&self, candidates: &[i64]) -> Result<Vec<Move>, Error> {
-        let tree = self.analyzer.tree();
-        let nodes = candidates.iter().filter_map(|&id| tree.find(id));
-        let mut wanted: AHashMap<_, Option<Rating>> = nodes.map(|node| (node, None)).collect();
-        self.rate_all(|rating| {
-            if let Some(slot) = wanted.get_mut(&rating.node) {
-                *slot = Some(rating);
-            }
-        });
-        let look_up = |(position, &id)| {
-            let field = || format!("candidates[{position}]");
-            let rating = wanted[&free_node(tree, id, field)?].ok_or_else(|| {
-                let fault = "is taken or out of reach: list only legal moves";
-                bad_move(Reason::IllegalMove, field(), id, fault)
-            })?;
-            Ok(rating.to_move(tree))
-        };
-        candidates.iter().enumerate().map(look_up).collect()
+        let position = self.position();
+        let mut candidates = Candidates::new(&position, candidates)?;
+        self.rate_all(|rating| candidates.offer(rating));
+        Ok(candidates.finish().iter().map(|rating| rating.to_move(position.tree)).collect())
     }
 
     /// Up to `limit` moves of perfect play: the best move, the best one after that, and so on.
@@ -89,7 +81,7 @@ impl<'a> Solution<'a> {
     }
 
     /// The opening's branches, where the question is how to reply.
-    pub(crate) fn branches(&self) -> &[Branch] {
+    pub(crate) fn branches(&self) -> &[Piece] {
         match &self.stage {
             Stage::Reply(_, branches) => branches,
             _ => &[],
@@ -113,23 +105,19 @@ impl<'a> Solution<'a> {
             Stage::Reply(node, branches) => {
                 reply::best(self.analyzer.tree(), *node, branches.first())
             }
-            Stage::Race(..) => self.ranked(1).pop(),
+            Stage::Race(..) => {
+                let mut best = None;
+                self.rate_all(keep_best(&mut best, self.analyzer.tree()));
+                best
+            }
         }
-    }
-
-    fn ranked(&self, limit: usize) -> Vec<Rating> {
-        let mut list = Shortlist::new(limit, |a: &Rating, b| a.rank(b, self.analyzer.tree()));
-        if limit > 0 {
-            self.rate_all(|rating| list.offer(rating));
-        }
-        list.finish()
     }
 
     fn rate_all(&self, visit: impl FnMut(Rating)) {
         match &self.stage {
             Stage::Opening => opening::rate_all(self.analyzer.tree(), visit),
             Stage::Reply(node, _) => reply::rate_all(self.analyzer.tree(), *node, visit),
-            Stage::Race(position, race) => race.rate_all(position, visit),
+            Stage::Race(position, steps) => steps.rate_all(position, visit),
         }
     }
 }

@@ -5,6 +5,7 @@
 //! laid out when first needed. There are no adjacency lists and no recursion.
 
 mod edges;
+mod hash;
 mod ids;
 mod level_order;
 mod links;
@@ -16,8 +17,8 @@ mod tour;
 use std::sync::OnceLock;
 
 pub use self::links::Node;
+pub(crate) use self::{hash::HashMap, level_order::count_entries, links::Links, terrain::Weight};
 use self::{ids::Ids, terrain::Terrain, tour::Tour};
-pub(crate) use self::{level_order::count_entries, links::Links, terrain::Weight};
 use crate::{
     error::{Error, Reason},
     meter::{Meter, Unmetered},
@@ -44,11 +45,17 @@ impl NodeIndex {
 
 /// How a neighbor is linked to a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Direction {
+#[non_exhaustive]
+pub enum Direction {
+    /// In a tree given as edges.
     Undirected,
+    /// It is the node's parent.
     Parent,
+    /// It is the node's left child.
     Left,
+    /// It is the node's right child.
     Right,
+    /// It is the node's child, in a tree given by parents alone.
     Child,
 }
 

@@ -3,15 +3,12 @@
 //! In a large table every lookup misses the caches. A ready-made one waits those out nearly one by
 //! one; this one can ask for slots ahead of time.
 
-use std::sync::LazyLock;
+use std::hash::BuildHasher;
 
 use prefetch_index::prefetch_index;
 
-use super::{AHEAD, NodeId};
+use super::{AHEAD, NodeId, hash::Keyed};
 use crate::{Error, meter::Meter};
-
-/// Keyed at random, since callers choose the ids and could choose ones that collide.
-static HASHER: LazyLock<ahash::RandomState> = LazyLock::new(ahash::RandomState::new);
 
 /// An id's two halves, and its place plus 1. Empty where that is 0.
 type Slot = [u32; 3];
@@ -21,6 +18,7 @@ pub(super) struct Table {
     ids: Vec<NodeId>,
     /// Probed in order, and never much over half full.
     slots: Vec<Slot>,
+    hasher: Keyed,
 }
 
 impl Table {
@@ -29,7 +27,11 @@ impl Table {
     /// With room for `capacity` ids, and for one more, to find that there are too many.
     pub(super) fn new(capacity: usize, meter: &dyn Meter) -> Result<Self, Error> {
         meter.pass(capacity, Self::BYTES_PER_ID)?;
-        Ok(Self { ids: Vec::with_capacity(capacity + 1), slots: vec![[0; 3]; 2 * capacity + 2] })
+        Ok(Self {
+            ids: Vec::with_capacity(capacity + 1),
+            slots: vec![[0; 3]; 2 * capacity + 2],
+            hasher: Keyed::default(),
+        })
     }
 
     pub(super) fn len(&self) -> usize {
@@ -82,7 +84,7 @@ impl Table {
 
     #[inline]
     fn home(&self, id: NodeId) -> usize {
-        (((HASHER.hash_one(id) >> 32) * self.slots.len() as u64) >> 32) as usize
+        (((self.hasher.hash_one(id) >> 32) * self.slots.len() as u64) >> 32) as usize
     }
 
     /// The slot that has `id`, or the empty one where it belongs.

@@ -133,6 +133,8 @@ fn number_in_lanes(next: &mut [u32], start: u32) -> bool {
 impl Tree {
     /// What laying out the tour allocates for each node.
     pub(crate) const INDEX_BYTES_PER_NODE: usize = size_of::<Span>() + 2 * size_of::<NodeIndex>();
+    /// The most that [`Self::path`] or [`Self::walk`] allocates for each node, as a path doubles.
+    pub(crate) const PATH_BYTES_PER_NODE: usize = 2 * size_of::<NodeIndex>();
 
     /// Takes O(n) the first time. Traversals call it as they need it.
     #[inline]

@@ -3,7 +3,14 @@
 use prost::Message;
 use serde_json::{Value, json};
 use tonic::Code;
-use treegame::proto::{self, batch_analyze_request::Question, batch_analyze_response::Answer};
+use tonic_types::StatusExt;
+use treegame::{
+    proto,
+    v1::{
+        self, batch_analyze_request::Question, batch_analyze_response::Answer,
+        tree_game_service_client::TreeGameServiceClient,
+    },
+};
 
 use crate::{Target, support::*};
 
@@ -84,29 +91,51 @@ fn cases() -> Vec<Case> {
         (history(&[3, 2, 4]), "ILLEGAL_MOVE", "history[2]", "touches no node of player 1"),
         (ask("evaluate", json!({"players": 1})), "INVALID_PLAYERS", "players", "is 1"),
         (ask("evaluate", json!({"players": 9})), "INVALID_PLAYERS", "players", "is 9"),
+        (ask("evaluate", json!({"history": [3, 2], "candidates": [1, 4]})), "ILLEGAL_MOVE", "candidates[1]", "node 4 touches no node"),
+        (ask("evaluate", json!({"history": [1, 2, 3, 4], "candidates": [3]})), "ILLEGAL_MOVE", "candidates[0]", "node 3 is taken"),
+        (ask("evaluate", json!({"players": 3, "candidates": [5]})), "BLOCKED_MOVE", "candidates[0]", "node 5"),
+        (ask("evaluate", json!({"players": 3, "candidates": [1], "maxMoves": 1})), "CONFLICTING_OPTIONS", "candidates", "only one"),
+        (json!({"review": {}}), "MISSING_TREE", "tree", "no tree"),
+        (ask("review", json!({"history": [1, 2, -7], "maxTurns": 1})), "UNKNOWN_MOVE", "history[2]", "node -7"),
+        (ask("review", json!({"history": [3, 2, 4]})), "ILLEGAL_MOVE", "history[2]", "node 4"),
+        (ask("review", json!({"players": 0})), "INVALID_PLAYERS", "players", "is 0"),
     ]
 }
 
 #[tokio::test]
 async fn bad_input_is_refused_in_the_same_words_alone_and_in_a_batch() {
     let target = Target::new();
-    let mut client = target.client().await;
+    let mut client = TreeGameServiceClient::new(target.channel().await);
+    let good = json!({"respond": {"tree": {"levelOrder": ELEVEN}, "opponentMove": 3}});
     for (case, expected_reason, expected_field, words) in cases() {
-        let bad: proto::BatchAnalyzeRequest = serde_json::from_value(case).unwrap();
+        // The move at fault is the one that the field leads to.
+        let path = expected_field.replace("_move", "Move").replace('[', "/").replace(']', "");
+        let sent = case.as_object().unwrap().values().next().unwrap().pointer(&format!("/{path}"));
+        let node = sent.and_then(Value::as_i64).filter(|_| expected_reason.ends_with("_MOVE"));
+        let [bad, good]: [v1::BatchAnalyzeRequest; 2] =
+            serde_json::from_value(json!([case, good])).unwrap();
         let status = match bad.question.clone().unwrap() {
             Question::Respond(request) => client.respond(request).await.unwrap_err(),
             Question::Open(request) => client.open(request).await.unwrap_err(),
             Question::Evaluate(request) => client.evaluate(request).await.unwrap_err(),
+            Question::Review(request) => client.review(request).await.unwrap_err(),
+            other => panic!("{other:?}"),
         };
         let (reason, field, message) = (reason(&status), field(&status), status.message().into());
         let expected = (Code::InvalidArgument, expected_reason, expected_field);
         assert_eq!((status.code(), &*reason, &*field), expected, "{message}");
         assert!(status.message().contains(words), "{message:?} lacks {words:?}");
+        let metadata = status.get_details_error_info().unwrap().metadata;
+        assert_eq!(metadata.get("node"), node.map(|id| id.to_string()).as_ref(), "{message}");
 
-        let answers = batch(&mut client, vec![bad, item(level_order(ELEVEN), 3)]).await.unwrap();
-        let error = proto::AnalysisError { code: status.code().into(), message, reason, field };
-        assert_eq!(answers[0].answer, Some(Answer::Error(error)));
-        assert_eq!(verdict(&answers[1]), Ok((1, 8, 3)));
+        let items = futures_util::stream::iter([bad, good]);
+        let mut answers = client.batch_analyze(items).await.unwrap().into_inner();
+        let mut next = async || answers.message().await.unwrap().unwrap().answer.unwrap();
+        let mut error = v1::AnalysisError::default();
+        (error.code, error.message) = (status.code().into(), message);
+        (error.reason, error.field, error.node) = (reason, field, node);
+        assert_eq!(next().await, Answer::Error(error));
+        assert!(matches!(next().await, Answer::Respond(it) if it.can_win()));
     }
 }
 

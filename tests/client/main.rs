@@ -9,6 +9,7 @@
 mod answers;
 mod batch;
 mod errors;
+mod review;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -15,7 +15,7 @@ use crate::{
     support::{self, trees::Shape},
 };
 
-fn evaluate(
+pub fn evaluate(
     game: &Game,
     max_moves: u32,
     mut guarantee: impl FnMut(&Game, usize) -> i64,
@@ -31,6 +31,14 @@ fn evaluate(
         ..Default::default()
     };
     let is_placing = game.history.len() < game.players && game.to_move.is_some();
+    let top = (0..game.players).map(|player| game.score(player)).max().unwrap();
+    let leaders = (0..game.players).filter(|&player| game.score(player) == top).count();
+    let outcome = |player| match (game.to_move, game.score(player) == top, leaders) {
+        (Some(_), ..) => proto::Outcome::Unspecified,
+        (None, true, 1) => proto::Outcome::Win,
+        (None, true, _) => proto::Outcome::Draw,
+        (None, false, _) => proto::Outcome::Loss,
+    };
     let standing = |player: usize| proto::Standing {
         player: player as u32 + 1,
         score: Some(game.score(player)),
@@ -38,6 +46,7 @@ fn evaluate(
             true => Some(scores[moves[0]]),
             false => (!is_placing).then(|| guarantee(game, player)),
         },
+        outcome: outcome(player).into(),
         nodes: board.ids(&game.nodes(player)),
         ..Default::default()
     };

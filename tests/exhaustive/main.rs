@@ -6,6 +6,7 @@ mod expect;
 mod flood;
 mod large;
 mod march;
+mod review;
 mod rules;
 mod search;
 #[path = "../support/mod.rs"]
@@ -14,8 +15,21 @@ mod two;
 mod validity;
 mod worked;
 
+use futures_util::{TryStreamExt, stream};
+use prost::Message;
 use support::{Client, server::Server};
-use treegame::proto::{self, batch_analyze_request::Question, batch_analyze_response::Answer};
+use treegame::{
+    proto::{self, batch_analyze_request::Question, batch_analyze_response::Answer},
+    v1::{
+        self, batch_analyze_request, batch_analyze_response,
+        tree_game_service_client::TreeGameServiceClient,
+    },
+};
+
+/// A message of the first release, which a test can spell out, as today's.
+fn recode<Current: Message + Default>(message: &impl Message) -> Current {
+    Current::decode(&*message.encode_to_vec()).unwrap()
+}
 
 /// Asks about one tree, which is sent either with every question or once and then reused.
 fn items(
@@ -37,20 +51,48 @@ fn items(
 /// Questions with the answers that they must get, sent in one batch.
 #[derive(Default)]
 struct Exam {
-    items: Vec<proto::BatchAnalyzeRequest>,
-    expected: Vec<Answer>,
+    items: Vec<v1::BatchAnalyzeRequest>,
+    expected: Vec<batch_analyze_response::Answer>,
 }
 
 impl Exam {
     fn add(&mut self, tree: &proto::Tree, cases: Vec<(Question, Answer)>, reuse: bool) {
         let (questions, answers): (Vec<_>, Vec<_>) = cases.into_iter().unzip();
-        self.items.extend(items(tree, questions, reuse));
-        self.expected.extend(answers);
+        self.items.extend(items(tree, questions, reuse).map(|item| recode(&item)));
+        self.expected.extend(answers.into_iter().map(|answer| {
+            let response =
+                proto::BatchAnalyzeResponse { answer: Some(answer), ..Default::default() };
+            recode::<v1::BatchAnalyzeResponse>(&response).answer.unwrap()
+        }));
+    }
+
+    /// For what the first release could not ask.
+    fn add_current(
+        &mut self,
+        tree: &proto::Tree,
+        cases: Vec<(batch_analyze_request::Question, batch_analyze_response::Answer)>,
+        reuse: bool,
+    ) {
+        for (index, (mut question, answer)) in cases.into_iter().enumerate() {
+            let mut item = v1::BatchAnalyzeRequest::default();
+            item.reuse_tree = reuse && index > 0;
+            *match &mut question {
+                batch_analyze_request::Question::Evaluate(it) => &mut it.tree,
+                batch_analyze_request::Question::Review(it) => &mut it.tree,
+                other => panic!("`add` takes {other:?}"),
+            } = (!item.reuse_tree).then(|| recode(tree));
+            item.question = Some(question);
+            self.items.push(item);
+            self.expected.push(answer);
+        }
     }
 
     async fn check(self) {
         let server = Server::start("");
-        let answers = ask(&mut server.client().await, self.items.clone()).await;
+        let mut client = TreeGameServiceClient::connect(server.url()).await.unwrap();
+        let responses = client.batch_analyze(stream::iter(self.items.clone())).await.unwrap();
+        let answers = responses.into_inner().map_ok(|response| response.answer.unwrap());
+        let answers: Vec<_> = answers.try_collect().await.unwrap();
         assert!(!answers.is_empty());
         assert_eq!(answers.len(), self.expected.len());
         for (index, (answer, expected)) in answers.iter().zip(&self.expected).enumerate() {

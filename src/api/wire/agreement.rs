@@ -19,6 +19,7 @@ pub(crate) fn check(bytes: &[u8]) -> bool {
         (Kind::Respond, Message::decode(bytes).map(Asked::Respond)),
         (Kind::Open, Message::decode(bytes).map(Asked::Open)),
         (Kind::Evaluate, Message::decode(bytes).map(Asked::Evaluate)),
+        (Kind::Review, Message::decode(bytes).map(Asked::Review)),
     ] {
         let actual = decoder.request(kind, bytes).ok().map(as_map);
         assert_eq!(actual, expected.as_ref().ok().map(columns), "{kind:?} of {bytes:?}");
@@ -53,11 +54,18 @@ fn columns(asked: &Asked) -> (Description<'_>, Question) {
             question.kind = Kind::Open;
             &it.tree
         }
-        Asked::Review(_) => unreachable!("the decoder has no Review"),
         Asked::Evaluate(it) => {
             (question.max_moves, question.max_line) = (it.max_moves, it.max_line);
             (question.history, question.players) = (it.history.clone(), it.players);
             (question.kind, question.include_nodes) = (Kind::Evaluate, it.include_nodes);
+            question.candidates = it.candidates.clone();
+            &it.tree
+        }
+        Asked::Review(it) => {
+            (question.max_moves, question.only_mistakes) = (it.max_moves, it.only_mistakes);
+            (question.history, question.players) = (it.history.clone(), it.players);
+            (question.first_turn, question.max_turns) = (it.first_turn, it.max_turns);
+            question.kind = Kind::Review;
             &it.tree
         }
     };
@@ -96,8 +104,10 @@ mod tests {
     const TREE: Field = Message(&[NODE, Text, Message(&[List; 2]), Message(&[Number; 2]), List]);
     const RESPOND: &[Field] = &[TREE, Number, Number, List];
     const OPEN: &[Field] = &[TREE, Number, List];
-    const EVALUATE: &[Field] = &[TREE, List, Number, Number, Number, Number];
-    const ITEM: &[Field] = &[Text, Message(RESPOND), Message(OPEN), Message(EVALUATE), Number];
+    const EVALUATE: &[Field] = &[TREE, List, Number, Number, Number, Number, List];
+    const REVIEW: &[Field] = &[TREE, List, Number, Number, Number, Number, Number];
+    const ITEM: &[Field] =
+        &[Text, Message(RESPOND), Message(OPEN), Message(EVALUATE), Number, Message(REVIEW)];
 
     /// A number of any size, now and then padded to more bytes than it needs.
     fn number(rng: &mut Rng, value: u64, out: &mut Vec<u8>) {
@@ -117,7 +127,7 @@ mod tests {
     fn message(rng: &mut Rng, fields: &[Field]) -> Vec<u8> {
         let mut out = Vec::new();
         let in_order = rng.bool();
-        for turn in 0..rng.usize(..7) {
+        for turn in 0..rng.usize(..8) {
             let place = if in_order { turn } else { rng.usize(..=fields.len()) };
             let mut body = Vec::new();
             let kind = match fields.get(place) {
@@ -156,8 +166,8 @@ mod tests {
     fn agrees_with_prost_on_valid_damaged_and_truncated_bytes() {
         let mut rng = Rng::with_seed(1);
         let mut valid = 0;
-        for round in 0..40_000 {
-            let mut bytes = message(&mut rng, [ITEM, RESPOND, OPEN, EVALUATE][round % 4]);
+        for round in 0..50_000 {
+            let mut bytes = message(&mut rng, [ITEM, RESPOND, OPEN, EVALUATE, REVIEW][round % 5]);
             valid += usize::from(check(&bytes));
             if !bytes.is_empty() {
                 check(&bytes[..rng.usize(..bytes.len())]);

@@ -9,119 +9,102 @@ mod effort;
 mod route;
 mod siege;
 
-use std::ops::RangeInclusive;
-
 use self::{
     effort::Effort,
     route::Route,
     siege::{Front, Memo, Siege},
 };
 use super::{
+    MOST_PLAYERS,
     position::{Player, Position},
-    rating::{Rating, Shortlist},
+    rating::Rating,
+    steps::Steps,
 };
 use crate::{
     Error,
     meter::Meter,
-    tree::{NodeId, NodeIndex, Weight},
+    tree::{NodeIndex, Weight},
 };
 
-/// How many may play.
-pub(crate) const PLAYERS: RangeInclusive<usize> = 2..=8;
-const MOST_OPPONENTS: usize = *PLAYERS.end() - 1;
+const MOST_OPPONENTS: usize = MOST_PLAYERS - 1;
 /// What it costs to lay out one opponent's part of a siege.
 const STEPS_PER_FRONT: u64 = 4;
 
-/// What the players of a position can force.
-pub(crate) struct Guarantees {
-    /// Moves with the scores that they guarantee, best first.
-    pub(crate) moves: Vec<(NodeId, Weight)>,
-    /// One a player. While first claims are being made, only the player to move has one.
-    pub(crate) scores: Vec<Option<Weight>>,
+/// What the searches in the positions of one game share, the work limit included.
+pub(super) struct Search<'m> {
+    /// The path to each player's first claim, from the earliest claim in its component.
+    trails: Vec<Vec<NodeIndex>>,
+    memo: Memo,
+    effort: Effort<'m>,
 }
 
-impl Guarantees {
-    /// Lists the best move, and more up to `max_moves`. Fails rather than search for over `max_work`
-    /// steps. The caller has announced the tree's index.
-    pub(crate) fn at(
-        position: &Position,
-        max_moves: usize,
-        max_work: u64,
-        meter: &dyn Meter,
-    ) -> Result<Self, Error> {
-        let (tree, players) = (position.tree, 0..position.players());
-        let Some(mover) = position.to_move() else {
-            let scores = players.map(|player| Some(position.score(player))).collect();
-            return Ok(Self { moves: Vec::new(), scores });
-        };
-        let trails = trails(position, meter)?;
-        let effort = Effort::new(max_work, meter);
-        let mut crowd = Crowd { position, mover, trails: &trails, memo: Memo::default(), effort };
+impl<'m> Search<'m> {
+    pub(super) fn new(max_work: u64, meter: &'m dyn Meter) -> Self {
+        Self { trails: Vec::new(), memo: Memo::default(), effort: Effort::new(max_work, meter) }
+    }
 
-        let mut list = Shortlist::new(max_moves.max(1), |a: &Rating, b| a.rank(b, tree));
-        let offer = |node, score, touches_opponent| {
-            list.offer(Rating { node, score, opponent_score: 0, touches_opponent });
-        };
-        match position.is_placing() {
-            true => crowd.rate_first_claims(offer)?,
-            false => crowd.rate_steps(offer)?,
+    /// Takes up a position in which somebody can move, and which is no earlier than the last one.
+    /// The caller has announced the tree's index.
+    pub(super) fn at<'a>(&'a mut self, position: &'a Position) -> Result<Crowd<'a, 'm>, Error> {
+        let tree = position.tree;
+        let firsts = &position.claims()[..position.claims().len().min(position.players())];
+        for &claim in &firsts[self.trails.len()..] {
+            let origin = *firsts.iter().find(|&&it| tree.connects(it, claim)).unwrap_or(&claim);
+            // The caller's allowance for one path covers this one until its length is known.
+            let trail = tree.path(origin, claim);
+            self.effort.meter.pass(trail.capacity(), size_of::<NodeIndex>())?;
+            self.trails.push(trail);
         }
-        let moves: Vec<_> = list.finish().iter().map(|it| (tree.id(it.node), it.score)).collect();
-        let score = |player| match player == mover {
-            true => Ok(Some(moves[0].1)),
-            false if position.is_placing() => Ok(None),
-            false => crowd.hold(player, &crowd.fronts(player), 0).map(Some),
-        };
-        Ok(Self { scores: players.map(score).collect::<Result<_, _>>()?, moves })
+        Ok(Crowd {
+            position,
+            mover: position.to_move().expect("the game is not over"),
+            trails: &self.trails,
+            memo: &mut self.memo,
+            effort: &mut self.effort,
+        })
     }
 }
 
-/// The path to each player's first claim, from the earliest claim in its component.
-fn trails(position: &Position, meter: &dyn Meter) -> Result<Vec<Vec<NodeIndex>>, Error> {
-    let tree = position.tree;
-    let firsts = &position.claims()[..position.claims().len().min(position.players())];
-    let trail = |&claim: &NodeIndex| {
-        let origin = *firsts.iter().find(|&&it| tree.connects(it, claim)).unwrap_or(&claim);
-        // The caller's allowance for one path covers this one until its length is known.
-        let trail = tree.path(origin, claim);
-        meter.pass(trail.capacity(), size_of::<NodeIndex>()).map(|()| trail)
-    };
-    firsts.iter().map(trail).collect()
-}
-
-struct Crowd<'a> {
+/// The search in one position.
+pub(super) struct Crowd<'a, 'm> {
     position: &'a Position<'a>,
     mover: Player,
     trails: &'a [Vec<NodeIndex>],
-    memo: Memo,
-    effort: Effort<'a>,
+    memo: &'a mut Memo,
+    effort: &'a mut Effort<'m>,
 }
 
-impl<'a> Crowd<'a> {
-    /// Rates the moves of a player who has a node. All that lead toward no opponent share one value.
-    fn rate_steps(&mut self, mut visit: impl FnMut(NodeIndex, Weight, bool)) -> Result<(), Error> {
+impl<'a> Crowd<'a, '_> {
+    /// Rates the moves of the player to move, once all have a node.
+    pub(super) fn steps(&mut self) -> Result<Steps, Error> {
         let fronts = self.fronts(self.mover);
-        let mut quiet = None;
-        for node in self.position.frontier(self.mover) {
-            let leads_on = |front: &Front| front.route.node(front.start) == node;
-            let is_quiet = !fronts.iter().any(leads_on);
-            if let Some(score) = quiet.filter(|_| is_quiet) {
-                visit(node, score, false);
+        let mut steps = Steps::default();
+        for node in fronts.iter().map(|front| front.route.node(front.start)) {
+            if !self.position.is_free(node) || steps.is_advance(node) {
                 continue;
             }
+            let leads_on = |front: &Front| front.route.node(front.start) == node;
             let step =
                 |it: &Front<'a>| Front { start: it.start + usize::from(leads_on(it)), ..*it };
             let score = self.hold(self.mover, &fronts.iter().map(step).collect::<Vec<_>>(), 1)?;
-            quiet = quiet.or(is_quiet.then_some(score));
-            visit(node, score, fronts.iter().any(|it| leads_on(it) && it.end == it.start + 1));
+            let touches_opponent = fronts.iter().any(|it| leads_on(it) && it.end == it.start + 1);
+            steps.add_advance(rating(node, score, touches_opponent));
         }
-        Ok(())
+        if self.position.options(self.mover) > steps.advances().count() {
+            steps.quiet = (self.hold(self.mover, &fronts, 1)?, 0);
+        }
+        Ok(steps)
+    }
+
+    /// What a player can force, once all have a node.
+    pub(super) fn guarantee(&mut self, hero: Player) -> Result<Weight, Error> {
+        self.hold(hero, &self.fronts(hero), 0)
     }
 
     /// What a hero who has a node ends with, having used `turns` already.
     fn hold(&mut self, hero: Player, fronts: &[Front], turns: usize) -> Result<Weight, Error> {
         let tree = self.position.tree;
-        let mut siege = Siege::new(tree, fronts, &mut self.memo, &mut self.effort)?;
+        let mut siege = Siege::new(tree, fronts, self.memo, self.effort)?;
         let loss = siege.least_loss(siege.gates(), turns)?;
         Ok(tree.component_weight(self.position.claims()[hero]) - loss)
     }
@@ -141,10 +124,7 @@ impl<'a> Crowd<'a> {
         (0..trails.len()).filter(|&player| player != hero).filter_map(front).collect()
     }
 
-    fn rate_first_claims(
-        &mut self,
-        mut visit: impl FnMut(NodeIndex, Weight, bool),
-    ) -> Result<(), Error> {
+    pub(super) fn rate_first_claims(&mut self, mut visit: impl FnMut(Rating)) -> Result<(), Error> {
         let (position, trails, tree) = (self.position, self.trails, self.position.tree);
         let opponents = |node| position.claims().iter().filter(move |&&it| tree.connects(it, node));
         let free_nodes = || tree.nodes().filter(|&node| position.is_free(node));
@@ -153,7 +133,7 @@ impl<'a> Crowd<'a> {
         self.effort.foresee(all_fronts as u64 * STEPS_PER_FRONT)?;
 
         for node in free_nodes().filter(|&node| opponents(node).next().is_none()) {
-            visit(node, self.first_claim(node, &[])?, false);
+            visit(rating(node, self.first_claim(node, &[])?, false));
         }
         let mut outcome = Ok(());
         for origin in trails.iter().filter(|trail| trail.len() == 1) {
@@ -166,7 +146,8 @@ impl<'a> Crowd<'a> {
                         |route| Front { route, start: 1, end: route.len() - 1, moves_first: true };
                     let fronts: Vec<_> = routes.map(front).collect();
                     let touches = fronts.iter().any(|front| front.end == 1);
-                    outcome = self.first_claim(node, &fronts).map(|it| visit(node, it, touches));
+                    let score = self.first_claim(node, &fronts);
+                    outcome = score.map(|score| visit(rating(node, score, touches)));
                 }
             });
             outcome.clone()?;
@@ -191,7 +172,7 @@ impl<'a> Crowd<'a> {
         let safe_loss = |cuts: usize| heaviest[..later - cuts].iter().sum::<Weight>();
         let mut loss = safe_loss(0);
         if !fronts.is_empty() {
-            let mut siege = Siege::new(tree, fronts, &mut self.memo, &mut self.effort)?;
+            let mut siege = Siege::new(tree, fronts, self.memo, self.effort)?;
             for cut in siege.gates().subsets().filter(|cut| cut.len() <= later) {
                 let rest = siege.least_loss(siege.gates().without(cut), 0)?;
                 loss = loss.max(siege.weight(cut) + safe_loss(cut.len()) + rest);
@@ -199,4 +180,8 @@ impl<'a> Crowd<'a> {
         }
         Ok(tree.component_weight(node) - loss)
     }
+}
+
+fn rating(node: NodeIndex, score: Weight, touches_opponent: bool) -> Rating {
+    Rating { node, score, opponent_score: 0, touches_opponent }
 }

@@ -12,12 +12,10 @@
 //!
 //! The search recurses once for each segment, of which there are 13 at most.
 
-use ahash::AHashMap;
-
 use super::{STEPS_PER_FRONT, effort::Effort, route::Route};
 use crate::{
     Error,
-    tree::{NodeIndex, Tree, Weight},
+    tree::{HashMap, NodeIndex, Tree, Weight},
 };
 
 /// The route from the hero's first claim to an opponent's.
@@ -106,7 +104,7 @@ struct Known {
 
 /// Lent to one siege after another, so that its memory is reserved once.
 #[derive(Default)]
-pub(super) struct Memo(AHashMap<u64, Known>);
+pub(super) struct Memo(HashMap<u64, Known>);
 
 pub(super) struct Siege<'a, 'm> {
     tree: &'a Tree,
