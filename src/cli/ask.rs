@@ -1,10 +1,11 @@
-//! `respond`, `open` and `evaluate`: from flags to a question, and from its answer to the output.
+//! From flags to a question about one tree, and from its answer to the output.
 
 use std::{
     collections::BTreeMap,
     io::{self, BufWriter, Write},
 };
 
+use ahash::AHashSet;
 use anyhow::{Context, Result};
 use clap::Args;
 use serde::Serialize;
@@ -19,7 +20,7 @@ use super::{
 };
 use crate::{
     formats::Format,
-    v1::{Edges, EvaluateRequest, OpenRequest, RespondRequest, Standing, Tree},
+    v1::{Branch, Edges, EvaluateRequest, OpenRequest, RespondRequest, Standing, Tree},
 };
 
 /// The most nodes that are drawn in the terminal.
@@ -58,12 +59,10 @@ pub(super) struct Open {
   treegame evaluate '[1,2,3,4,5,6,7,8,9,10,11]' --history 2 --line 10
   treegame evaluate '[1,2,3,4,5,6,7,8,9,10,11]' --players 3")]
 pub(super) struct Evaluate {
-    /// The nodes claimed so far, in order of play [default: the x of a LeetCode case, or none]
-    #[arg(long, value_name = "NODES", allow_hyphen_values = true)]
-    history: Vec<String>,
-    /// How many play, from 2 to 8. With 3 or more, scores are what a player can force against all
-    #[arg(long, value_name = "N", default_value_t = 2)]
-    players: u32,
+    #[command(flatten)]
+    history: History,
+    #[command(flatten)]
+    candidates: Candidates,
     /// List this many moves of perfect play (two players)
     #[arg(long, value_name = "N", default_value_t = 0)]
     line: u32,
@@ -71,9 +70,28 @@ pub(super) struct Evaluate {
     #[arg(long, requires = "json")]
     nodes: bool,
     #[command(flatten)]
-    work: WorkLimit,
-    #[command(flatten)]
     question: Question,
+}
+
+/// The flags that say what has been played.
+#[derive(Args)]
+pub(super) struct History {
+    /// The nodes claimed so far, in order of play [default: the x of a LeetCode case, or none]
+    #[arg(long, value_name = "NODES", allow_hyphen_values = true)]
+    history: Vec<String>,
+    /// How many play, from 2 to 8. With 3 or more, scores are what a player can force against all
+    #[arg(long, value_name = "N", default_value_t = 2)]
+    pub(super) players: u32,
+    #[command(flatten)]
+    pub(super) work: WorkLimit,
+}
+
+impl History {
+    pub(super) fn nodes(&self, asking: &Asking) -> Result<Vec<i64>> {
+        let mut history = asking.names.find_all("--history", &self.history)?;
+        history.extend(asking.case_move.filter(|_| self.history.is_empty()));
+        Ok(history)
+    }
 }
 
 #[derive(Args)]
@@ -87,15 +105,16 @@ impl Candidates {
     /// A request's `candidates` and `max_moves`, of which only one may be set.
     fn or_best(&self, asking: &Asking) -> Result<(Vec<i64>, u32)> {
         let candidates = asking.names.find_all("--candidates", &self.candidates)?;
-        let max_moves = if candidates.is_empty() { asking.moves } else { 0 };
+        let usual = if asking.json || asking.dot { 0 } else { 5 };
+        let max_moves = if candidates.is_empty() { asking.moves.unwrap_or(usual) } else { 0 };
         Ok((candidates, max_moves))
     }
 }
 
-/// The flags that all three take.
+/// The flags that every question takes.
 #[derive(Args)]
-struct Question {
-    /// How many moves to list, best first [default: 5, or none with --json]
+pub(super) struct Question {
+    /// How many moves to list, best first [default: 5, or none with --json and in a review]
     #[arg(long, value_name = "N")]
     moves: Option<u32>,
     /// Nodes that nobody may claim or cross
@@ -114,22 +133,22 @@ struct Question {
 }
 
 /// A question whose tree has been read.
-struct Asking<'a> {
-    solver: Solver,
-    names: Names<'a>,
+pub(super) struct Asking<'a> {
+    pub(super) solver: Solver,
+    pub(super) names: Names<'a>,
     labels: &'a BTreeMap<i64, String>,
     /// As it is sent.
     tree: Tree,
     /// Absent where nothing is drawn.
     drawing: Option<Drawing>,
     case_move: Option<i64>,
-    moves: u32,
-    json: bool,
+    pub(super) moves: Option<u32>,
+    pub(super) json: bool,
     dot: bool,
 }
 
 impl Question {
-    fn ask(self, work: WorkLimit, ask: impl FnOnce(Asking) -> Result<()>) -> Result<()> {
+    pub(super) fn ask(self, work: WorkLimit, ask: impl FnOnce(Asking) -> Result<()>) -> Result<()> {
         let parsed = self.source.read()?;
         let names = Names::new(&parsed.labels);
         let mut tree = parsed.tree.unwrap_or_default();
@@ -149,7 +168,7 @@ impl Question {
             tree,
             drawing,
             case_move: parsed.opponent_move,
-            moves: self.moves.unwrap_or(if self.json || self.dot { 0 } else { 5 }),
+            moves: self.moves,
             json: self.json,
             dot: self.dot,
         })
@@ -165,6 +184,7 @@ impl Respond {
                 .or(asking.case_move)
                 .context("which node has the opponent claimed? Pass --opponent NODE")?;
             let (candidates, max_moves) = self.candidates.or_best(&asking)?;
+            let links = asking.links();
             let request = RespondRequest {
                 tree: Some(asking.tree()),
                 opponent_move: Some(opponent),
@@ -173,9 +193,9 @@ impl Respond {
             };
             let answer = asking.solver.respond(request).map_err(|it| asking.names.translate(it))?;
             let history = [Some(opponent), answer.best.and_then(|best| best.node)];
-            let standings = asking.play_out(history)?;
+            let standings = asking.play_out(history.into_iter().flatten().collect(), 2)?;
             asking.print(&answer, &standings, &["opponent", "you"], |report| {
-                report.respond(opponent, &answer)
+                report.respond(opponent, &answer, links.unlisted(opponent, &answer.branches))
             })
         })
     }
@@ -185,66 +205,75 @@ impl Open {
     pub(super) fn run(self) -> Result<()> {
         self.question.ask(WorkLimit::default(), |mut asking| {
             let (candidates, max_moves) = self.candidates.or_best(&asking)?;
+            let links = asking.links();
             let request = OpenRequest { tree: Some(asking.tree()), max_moves, candidates };
             let answer = asking.solver.open(request).map_err(|it| asking.names.translate(it))?;
+            let opening = answer.best.unwrap_or_default().node();
             let standings =
-                asking.play_out([answer.best.and_then(|best| best.node), answer.best_reply])?;
-            asking.print(&answer, &standings, &["you", "opponent"], |report| report.open(&answer))
+                asking.play_out([opening].into_iter().chain(answer.best_reply).collect(), 2)?;
+            asking.print(&answer, &standings, &["you", "opponent"], |report| {
+                report.open(&answer, links.unlisted(opening, &answer.branches))
+            })
         })
     }
 }
 
 impl Evaluate {
     pub(super) fn run(self) -> Result<()> {
-        if self.line > 0 && self.players > 2 {
+        if self.line > 0 && self.history.players > 2 {
             _ = writeln!(
                 io::stderr(),
                 "note: --line is for two players: more have no perfect play"
             );
         }
-        self.question.ask(self.work, |mut asking| {
-            let mut history = asking.names.find_all("--history", &self.history)?;
-            history.extend(asking.case_move.filter(|_| self.history.is_empty()));
+        self.question.ask(self.history.work, |mut asking| {
+            let history = self.history.nodes(&asking)?;
+            let (candidates, max_moves) = self.candidates.or_best(&asking)?;
             let request = EvaluateRequest {
                 tree: Some(asking.tree()),
                 history,
-                max_moves: asking.moves,
+                max_moves,
+                candidates,
                 max_line: self.line,
-                players: Some(self.players),
+                players: Some(self.history.players),
                 include_nodes: self.nodes || asking.drawing.is_some(),
                 ..Default::default()
             };
             let answer =
                 asking.solver.evaluate(request).map_err(|it| asking.names.translate(it))?;
-            let players: Vec<_> =
-                answer.standings.iter().map(|it| format!("player {}", it.player)).collect();
-            let players: Vec<_> = players.iter().map(String::as_str).collect();
-            asking.print(&answer, &answer.standings, &players, |report| report.evaluate(&answer))
+            asking.print(&answer, &answer.standings, &[], |report| report.evaluate(&answer))
         })
     }
 }
 
 impl Asking<'_> {
     /// The tree for a request. Only a drawing needs it a second time.
-    fn tree(&mut self) -> Tree {
+    pub(super) fn tree(&mut self) -> Tree {
         if self.drawing.is_some() { self.tree.clone() } else { std::mem::take(&mut self.tree) }
     }
 
-    /// Who ends up with what after the first two claims, where that is to be drawn.
-    fn play_out(&mut self, claims: [Option<i64>; 2]) -> Result<Vec<Standing>> {
+    /// Comes before [`Self::tree`]. Only the report needs them.
+    fn links(&self) -> Links {
+        if self.json || self.dot { Links::default() } else { Links::of(&self.tree) }
+    }
+
+    /// Who ends up with what after `history`, where that is to be drawn.
+    pub(super) fn play_out(&mut self, history: Vec<i64>, players: u32) -> Result<Vec<Standing>> {
         if self.drawing.is_none() {
             return Ok(Vec::new());
         }
-        let (tree, history) = (Some(self.tree()), claims.into_iter().flatten().collect());
-        let request = EvaluateRequest { tree, history, include_nodes: true, ..Default::default() };
+        let (tree, players) = (Some(self.tree()), Some(players));
+        let request =
+            EvaluateRequest { tree, history, players, include_nodes: true, ..Default::default() };
         Ok(self.solver.evaluate(request).map_err(|it| self.names.translate(it))?.standings)
     }
 
-    fn print(
+    /// Players who have no `roles` go by their numbers.
+    pub(super) fn print(
         &self,
         answer: &impl Serialize,
         standings: &[Standing],
-        players: &[&str],
+        roles: &[&str],
         describe: impl FnOnce(&mut Report) -> io::Result<()>,
     ) -> Result<()> {
         let mut out = BufWriter::new(io::stdout().lock());
@@ -259,9 +288,33 @@ impl Asking<'_> {
             describe(&mut Report { out: &mut out, names: &self.names })?;
         }
         if let Some(drawing) = &self.drawing {
+            let name = |place: usize| {
+                roles
+                    .get(place)
+                    .map_or_else(|| format!("player {}", place + 1), |&role| role.into())
+            };
+            let players = &Vec::from_iter((0..standings.len()).map(name));
             let draw = if self.dot { Drawing::dot } else { Drawing::text };
             draw(drawing, &mut out, &Legend { names: &self.names, standings, players })?;
         }
         Ok(out.flush()?)
+    }
+}
+
+/// The links between free nodes, which tell how many branches an answer has left out.
+#[derive(Default)]
+struct Links(Vec<[i64; 2]>);
+
+impl Links {
+    fn of(tree: &Tree) -> Self {
+        let upward = tree.nodes.iter().filter_map(|node| Some([node.id?, node.parent?]));
+        let edges = tree.edges.iter().flat_map(|it| it.sources.iter().zip(&it.targets));
+        let links = upward.chain(edges.map(|(&source, &target)| [source, target]));
+        let blocked: AHashSet<_> = tree.blocked.iter().collect();
+        Self(links.filter(|ends| !ends.iter().any(|end| blocked.contains(end))).collect())
+    }
+
+    fn unlisted(&self, node: i64, listed: &[Branch]) -> usize {
+        self.0.iter().filter(|ends| ends.contains(&node)).count().saturating_sub(listed.len())
     }
 }

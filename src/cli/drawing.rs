@@ -23,7 +23,7 @@ pub(super) struct Drawing {
 pub(super) struct Legend<'a> {
     pub(super) names: &'a Names<'a>,
     pub(super) standings: &'a [Standing],
-    pub(super) players: &'a [&'a str],
+    pub(super) players: &'a [String],
 }
 
 /// Who has a node or will get it.
@@ -58,7 +58,7 @@ impl Drawing {
         while let Some((node, indent, twig)) = stack.pop() {
             let (owner, mark) = match owners.get(&node.id()) {
                 Some(owner) => (
-                    players[owner.player],
+                    players[owner.player].as_str(),
                     if owner.has_claimed && standings.len() == 2 { '*' } else { ' ' },
                 ),
                 None if self.blocked.contains(&node.id()) => ("blocked", ' '),

@@ -9,6 +9,7 @@ mod logs;
 mod names;
 pub(crate) mod questions;
 mod report;
+mod review;
 mod serve;
 mod solver;
 mod source;
@@ -28,6 +29,7 @@ use clap::{CommandFactory, Parser, Subcommand};
   treegame respond '[1,2,3,4,5,6,7,8,9,10,11]' --opponent 3
   treegame open org.csv --moves 5
   treegame evaluate tree.json --history 3,1,6
+  treegame review tree.json --history 3,1,6,2
   treegame batch questions.jsonl > answers.jsonl
   treegame serve --listen 127.0.0.1:50051")]
 struct Arguments {
@@ -45,6 +47,8 @@ enum Command {
     Open(ask::Open),
     /// These moves have been played: who stands where, and what is best now?
     Evaluate(ask::Evaluate),
+    /// This game has been played: where was it decided, and what was best instead?
+    Review(review::Review),
     /// Answer a file of questions, one on each line
     Batch(batch::Batch),
     /// Serve gRPC and JSON
@@ -64,6 +68,7 @@ pub fn main() -> ExitCode {
         Command::Respond(respond) => respond.run(),
         Command::Open(open) => open.run(),
         Command::Evaluate(evaluate) => evaluate.run(),
+        Command::Review(review) => review.run(),
         Command::Batch(batch) => batch.run(),
         Command::Serve(serve) => serve.run(),
         Command::Health(health) => health.run(),

@@ -67,7 +67,7 @@ impl<'a> Names<'a> {
         })
     }
 
-    /// Each value is a list with commas, unless it is a name with commas.
+    /// Each value is a list with commas or line breaks, unless it is a name with commas.
     pub(super) fn find_all(&self, flag: &str, values: &[String]) -> Result<Vec<i64>> {
         let mut ids = Vec::new();
         for value in values {
@@ -75,9 +75,13 @@ impl<'a> Names<'a> {
                 ids.push(id);
                 continue;
             }
-            let list =
-                value.strip_prefix('[').and_then(|list| list.strip_suffix(']')).unwrap_or(value);
-            let is_separator = |c| c == ',' || (c == ' ' && self.labels.is_empty());
+            let list = value
+                .trim()
+                .strip_prefix('[')
+                .and_then(|list| list.strip_suffix(']'))
+                .unwrap_or(value);
+            let is_separator =
+                |c| matches!(c, ',' | '\n') || (matches!(c, ' ' | '\t') && self.labels.is_empty());
             for name in list.split(is_separator).filter(|name| !name.trim().is_empty()) {
                 ids.push(self.find(flag, name)?);
             }

@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::names::Names;
 use crate::v1::{
-    Branch, Direction, EvaluateResponse, Move, OpenResponse, Outcome, RespondResponse,
+    Branch, Direction, EvaluateResponse, Move, OpenResponse, Outcome, RespondResponse, Standing,
 };
 
 pub(super) struct Report<'a> {
@@ -15,7 +15,13 @@ pub(super) struct Report<'a> {
 }
 
 impl Report<'_> {
-    pub(super) fn respond(&mut self, opponent: i64, answer: &RespondResponse) -> io::Result<()> {
+    /// `unlisted` is how many branches the answer leaves out.
+    pub(super) fn respond(
+        &mut self,
+        opponent: i64,
+        answer: &RespondResponse,
+        unlisted: usize,
+    ) -> io::Result<()> {
         let (opponent, verdict) = (self.names.of(opponent), verb(answer.outcome()));
         match &answer.best {
             Some(best) => {
@@ -29,11 +35,11 @@ impl Report<'_> {
                 writeln!(self.out, "You {verdict}: after {opponent}, no node is left to claim.")?
             }
         }
-        self.branches(&opponent, &answer.branches)?;
+        self.branches(&opponent, &answer.branches, unlisted)?;
         self.moves("Reply", &answer.moves)
     }
 
-    pub(super) fn open(&mut self, answer: &OpenResponse) -> io::Result<()> {
+    pub(super) fn open(&mut self, answer: &OpenResponse, unlisted: usize) -> io::Result<()> {
         let best = answer.best.unwrap_or_default();
         let (node, verdict) = (self.names.of(best.node()), verb(answer.outcome()));
         write!(self.out, "You {verdict}, {}: the best opening is {node}", score(&best))?;
@@ -43,7 +49,7 @@ impl Report<'_> {
             }
             None => writeln!(self.out, ", which leaves no node to claim.")?,
         }
-        self.branches(&node, &answer.branches)?;
+        self.branches(&node, &answer.branches, unlisted)?;
         self.moves("Opening", &answer.moves)
     }
 
@@ -62,20 +68,7 @@ impl Report<'_> {
                     "Player {player} is to move and {result}: the best move is {node}."
                 )?;
             }
-            None => {
-                let top =
-                    answer.standings.iter().map(|standing| standing.score()).max().unwrap_or(0);
-                let mut leaders =
-                    answer.standings.iter().filter(|standing| standing.score() == top);
-                match (leaders.next(), leaders.next()) {
-                    (Some(winner), None) => writeln!(
-                        self.out,
-                        "The game is over: player {} wins with {top}.",
-                        winner.player
-                    )?,
-                    _ => writeln!(self.out, "The game is over: a draw at {top}.")?,
-                }
-            }
+            None => writeln!(self.out, "The game is over: {}.", result(&answer.standings))?,
         }
         let standings = answer.standings.iter().map(|standing| {
             let end = standing.final_score.map_or("-".into(), |score| score.to_string());
@@ -92,7 +85,7 @@ impl Report<'_> {
         Ok(())
     }
 
-    fn branches(&mut self, around: &str, branches: &[Branch]) -> io::Result<()> {
+    fn branches(&mut self, around: &str, branches: &[Branch], unlisted: usize) -> io::Result<()> {
         let names = self.names;
         let rows = branches.iter().map(|branch| {
             let direction = match branch.direction() {
@@ -104,10 +97,15 @@ impl Report<'_> {
             };
             vec![names.of(branch.neighbor()) + direction, branch.weight().to_string()]
         });
-        self.table(&[&format!("Branch of {around}"), "Points"], rows)
+        self.table(&[&format!("Branch of {around}"), "Points"], rows)?;
+        if unlisted > 0 {
+            let (listed, all) = (branches.len(), branches.len() + unlisted);
+            writeln!(self.out, "These are the {listed} heaviest of its {all} branches.")?;
+        }
+        Ok(())
     }
 
-    fn moves(&mut self, title: &str, moves: &[Move]) -> io::Result<()> {
+    pub(super) fn moves(&mut self, title: &str, moves: &[Move]) -> io::Result<()> {
         let names = self.names;
         let rows = moves.iter().map(|rated| match rated.outcome() {
             Outcome::Unspecified => vec![names.of(rated.node()), rated.score().to_string()],
@@ -121,7 +119,7 @@ impl Report<'_> {
     }
 
     /// Prints nothing where there are no rows.
-    fn table(
+    pub(super) fn table(
         &mut self,
         header: &[&str],
         rows: impl Iterator<Item = Vec<String>>,
@@ -151,7 +149,17 @@ impl Report<'_> {
     }
 }
 
-fn verb(outcome: Outcome) -> &'static str {
+/// Who has the highest final score.
+pub(super) fn result(standings: &[Standing]) -> String {
+    let top = standings.iter().map(Standing::final_score).max().unwrap_or(0);
+    let mut leaders = standings.iter().filter(|standing| standing.final_score() == top);
+    match (leaders.next(), leaders.next()) {
+        (Some(winner), None) => format!("player {} wins with {top}", winner.player),
+        _ => format!("a draw at {top}"),
+    }
+}
+
+pub(super) fn verb(outcome: Outcome) -> &'static str {
     match outcome {
         Outcome::Win => "win",
         Outcome::Draw => "draw",
@@ -159,6 +167,6 @@ fn verb(outcome: Outcome) -> &'static str {
     }
 }
 
-fn score(rated: &Move) -> String {
+pub(super) fn score(rated: &Move) -> String {
     format!("{} to {}", rated.score(), rated.opponent_score())
 }

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// How many of a node's branches an answer lists.
-pub(crate) const LISTED_BRANCHES: usize = 16;
+const LISTED_BRANCHES: usize = 16;
 const HUB_DEGREE: usize = 48;
 
 /// One of the pieces that claiming a node cuts the free nodes into.

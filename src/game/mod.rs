@@ -14,16 +14,13 @@ mod review;
 mod solution;
 mod steps;
 
+pub(crate) use self::{analyzer::Piece, position::free_node};
 pub use self::{
     analyzer::{Analyzer, Branch},
     evaluation::{EvaluateOptions, Evaluation, Standing},
     rating::{Move, Outcome, RatedMove},
     review::{Grade, Review, ReviewOptions, Turn},
     solution::Solution,
-};
-pub(crate) use self::{
-    analyzer::{LISTED_BRANCHES, Piece},
-    position::free_node,
 };
 
 const MOST_PLAYERS: usize = 8;

@@ -3,6 +3,7 @@
 mod batch;
 mod parse_tree;
 mod questions;
+mod review;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -8,7 +8,7 @@ use crate::{feed, finish, json, run, start, support::server::Server};
 fn the_manual_shows_real_output() {
     let manual = include_str!("../../docs/cli.md");
     let sessions: Vec<_> = manual.split("```console\n$ treegame ").skip(1).collect();
-    assert_eq!(sessions.len(), 2);
+    assert!(sessions.len() >= 3);
     for session in sessions {
         let (command, output) = session.split_once("```").unwrap().0.split_once('\n').unwrap();
         assert_eq!(run(&command.replace('\'', "").replace("examples/trees/", "")).out, output);
@@ -99,6 +99,32 @@ player 2   │  └─ Platform
 }
 
 #[test]
+fn evaluate_rates_candidates() {
+    let out = run("evaluate org.csv --history Board --candidates Finance,Sales").out;
+    assert!(out.contains("Score\nFinance  lose    1 to 9\nSales    lose    3 to 7\n\n"), "{out}");
+}
+
+#[test]
+fn branches_that_are_not_listed_are_counted() {
+    let table = |leaves| {
+        (1..=leaves).fold("id,parent\n0,\n".to_owned(), |rows, leaf| rows + &format!("{leaf},0\n"))
+    };
+    let edges = |leaves| String::from_iter((1..=leaves).map(|leaf| format!("{leaf} 0\n")));
+    for (arguments, tree, count) in [
+        ("open -", table(16), None),
+        ("open -", table(17), Some(17)),
+        ("open - --blocked 3", table(17), None),
+        ("respond - -x 0 --format edges --blocked 3,4", edges(100), Some(98)),
+        ("respond - -x 1 --format edges", edges(100), None),
+    ] {
+        let out = feed(&Vec::from_iter(arguments.split(' ')), tree).out;
+        let expected = count.map(|it| format!("These are the 16 heaviest of its {it} branches."));
+        assert!(out.contains("Branch of"), "{out}");
+        assert_eq!(out.lines().find(|line| line.contains("heaviest")), expected.as_deref());
+    }
+}
+
+#[test]
 fn ids_may_be_listed_with_spaces() {
     let spaced = feed(&["evaluate", "leetcode.txt", "--history", "3 1, 6"], "");
     assert_eq!(spaced, run("evaluate leetcode.txt --history 3,1,6"));
@@ -114,6 +140,11 @@ fn errors_speak_in_the_users_names_here_and_from_a_server() {
         ("respond org.csv -x Sales --blocked Sales", "--opponent: node Sales is blocked"),
         ("respond org.csv -x Sales --candidates Sales", "--candidates: node Sales is taken"),
         ("evaluate org.csv --history Sales,Board,Apps", "--history, move 3: node Apps touches no"),
+        ("review org.csv --history Sales,Board,Sales", "--history, move 3: node Sales is taken"),
+        (
+            "evaluate org.csv --history Sales,Board --candidates Apps",
+            "--candidates: node Apps touches no",
+        ),
         ("respond nested.json -x mod.rs", "as in mod.rs@3, mod.rs@4"),
         ("respond [1,2] -x 3", "--opponent: node 3 is not in the tree"),
         ("open heap.txt", "heap.txt: line 1, column 21"),
