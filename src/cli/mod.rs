@@ -2,8 +2,10 @@
 
 mod ask;
 mod batch;
+mod check;
 mod connection;
 mod drawing;
+mod generate;
 mod health;
 mod logs;
 mod names;
@@ -31,6 +33,7 @@ use clap::{CommandFactory, Parser, Subcommand};
   treegame evaluate tree.json --history 3,1,6
   treegame review tree.json --history 3,1,6,2
   treegame batch questions.jsonl > answers.jsonl
+  treegame check solution.py
   treegame serve --listen 127.0.0.1:50051")]
 struct Arguments {
     #[command(subcommand)]
@@ -51,6 +54,10 @@ enum Command {
     Review(review::Review),
     /// Answer a file of questions, one on each line
     Batch(batch::Batch),
+    /// Test a solution, and show the smallest tree on which it is wrong
+    Check(check::Check),
+    /// Write test cases, one on each line
+    Generate(generate::Generate),
     /// Serve gRPC and JSON
     Serve(Box<serve::Serve>),
     /// Exit 0 if a server is serving and 1 if not, for container probes
@@ -70,6 +77,8 @@ pub fn main() -> ExitCode {
         Command::Evaluate(evaluate) => evaluate.run(),
         Command::Review(review) => review.run(),
         Command::Batch(batch) => batch.run(),
+        Command::Check(check) => return check.run(),
+        Command::Generate(generate) => generate.run(),
         Command::Serve(serve) => serve.run(),
         Command::Health(health) => health.run(),
         Command::Completions { shell } => print_completions(shell),

@@ -1,0 +1,35 @@
+//! Notes Ctrl-C and its kin, so that a check can end its processes and remove its files first.
+
+use std::{io, sync::OnceLock, thread};
+
+use tokio::signal;
+
+/// The number of the signal that came.
+static SIGNAL: OnceLock<u8> = OnceLock::new();
+
+/// The status to exit with, once a signal has come.
+pub(super) fn status() -> Option<u8> {
+    SIGNAL.get().map(|number| 128 + number)
+}
+
+pub(super) fn watch() -> io::Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
+    let _context = runtime.enter();
+    #[cfg(unix)]
+    let signals = {
+        use signal::unix::SignalKind as Kind;
+        [Kind::hangup(), Kind::interrupt(), Kind::quit(), Kind::terminate()]
+            .map(|kind| (kind.as_raw_value() as u8, signal::unix::signal(kind)))
+    };
+    #[cfg(windows)]
+    let signals = [(2, signal::windows::ctrl_c())];
+    for (number, signal) in signals {
+        let mut signal = signal?;
+        runtime.spawn(async move {
+            signal.recv().await;
+            _ = SIGNAL.set(number);
+        });
+    }
+    thread::spawn(move || runtime.block_on(std::future::pending::<()>()));
+    Ok(())
+}

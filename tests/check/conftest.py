@@ -1,0 +1,62 @@
+import json
+import os
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+BINARY = os.environ.get("TREEGAME_BINARY", ROOT / "target/debug/treegame")
+
+
+class Checker:
+    """Runs `treegame check` in an empty folder, and holds every run to leaving nothing behind."""
+
+    def __init__(self, folder):
+        self.folder, self.temporary = folder / "work", folder / "tmp"
+        self.folder.mkdir()
+        self.temporary.mkdir()
+        self.environment = os.environ | {"TMPDIR": str(self.temporary), "CHECKER": str(folder)}
+
+    def save(self, name, text):
+        (self.folder / name).write_bytes(text.encode() if isinstance(text, str) else text)
+        return name
+
+    def start(self, *arguments, **options):
+        if "--timeout" not in arguments:
+            arguments = ("--timeout", "60", *arguments)
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        return subprocess.Popen(
+            [BINARY, "check", *arguments],
+            cwd=self.folder,
+            env=self.environment,
+            text=True,
+            **options,
+        )
+
+    def run(self, *arguments):
+        files = set(self.folder.iterdir())
+        process = self.start(*arguments)
+        out, err = process.communicate()
+        self.assert_clean()
+        assert set(self.folder.iterdir()) == files
+        return process.returncode, out, err
+
+    def verdict(self, *arguments):
+        status, out, err = self.run("--json", *arguments)
+        verdict = json.loads(out)
+        assert (status, err) == (0 if verdict["passed"] else 2 if "error" in verdict else 1, "")
+        return verdict
+
+    def assert_clean(self):
+        assert not list(self.temporary.iterdir())
+        mark = f"CHECKER={self.environment['CHECKER']}\0".encode()
+        for file in Path("/proc").glob("[0-9]*/environ"):
+            with suppress(OSError):
+                assert mark not in file.read_bytes(), f"{file.parent} is still running"
+
+
+@pytest.fixture
+def checker(tmp_path):
+    return Checker(tmp_path)

@@ -1,0 +1,242 @@
+"""Solutions as LeetCode's editor holds them: a right one for each language, and changes to it."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from conftest import ROOT
+
+RIGHT = {it.suffix[1:]: it.read_text() for it in (Path(__file__).parent / "solutions").iterdir()}
+LANGUAGES = sorted(RIGHT)
+CASES = 1 + 5 * 3 + 42 * 5 + 429 * 7 + 4862 * 9 + 5000
+
+
+def edit(language, old="", new="", extra="", before="", after=""):
+    """The right solution with a replacement, a statement in the method, and text around it."""
+    assert old in RIGHT[language]
+    text = RIGHT[language].replace(old, new) if old else RIGHT[language]
+    return before + re.sub("(#|//) EXTRA", lambda _: extra, text) + after
+
+
+def judge(checker, language, *flags, **changes):
+    return checker.verdict(checker.save(f"mine.{language}", edit(language, **changes)), *flags)
+
+
+def line_of_extra(language):
+    return RIGHT[language].split("EXTRA")[0].count("\n") + 1
+
+
+def uncommented(text):
+    text = re.sub(r"(?m)^.*Definition for.*|^/\*\*$|^ \*/$", "", text)
+    return re.sub(r"(?m)^(#| \*) (?!EXTRA)", "", text)
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_right_solution_passes(checker, language):
+    name = checker.save(f"1145 my try.{language.upper()}", RIGHT[language])
+    assert checker.run(name) == (0, f"{name}: passed all {CASES:,} cases\n", "")
+
+
+NOISY = {
+    "py": {
+        "extra": "print('é', False, end=''); sys.stderr.write('true'); open('log', 'w').close()",
+        "after": "\nif __name__ == '__main__':\n    input()\nprint('loaded', end='')\n",
+    },
+    "java": {
+        "old": "class Solution {",
+        "new": "public class Solution {\n public static void main(String[] a) { System.exit(3); }",
+        "extra": 'System.out.print("é" + false); System.err.print(true);',
+        "before": "package leetcode.trees;\nimport java.util.List;\nimport javafx.util.Pair;\n",
+    },
+    "cpp": {
+        "extra": 'cout << "é" << false; printf("true");',
+        "before": "#include <iostream>\nusing namespace std;\n"
+        "static int fast = [] { ios::sync_with_stdio(false); cin.tie(0); return 0; }();\n",
+        "after": "int main() { return 3; }\n",
+    },
+    "js": {
+        "old": "var btreeGameWinningMove = function (root, n, x) {",
+        "new": "const btreeGameWinningMove = (root, n, x) => {",
+        "extra": "console.error(false); process.stdout.write('é'); undeclared = 1;",
+        "after": "module.exports = btreeGameWinningMove; // no line break",
+    },
+}
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_prints_a_tree_node_of_its_own_and_a_windows_editor_change_nothing(checker, language):
+    text = "\ufeff" + uncommented(edit(language, **NOISY[language])).replace("\n", "\r\n")
+    name = checker.save(f"mine.{language}", text)
+    assert checker.verdict(name) == {"file": name, "passed": True, "cases": CASES}
+
+
+def test_python_as_people_save_and_name_it(checker):
+    deep = "if n == 1: (lambda down: down(down, 9999))(lambda down, i: i and down(down, i - 1))"
+    names = [
+        checker.save("collections.py", ("# é\n" + RIGHT["py"]).encode("utf-16")),
+        checker.save("latin.py", ("# coding: latin-1\n# é\n" + RIGHT["py"]).encode("latin-1")),
+        checker.save("pasted.py", edit("py", "    ", "\u00a0 \u00a0 ", extra=deep)),
+    ]
+    assert checker.run(*names)[0] == 0
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_an_off_by_one_is_shown_on_the_smallest_tree(checker, language):
+    both = "and" if language == "py" else "&&"
+    verdict = judge(checker, language, old="best >", new=f"n > 1 {both} best + 1 >")
+    assert verdict["case"] == {"root": [1, 2, 3], "n": 3, "x": 1}
+    assert (verdict["failure"], verdict["expected"], verdict["got"]) == ("wrong", False, True)
+
+
+@pytest.mark.parametrize(
+    ("language", "changes", "n"),
+    [
+        # It takes the values for places in a heap.
+        ("py", {"extra": "if x == 1: return max(sides) > n // 2"}, 3),
+        # Its margin is too wide once the tree is large.
+        ("py", {"old": "math.floor(n / 2)", "new": "n * 0.51"}, 51),
+        # A set of values in the bits of an int.
+        ("java", {"old": "node.val == x", "new": "1 << node.val == 1 << x"}, 33),
+        # A size in a type that is too narrow.
+        ("cpp", {"old": "return left + right + 1", "new": "return (left + right + 1) % 32"}, 65),
+        # Numbers sorted as text.
+        ("js", {"old": "Math.max(...sides,", "new": "Math.max([...sides].sort()[1],"}, 13),
+    ],
+)
+def test_a_subtle_fault_is_found_and_shrunk(checker, language, changes, n):
+    verdict = judge(checker, language, **changes)
+    assert (verdict["failure"], verdict["case"]["n"]) == ("wrong", n)
+    assert verdict["got"] is not verdict["expected"]
+    assert sorted(filter(None, verdict["case"]["root"])) == list(range(1, n + 1))
+
+
+@pytest.mark.parametrize(
+    ("language", "changes"),
+    [
+        ("py", {"old": "List[int] = []", "new": "List[int] = kept", "before": "kept = []\n"}),
+        ("java", {"old": "private final List", "new": "private static final List"}),
+        ("cpp", {"old": "vector<int> sides;", "new": "inline static vector<int> sides;"}),
+        ("js", {"old": "const sides = [];", "new": "", "before": "const sides = [];"}),
+    ],
+)
+def test_state_that_is_never_reset_is_called_that(checker, language, changes):
+    verdict = judge(checker, language, **changes)
+    assert [len(verdict["after"]), verdict["case"]["n"], verdict["failure"]] == [1, 3, "wrong"]
+
+
+@pytest.mark.parametrize(
+    ("language", "statement", "error"),
+    [
+        ("py", "print('before', end=''); root.left.val", "has no attribute 'val'"),
+        ("java", 'System.out.print("before"); n = root.left.val;', "NullPointerException"),
+        ("cpp", 'puts("before"); n = root->left->val;', "null pointer"),
+        ("js", "console.log('before'); n = root.left.val;", "Cannot read properties of null"),
+    ],
+)
+def test_a_crash_comes_with_its_error_and_line(checker, language, statement, error):
+    verdict = judge(checker, language, extra=statement)
+    assert (verdict["failure"], verdict["case"]["root"], verdict["got"]) == ("crash", [1], None)
+    assert verdict["printed"].startswith("before\n")
+    assert error in verdict["printed"]
+    assert re.search(rf'mine.{language}(:|", line ){line_of_extra(language)}\b', verdict["printed"])
+    assert "harness" not in verdict["printed"].lower()
+
+
+@pytest.mark.parametrize(
+    ("language", "statement", "error"),
+    [
+        ("py", "self.btreeGameWinningMove(root, n, x)", "RecursionError"),
+        ("java", "btreeGameWinningMove(root, n, x);", "StackOverflowError"),
+        ("cpp", "btreeGameWinningMove(root, n, x);", "SIGSEGV"),
+        ("js", "btreeGameWinningMove(root, n, x);", "Maximum call stack"),
+        ("py", "exit(0)", "SystemExit"),
+        ("java", "System.exit(0);", "ended without an answer"),
+        ("cpp", "sides.at(7);", "out_of_range"),
+        ("js", "throw 'plain text';", "plain text"),
+    ],
+)
+def test_other_ways_to_crash(checker, language, statement, error):
+    verdict = judge(checker, language, extra=statement)
+    assert verdict["failure"] == "crash"
+    assert error in verdict["message"] + verdict["printed"]
+
+
+@pytest.mark.parametrize(
+    ("language", "statement"),
+    [
+        ("py", "while n == 5: print('again')"),
+        ("java", 'while (n == 5) System.out.println("again");'),
+        ("cpp", 'while (n == 5) puts("again");'),
+        ("js", "while (n === 5) console.log('again');"),
+    ],
+)
+def test_a_hang_times_out_however_much_it_prints(checker, language, statement):
+    verdict = judge(checker, language, "--timeout", "2", extra=statement)
+    assert (verdict["failure"], verdict["case"]["n"]) == ("timeout", 5)
+    assert verdict["printed"].count("again") == 40
+
+
+@pytest.mark.parametrize(
+    ("language", "statement", "got"),
+    [("py", "return", "None"), ("py", "return 'true'", "'true'"), ("js", "return;", "undefined")],
+)
+def test_only_a_boolean_is_an_answer(checker, language, statement, got):
+    verdict = judge(checker, language, extra=statement)
+    assert (verdict["failure"], verdict["got"]) == ("unreadable", got)
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_syntax_error_names_its_line_and_is_no_verdict(checker, language):
+    name = checker.save(f"mine.{language}", edit(language, extra="x = = 1;"))
+    status, out, err = checker.run(name)
+    assert (status, out) == (2, "")
+    assert re.search(rf'{name}(:|", line ){line_of_extra(language)}\b', err), err
+
+
+@pytest.mark.parametrize(
+    ("language", "needs"),
+    [("py", "Python 3"), ("java", "a JDK"), ("cpp", "a C++ compiler"), ("js", "Node.js")],
+)
+def test_a_missing_toolchain_is_named(checker, language, needs):
+    checker.environment["PATH"] = str(checker.folder)
+    assert f"it needs {needs}" in judge(checker, language)["error"]
+
+
+def test_a_compiler_without_the_newer_flags_will_do(checker):
+    old = '#!/bin/sh\ncase "$*" in *-fsanitize*) exit 1;; esac\nexec g++ "$@"\n'
+    (checker.folder / checker.save("c++", old)).chmod(0o755)
+    checker.environment["PATH"] = ".:" + checker.environment["PATH"]
+    assert judge(checker, "cpp")["passed"]
+
+
+def test_a_class_gets_a_line_each_and_the_worst_status(checker):
+    names = [
+        checker.save("ada.js", RIGHT["js"]),
+        checker.save("bo.py", edit("py", extra="print('\\x1b[2J'); return True")),
+        checker.save("cy.py", edit("py", extra="x = = 1")),
+        checker.save("di.py", edit("py", "class Solution", "class Answer")),
+        checker.save("ed.py", ""),
+    ]
+    status, out, _ = checker.run(*names)
+    assert status == 2
+    assert out.splitlines() == [
+        f"ada.js: passed all {CASES:,} cases",
+        "bo.py: wrong answer: expected false, got true, for root = [1], n = 1, x = 1",
+        "cy.py: not checked: it does not load: SyntaxError: invalid syntax",
+        "di.py: not checked: it does not load: NameError: expected a class Solution with the "
+        "method btreeGameWinningMove",
+        "ed.py: not checked: it has no btreeGameWinningMove; check a whole program with "
+        "`treegame check -- COMMAND`",
+    ]
+    status, out, _ = checker.run("--json", *names[:2])
+    assert (status, [json.loads(line)["file"] for line in out.splitlines()]) == (1, names[:2])
+    assert "It printed:\n  \\u001b[2J\n" in checker.run("bo.py")[1]
+
+
+def test_the_manual_shows_what_its_example_gives(checker):
+    name = checker.save("wrong.py", (ROOT / "examples/solutions/wrong.py").read_text())
+    status, out, _ = checker.run(name)
+    assert status == 1
+    assert out in (ROOT / "docs/check.md").read_text()
