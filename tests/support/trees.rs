@@ -1,9 +1,12 @@
-//! Trees of chosen shapes, written in each of the schema's forms.
+//! The shapes of `treegame generate`, written in each of the schema's forms.
 
-use std::collections::VecDeque;
+#[path = "../../src/cli/generate/shapes.rs"]
+mod shapes;
 
 use fastrand::Rng;
 use treegame::proto;
+
+const ANY_WIDTH: usize = usize::MAX;
 
 /// A tree whose nodes count from 0, the root, with parents before their children.
 #[derive(Clone, Debug)]
@@ -20,38 +23,40 @@ impl Shape {
         Self { ids: (1..=uplinks.len() as i64 + 1).collect(), uplinks }
     }
 
-    /// Each node takes one of the free places for a child, at random.
     pub fn binary(nodes: usize, rng: &mut Rng) -> Self {
-        let mut places = vec![(0, false), (0, true)];
-        Self::new((1..nodes).map(|node| {
-            let place = places.swap_remove(rng.usize(..places.len()));
-            places.extend([(node, false), (node, true)]);
-            place
-        }))
+        Self::new(shapes::random(nodes, |bound| rng.usize(..bound)))
     }
 
-    /// Each node hangs from one of the `reach` nodes before it, so a small reach makes long paths.
+    pub fn every_binary(nodes: usize) -> impl Iterator<Item = Self> {
+        shapes::every_binary(nodes).map(Self::new)
+    }
+
     pub fn any_degree(nodes: usize, reach: usize, rng: &mut Rng) -> Self {
-        Self::new((1..nodes).map(|node| (rng.usize(node.saturating_sub(reach)..node), false)))
+        Self::new(shapes::deep(nodes, reach, ANY_WIDTH, |bound| rng.usize(..bound)))
     }
 
     pub fn path(nodes: usize) -> Self {
-        Self::new((1..nodes).map(|node| (node - 1, false)))
+        Self::new(shapes::path(nodes))
     }
 
     pub fn star(nodes: usize) -> Self {
-        Self::new((1..nodes).map(|_| (0, false)))
+        Self::new(shapes::complete(nodes, ANY_WIDTH))
     }
 
-    /// Seven equal legs, whose tips are the last nodes.
-    pub fn spider(nodes: usize) -> Self {
-        Self::new((1..nodes).map(|node| (node.saturating_sub(7), false)))
+    pub fn caterpillar(nodes: usize) -> Self {
+        Self::new(shapes::caterpillar(nodes))
     }
 
-    /// A path that turns into a caterpillar a fifth of the way along.
     pub fn lopsided(nodes: usize) -> Self {
-        let parent = |node| if node <= nodes / 5 { node - 1 } else { (node - 1) & !1 };
-        Self::new((1..nodes).map(|node| (parent(node), false)))
+        Self::new(shapes::lopsided(nodes))
+    }
+
+    pub fn broom(nodes: usize) -> Self {
+        Self::new(shapes::broom(nodes, ANY_WIDTH))
+    }
+
+    pub fn spider(nodes: usize) -> Self {
+        Self::new(shapes::spider(nodes, ANY_WIDTH))
     }
 
     pub fn with_shuffled_ids(mut self, rng: &mut Rng) -> Self {
@@ -70,14 +75,6 @@ impl Shape {
         (1..).zip(self.uplinks.iter().map(|&(parent, _)| parent))
     }
 
-    fn children(&self) -> Vec<[Option<usize>; 2]> {
-        let mut children = vec![[None; 2]; self.ids.len()];
-        for (child, &(parent, is_right)) in (1..).zip(&self.uplinks) {
-            assert!(children[parent][usize::from(is_right)].replace(child).is_none(), "not binary");
-        }
-        children
-    }
-
     /// Shuffled nodes, linked up, down or both.
     pub fn nodes(&self, up: bool, down: bool, rng: &mut Rng) -> proto::Tree {
         let node = |&id| proto::Node { id: Some(id), ..Default::default() };
@@ -86,7 +83,7 @@ impl Shape {
             nodes[child].parent = Some(self.ids[parent]);
         }
         for (node, children) in
-            nodes.iter_mut().zip(if down { self.children() } else { Vec::new() })
+            nodes.iter_mut().zip(if down { shapes::children(&self.uplinks) } else { Vec::new() })
         {
             [node.left, node.right] = children.map(|child| Some(self.ids[child?]));
         }
@@ -108,13 +105,6 @@ impl Shape {
     }
 
     pub fn level_order(&self) -> proto::Tree {
-        let (children, mut queue, mut text) =
-            (self.children(), VecDeque::from([Some(0)]), String::new());
-        while let Some(entry) = queue.pop_front() {
-            text += &entry.map_or("null".into(), |node: usize| self.ids[node].to_string());
-            text.push(',');
-            queue.extend(entry.iter().flat_map(|&node| children[node]));
-        }
-        super::level_order(&format!("[{}]", text.trim_end_matches("null,").trim_end_matches(',')))
+        super::level_order(&shapes::notation(&self.uplinks, &self.ids))
     }
 }
