@@ -4,51 +4,107 @@
 fn main() {}
 
 #[cfg(feature = "client")]
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> generate::Result {
+    println!("cargo::rerun-if-changed=proto");
+    generate::released()?;
+    generate::current()
+}
+
+#[cfg(feature = "client")]
+mod generate {
     use std::{env, fs, path::PathBuf};
 
     use prost::Message;
+    use protox::prost_reflect::{DescriptorPool, Kind, prost_types::FileDescriptorSet};
 
-    println!("cargo::rerun-if-changed=proto");
-    let out = PathBuf::from(env::var("OUT_DIR")?);
-    let schema = protox::compile(["treegame/v1/treegame.proto"], ["proto"])?;
+    pub type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-    // For reflection. `compile_fds` ignores `file_descriptor_set_path`.
-    let descriptors = schema.encode_to_vec();
-    fs::write(out.join("descriptors.bin"), &descriptors)?;
+    const SCHEMA: &str = "treegame/v1/treegame.proto";
 
-    // `treegame::v1`.
-    tonic_prost_build::configure()
-        .build_server(false)
-        .btree_map(".")
-        .type_attribute(".", "#[non_exhaustive]")
-        .compile_fds(schema.clone())?;
-    pbjson_build::Builder::new()
-        .register_descriptors(&descriptors)?
-        .btree_map(["."])
-        .build(&[".treegame"])?;
-
-    // `treegame::proto`.
-    let released = protox::compile(["treegame/v1/treegame.proto"], ["proto/released"])?;
-    fs::create_dir_all(out.join("released"))?;
-    pbjson_build::Builder::new()
-        .register_descriptors(&released.encode_to_vec())?
-        .btree_map(["."])
-        .out_dir(out.join("released"))
-        .build(&[".treegame"])?;
-    tonic_prost_build::configure()
-        .btree_map(".")
-        .out_dir(out.join("released"))
-        .compile_fds(released)?;
-
-    // The service that the server runs trades in bytes, which it decodes where the work runs.
-    fs::create_dir_all(out.join("raw"))?;
-    let mut raw = tonic_prost_build::configure()
-        .build_client(false)
-        .codec_path("crate::server::grpc::RawCodec")
-        .out_dir(out.join("raw"));
-    for message in schema.file.iter().flat_map(|file| &file.message_type) {
-        raw = raw.extern_path(format!(".treegame.v1.{}", message.name()), "::bytes::Bytes");
+    /// `treegame::proto`, whose types must stay as they are.
+    pub fn released() -> Result {
+        let schema = protox::compile([SCHEMA], ["proto/released"])?;
+        json(&schema, "released")?;
+        let stubs = tonic_prost_build::configure().btree_map(".");
+        Ok(stubs.out_dir(folder("released")?).compile_fds(schema)?)
     }
-    Ok(raw.compile_fds(schema)?)
+
+    /// `treegame::v1`, whose types must be able to grow.
+    pub fn current() -> Result {
+        let schema = protox::compile([SCHEMA], ["proto"])?;
+        json(&schema, "current")?;
+        tonic_prost_build::configure()
+            .btree_map(".")
+            .type_attribute(".", "#[non_exhaustive]")
+            .generate_default_stubs(true)
+            .out_dir(folder("current")?)
+            .compile_fds(schema.clone())?;
+
+        // prost derives `Eq` and `Hash` only while a message's fields allow it, so a new field could
+        // take them away. It has no option for leaving them out.
+        let path = folder("current")?.join("treegame.v1.rs");
+        let code = fs::read_to_string(&path)?.replace("Eq, Hash, ::prost::", "::prost::");
+        fs::write(path, code)?;
+
+        if cfg!(feature = "server") { served(schema) } else { Ok(()) }
+    }
+
+    /// The service that the server runs trades in bytes, which it decodes where the work runs.
+    fn served(schema: FileDescriptorSet) -> Result {
+        // For reflection. `compile_fds` ignores `file_descriptor_set_path`.
+        fs::write(folder("")?.join("descriptors.bin"), schema.encode_to_vec())?;
+        let mut raw = tonic_prost_build::configure()
+            .build_client(false)
+            .codec_path("crate::server::grpc::RawCodec")
+            .out_dir(folder("raw")?);
+        for message in schema.file.iter().flat_map(|file| &file.message_type) {
+            raw = raw.extern_path(format!(".treegame.v1.{}", message.name()), "::bytes::Bytes");
+        }
+        Ok(raw.compile_fds(schema)?)
+    }
+
+    /// The JSON mapping. What a request does not know is misspelled, and refused. What an answer does
+    /// not know comes from a later server, and is ignored.
+    fn json(schema: &FileDescriptorSet, name: &str) -> Result {
+        let builder = |part: &str| -> Result<_> {
+            let mut builder = pbjson_build::Builder::new();
+            builder.register_descriptors(&schema.encode_to_vec())?;
+            builder.btree_map(["."]).out_dir(folder(&format!("{name}/{part}"))?);
+            Ok(builder)
+        };
+        let requests = types_in_requests(schema)?;
+        builder("requests")?.build(&requests)?;
+        builder("answers")?
+            .ignore_unknown_fields()
+            .ignore_unknown_enum_variants()
+            .exclude(requests)
+            .build(&[".treegame"])?;
+        Ok(())
+    }
+
+    fn types_in_requests(schema: &FileDescriptorSet) -> Result<Vec<String>> {
+        let pool = DescriptorPool::from_file_descriptor_set(schema.clone())?;
+        let mut waiting = Vec::new();
+        for service in pool.services() {
+            waiting.extend(service.methods().map(|method| method.input()));
+        }
+        let mut names = Vec::new();
+        while let Some(message) = waiting.pop() {
+            names.push(format!(".{}", message.full_name()));
+            for field in message.fields() {
+                match field.kind() {
+                    Kind::Message(inner) => waiting.push(inner),
+                    Kind::Enum(inner) => names.push(format!(".{}", inner.full_name())),
+                    _ => {}
+                }
+            }
+        }
+        Ok(names)
+    }
+
+    fn folder(name: &str) -> Result<PathBuf> {
+        let path = PathBuf::from(env::var("OUT_DIR")?).join(name);
+        fs::create_dir_all(&path)?;
+        Ok(path)
+    }
 }

@@ -22,8 +22,28 @@
 //! # Ok::<(), treegame::Error>(())
 //! ```
 //!
-//! Time and memory are linear in the nodes, whatever the tree's depth. [`proto`] has the messages
-//! and the client of the gRPC service that `treegame serve` runs.
+//! For two players, time and memory are linear in the nodes or nearly so, whatever the tree's depth.
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Build a tree | [`Tree`] |
+//! | Find and rate the moves of two players | [`Analyzer::solve`] |
+//! | See what a node cuts the tree into | [`Analyzer::branches`] |
+//! | Find standings and final owners, or play with three to eight | [`Analyzer::evaluate`] |
+//! | Grade every move of a game | [`Analyzer::review`] |
+//! | Tell one refusal from another | [`Error::kind`] |
+//!
+//! # Features
+//!
+//! All are on by default. With `default-features = false` there is only what is above, which needs
+//! two small crates, no code generation and no C.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `formats` | Reading a tree from a file's bytes. |
+//! | `client` | `v1`, the service's messages and gRPC stubs, and `proto`, those of its first release. |
+//! | `server` | Running the service on a listener, and both features above. |
+//! | `cli` | The `treegame` program, and all of the above. |
 
 #![cfg_attr(
     not(feature = "cli"),
@@ -52,6 +72,10 @@ mod server;
 mod tree;
 #[cfg(feature = "client")]
 pub mod v1;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;
 
 pub use self::{
     error::{Error, Reason},

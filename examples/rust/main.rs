@@ -1,8 +1,8 @@
-//! A tonic client, on the stubs that `build.rs` generates from the schema.
+//! A tonic client, on `treegame::v1`. Its messages start from `default()`, as they may gain fields.
 
 use anyhow::{Context, Result, bail};
 use tonic_types::StatusExt;
-use treegame::proto::{
+use treegame::v1::{
     BatchAnalyzeRequest, Move, Node, OpenRequest, RespondRequest, Tree,
     batch_analyze_request::Question, batch_analyze_response::Answer,
     tree_game_service_client::TreeGameServiceClient,
@@ -12,19 +12,22 @@ use treegame::proto::{
 async fn main() -> Result<()> {
     let address = std::env::args().nth(1).unwrap_or("127.0.0.1:50051".into());
     let mut client = TreeGameServiceClient::connect(format!("http://{address}")).await?;
-    let tree = Some(Tree { level_order: "[1,2,3,4,5,6,7,8,9,10,11]".into(), ..Tree::default() });
+    let mut tree = Tree::default();
+    tree.level_order = "[1,2,3,4,5,6,7,8,9,10,11]".into();
 
-    let reply = client.respond(respond_to(3, tree.clone())).await?;
+    let reply = client.respond(respond_to(3, Some(tree.clone()))).await?;
     println!("respond: {}", describe(reply.into_inner().best)?);
-    let opening = client.open(OpenRequest { tree: tree.clone(), ..Default::default() }).await?;
+    let opening = client.open(open(tree.clone())).await?;
     println!("open: {}", describe(opening.into_inner().best)?);
 
     // The tree travels once. It has no node 12.
-    let mut unsent = tree;
-    let questions = [1, 12, 2].into_iter().map(move |node| BatchAnalyzeRequest {
-        id: node.to_string(),
-        reuse_tree: unsent.is_none(),
-        question: Some(Question::Respond(respond_to(node, unsent.take()))),
+    let mut unsent = Some(tree);
+    let questions = [1, 12, 2].into_iter().map(move |node| {
+        let mut item = BatchAnalyzeRequest::default();
+        item.id = node.to_string();
+        item.reuse_tree = unsent.is_none();
+        item.question = Some(Question::Respond(respond_to(node, unsent.take())));
+        item
     });
     // The connection's task sends while this one reads.
     let mut items = client.batch_analyze(futures_util::stream::iter(questions)).await?.into_inner();
@@ -37,9 +40,12 @@ async fn main() -> Result<()> {
         println!("batch {}: {answer}", item.id);
     }
 
-    let nodes = vec![Node { id: Some(1), left: Some(2), ..Node::default() }];
-    let tree = Some(Tree { nodes, ..Tree::default() });
-    if let Err(status) = client.open(OpenRequest { tree, ..Default::default() }).await {
+    let mut node = Node::default();
+    node.id = Some(1);
+    node.left = Some(2);
+    let mut tree = Tree::default();
+    tree.nodes.push(node);
+    if let Err(status) = client.open(open(tree)).await {
         let info = status.get_details_error_info().context(status.clone())?;
         let violations = status.get_details_bad_request().context(status)?.field_violations;
         let fields: Vec<_> = violations.into_iter().map(|it| it.field).collect();
@@ -49,7 +55,16 @@ async fn main() -> Result<()> {
 }
 
 fn respond_to(node: i64, tree: Option<Tree>) -> RespondRequest {
-    RespondRequest { tree, opponent_move: Some(node), ..Default::default() }
+    let mut request = RespondRequest::default();
+    request.tree = tree;
+    request.opponent_move = Some(node);
+    request
+}
+
+fn open(tree: Tree) -> OpenRequest {
+    let mut request = OpenRequest::default();
+    request.tree = Some(tree);
+    request
 }
 
 fn describe(best: Option<Move>) -> Result<String> {
