@@ -58,7 +58,7 @@ mod api;
 pub mod cli;
 mod error;
 #[cfg(feature = "formats")]
-mod formats;
+pub mod formats;
 #[cfg(fuzzing)]
 pub mod fuzz;
 mod game;

@@ -19,7 +19,6 @@ use self::question::Kind;
 pub(crate) use self::wire::agreement;
 pub(crate) use self::{
     json::{answer_json, loosely},
-    parse::read_tree,
     session::Session,
 };
 use crate::{

@@ -3,19 +3,22 @@
 #[cfg(any(test, fuzzing))]
 pub(crate) mod soundness;
 
+use std::mem;
+
 use prost::Message;
 
 use super::Limits;
 use crate::{
     Node,
     error::{Error, Reason},
-    formats::{self, Content, Options, Parsed},
+    formats::{self, Content, Labels, Options, Parsed},
     meter::Meter,
     v1::{self, ParseOptions, ParseTreeRequest, ParseTreeResponse, parse_tree_request},
 };
 
-/// A map's entry: in the list that is sorted, in the sort's buffer, and in the B-tree.
-const BYTES_PER_ENTRY: usize = 3 * size_of::<(i64, String)>();
+/// A map's entry: in the list that is sorted, in the sort's buffer, and in the B-tree,
+/// with as much again for its string's allocation.
+const BYTES_PER_ENTRY: usize = 4 * size_of::<(i64, String)>();
 
 pub(super) fn parse_tree(
     request: &[u8],
@@ -38,63 +41,71 @@ pub(super) fn parse_tree(
             return Err(Error::new(Reason::MissingTree, "text", "set text or data to the tree"));
         }
     };
-    let parsed = read_tree(content, &request.options.unwrap_or_default(), limits, meter)?;
-    if parsed.encoded_len() > limits.max_answer_size {
-        let message = format!(
-            "the tree would be over the {} bytes that this server sends (--max-answer-size): \
-             read it with the command line, which has no such limit",
-            limits.max_answer_size
-        );
-        return Err(Error::new(Reason::AnswerTooLarge, "", message));
-    }
-    Ok(parsed)
+    let options = request.options.unwrap_or_default();
+    let mut options = Options::try_from(&options)?;
+    options.max_answer_size = Some(limits.max_answer_size);
+    let parsed = formats::parse(content, options, limits.max_nodes, meter)?;
+    let (labels, names) = (&parsed.labels, &parsed.names);
+    meter.pass(parsed.nodes.len(), size_of::<v1::Node>())?;
+    meter.pass(parsed.weights.len() + labels.len() + names.len(), BYTES_PER_ENTRY)?;
+    meter.reserve(labels.bytes() + names.bytes())?;
+    let answer = ParseTreeResponse::from(parsed);
+    options.check_answer_size(answer.encoded_len())?;
+    Ok(answer)
 }
 
-/// The command line enters here, to spare a large file two copies.
-pub(crate) fn read_tree(
-    content: Content,
-    options: &ParseOptions,
-    limits: &Limits,
-    meter: &dyn Meter,
-) -> Result<ParseTreeResponse, Error> {
-    let options = Options {
-        format: Some(&options.format)
-            .filter(|name| !name.is_empty())
-            .map(|name| name.parse())
-            .transpose()?,
-        header: options.header,
-        null: &options.null,
-        id_column: &options.id_column,
-        parent_column: &options.parent_column,
-        left_column: &options.left_column,
-        right_column: &options.right_column,
-        children_column: &options.children_column,
-        weight_column: &options.weight_column,
-        lines_before: 0,
-    };
-    let parsed = formats::parse(content, options, limits.max_nodes, meter)?;
-    meter.pass(parsed.nodes.len(), size_of::<v1::Node>())?;
-    meter.pass(parsed.weights.len() + parsed.labels.len(), BYTES_PER_ENTRY)?;
-    Ok(parsed.into())
+impl<'a> TryFrom<&'a ParseOptions> for Options<'a> {
+    type Error = Error;
+
+    fn try_from(options: &'a ParseOptions) -> Result<Self, Error> {
+        let given = |word: &'a str| Some(word).filter(|word| !word.is_empty());
+        Ok(Self {
+            format: given(&options.format).map(str::parse).transpose()?,
+            header: options.header,
+            null: &options.null,
+            id_column: &options.id_column,
+            parent_column: &options.parent_column,
+            left_column: &options.left_column,
+            right_column: &options.right_column,
+            children_column: &options.children_column,
+            weight_column: &options.weight_column,
+            name_column: &options.name_column,
+            roots: given(&options.roots).map(str::parse).transpose()?,
+            tree_number: options.tree_number,
+            level_columns: &options.level_columns,
+            path_separator: &options.path_separator,
+            decimal_mark: &options.decimal_mark,
+            ..Self::default()
+        })
+    }
+}
+
+impl Parsed {
+    /// Moves the nodes, the weights and the blocked nodes into a message.
+    pub(crate) fn take_tree(&mut self) -> v1::Tree {
+        let node =
+            |Node { id, parent, left, right }| v1::Node { id: Some(id), parent, left, right };
+        v1::Tree {
+            nodes: mem::take(&mut self.nodes).into_iter().map(node).collect(),
+            weights: mem::take(&mut self.weights).into_iter().collect(),
+            blocked: mem::take(&mut self.blocked),
+            ..v1::Tree::default()
+        }
+    }
 }
 
 impl From<Parsed> for ParseTreeResponse {
-    fn from(parsed: Parsed) -> Self {
-        let node =
-            |Node { id, parent, left, right }| v1::Node { id: Some(id), parent, left, right };
-        let tree = v1::Tree {
-            nodes: parsed.nodes.into_iter().map(node).collect(),
-            weights: parsed.weights.into_iter().collect(),
-            blocked: parsed.blocked,
-            ..v1::Tree::default()
-        };
+    fn from(mut parsed: Parsed) -> Self {
+        let map = |labels: &Labels| labels.iter().map(|(id, label)| (id, label.into())).collect();
         Self {
-            tree: Some(tree),
-            labels: parsed.labels.into_iter().collect(),
+            tree: Some(parsed.take_tree()),
+            labels: map(&parsed.labels),
             format: parsed.format.name().into(),
             opponent_move: parsed.opponent_move,
             notes: parsed.notes,
-            ..Self::default()
+            names: map(&parsed.names),
+            weight_decimals: Some(parsed.weight_decimals).filter(|&decimals| decimals > 0),
+            columns: parsed.columns,
         }
     }
 }

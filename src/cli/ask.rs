@@ -1,27 +1,24 @@
 //! From flags to a question about one tree, and from its answer to the output.
 
-use std::{
-    collections::BTreeMap,
-    io::{self, BufWriter, Write},
-};
+mod json;
+
+use std::io::{self, BufWriter, Write};
 
 use ahash::AHashSet;
 use anyhow::{Context, Result};
 use clap::Args;
 use serde::Serialize;
 
+use self::json::{Json, WhichLabels};
 use super::{
     connection::Connection,
     drawing::{Drawing, Legend},
-    names::{Names, printable},
+    names::Names,
     report::Report,
     solver::{Solver, WorkLimit},
     source::Source,
 };
-use crate::{
-    formats::Format,
-    v1::{Branch, Edges, EvaluateRequest, OpenRequest, RespondRequest, Standing, Tree},
-};
+use crate::v1::{Branch, Edges, EvaluateRequest, OpenRequest, RespondRequest, Standing, Tree};
 
 /// The most nodes that are drawn in the terminal.
 const MAX_DRAWN: usize = 40;
@@ -105,7 +102,7 @@ impl Candidates {
     /// A request's `candidates` and `max_moves`, of which only one may be set.
     fn or_best(&self, asking: &Asking) -> Result<(Vec<i64>, u32)> {
         let candidates = asking.names.find_all("--candidates", &self.candidates)?;
-        let usual = if asking.json || asking.dot { 0 } else { 5 };
+        let usual = if asking.prints_json() || asking.dot { 0 } else { 5 };
         let max_moves = if candidates.is_empty() { asking.moves.unwrap_or(usual) } else { 0 };
         Ok((candidates, max_moves))
     }
@@ -123,6 +120,9 @@ pub(super) struct Question {
     /// Print the answer as proto JSON, with `labels` where nodes have names
     #[arg(long)]
     json: bool,
+    /// Which labels --json prints [default: all]
+    #[arg(long, value_name = "WHICH")]
+    labels: Option<WhichLabels>,
     /// Print the tree for Graphviz, colored by who ends up owning what
     #[arg(long, conflicts_with = "json")]
     dot: bool,
@@ -133,43 +133,46 @@ pub(super) struct Question {
 }
 
 /// A question whose tree has been read.
-pub(super) struct Asking<'a> {
+pub(super) struct Asking {
     pub(super) solver: Solver,
-    pub(super) names: Names<'a>,
-    labels: &'a BTreeMap<i64, String>,
+    pub(super) names: Names,
     /// As it is sent.
     tree: Tree,
     /// Absent where nothing is drawn.
     drawing: Option<Drawing>,
     case_move: Option<i64>,
     pub(super) moves: Option<u32>,
-    pub(super) json: bool,
+    /// Absent without `--json`.
+    json: Option<Json>,
     dot: bool,
 }
 
 impl Question {
     pub(super) fn ask(self, work: WorkLimit, ask: impl FnOnce(Asking) -> Result<()>) -> Result<()> {
-        let parsed = self.source.read()?;
-        let names = Names::new(&parsed.labels);
-        let mut tree = parsed.tree.unwrap_or_default();
+        if self.labels.is_some() && !self.json {
+            _ = writeln!(io::stderr(), "note: --labels has no effect without --json");
+        }
+        let mut parsed = self.source.read()?;
+        let (names, is_undirected) = (Names::take(&mut parsed), parsed.is_undirected());
+        let mut tree = parsed.take_tree();
         tree.blocked.extend(names.find_all("--blocked", &self.blocked)?);
         let is_drawn = self.dot || (!self.json && tree.nodes.len() <= MAX_DRAWN);
         let drawing = is_drawn.then(|| Drawing::new(tree.clone()));
-        if parsed.format == Format::Edges.name() {
-            // An edge list has no directions, and the answer should not make any up.
+        if is_undirected {
             let links = tree.nodes.drain(..).filter_map(|node| node.parent.zip(node.id));
             let (sources, targets) = links.unzip();
             tree.edges = Some(Edges { sources, targets });
         }
+        let (labels, has_names) = (self.labels.unwrap_or_default(), self.source.asks_for_names());
+        let json = Json { labels, has_names };
         ask(Asking {
             solver: Solver::new(&self.connection, work)?,
             names,
-            labels: &parsed.labels,
             tree,
             drawing,
             case_move: parsed.opponent_move,
             moves: self.moves,
-            json: self.json,
+            json: self.json.then_some(json),
             dot: self.dot,
         })
     }
@@ -246,7 +249,11 @@ impl Evaluate {
     }
 }
 
-impl Asking<'_> {
+impl Asking {
+    pub(super) fn prints_json(&self) -> bool {
+        self.json.is_some()
+    }
+
     /// The tree for a request. Only a drawing needs it a second time.
     pub(super) fn tree(&mut self) -> Tree {
         if self.drawing.is_some() { self.tree.clone() } else { std::mem::take(&mut self.tree) }
@@ -254,7 +261,7 @@ impl Asking<'_> {
 
     /// Comes before [`Self::tree`]. Only the report needs them.
     fn links(&self) -> Links {
-        if self.json || self.dot { Links::default() } else { Links::of(&self.tree) }
+        if self.prints_json() || self.dot { Links::default() } else { Links::of(&self.tree) }
     }
 
     /// Who ends up with what after `history`, where that is to be drawn.
@@ -277,13 +284,8 @@ impl Asking<'_> {
         describe: impl FnOnce(&mut Report) -> io::Result<()>,
     ) -> Result<()> {
         let mut out = BufWriter::new(io::stdout().lock());
-        if self.json {
-            let mut json = serde_json::to_string(answer)?;
-            if !self.labels.is_empty() {
-                json.pop();
-                json += &format!(",\"labels\":{}}}", serde_json::to_string(self.labels)?);
-            }
-            writeln!(out, "{}", printable(&json))?;
+        if let Some(json) = self.json {
+            json.write(&mut out, answer, &self.names)?;
         } else if !self.dot {
             describe(&mut Report { out: &mut out, names: &self.names })?;
         }

@@ -21,7 +21,7 @@ pub(super) struct Drawing {
 
 /// What the nodes and the players are called, and where the players stand.
 pub(super) struct Legend<'a> {
-    pub(super) names: &'a Names<'a>,
+    pub(super) names: &'a Names,
     pub(super) standings: &'a [Standing],
     pub(super) players: &'a [String],
 }
@@ -125,7 +125,7 @@ impl Drawing {
 
     fn caption(&self, node: &Node, names: &Names) -> String {
         match self.tree.weights.get(&node.id()) {
-            Some(weight) => format!("{} ({weight})", names.of(node.id())),
+            Some(&weight) => format!("{} ({})", names.of(node.id()), names.points(weight)),
             None => names.of(node.id()),
         }
     }

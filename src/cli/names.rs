@@ -1,39 +1,71 @@
-//! Nodes by the names that the user's file gives them, in both directions.
+//! Nodes and points as the user's file has them, in both directions.
 
-use std::{borrow::Cow, collections::BTreeMap, fmt::Write};
+use std::{borrow::Cow, fmt::Write, mem};
 
-use ahash::AHashMap;
 use anyhow::{Result, anyhow, bail};
 
 use crate::{
     error::{Error, quote},
-    formats::{integer, normalize},
+    formats::{Labels, Parsed, integer, normalize},
     meter::Unmetered,
 };
 
-pub(super) struct Names<'a> {
-    /// Empty where the nodes go by their ids.
-    labels: &'a BTreeMap<i64, String>,
-    /// The lowest id of each name, and how many nodes have it.
-    ids: AHashMap<&'a str, (i64, usize)>,
+pub(super) struct Names {
+    /// What the file links its nodes by. Empty where that is their ids.
+    pub(super) labels: Labels,
+    /// For people. Where one is also a label or an id, it means that node.
+    pub(super) names: Labels,
+    pub(super) weight_decimals: u32,
+    /// Sorted, and kept only where a name could be taken for one.
+    ids: Vec<i64>,
 }
 
-impl<'a> Names<'a> {
-    pub(super) fn new(labels: &'a BTreeMap<i64, String>) -> Self {
-        let mut ids = AHashMap::new();
-        for (&id, label) in labels {
-            ids.entry(label.as_str()).or_insert((id, 0)).1 += 1;
+impl Names {
+    /// Takes the labels and names out of `parsed`.
+    pub(super) fn take(parsed: &mut Parsed) -> Self {
+        let (labels, names) = (mem::take(&mut parsed.labels), mem::take(&mut parsed.names));
+        let mut ids = Vec::new();
+        if labels.is_empty() && names.iter().any(|(_, name)| integer(name).is_some()) {
+            ids.extend(parsed.nodes.iter().map(|node| node.id));
+            ids.sort_unstable();
         }
-        Self { labels, ids }
+        Self { labels, names, weight_decimals: parsed.weight_decimals, ids }
     }
 
-    /// A node as it is printed and may be typed: `name@id` where the name is shared or missing.
-    pub(super) fn of(&self, id: i64) -> String {
-        match self.labels.get(&id) {
-            _ if self.labels.is_empty() => id.to_string(),
-            Some(label) if self.ids[label.as_str()].1 == 1 => printable(label).into(),
-            label => format!("{}@{id}", printable(label.map_or("", |label| label))),
+    /// A score or a weight in the file's unit.
+    pub(super) fn points(&self, points: i64) -> String {
+        let decimals = self.weight_decimals as usize;
+        let mut digits = format!("{points:0width$}", width = decimals + 1);
+        if decimals > 0 {
+            digits.insert(digits.len() - decimals, '.');
         }
+        digits
+    }
+
+    /// A node as it is printed and may be typed: by its name, and its label too where that is needed.
+    pub(super) fn of(&self, id: i64) -> String {
+        match self.names.get(id) {
+            Some(name) if self.bearers(name).take(2).eq([id]) => printable(name).into(),
+            Some(name) => format!("{}@{}", printable(name), self.label(id)),
+            None => self.label(id),
+        }
+    }
+
+    /// `label@id` where the label is shared or missing.
+    fn label(&self, id: i64) -> String {
+        match self.labels.get(id) {
+            _ if self.labels.is_empty() => id.to_string(),
+            Some(label) if self.labels.ids_of(label).nth(1).is_none() => printable(label).into(),
+            label => format!("{}@{id}", printable(label.unwrap_or_default())),
+        }
+    }
+
+    /// The nodes with `word` for a label or an id or, failing that, for a name.
+    fn bearers(&self, word: &str) -> impl Iterator<Item = i64> {
+        let id = integer(word).filter(|id| self.ids.binary_search(id).is_ok());
+        let mut linked = id.into_iter().chain(self.labels.ids_of(word)).peekable();
+        let named = linked.peek().is_none().then(|| self.names.ids_of(word));
+        linked.chain(named.into_iter().flatten())
     }
 
     pub(super) fn list(&self, ids: &[i64]) -> String {
@@ -43,28 +75,45 @@ impl<'a> Names<'a> {
     /// The node that the user means by `name`, as the value of `flag`.
     pub(super) fn find(&self, flag: &str, name: &str) -> Result<i64> {
         let name = normalize(name.trim(), &Unmetered)?;
-        let id = match self.ids.get(&*name) {
-            _ if self.labels.is_empty() => integer(&name),
-            Some(&(id, 1)) => Some(id),
-            Some((_, count)) => {
-                let sharers = self.labels.iter().filter(|(_, label)| **label == name);
-                let examples: Vec<_> = sharers.map(|(&id, _)| id).take(5).collect();
-                let (name, examples) = (quote(&name), self.list(&examples));
+        let id = match *Vec::from_iter(self.bearers(&name).take(5)) {
+            [] => self.find_unlisted(&name),
+            [id] => Some(id),
+            ref examples => {
+                let (count, examples) = (self.bearers(&name).count(), self.list(examples));
+                let name = quote(&name);
                 bail!("{flag}: {count} nodes are named {name}: pick one, as in {examples}");
             }
-            None => name.rsplit_once('@').and_then(|(label, id)| {
-                integer(id).filter(|id| {
-                    label.is_empty() || self.labels.get(id).is_some_and(|it| it == label)
-                })
-            }),
         };
-        id.ok_or_else(|| {
-            let like =
-                self.labels.iter().find(|(_, label)| label.to_lowercase() == name.to_lowercase());
-            let hint =
-                like.map_or(String::new(), |(&id, _)| format!("; did you mean {}?", self.of(id)));
-            anyhow!("{flag}: no node is named {}{hint}", quote(&name))
+        id.ok_or_else(|| anyhow!("{flag}: no node is named {}{}", quote(&name), self.hint(&name)))
+    }
+
+    /// An id, or one of the forms with `@`.
+    fn find_unlisted(&self, word: &str) -> Option<i64> {
+        let by_id = |word: &str| match word.rsplit_once('@') {
+            Some((label, id)) => {
+                integer(id).filter(|&id| label.is_empty() || self.labels.get(id) == Some(label))
+            }
+            None => integer(word).filter(|_| self.labels.is_empty()),
+        };
+        by_id(word).or_else(|| {
+            word.match_indices('@').find_map(|(at, _)| {
+                let (name, label) = (&word[..at], &word[at + 1..]);
+                let mut ids = self.labels.ids_of(label).chain(by_id(label));
+                ids.find(|&id| self.names.get(id) == Some(name))
+            })
         })
+    }
+
+    /// Suggests a node that differs in case, or whose path ends in `name`.
+    fn hint(&self, name: &str) -> String {
+        let name = name.to_lowercase();
+        let is_like = |(_, other): &(i64, &str)| {
+            let other = other.to_lowercase();
+            let start = other.strip_suffix(&name).map(str::trim_end);
+            start.is_some_and(|start| start.is_empty() || start.ends_with(['/', '\\', '>']))
+        };
+        let like = self.labels.iter().chain(self.names.iter()).find(is_like);
+        like.map_or(String::new(), |(id, _)| format!("; did you mean {}?", self.of(id)))
     }
 
     /// Each value is a list with commas or line breaks, unless it is a name with commas.
@@ -80,10 +129,15 @@ impl<'a> Names<'a> {
                 .strip_prefix('[')
                 .and_then(|list| list.strip_suffix(']'))
                 .unwrap_or(value);
-            let is_separator =
-                |c| matches!(c, ',' | '\n') || (matches!(c, ' ' | '\t') && self.labels.is_empty());
-            for name in list.split(is_separator).filter(|name| !name.trim().is_empty()) {
-                ids.push(self.find(flag, name)?);
+            for name in list.split([',', '\n']).filter(|name| !name.trim().is_empty()) {
+                // Ids may have only spaces between them.
+                let is_ids = self.labels.is_empty()
+                    && (self.names.is_empty()
+                        || name.split_whitespace().all(|word| integer(word).is_some()));
+                let names = name.split(|c: char| is_ids && c.is_whitespace());
+                for name in names.filter(|name| !name.is_empty()) {
+                    ids.push(self.find(flag, name)?);
+                }
             }
         }
         Ok(ids)

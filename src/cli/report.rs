@@ -11,7 +11,7 @@ use crate::v1::{
 
 pub(super) struct Report<'a> {
     pub(super) out: &'a mut dyn Write,
-    pub(super) names: &'a Names<'a>,
+    pub(super) names: &'a Names,
 }
 
 impl Report<'_> {
@@ -25,7 +25,7 @@ impl Report<'_> {
         let (opponent, verdict) = (self.names.of(opponent), verb(answer.outcome()));
         match &answer.best {
             Some(best) => {
-                let (node, score) = (self.names.of(best.node()), score(best));
+                let (node, score) = (self.names.of(best.node()), score(self.names, best));
                 writeln!(
                     self.out,
                     "You {verdict}, {score}: the best reply to {opponent} is {node}."
@@ -42,7 +42,11 @@ impl Report<'_> {
     pub(super) fn open(&mut self, answer: &OpenResponse, unlisted: usize) -> io::Result<()> {
         let best = answer.best.unwrap_or_default();
         let (node, verdict) = (self.names.of(best.node()), verb(answer.outcome()));
-        write!(self.out, "You {verdict}, {}: the best opening is {node}", score(&best))?;
+        write!(
+            self.out,
+            "You {verdict}, {}: the best opening is {node}",
+            score(self.names, &best)
+        )?;
         match answer.best_reply {
             Some(reply) => {
                 writeln!(self.out, ", and the best reply to it is {}.", self.names.of(reply))?
@@ -54,13 +58,15 @@ impl Report<'_> {
     }
 
     pub(super) fn evaluate(&mut self, answer: &EvaluateResponse) -> io::Result<()> {
-        let is_duel = answer.standings.len() == 2;
+        let (names, is_duel) = (self.names, answer.standings.len() == 2);
         match answer.to_move.zip(answer.best) {
             Some((player, best)) => {
                 let result = match best.outcome() {
-                    Outcome::Unspecified => format!("can force a score of {}", best.score()),
-                    Outcome::Loss => format!("loses, {}", score(&best)),
-                    outcome => format!("{}s, {}", verb(outcome), score(&best)),
+                    Outcome::Unspecified => {
+                        format!("can force a score of {}", names.points(best.score()))
+                    }
+                    Outcome::Loss => format!("loses, {}", score(self.names, &best)),
+                    outcome => format!("{}s, {}", verb(outcome), score(self.names, &best)),
                 };
                 let node = self.names.of(best.node());
                 writeln!(
@@ -68,11 +74,11 @@ impl Report<'_> {
                     "Player {player} is to move and {result}: the best move is {node}."
                 )?;
             }
-            None => writeln!(self.out, "The game is over: {}.", result(&answer.standings))?,
+            None => writeln!(self.out, "The game is over: {}.", result(names, &answer.standings))?,
         }
         let standings = answer.standings.iter().map(|standing| {
-            let end = standing.final_score.map_or("-".into(), |score| score.to_string());
-            vec![standing.player.to_string(), standing.score().to_string(), end]
+            let end = standing.final_score.map_or("-".into(), |score| names.points(score));
+            vec![standing.player.to_string(), names.points(standing.score()), end]
         });
         self.table(
             &["Player", "Now", if is_duel { "At the end" } else { "Guaranteed" }],
@@ -95,7 +101,7 @@ impl Report<'_> {
                 Direction::Right => " (right)",
                 Direction::Child => " (child)",
             };
-            vec![names.of(branch.neighbor()) + direction, branch.weight().to_string()]
+            vec![names.of(branch.neighbor()) + direction, names.points(branch.weight())]
         });
         self.table(&[&format!("Branch of {around}"), "Points"], rows)?;
         if unlisted > 0 {
@@ -108,8 +114,8 @@ impl Report<'_> {
     pub(super) fn moves(&mut self, title: &str, moves: &[Move]) -> io::Result<()> {
         let names = self.names;
         let rows = moves.iter().map(|rated| match rated.outcome() {
-            Outcome::Unspecified => vec![names.of(rated.node()), rated.score().to_string()],
-            outcome => vec![names.of(rated.node()), verb(outcome).into(), score(rated)],
+            Outcome::Unspecified => vec![names.of(rated.node()), names.points(rated.score())],
+            outcome => vec![names.of(rated.node()), verb(outcome).into(), score(names, rated)],
         });
         let is_duel = moves.iter().all(|rated| rated.opponent_score.is_some());
         self.table(
@@ -150,9 +156,10 @@ impl Report<'_> {
 }
 
 /// Who has the highest final score.
-pub(super) fn result(standings: &[Standing]) -> String {
+pub(super) fn result(names: &Names, standings: &[Standing]) -> String {
     let top = standings.iter().map(Standing::final_score).max().unwrap_or(0);
     let mut leaders = standings.iter().filter(|standing| standing.final_score() == top);
+    let top = names.points(top);
     match (leaders.next(), leaders.next()) {
         (Some(winner), None) => format!("player {} wins with {top}", winner.player),
         _ => format!("a draw at {top}"),
@@ -167,6 +174,6 @@ pub(super) fn verb(outcome: Outcome) -> &'static str {
     }
 }
 
-pub(super) fn score(rated: &Move) -> String {
-    format!("{} to {}", rated.score(), rated.opponent_score())
+pub(super) fn score(names: &Names, rated: &Move) -> String {
+    format!("{} to {}", names.points(rated.score()), names.points(rated.opponent_score()))
 }

@@ -7,6 +7,7 @@ use clap::{Args, ValueEnum, value_parser};
 
 use super::{
     ask::{History, Question},
+    names::Names,
     report::{Report, result, score, verb},
 };
 use crate::v1::{Grade, Move, Outcome, ReviewRequest, ReviewResponse, Standing, Turn};
@@ -52,7 +53,9 @@ impl Review {
                 history: history.clone(),
                 max_moves: asking.moves.unwrap_or(0),
                 players: Some(players),
-                only_mistakes: self.turns.map_or(!asking.json, |turns| turns == Turns::Mistakes),
+                only_mistakes: self
+                    .turns
+                    .map_or(!asking.prints_json(), |turns| turns == Turns::Mistakes),
                 first_turn: first - 1,
                 max_turns: last - first + 1,
             };
@@ -73,7 +76,7 @@ impl Report<'_> {
             2 => self.last_blunder(turns, part),
             _ => self.costliest_mistake(turns, part),
         };
-        writeln!(self.out, "{verdict}\n{}", prospect(standings))?;
+        writeln!(self.out, "{verdict}\n{}", prospect(self.names, standings))?;
         self.turns(turns)?;
         for turn in turns {
             self.moves(&format!("At move {}", number(turn)), &turn.moves)?;
@@ -121,17 +124,17 @@ impl Report<'_> {
             number(turn),
             turn.player,
             self.names.of(played.node()),
-            played.score(),
+            self.names.points(played.score()),
             self.names.of(best.node()),
-            best.score(),
+            self.names.points(best.score()),
         )
     }
 
     fn turns(&mut self, turns: &[Turn]) -> io::Result<()> {
         let names = self.names;
         let worth = |rated: Move| match rated.outcome() {
-            Outcome::Unspecified => rated.score().to_string(),
-            outcome => format!("{}, {}", verb(outcome), score(&rated)),
+            Outcome::Unspecified => names.points(rated.score()),
+            outcome => format!("{}, {}", verb(outcome), score(names, &rated)),
         };
         let rows = turns.iter().map(|turn| {
             let (played, best) = played_and_best(turn);
@@ -158,16 +161,16 @@ impl Report<'_> {
 }
 
 /// Where the game stands after its last move.
-fn prospect(standings: &[Standing]) -> String {
+fn prospect(names: &Names, standings: &[Standing]) -> String {
     // Nodes that are worth nothing may be left, but they change no score.
     let is_settled =
         |it: &Standing| it.outcome() != Outcome::Unspecified && it.final_score == it.score;
     if standings.iter().all(is_settled) {
-        return format!("The result: {}.", result(standings));
+        return format!("The result: {}.", result(names, standings));
     } else if standings.len() == 2 {
-        return format!("With perfect play from here: {}.", result(standings));
+        return format!("With perfect play from here: {}.", result(names, standings));
     }
-    let guarantees = standings.iter().map(|it| Some(it.final_score?.to_string()));
+    let guarantees = standings.iter().map(|it| Some(names.points(it.final_score?)));
     match guarantees.collect::<Option<Vec<_>>>() {
         Some(scores) => format!("From here the players can force scores of {}.", scores.join(", ")),
         None => "First claims are still being made.".into(),

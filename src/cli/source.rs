@@ -2,7 +2,7 @@
 
 use std::{
     ffi::OsString,
-    fs,
+    fs::File,
     io::{self, Read, Write},
     path::Path,
 };
@@ -15,10 +15,8 @@ use clap::{
 
 use super::names::printable;
 use crate::{
-    api::{self, Limits},
-    formats::{Content, Format},
+    formats::{self, Content, Format, Options, Parsed, Roots},
     meter::Unmetered,
-    v1::{ParseOptions, ParseTreeResponse},
 };
 
 #[derive(Args)]
@@ -54,6 +52,24 @@ pub(super) struct Source {
     /// The column of each node's points; without it, every node is worth 1
     #[arg(long, value_name = "COLUMN")]
     weight_column: Option<String>,
+    /// The column of names for people, beside ids [default: one called name]
+    #[arg(long, value_name = "COLUMN")]
+    name_column: Option<String>,
+    /// Hang several roots from a new node that is worth 0 (join), or is blocked too (apart)
+    #[arg(long, value_name = "join|apart")]
+    roots: Option<Roots>,
+    /// Which tree to read from a file that holds several, from 1
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    tree_number: Option<u32>,
+    /// The columns of a table with one for each level, from the top down, with commas between
+    #[arg(long, value_name = "COLUMNS")]
+    level_columns: Option<String>,
+    /// What separates the parts of a path, where it is not to be detected
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    path_separator: Option<String>,
+    /// A point or a comma, for weights such as 1,250 that read both ways
+    #[arg(long, value_name = "MARK", value_parser = [".", ","], hide_possible_values = true)]
+    decimal_mark: Option<String>,
 }
 
 fn format_value(format: Format) -> PossibleValue {
@@ -62,38 +78,78 @@ fn format_value(format: Format) -> PossibleValue {
 
 impl Source {
     /// Reads the tree, and tells the user what had to be inferred.
-    pub(super) fn read(self) -> Result<ParseTreeResponse> {
+    pub(super) fn read(&self) -> Result<Parsed> {
         let path = Path::new(&self.tree);
         let (origin, data) = if self.tree == "-" {
-            let mut data = Vec::new();
-            io::stdin().read_to_end(&mut data)?;
-            ("standard input".into(), data)
+            ("standard input".into(), read_all(io::stdin(), stdin_length()))
         } else if !path.exists() && is_tree_text(&self.tree.to_string_lossy()) {
-            ("the tree".into(), self.tree.into_encoded_bytes())
+            ("the tree".into(), Ok(self.tree.as_encoded_bytes().into()))
         } else {
-            let origin = printable(&path.to_string_lossy()).into_owned();
-            let data = fs::read(path).with_context(|| format!("cannot read {origin}"))?;
-            (origin, data)
+            (printable(&path.to_string_lossy()).into_owned(), read_file(path))
         };
-        let options = ParseOptions {
-            format: self.format.unwrap_or_default(),
-            header: self.header,
-            null: self.null.unwrap_or_default(),
-            id_column: self.id_column.unwrap_or_default(),
-            parent_column: self.parent_column.unwrap_or_default(),
-            left_column: self.left_column.unwrap_or_default(),
-            right_column: self.right_column.unwrap_or_default(),
-            children_column: self.children_column.unwrap_or_default(),
-            weight_column: self.weight_column.unwrap_or_default(),
-            ..Default::default()
-        };
-        let parsed = api::read_tree(Content::Data(&data), &options, &Limits::NONE, &Unmetered)
+        let data = data.with_context(|| format!("cannot read {origin}"))?;
+        let parsed = formats::parse(Content::Data(&data), self.options()?, usize::MAX, &Unmetered)
             .context(origin)?;
         for note in &parsed.notes {
             _ = writeln!(io::stderr(), "note: {note}");
         }
         Ok(parsed)
     }
+
+    pub(super) fn asks_for_names(&self) -> bool {
+        self.name_column.is_some()
+    }
+
+    fn options(&self) -> Result<Options<'_>> {
+        fn word(flag: &Option<String>) -> &str {
+            flag.as_deref().unwrap_or_default()
+        }
+        Ok(Options {
+            format: self.format.as_deref().map(str::parse).transpose()?,
+            header: self.header,
+            null: word(&self.null),
+            id_column: word(&self.id_column),
+            parent_column: word(&self.parent_column),
+            left_column: word(&self.left_column),
+            right_column: word(&self.right_column),
+            children_column: word(&self.children_column),
+            weight_column: word(&self.weight_column),
+            name_column: word(&self.name_column),
+            roots: self.roots,
+            tree_number: self.tree_number,
+            level_columns: word(&self.level_columns),
+            path_separator: word(&self.path_separator),
+            decimal_mark: word(&self.decimal_mark),
+            finds_names: self.name_column.is_none(),
+            ..Options::default()
+        })
+    }
+}
+
+fn read_file(path: &Path) -> Result<Vec<u8>> {
+    let file = File::open(path)?;
+    read_all(&file, file.metadata()?.len())
+}
+
+/// What is left of a file that standard input was redirected from, and otherwise 0.
+fn stdin_length() -> u64 {
+    #[cfg(unix)]
+    if let Ok(copy) = std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned()
+        && let mut file = File::from(copy)
+        && let (Ok(metadata), Ok(at)) = (file.metadata(), io::Seek::stream_position(&mut file))
+    {
+        return metadata.len().saturating_sub(at);
+    }
+    0
+}
+
+/// Refuses a text over the limit unread if its `length` is known, and otherwise at the limit.
+fn read_all(source: impl Read, length: u64) -> Result<Vec<u8>> {
+    formats::check_length(length, "data")?;
+    let mut data = Vec::with_capacity(length as usize);
+    source.take(formats::MAX_LENGTH + 1).read_to_end(&mut data)?;
+    formats::check_length(data.len() as u64, "data")?;
+    Ok(data)
 }
 
 /// A mistyped file name must not pass for a tree of one named node.

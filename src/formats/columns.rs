@@ -9,6 +9,12 @@ use crate::error::quote;
 const IDS: &[&str] =
     &["id", "nodeid", "employeeid", "empid", "empno", "taxid", "childid", "child", "node", "key"];
 const NAMES: &[&str] = &["name", "employee", "*name", "label", "code", "val", "value", "*id"];
+const RARE_IDS: &[&str] = &[
+    "ids", "names", "labels", "nodes", "children", "pk", "*key", "*code", "*number", "slug", "sku",
+    "email", "title", "item", "category", "account", "task", "term", "part", "person",
+];
+/// Where the names for people are, beside a column of ids.
+const DISPLAY_NAMES: &[&str] = &["name", "names", "fullname", "displayname", "employeename"];
 const PARENTS: &[&str] = &[
     "parentid",
     "ppid",
@@ -32,11 +38,23 @@ const PARENTS: &[&str] = &[
     "manageremail",
     "managernumber",
     "supervisorname",
+    "reportsto*",
+    "manager*id",
+    "managers",
+    "managerno",
+    "managercode",
+    "managerkey",
+    "supervisor*id",
+    "supervisoremail",
+    "superior",
+    "superiorid",
 ];
 const LEFTS: &[&str] = &["left", "leftid", "leftchild", "leftchildid", "lchild"];
 const RIGHTS: &[&str] = &["right", "rightid", "rightchild", "rightchildid", "rchild"];
-const SOURCES: &[&str] = &["source", "sourceid", "src", "from", "fromid", "fromnode*", "node1"];
-const TARGETS: &[&str] = &["target", "targetid", "dst", "dest*", "to", "toid", "tonode*", "node2"];
+const SOURCES: &[&str] =
+    &["source", "sourceid", "src", "from", "fromid", "fromnode*", "node1", "sources"];
+const TARGETS: &[&str] =
+    &["target", "targetid", "dst", "dest*", "to", "toid", "tonode*", "node2", "targets"];
 
 /// Positions from 0. An edge runs from `parent` to `id`.
 #[derive(Clone, Default)]
@@ -46,8 +64,12 @@ pub(super) struct Columns {
     pub(super) left: Option<usize>,
     pub(super) right: Option<usize>,
     pub(super) weight: Option<usize>,
+    pub(super) name: Option<usize>,
     pub(super) kind: Kind,
-    pub(super) notes: Vec<String>,
+    /// Other columns whose headers could stand over the ids.
+    pub(super) other_ids: Vec<usize>,
+    /// Where several columns could have served: their role, and a note on the choice.
+    pub(super) notes: Vec<(&'static str, String)>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -64,9 +86,7 @@ pub(super) enum Kind {
 impl Columns {
     /// The columns that `header` names, if it is a header.
     pub(super) fn named(options: &Options, header: &[Cow<str>]) -> Option<Self> {
-        let keys = header.iter().map(|name| word::key(name).collect()).collect();
-        let mut search =
-            Search { header, keys, taken: Vec::new(), by_name: false, notes: Vec::new() };
+        let mut search = Search::new(header);
         // Links that are asked for replace the usual ones.
         let usual = |names| if options.names_links() { &[][..] } else { names };
         let sides = |names| if options.parent_column.is_empty() { names } else { &[][..] };
@@ -85,18 +105,37 @@ impl Columns {
             let implied = owners.iter().find_map(|owner| parent_key.strip_prefix(owner));
             let implied = implied.filter(|key| !key.is_empty());
             let other_ids: &[&str] = if parent_key.ends_with("id") { &["*id"] } else { &[] };
-            let tiers = [implied.as_slice(), IDS, other_ids, NAMES];
+            let tiers = [implied.as_slice(), IDS, other_ids, NAMES, RARE_IDS];
             columns.id =
                 tiers.iter().find_map(|names| search.find(options.id_column, names, "id"))?;
             if search.keys[columns.id].starts_with("child") {
                 columns.kind = Kind::Links;
             }
+            if options.id_column.is_empty() {
+                columns.other_ids = search.all(&tiers.concat());
+            }
         }
         let by_name = search.by_name;
-        search.taken.clear();
-        columns.weight = search.find(options.weight_column, &[], "weight");
         columns.notes = search.notes;
-        by_name.then_some(columns)
+        by_name.then(|| columns.with_extras(options, header))
+    }
+
+    /// Finds the weights and the names.
+    pub(super) fn with_extras(mut self, options: &Options, header: &[Cow<str>]) -> Self {
+        let mut search = Search::new(header);
+        self.weight = search.find(options.weight_column, &[], "weight");
+        search.taken.clear();
+        self.name = search.find(options.name_column, &[], "name");
+        self.notes.append(&mut search.notes);
+        self.find_names(options, header);
+        self
+    }
+
+    /// Finds the names that were not asked for, where the host wants them.
+    pub(super) fn find_names(&mut self, options: &Options, header: &[Cow<str>]) {
+        if options.finds_names && options.name_column.is_empty() {
+            self.name = find(header, "", DISPLAY_NAMES).filter(|&name| name != self.id);
+        }
     }
 
     /// The columns of a table without a header: those asked for by number, else the first two.
@@ -106,7 +145,22 @@ impl Columns {
         let first_other = (!options.names_links()).then_some(usize::from(id == 0));
         let parent = position(options.parent_column).or(first_other);
         let id = if parent == Some(id) && options.id_column.is_empty() { 1 } else { id };
-        Self { id, parent, left, right, weight: position(options.weight_column), ..Self::default() }
+        let (weight, name) = (position(options.weight_column), position(options.name_column));
+        Self { id, parent, left, right, weight, name, ..Self::default() }
+    }
+
+    /// The columns that may be read, and their places in rows that hold nothing else.
+    pub(super) fn narrowed(mut self) -> (Vec<usize>, Self) {
+        let roles =
+            [&mut self.parent, &mut self.left, &mut self.right, &mut self.weight, &mut self.name];
+        let used = roles.into_iter().flatten().chain([&mut self.id]).chain(&mut self.other_ids);
+        let kept = used.enumerate().map(|(place, column)| std::mem::replace(column, place));
+        (kept.collect(), self)
+    }
+
+    /// Whether the tree depends on a column.
+    pub(super) fn needs(&self, column: usize) -> bool {
+        [Some(self.id), self.parent, self.left, self.right, self.weight].contains(&Some(column))
     }
 
     /// A column that was asked for and not found.
@@ -116,30 +170,10 @@ impl Columns {
             (options.left_column, self.left),
             (options.right_column, self.right),
             (options.weight_column, self.weight),
+            (options.name_column, self.name),
         ]
         .into_iter()
         .find_map(|(asked, found)| (!asked.is_empty() && found.is_none()).then_some(asked))
-    }
-}
-
-impl<'a> Options<'a> {
-    /// The columns that were asked for.
-    pub(super) fn columns(&self) -> impl Iterator<Item = &'a str> {
-        [
-            self.id_column,
-            self.parent_column,
-            self.left_column,
-            self.right_column,
-            self.weight_column,
-        ]
-        .into_iter()
-        .filter(|column| !column.is_empty())
-    }
-
-    pub(super) fn names_links(&self) -> bool {
-        [self.parent_column, self.left_column, self.right_column]
-            .iter()
-            .any(|name| !name.is_empty())
     }
 }
 
@@ -148,17 +182,34 @@ pub(super) fn position(column: &str) -> Option<usize> {
     column.parse::<usize>().ok()?.checked_sub(1)
 }
 
+/// The column of `header` that is asked for by name or number, or else the likeliest of `usual`.
+pub(super) fn find(header: &[Cow<str>], asked: &str, usual: &[&str]) -> Option<usize> {
+    Search::new(header).find(asked, usual, "")
+}
+
 struct Search<'a> {
     header: &'a [Cow<'a, str>],
     keys: Vec<String>,
     taken: Vec<usize>,
     /// Whether anything was found by its name: by number, any row would pass for a header.
     by_name: bool,
-    notes: Vec<String>,
+    notes: Vec<(&'static str, String)>,
 }
 
-impl Search<'_> {
-    fn find(&mut self, asked: &str, usual: &[&str], role: &str) -> Option<usize> {
+impl<'a> Search<'a> {
+    fn new(header: &'a [Cow<'a, str>]) -> Self {
+        let keys = header.iter().map(|name| word::key(name).collect()).collect();
+        Self { header, keys, taken: Vec::new(), by_name: false, notes: Vec::new() }
+    }
+
+    /// The first few free columns that have one of the `usual` names.
+    fn all(&self, usual: &[&str]) -> Vec<usize> {
+        let free = (0..self.header.len()).filter(|column| !self.taken.contains(column));
+        let is_usual = |&column: &usize| usual.iter().any(|it| matches(it, &self.keys[column]));
+        free.filter(is_usual).take(8).collect()
+    }
+
+    fn find(&mut self, asked: &str, usual: &[&str], role: &'static str) -> Option<usize> {
         if let Some(column) = position(asked) {
             self.taken.push(column);
             return (column < self.header.len()).then_some(column);
@@ -176,7 +227,7 @@ impl Search<'_> {
             let note = format!(
                 "the {role} is read from {best}, not {other}; --{role}-column changes that"
             );
-            self.notes.push(note);
+            self.notes.push((role, note));
         }
         self.by_name = true;
         self.taken.push(best);

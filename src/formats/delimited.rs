@@ -12,10 +12,18 @@ use super::{
 use crate::Error;
 
 /// Those least likely to occur inside a name come first. A space stands for any run of blanks.
-pub(super) const SEPARATORS: [&str; 18] = [
+const SEPARATORS: [&str; 18] = [
     "\t|", "\t", "│", ";", "|", ",", "<->", "->", "<-", "=>", "→", "--", " - ", " > ", ": ", " ",
     ":", "-",
 ];
+
+/// The one that Excel's `sep=;` line declares, or else all.
+pub(super) fn separators(input: &Input) -> impl Iterator<Item = &'static str> + use<> {
+    let first_line = input.body().get(..8).and_then(|start| start.split_once('\n'));
+    let declared = first_line.and_then(|(line, _)| line.trim_matches('"').strip_prefix("sep="));
+    let declared = SEPARATORS.into_iter().find(|&separator| Some(separator) == declared);
+    SEPARATORS.into_iter().filter(move |&separator| declared.is_none_or(|it| it == separator))
+}
 
 #[derive(Clone)]
 pub(super) struct Lines<'a> {
@@ -35,7 +43,7 @@ impl<'a> Lines<'a> {
     /// The lines of a text without a header, by the separator that splits the most of them.
     pub(super) fn bare(input: &'a Input<'a>) -> Result<Option<Self>, Error> {
         let (mut best, mut best_count) = (None, None);
-        for separator in SEPARATORS {
+        for separator in separators(input) {
             let lines = Self { headed: false, ..Self::headed(input, separator) };
             let (mut count, mut has_pair) = (0, false);
             for (index, row) in lines.clone().take(SAMPLE).enumerate() {
@@ -55,10 +63,18 @@ impl<'a> Lines<'a> {
             .map(|lines| if lines.has_arrows() { Self { max_cells: 2, ..lines } } else { lines }))
     }
 
+    /// Whether the separator is one that programs write, and that names seldom hold.
+    pub(super) fn is_spreadsheet(&self) -> bool {
+        matches!(self.separator, "\t|" | "\t" | "│" | ";" | "|" | ",")
+    }
+
     /// A note on the first comment that looks like a row, such as `#rust,languages`.
     pub(super) fn doubt_comments(&self) -> Option<String> {
+        let text = self.input.text;
+        memchr::memchr2(b'#', b'%', text.as_bytes())
+            .or_else(|| memchr::memchr(b'/', text.as_bytes()))?;
         let (mut at, mut is_in_body) = (0, false);
-        for line in self.input.text.split_inclusive('\n') {
+        for line in text.split_inclusive('\n') {
             match self.comment(line) {
                 None => is_in_body |= !line.trim().is_empty(),
                 Some(remark) => {
@@ -85,6 +101,26 @@ impl<'a> Lines<'a> {
         })
     }
 
+    /// A blank row, a rule, Excel's `sep=;`, or a SQL shell's last line.
+    fn is_decoration(&self, line: &str) -> bool {
+        let is_stroke = |c| is_padding(c) || "-=+|:,;\"".contains(c) || is_box_drawing(c);
+        let is_last = || self.rest()[line.len()..].trim_start().is_empty();
+        (line.chars().all(is_stroke) && !self.has_operators(line))
+            || line.trim_matches('"').strip_prefix("sep=").is_some_and(|it| it.len() == 1)
+            || (is_last() && is_row_count(line))
+    }
+
+    /// Whether a line of strokes is a row of nodes such as `-` and `+`, and not a rule.
+    fn has_operators(&self, line: &str) -> bool {
+        let is_rule = line.contains(is_box_drawing)
+            || ["---", "===", "-+", "+-"].iter().any(|run| line.contains(run));
+        let cells = line.split(self.separator).map(|cell| cell.trim_matches(['"', ' ']));
+        let mut filled = cells.filter(|cell| cell.contains(['-', '=', '+']));
+        let is_alone = filled.next().is_some() && filled.next().is_none();
+        let is_mixed = line.contains('+') || (line.contains('-') && line.contains('='));
+        !is_rule && line.trim_matches(' ').contains(self.separator) && (is_alone || is_mixed)
+    }
+
     fn has_arrows(&self) -> bool {
         self.separator.contains(['-', '>', '→'])
     }
@@ -94,7 +130,8 @@ impl<'a> Lines<'a> {
     }
 
     fn line(&self) -> &'a str {
-        self.rest().split('\n').next().unwrap_or_default()
+        let rest = self.rest();
+        &rest[..memchr::memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len())]
     }
 
     fn row(&mut self) -> Result<Option<Row<'a>>, Error> {
@@ -102,7 +139,7 @@ impl<'a> Lines<'a> {
             let (at, line) = (self.at, self.line());
             self.input.spend(line.len() + 1)?;
             let comment = self.comment(line);
-            if !is_decoration(line, &self.rest()[line.len()..]) && comment.is_none() {
+            if !self.is_decoration(line) && comment.is_none() {
                 return Ok(Some(Row::new(at, self.cells()?)));
             }
             self.at = self.input.text.len().min(at + line.len() + 1);
@@ -178,7 +215,11 @@ impl<'a> Lines<'a> {
             !ahead[0].is_ascii_alphanumeric()
                 && (self.separator_at(ahead) > 0 || self.ends_line(ahead))
         };
-        let length = (0..rest.len()).find(ends).unwrap_or(rest.len());
+        let length = match *self.separator.as_bytes() {
+            [byte] if self.headed && byte != b' ' => memchr::memchr2(byte, b'\n', rest.as_bytes()),
+            _ => (0..rest.len()).find(ends),
+        };
+        let length = length.unwrap_or(rest.len());
         self.at += length;
         let cell = rest[..length].trim_matches(is_padding);
         // Graphviz and Mermaid end an edge with a semicolon.
@@ -223,23 +264,21 @@ impl<'a> Iterator for Lines<'a> {
     }
 }
 
-/// A blank row, a rule, Excel's `sep=;`, or the count of rows that a SQL shell prints last.
-fn is_decoration(line: &str, below: &str) -> bool {
-    let is_stroke = |c| is_padding(c) || "-=+|:,;\"".contains(c) || ('─'..='╿').contains(&c);
-    let is_row_count = || {
-        let count = line.trim_start_matches('(').split_once(" row");
-        count.is_some_and(|(count, rest)| {
-            let rest = rest.trim_start_matches('s').trim_end();
-            count.parse::<u64>().is_ok()
-                && (matches!(rest, ")" | " affected)") || rest.starts_with(" in set"))
-        })
-    };
-    line.chars().all(is_stroke)
-        || line.strip_prefix("sep=").is_some_and(|separator| separator.len() == 1)
-        || (below.trim_start().is_empty() && is_row_count())
+/// The count of rows that a SQL shell prints last.
+fn is_row_count(line: &str) -> bool {
+    let count = line.trim_start_matches('(').split_once(" row");
+    count.is_some_and(|(count, rest)| {
+        let rest = rest.trim_start_matches('s').trim_end();
+        count.parse::<u64>().is_ok()
+            && (matches!(rest, ")" | " affected)") || rest.starts_with(" in set"))
+    })
 }
 
-fn is_padding(c: char) -> bool {
+pub(super) fn is_box_drawing(c: char) -> bool {
+    ('─'..='╿').contains(&c)
+}
+
+pub(super) fn is_padding(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\0' | '\u{FEFF}' | '\u{200B}')
 }
 

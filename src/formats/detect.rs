@@ -1,17 +1,12 @@
 //! Picks the reader, from how the text begins.
 
 use super::{
-    Format, Parsed,
-    delimited::{Lines, SEPARATORS},
-    document, edges,
-    input::Input,
-    newick, positional, sheet,
+    Format, Parsed, delimited::Lines, document, edges, input::Input, newick, positional, sheet,
 };
 use crate::{Error, error::Reason};
 
 pub(super) fn read<'a>(input: &'a Input<'a>) -> Result<Parsed, Error> {
-    let body = after_comments(input.text);
-    let start = input.text.len() - body.len();
+    let (body, start) = (input.body(), input.start);
     if body.is_empty() {
         return Err(input.error(Reason::MissingTree, 0, "there is no tree: the text is empty"));
     }
@@ -20,6 +15,7 @@ pub(super) fn read<'a>(input: &'a Input<'a>) -> Result<Parsed, Error> {
         Some(Format::LevelOrder | Format::Heap | Format::Nested | Format::Proto) => {
             document::read(input, start)
         }
+        Some(Format::Parents | Format::Paths | Format::Outline) => document::read(input, start),
         None if newick::begins(input, start)? => read_round_brackets(input, start),
         _ if body.starts_with(['[', '{', '(']) => read_brackets(input, start),
         _ => read_lines(input, start),
@@ -31,16 +27,6 @@ pub(super) fn read<'a>(input: &'a Input<'a>) -> Result<Parsed, Error> {
                 .unreadable(start, format!("--format is {wanted}, but the text reads as {found}")))
         }
         _ => Ok(parsed),
-    }
-}
-
-fn after_comments(mut text: &str) -> &str {
-    loop {
-        text = text.trim_start();
-        if !text.starts_with(['#', '%']) && !text.starts_with("//") {
-            return text;
-        }
-        text = text.split_once('\n').map_or("", |(_, rest)| rest);
     }
 }
 
@@ -79,13 +65,7 @@ fn read_brackets<'a>(input: &'a Input<'a>, start: usize) -> Result<Parsed, Error
 }
 
 fn read_headed<'a>(input: &'a Input<'a>) -> Result<Option<Parsed>, Error> {
-    for lines in SEPARATORS.map(|separator| Lines::headed(input, separator)) {
-        if let Some(mut parsed) = sheet::read_headed(input, lines.clone())? {
-            parsed.notes.extend(lines.doubt_comments());
-            return Ok(Some(parsed));
-        }
-    }
-    Ok(None)
+    sheet::Sheet::find(input)?.map(|sheet| sheet.read_lines(input)).transpose()
 }
 
 fn read_lines<'a>(input: &'a Input<'a>, start: usize) -> Result<Parsed, Error> {

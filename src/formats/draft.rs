@@ -2,15 +2,19 @@
 //!
 //! Its checks repeat a few of `tree`'s, because only here can an error name lines and names.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, mem};
 
-use ahash::AHashMap;
-
-use super::{Format, Parsed, input::Input, word};
+use super::{
+    Format, Labels, Parsed, Roots, ids::Ids, index::Index, input::Input, weights::Weights,
+};
 use crate::{
     Error, Node,
     error::{Reason, quote},
 };
+
+/// The advice for a text with several roots.
+pub(super) const ROOTS_ADVICE: &str =
+    "if they are separate trees, --roots join or --roots apart reads all, and --tree-number one";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Side {
@@ -22,21 +26,22 @@ pub(super) struct Entry<'a> {
     /// Empty where the node has none.
     pub(super) name: Cow<'a, str>,
     /// The byte offset of its row or first mention.
-    pub(super) at: usize,
-    pub(super) parent: Option<usize>,
+    at: u32,
+    parent: Option<u32>,
     pub(super) side: Option<Side>,
 }
 
-/// `3` and `3.0` are one node.
-#[derive(PartialEq, Eq, Hash)]
-enum Key<'a> {
-    Integer(i64),
-    Name(Cow<'a, str>),
-}
+impl Entry<'_> {
+    pub(super) fn at(&self) -> usize {
+        self.at as usize
+    }
 
-impl<'a> Key<'a> {
-    fn of(name: Cow<'a, str>) -> Self {
-        word::integer(&name).map_or(Self::Name(name), Self::Integer)
+    pub(super) fn parent(&self) -> Option<usize> {
+        self.parent.map(|parent| parent as usize)
+    }
+
+    pub(super) fn set_parent(&mut self, parent: Option<usize>) {
+        self.parent = parent.map(|parent| parent as u32);
     }
 }
 
@@ -44,45 +49,58 @@ pub(super) struct Draft<'a> {
     input: &'a Input<'a>,
     pub(super) nodes: Vec<Entry<'a>>,
     pub(super) notes: Vec<String>,
-    /// Only the nodes that came through `intern`.
-    by_name: AHashMap<Key<'a>, usize>,
-    weights: Vec<(usize, i64)>,
-    total_weight: i64,
+    /// Empty in formats whose syntax gives the shape, so that names may repeat.
+    pub(super) index: Index,
+    /// Which of several roots to keep, from 1.
+    pub(super) tree_number: Option<u32>,
+    pub(super) roots: Option<Roots>,
+    weights: Weights,
+    /// For people, beside the names that link the nodes.
+    names: Vec<(usize, Cow<'a, str>)>,
+    /// The least that the nodes take in `ParseTree`'s answer.
+    answer_size: usize,
 }
 
 impl<'a> Draft<'a> {
     pub(super) fn new(input: &'a Input<'a>) -> Self {
-        let (nodes, notes, weights) = (Vec::new(), Vec::new(), Vec::new());
-        Self { input, nodes, notes, by_name: AHashMap::new(), weights, total_weight: 0 }
+        Self {
+            input,
+            nodes: Vec::new(),
+            notes: Vec::new(),
+            index: Index::new(),
+            tree_number: input.options.tree_number,
+            roots: input.options.roots,
+            weights: Weights::default(),
+            names: Vec::new(),
+            answer_size: 0,
+        }
     }
 
-    /// Adds a node, for formats whose syntax gives the shape, so that names may repeat.
-    pub(super) fn add(&mut self, entry: Entry<'a>) -> Result<usize, Error> {
-        let (index, limit) = (self.nodes.len(), self.input.max_nodes);
-        if index >= limit {
-            let message = format!("the tree has more than the limit of {limit} nodes");
-            return Err(self.input.error(Reason::TooManyNodes, entry.at, message));
-        }
-        if let Cow::Owned(name) = &entry.name {
-            self.input.meter.reserve(2 * name.capacity() + 32)?;
-        }
+    /// Adds a node, whether or not another has its name.
+    pub(super) fn add(
+        &mut self,
+        name: Cow<'a, str>,
+        at: usize,
+        parent: Option<usize>,
+    ) -> Result<usize, Error> {
+        let node = self.nodes.len();
+        self.answer_size += Input::least_answer_size(&name);
+        self.input.check_room(node + 1, self.answer_size, at)?;
+        self.input.keep(&name)?;
+        let mut entry = Entry { name, at: at as u32, parent: None, side: None };
+        entry.set_parent(parent);
         self.input.push(&mut self.nodes, entry)?;
-        Ok(index)
+        Ok(node)
     }
 
     /// Finds or adds a node, for formats that link nodes by name.
     pub(super) fn intern(&mut self, name: Cow<'a, str>, at: usize) -> Result<usize, Error> {
-        if let Some(known) = self.find(&name) {
+        if let Some(known) = self.index.find(&self.nodes, &name) {
             return Ok(known);
         }
-        let index = self.add(Entry { name: name.clone(), at, parent: None, side: None })?;
-        self.input.grow(index, 2 * (size_of::<(Key, usize)>() + 1))?;
-        self.by_name.insert(Key::of(name), index);
-        Ok(index)
-    }
-
-    pub(super) fn find(&self, name: &str) -> Option<usize> {
-        self.by_name.get(&Key::of(name.into())).copied()
+        let node = self.add(name, at, None)?;
+        self.index.extend(self.input, &self.nodes)?;
+        Ok(node)
     }
 
     /// A node's name, ready for a message.
@@ -92,82 +110,172 @@ impl<'a> Draft<'a> {
 
     /// A node's name and line.
     pub(super) fn cite(&self, node: usize) -> String {
-        format!("{} ({})", self.name(node), self.input.place(self.nodes[node].at))
+        format!("{} ({})", self.name(node), self.input.place(self.nodes[node].at()))
     }
 
-    /// Gives a node the weight in `cell`, unless that is blank.
+    /// Adds the weight in `cell` to a node's, unless that is blank.
     pub(super) fn weigh(&mut self, node: usize, cell: &str, at: usize) -> Result<(), Error> {
-        if word::is_blank(cell) {
-            return Ok(());
-        }
-        let refuse = |message: String| self.input.error(Reason::InvalidWeight, at, message);
-        let weight = word::weight(cell).ok_or_else(|| {
-            let expected = "a whole number of 0 or more, without separators";
-            refuse(format!("expected a weight ({expected}) but found {}", quote(cell)))
-        })?;
-        self.total_weight = (self.total_weight.checked_add(weight))
-            .ok_or_else(|| refuse("the weights add up to more than int64 holds".into()))?;
-        self.input.push(&mut self.weights, (node, weight))
+        self.weights.add(self.input, node, cell, at)
     }
 
-    /// Numbers the nodes, which by now form a tree.
+    /// Gives a node its name for people.
+    pub(super) fn call(&mut self, node: usize, name: Cow<'a, str>) -> Result<(), Error> {
+        self.input.keep(&name)?;
+        self.input.push(&mut self.names, (node, name))
+    }
+
+    pub(super) fn tops(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.nodes.len()).filter(|&node| self.nodes[node].parent.is_none())
+    }
+
+    /// Whether the options say what to make of several roots.
+    pub(super) fn takes_forest(&self) -> bool {
+        self.roots.is_some() || self.tree_number.is_some()
+    }
+
+    /// Walks up from each node until it meets a walk: an earlier one, or in a cycle its own.
+    pub(super) fn check_no_cycle(&self) -> Result<(), Error> {
+        self.input.meter.pass(self.nodes.len(), size_of::<[u32; 2]>())?;
+        // Each node's parent and first walk, side by side so that one cache miss fetches both.
+        const NONE: u32 = u32::MAX;
+        let mut steps =
+            Vec::from_iter(self.nodes.iter().map(|it| [it.parent.unwrap_or(NONE), NONE]));
+        for walk in 0..steps.len() as u32 {
+            let mut node = walk as usize;
+            while let Some([parent, first_walk @ NONE]) = steps.get_mut(node) {
+                (*first_walk, node) = (walk, *parent as usize);
+            }
+            if let Some(&[parent, _]) = steps.get(node).filter(|step| step[1] == walk) {
+                let (name, parent) = (self.name(node), self.cite(parent as usize));
+                let message = format!("{name} is its own ancestor, through {parent}");
+                return Err(self.input.error(Reason::Cycle, self.nodes[node].at(), message));
+            }
+        }
+        Ok(())
+    }
+
+    /// As [`Self::finish`], for formats in which several tops are usual and are joined unasked.
+    pub(super) fn finish_listing(mut self, format: Format) -> Result<Parsed, Error> {
+        if self.nodes.len() > 1 && self.nodes.iter().all(|node| node.parent.is_none()) {
+            let message = "nothing is nested under anything else, so this is a list and no tree";
+            return Err(self.input.unreadable(self.nodes[0].at(), message));
+        }
+        self.roots.get_or_insert(Roots::Join);
+        self.finish(format)
+    }
+
+    /// Numbers the nodes, which by now have no cycle.
     pub(super) fn finish(mut self, format: Format) -> Result<Parsed, Error> {
-        let count = self.nodes.len();
-        if count == 0 {
-            return Err(self.input.error(Reason::MissingTree, 0, "the tree has no nodes"));
+        let input = self.input;
+        if self.nodes.is_empty() {
+            return Err(input.error(Reason::MissingTree, 0, "the tree has no nodes"));
         }
-        let unweighed = count - self.weights.len();
-        if !self.input.options.weight_column.is_empty() && unweighed > 0 {
-            self.notes.push(format!("nodes without a weight count 1: {unweighed} of {count}"));
+        self.index = Index::new();
+        if let Some(number) = self.tree_number {
+            self.keep_tree(number)?;
         }
-        // Ids and their sorted copy, weights, nodes, and labels with their allocations' slack.
-        self.input.meter.pass(count, 24 + 16 + size_of::<Node>() + 48)?;
-        self.input.meter.spend(count * count.ilog2() as usize)?;
-        let (ids, labels) = match self.own_ids() {
-            Some(ids) => (ids, Vec::new()),
-            None => self.ids_by_sorted_name()?,
+        let join = self.settle_roots()?;
+        let Ids { by_node: ids, labels, free } = Ids::of(input, &self.nodes)?;
+        let mut parsed = Parsed::new(format, self.linked(&ids, join.map(|_| free))?, labels);
+        self.finish_weights(&ids, &mut parsed)?;
+        if let Some(roots) = join {
+            parsed.weights.push((free, 0));
+            parsed.blocked.extend((roots == Roots::Apart).then_some(free));
+        }
+        // The list, the sort's buffer, and the labels.
+        input
+            .meter
+            .pass(self.names.len(), 2 * size_of::<(i64, &str)>() + Labels::BYTES_PER_ENTRY)?;
+        input.meter.reserve(self.names.iter().map(|(_, name)| name.len()).sum())?;
+        let names = self.names.iter().map(|(node, name)| (ids[*node], &**name));
+        parsed.names = Labels::unordered(names.collect());
+        parsed.notes = self.notes;
+        Ok(parsed)
+    }
+
+    /// Drops all but the nodes under one of the roots.
+    fn keep_tree(&mut self, number: u32) -> Result<(), Error> {
+        let root = self.tops().nth(number as usize - 1);
+        let root = root.ok_or_else(|| self.input.no_such_tree(self.tops().count()))?;
+        self.input.meter.pass(self.nodes.len(), 1 + size_of::<Option<usize>>())?;
+        let mut is_kept = vec![None; self.nodes.len()];
+        self.tops().for_each(|top| is_kept[top] = Some(top == root));
+        for start in 0..self.nodes.len() {
+            let ancestors = || std::iter::successors(Some(start), |&it| self.nodes[it].parent());
+            let verdict = ancestors().find_map(|node| is_kept[node]);
+            for node in ancestors() {
+                if mem::replace(&mut is_kept[node], verdict).is_some() {
+                    break;
+                }
+            }
+        }
+        let mut next = 0..;
+        let place = |is_kept| if is_kept == Some(true) { next.next() } else { None };
+        let places = Vec::from_iter(is_kept.into_iter().map(place));
+        let mut place = places.iter();
+        self.nodes.retain_mut(|entry| {
+            entry.set_parent(entry.parent().and_then(|parent| places[parent]));
+            place.next().is_some_and(Option::is_some)
+        });
+        self.names.retain_mut(|(node, _)| places[*node].map(|place| *node = place).is_some());
+        self.weights.renumber(&places);
+        Ok(())
+    }
+
+    /// How the roots are to be joined, where there are several.
+    fn settle_roots(&mut self) -> Result<Option<Roots>, Error> {
+        let mut tops = self.tops();
+        let (Some(first), Some(second)) = (tops.next(), tops.next()) else { return Ok(None) };
+        let (count, at) = (2 + tops.count(), self.nodes[second].at());
+        let Some(roots) = self.roots else {
+            let (name, first) = (self.name(second), self.cite(first));
+            let message = format!("{name} has no parent, and neither has {first}: {ROOTS_ADVICE}");
+            return Err(self.input.error(Reason::MultipleRoots, at, message));
         };
-        let mut nodes: Vec<_> = ids.iter().map(|&id| Node { id, ..Node::default() }).collect();
-        for (index, entry) in self.nodes.iter().enumerate() {
-            let Some(parent) = entry.parent else { continue };
-            nodes[index].parent = Some(ids[parent]);
-            match entry.side {
-                Some(Side::Left) => nodes[parent].left = Some(ids[index]),
-                Some(Side::Right) => nodes[parent].right = Some(ids[index]),
+        self.input.check_room(self.nodes.len() + 1, self.answer_size, at)?;
+        let effect = match roots {
+            Roots::Join => "is worth 0; --roots apart blocks it",
+            Roots::Apart => "is blocked",
+        };
+        let (first, second) = (self.cite(first), self.cite(second));
+        self.notes.push(format!(
+            "{count} roots, from {first} and {second} on, are joined under a new node that {effect}"
+        ));
+        Ok(Some(roots))
+    }
+
+    /// The nodes with ids for links, and under `new_root` if there is one.
+    fn linked(&self, ids: &[i64], new_root: Option<i64>) -> Result<Vec<Node>, Error> {
+        self.input.meter.pass(ids.len() + 1, size_of::<Node>())?;
+        let mut nodes = Vec::with_capacity(ids.len() + 1);
+        nodes.extend(self.nodes.iter().zip(ids).map(|(entry, &id)| {
+            let parent = entry.parent().map(|parent| ids[parent]).or(new_root);
+            Node { id, parent, ..Node::default() }
+        }));
+        nodes.extend(new_root.map(|id| Node { id, ..Node::default() }));
+        // A new root may have any number of children, and then no node can have sides.
+        for (entry, &id) in self.nodes.iter().zip(ids).filter(|_| new_root.is_none()) {
+            match entry.parent().zip(entry.side) {
+                Some((parent, Side::Left)) => nodes[parent].left = Some(id),
+                Some((parent, Side::Right)) => nodes[parent].right = Some(id),
                 None => {}
             }
         }
-        let weights = self.weights.iter().map(|&(node, weight)| (ids[node], weight)).collect();
-        let (blocked, notes) = (Vec::new(), self.notes);
-        Ok(Parsed { format, nodes, weights, blocked, labels, opponent_move: None, notes })
+        Ok(nodes)
     }
 
-    /// The names themselves, if they are distinct integers.
-    fn own_ids(&self) -> Option<Vec<i64>> {
-        let mut ids = Vec::with_capacity(self.nodes.len());
-        for entry in &self.nodes {
-            ids.push(word::integer(&entry.name)?);
+    fn finish_weights(&mut self, ids: &[i64], parsed: &mut Parsed) -> Result<(), Error> {
+        if self.input.options.weight_column.is_empty() {
+            return Ok(());
         }
-        let mut sorted = ids.clone();
-        sorted.sort_unstable();
-        sorted.is_sorted_by(|a, b| a < b).then_some(ids)
-    }
-
-    /// Ids from 1, with the nameless last, and their labels.
-    fn ids_by_sorted_name(&self) -> Result<(Vec<i64>, Labels), Error> {
-        self.input.meter.reserve(self.nodes.iter().map(|entry| entry.name.len()).sum())?;
-        let name = |node: usize| &*self.nodes[node].name;
-        let mut order: Vec<_> = (0..self.nodes.len()).collect();
-        order.sort_unstable_by_key(|&node| (name(node).is_empty(), name(node), node));
-        let (mut ids, mut labels) = (vec![0; order.len()], Vec::with_capacity(order.len()));
-        for (id, node) in (1..).zip(order) {
-            ids[node] = id;
-            if !name(node).is_empty() {
-                labels.push((id, name(node).to_owned()));
-            }
+        let (weights, count) = (mem::take(&mut self.weights), ids.len());
+        self.input.meter.pass(count, 1 + 2 * size_of::<(i64, i64)>())?;
+        if let missing @ 1.. = weights.missing(count) {
+            self.notes.push(format!("nodes without a weight count 1: {missing} of {count}"));
         }
-        Ok((ids, labels))
+        let points = weights.scale(self.input, count, |node| self.nodes[node].at())?;
+        let weighed = ids.iter().zip(points.by_node).filter_map(|(&id, it)| Some((id, it?)));
+        (parsed.weights, parsed.weight_decimals) = (weighed.collect(), points.decimals);
+        Ok(())
     }
 }
-
-type Labels = Vec<(i64, String)>;

@@ -4,7 +4,7 @@ use std::mem;
 
 use super::{
     Format, Parsed,
-    draft::Draft,
+    draft::{Draft, ROOTS_ADVICE},
     input::Input,
     sheet::{Row, Rows},
 };
@@ -26,7 +26,15 @@ pub(super) fn read<'a>(
     rows: impl Rows<'a>,
     columns: [usize; 2],
 ) -> Result<Parsed, Error> {
-    let mut draft = Draft::new(input);
+    read_into(input, Draft::new(input), rows, columns)
+}
+
+pub(super) fn read_into<'a>(
+    input: &'a Input<'a>,
+    mut draft: Draft<'a>,
+    rows: impl Rows<'a>,
+    columns: [usize; 2],
+) -> Result<Parsed, Error> {
     let mut vertices = Vec::new();
     for row in rows {
         let mut row = row?;
@@ -56,12 +64,19 @@ pub(super) fn read<'a>(
         vertices[a].neighbors ^= b;
         vertices[b].neighbors ^= a;
     }
-    input.meter.spend(vertices.len())?;
-    if let Some(apart) = (1..vertices.len()).find(|&node| vertices[node].group == node) {
-        let message = format!("no path joins {} to {}", draft.name(apart), draft.cite(0));
-        return Err(input.error(Reason::Disconnected, draft.nodes[apart].at, message));
+    input.meter.pass(vertices.len(), size_of::<(u32, u32)>())?;
+    let apart = (1..vertices.len()).find(|&node| vertices[node].group == node);
+    if let Some(apart) = apart.filter(|_| !draft.takes_forest()) {
+        let (name, first) = (draft.name(apart), draft.cite(0));
+        let message = format!("no path joins {name} to {first}: {ROOTS_ADVICE}");
+        return Err(input.error(Reason::Disconnected, draft.nodes[apart].at(), message));
     }
-    hang(&mut draft, &mut vertices);
+    let member = |node| (group(&mut vertices, node) as u32, node as u32);
+    let mut members = Vec::from_iter((0..draft.nodes.len()).map(member));
+    members.sort_unstable();
+    for piece in members.chunk_by(|a, b| a.0 == b.0) {
+        hang(&mut draft, &mut vertices, piece.iter().map(|&(_, node)| node as usize));
+    }
     draft.finish(Format::Edges)
 }
 
@@ -90,19 +105,19 @@ fn group(vertices: &mut [Vertex], mut node: usize) -> usize {
     node
 }
 
-/// Gives each node its parent, by plucking leaves until only the root is left.
-fn hang(draft: &mut Draft, vertices: &mut [Vertex]) {
+/// Gives each node of a piece its parent, by plucking leaves until only the root is left.
+fn hang(draft: &mut Draft, vertices: &mut [Vertex], piece: impl Iterator<Item = usize> + Clone) {
     // Where all edges point one way, the root is the one node that is never at their other end.
     let only_never = |end: usize| {
-        let mut nodes = (0..vertices.len()).filter(|&node| !vertices[node].is_end[end]);
+        let mut nodes = piece.clone().filter(|&node| !vertices[node].is_end[end]);
         nodes.next().filter(|_| nodes.next().is_none())
     };
-    let first_by_name = || (0..vertices.len()).min_by_key(|&node| &draft.nodes[node].name);
+    let first_by_name = || piece.clone().min_by_key(|&node| &draft.nodes[node].name);
     let root = only_never(1).or_else(|| only_never(0)).or_else(first_by_name);
-    for mut leaf in 0..vertices.len() {
+    for mut leaf in piece {
         while vertices[leaf].degree == 1 && Some(leaf) != root {
             let parent = vertices[leaf].neighbors;
-            draft.nodes[leaf].parent = Some(parent);
+            draft.nodes[leaf].set_parent(Some(parent));
             vertices[leaf].degree = 0;
             vertices[parent].degree -= 1;
             vertices[parent].neighbors ^= leaf;

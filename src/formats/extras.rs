@@ -2,7 +2,7 @@
 
 use ahash::AHashSet;
 
-use super::{Parsed, input::Input, literal::Value, word};
+use super::{Format, Labels, Parsed, input::Input, literal::Value, word};
 use crate::{
     Error,
     error::{Reason, quote},
@@ -67,7 +67,15 @@ pub(super) fn read_wrapper(
     if let Some(x) = field("opponentMove").or_else(|| field("x")) {
         parsed.opponent_move = Some(node_named(input, x, parsed)?);
     }
-    let lists @ [weights, blocked, labels] = ["weights", "blocked", "labels"].map(field);
+    if let Some(decimals) = field("weightDecimals") {
+        let number = word::integer(&decimals.text()).filter(|number| (0..=18).contains(number));
+        parsed.weight_decimals =
+            number.ok_or_else(|| decimals.unexpected(input, "a number from 0 to 18"))? as u32;
+    }
+    // Other programs keep lists under this key.
+    let names = field("names").filter(|names| names.is_object() && parsed.format == Format::Proto);
+    let (weights, blocked, labels) = (field("weights"), field("blocked"), field("labels"));
+    let lists = [weights, blocked, labels, names];
     if lists.iter().all(Option::is_none) {
         return Ok(());
     }
@@ -92,9 +100,16 @@ pub(super) fn read_wrapper(
     for value in blocked.into_iter().flat_map(Value::items) {
         input.push(&mut parsed.blocked, id(value)?)?;
     }
-    for (key, value) in labels.into_iter().flat_map(Value::entries) {
-        input.meter.reserve(value.source().len() + 16)?;
-        input.push(&mut parsed.labels, (keyed(key, value)?, value.name(input)?.into_owned()))?;
+    for (list, labels) in [(labels, &mut parsed.labels), (names, &mut parsed.names)] {
+        let mut entries = Vec::new();
+        for (key, value) in list.into_iter().flat_map(Value::entries) {
+            // The label's text and entry, and its place in the sort's buffer.
+            input.meter.reserve(value.source().len() + 3 * Labels::BYTES_PER_ENTRY)?;
+            input.push(&mut entries, (keyed(key, value)?, value.name(input)?))?;
+        }
+        if !entries.is_empty() {
+            *labels = Labels::unordered(entries);
+        }
     }
     Ok(())
 }
@@ -112,7 +127,7 @@ fn node_named(input: &Input, x: Value, parsed: &Parsed) -> Result<i64, Error> {
     let name = x.text();
     let by_id = word::integer(&name)
         .filter(|&id| parsed.labels.is_empty() && parsed.nodes.iter().any(|node| node.id == id));
-    let mut by_label = parsed.labels.iter().filter(|(_, label)| *label == name).map(|&(id, _)| id);
+    let mut by_label = parsed.labels.iter().filter(|(_, label)| *label == name).map(|(id, _)| id);
     let problem = match (by_id.or_else(|| by_label.next()), by_label.next()) {
         (Some(id), None) => return Ok(id),
         (None, _) => "is not in the tree",

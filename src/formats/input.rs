@@ -1,14 +1,16 @@
 //! The text being read, with the means to point into it and to pay for work on it.
 
-use std::{cell::Cell, fmt::Display};
+use std::{borrow::Cow, cell::Cell, fmt::Display};
 
 use super::{Format, Options, word};
 use crate::{Error, error::Reason, meter::Meter};
 
 pub(super) struct Input<'a> {
     pub(super) text: &'a str,
+    /// Where the blank lines and comments at the top end.
+    pub(super) start: usize,
     pub(super) options: Options<'a>,
-    pub(super) max_nodes: usize,
+    max_nodes: usize,
     pub(super) meter: &'a dyn Meter,
     field: &'static str,
     unreported_steps: Cell<usize>,
@@ -22,20 +24,21 @@ impl<'a> Input<'a> {
         max_nodes: usize,
         meter: &'a dyn Meter,
     ) -> Result<Self, Error> {
-        // Offsets and node indexes are kept in 32 bits.
-        if text.len() >= 1 << 31 {
-            return Err(Error::new(Reason::MessageTooLarge, field, "the text is 2 GiB or more"));
-        }
-        // They are compared with every value.
-        let mut words = options.columns().chain([options.null, options.children_column]);
-        if words.any(|word| word.len() > 1000) {
-            let message = "an option is longer than 1,000 bytes";
-            return Err(Error::new(Reason::UnreadableTree, "options", message));
-        }
+        check_length(text.len() as u64, field)?;
         // For what lives no longer than a row: its cells, and the copies that undo their escapes.
         let copies = if text.contains('\\') { 10 } else { 4 };
         meter.reserve(copies * text.len() + text.len().min(1 << 15) * 128)?;
-        Ok(Self { text, options, max_nodes, meter, field, unreported_steps: Cell::new(0) })
+        let start = text.len() - after_comments(text).len();
+        Ok(Self { text, start, options, max_nodes, meter, field, unreported_steps: Cell::new(0) })
+    }
+
+    pub(super) fn body(&self) -> &'a str {
+        self.text[self.start..].trim_end()
+    }
+
+    /// The offset of a slice of the text.
+    pub(super) fn offset(&self, slice: &str) -> usize {
+        slice.as_ptr().addr() - self.text.as_ptr().addr()
     }
 
     pub(super) fn wants(&self, format: Format) -> bool {
@@ -93,6 +96,40 @@ impl<'a> Input<'a> {
         }
     }
 
+    pub(super) fn no_such_tree(&self, trees: usize) -> Error {
+        let number = self.options.tree_number.unwrap_or(1);
+        let message = format!("--tree-number is {number}, but the text holds only {trees}");
+        Error::new(Reason::MissingTree, "options.tree_number", message)
+    }
+
+    /// The fewest bytes that a node of this name adds to `ParseTree`'s answer.
+    pub(super) fn least_answer_size(name: &str) -> usize {
+        // A tag and a length or a number each: for the node and its id, or a label's three parts.
+        const NODE: usize = 4;
+        const LABEL: usize = 6;
+        let is_id = name.is_empty() || word::integer(name).is_some();
+        if is_id { NODE } else { NODE + LABEL + name.len() }
+    }
+
+    /// Refuses a tree as soon as it is sure to be too large.
+    pub(super) fn check_room(&self, nodes: usize, bytes: usize, at: usize) -> Result<(), Error> {
+        if nodes > self.max_nodes {
+            let message = format!("the tree has more than the limit of {} nodes", self.max_nodes);
+            return Err(self.error(Reason::TooManyNodes, at, message));
+        }
+        self.options.check_answer_size(bytes)
+    }
+
+    /// Pays for a name that outlives its row, if it is a copy.
+    #[expect(clippy::ptr_arg, reason = "only an owned name costs memory")]
+    pub(super) fn keep(&self, name: &Cow<str>) -> Result<(), Error> {
+        const ALLOCATION: usize = 32;
+        match name {
+            Cow::Owned(name) => self.meter.reserve(2 * name.capacity() + ALLOCATION),
+            Cow::Borrowed(_) => Ok(()),
+        }
+    }
+
     /// Reports work to the meter, in lumps.
     pub(super) fn spend(&self, steps: usize) -> Result<(), Error> {
         let steps = self.unreported_steps.take() + steps;
@@ -116,5 +153,25 @@ impl<'a> Input<'a> {
         self.grow(list.len(), size_of::<T>())?;
         list.push(item);
         Ok(())
+    }
+}
+
+/// Offsets and node indexes are kept in 32 bits.
+pub(crate) const MAX_LENGTH: u64 = (1 << 31) - 1;
+
+pub(crate) fn check_length(bytes: u64, field: &str) -> Result<(), Error> {
+    if bytes <= MAX_LENGTH {
+        return Ok(());
+    }
+    Err(Error::new(Reason::MessageTooLarge, field, "the text is 2 GiB or more"))
+}
+
+fn after_comments(mut text: &str) -> &str {
+    loop {
+        text = text.trim_start();
+        if !text.starts_with(['#', '%']) && !text.starts_with("//") {
+            return text;
+        }
+        text = text.split_once('\n').map_or("", |(_, rest)| rest);
     }
 }

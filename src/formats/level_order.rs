@@ -49,7 +49,8 @@ pub(super) fn read<'a>(
             return Err(input.error(Reason::InvalidLevelOrder, value.at(), message));
         } else if !is_gap {
             let side = parent.map(|_| if slot % 2 == 1 { Side::Left } else { Side::Right });
-            let node = draft.add(Entry { name, at: value.at(), parent, side })?;
+            let node = draft.add(name, value.at(), parent)?;
+            draft.nodes[node].side = side;
             input.push(&mut parents, Some(node))?;
         } else if heap {
             input.push(&mut parents, None)?;

@@ -1,8 +1,24 @@
-//! Reads trees as people keep them. `docs/formats.md` is the specification.
+//! Reads trees as people keep them. `docs/formats.md` describes the formats.
 //!
-//! `text` decodes the bytes and `detect` picks a reader. Readers stand on one of two syntaxes,
-//! `delimited` lines or bracketed `literal`s (Newick has its own), and all fill in a `Draft`,
-//! which gives the nodes their ids. Nothing recurses on the input's depth.
+//! ```
+//! use treegame::{Analyzer, formats};
+//!
+//! let csv = "name,reports_to,budget\nAda,,1.5\nAlan,Ada,4\nGrace,Ada,2\n";
+//! let mut options = formats::Options::default();
+//! options.weight_column = "budget";
+//! let file = formats::read(csv, options)?;
+//!
+//! let analyzer = Analyzer::new(file.tree().clone());
+//! let opening = analyzer.solve(&[])?.best().expect("a node is free");
+//! assert_eq!(file.label(opening.node), Some("Alan"));
+//! assert_eq!((opening.score, file.weight_decimals()), (40, 1));
+//! assert_eq!(file.id("Grace"), Some(3));
+//! # Ok::<(), treegame::Error>(())
+//! ```
+
+// `text` decodes the bytes and `detect` picks a reader. Readers stand on lines, on `delimited` cells
+// or on bracketed `literal`s (Newick has its own syntax), and all fill in a `Draft`, which gives
+// the nodes their ids. Nothing recurses on the input's depth.
 
 mod columns;
 mod delimited;
@@ -11,99 +27,39 @@ mod document;
 mod draft;
 mod edges;
 mod extras;
+mod file;
+mod ids;
+mod index;
 mod input;
+mod labels;
 mod level_order;
 mod literal;
 mod nested;
 mod newick;
+mod options;
 mod positional;
 mod records;
 mod sheet;
 mod table;
 mod text;
+mod weights;
 mod word;
 
 #[cfg(test)]
 mod tests;
 
-use std::str::FromStr;
-
 use self::input::Input;
-pub(crate) use self::{text::normalize, word::integer};
-use crate::{
-    Error, Node,
-    error::{Reason, quote},
-    meter::Meter,
+pub use self::{
+    file::{TreeFile, read},
+    options::{Format, Options, Roots},
 };
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Format {
-    LevelOrder,
-    Heap,
-    Table,
-    Edges,
-    Nested,
-    Proto,
-    Newick,
-}
-
-impl Format {
-    pub(crate) const ALL: [Self; 7] = [
-        Self::LevelOrder,
-        Self::Heap,
-        Self::Table,
-        Self::Edges,
-        Self::Nested,
-        Self::Proto,
-        Self::Newick,
-    ];
-
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::LevelOrder => "level-order",
-            Self::Heap => "heap",
-            Self::Table => "table",
-            Self::Edges => "edges",
-            Self::Nested => "nested",
-            Self::Proto => "proto",
-            Self::Newick => "newick",
-        }
-    }
-
-    pub(crate) fn aliases(self) -> &'static [&'static str] {
-        if self == Self::Table { &["csv", "tsv"] } else { &[] }
-    }
-}
-
-impl FromStr for Format {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self, Error> {
-        let is_named =
-            |it: &Self| word::same_key(name, it.name()) || word::is_any(name, it.aliases());
-        Self::ALL.into_iter().find(is_named).ok_or_else(|| {
-            let known = Self::ALL.map(Self::name).join(", ");
-            let message = format!("{} is not a format: choose from {known}", quote(name));
-            Error::new(Reason::UnknownFormat, "options.format", message)
-        })
-    }
-}
-
-/// What settles a text that cannot speak for itself. Empty strings stand for "not given".
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Options<'a> {
-    pub(crate) format: Option<Format>,
-    pub(crate) header: Option<bool>,
-    pub(crate) null: &'a str,
-    pub(crate) id_column: &'a str,
-    pub(crate) parent_column: &'a str,
-    pub(crate) left_column: &'a str,
-    pub(crate) right_column: &'a str,
-    pub(crate) children_column: &'a str,
-    pub(crate) weight_column: &'a str,
-    /// Where the text is part of a longer file, how many lines precede it.
-    pub(crate) lines_before: usize,
-}
+pub(crate) use self::{
+    input::{MAX_LENGTH, check_length},
+    labels::Labels,
+    text::normalize,
+    word::integer,
+};
+use crate::{Error, Node, error::Reason, meter::Meter};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Content<'a> {
@@ -113,17 +69,45 @@ pub(crate) enum Content<'a> {
 }
 
 /// A valid tree, and what else the text said.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug)]
 pub(crate) struct Parsed {
     pub(crate) format: Format,
     pub(crate) nodes: Vec<Node>,
     pub(crate) weights: Vec<(i64, i64)>,
+    /// A point is 10 to the minus this of the file's unit.
+    pub(crate) weight_decimals: u32,
     pub(crate) blocked: Vec<i64>,
-    /// Empty where the names are distinct integers, which then serve as the ids.
-    pub(crate) labels: Vec<(i64, String)>,
+    /// Empty where the file calls its nodes by distinct integers, which then serve as the ids.
+    pub(crate) labels: Labels,
+    /// For people. They may repeat, and link nothing.
+    pub(crate) names: Labels,
+    /// A table's header.
+    pub(crate) columns: Vec<String>,
     pub(crate) opponent_move: Option<i64>,
     /// What had to be inferred.
     pub(crate) notes: Vec<String>,
+}
+
+impl Parsed {
+    fn new(format: Format, nodes: Vec<Node>, labels: Labels) -> Self {
+        Self {
+            format,
+            nodes,
+            weights: Vec::new(),
+            weight_decimals: 0,
+            blocked: Vec::new(),
+            labels,
+            names: Labels::default(),
+            columns: Vec::new(),
+            opponent_move: None,
+            notes: Vec::new(),
+        }
+    }
+
+    /// An edge list has no directions, and an answer should not make any up.
+    pub(crate) fn is_undirected(&self) -> bool {
+        self.format == Format::Edges && self.nodes.len() > 1
+    }
 }
 
 pub(crate) fn parse(
@@ -132,22 +116,27 @@ pub(crate) fn parse(
     max_nodes: usize,
     meter: &dyn Meter,
 ) -> Result<Parsed, Error> {
+    options.check()?;
     let (field, decoded) = match content {
         Content::Text(text) => ("text", text::Decoded { text: text.into(), note: None }),
         Content::Data(data) => ("data", text::decode(data, meter)?),
     };
     let text = text::normalize(&decoded.text, meter)?;
-    let input = Input::new(text::unfenced(&text), field, options, max_nodes, meter)?;
+    let text = text::with_line_breaks(text::unfenced(&text), meter)?;
+    let input = Input::new(&text, field, options, max_nodes, meter)?;
     let mut parsed = detect::read(&input)?;
-    if !options.weight_column.is_empty()
-        && !matches!(parsed.format, Format::Table | Format::Nested | Format::Proto)
-    {
+    let has_columns =
+        matches!(parsed.format, Format::Table | Format::Paths | Format::Nested | Format::Proto);
+    if !options.weight_column.is_empty() && !has_columns {
         let format = parsed.format.name();
         let message = format!("--weight-column needs a table or nested JSON, but this is {format}");
         return Err(Error::new(Reason::ConflictingOptions, "options.weight_column", message));
     }
-    if !parsed.labels.iter().all(|(_, label)| label.is_ascii()) {
-        parsed.notes.extend(decoded.note.map(String::from));
+    parsed.notes.extend(options.unused(parsed.format));
+    if let Some(note) = decoded.note
+        && !parsed.labels.iter().chain(parsed.names.iter()).all(|(_, label)| label.is_ascii())
+    {
+        parsed.notes.push(note.into());
     }
     Ok(parsed)
 }

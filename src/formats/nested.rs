@@ -2,7 +2,7 @@
 
 use super::{
     Format, Parsed,
-    draft::{Draft, Entry, Side},
+    draft::{Draft, Side},
     input::Input,
     literal::Value,
     word,
@@ -51,7 +51,8 @@ pub(super) fn read<'a>(input: &'a Input<'a>, root: Value<'a>) -> Result<Parsed, 
     while let Some(&(value, parent, side)) = queue.get(draft.nodes.len()) {
         let name = if value.is_list() { name(input, value) } else { Some(value) };
         let name = name.map_or(Ok("".into()), |name| name.name(input))?;
-        let node = draft.add(Entry { name, at: value.at(), parent, side })?;
+        let node = draft.add(name, value.at(), parent)?;
+        draft.nodes[node].side = side;
         value.check_keys(input)?;
         let mut has_side = [false; 2];
         for (key, item) in value.fields().filter(|(_, item)| !item.is_null()) {

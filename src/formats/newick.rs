@@ -2,11 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{
-    Format, Parsed,
-    draft::{Draft, Entry},
-    input::Input,
-};
+use super::{Format, Parsed, draft::Draft, input::Input};
 use crate::{Error, error::quote};
 
 pub(super) fn read<'a>(input: &'a Input<'a>, start: usize) -> Result<Parsed, Error> {
@@ -14,7 +10,7 @@ pub(super) fn read<'a>(input: &'a Input<'a>, start: usize) -> Result<Parsed, Err
     let mut draft = Draft::new(input);
     let mut parent = None;
     loop {
-        let mut node = draft.add(Entry { name: "".into(), at: cursor.at, parent, side: None })?;
+        let mut node = draft.add("".into(), cursor.at, parent)?;
         if cursor.eat('(')? {
             parent = Some(node);
             continue;
@@ -22,7 +18,7 @@ pub(super) fn read<'a>(input: &'a Input<'a>, start: usize) -> Result<Parsed, Err
         // A leaf's label, then that of each node whose bracket closes.
         loop {
             draft.nodes[node].name = cursor.label()?;
-            parent = draft.nodes[node].parent;
+            parent = draft.nodes[node].parent();
             match parent {
                 Some(_) if cursor.eat(',')? => break,
                 Some(outer) if cursor.eat(')')? => node = outer,

@@ -144,7 +144,7 @@ fn read_body<'a>(
         if tree.nodes.len() == survey.rows {
             return Ok(tree);
         }
-        let is_word = |(_, name): &(i64, String)| name.starts_with(char::is_alphabetic);
+        let is_word = |(_, name): (i64, &str)| name.starts_with(char::is_alphabetic);
         if survey.width == 3 && tree.labels.iter().all(is_word) {
             if input.attempt(first_two())?.is_some() {
                 let flag = if is_table { "--parent-column 2" } else { "--format edges" };

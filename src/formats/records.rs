@@ -11,13 +11,15 @@ use super::{
     input::Input,
     literal::Value,
     positional,
-    sheet::{self, MAX_CELLS, Row},
+    sheet::{self, MAX_CELLS, Row, Sheet},
     word,
 };
 use crate::{
     Error,
     error::{Reason, quote},
 };
+
+const KEY: &str = "key";
 
 pub(super) fn read_arrays<'a>(
     input: &'a Input<'a>,
@@ -31,8 +33,8 @@ pub(super) fn read_arrays<'a>(
         input.spend(row.source().len())?;
         Ok(Row::new(row.at(), cells.collect::<Result<_, _>>()?))
     });
-    match sheet::read_headed(input, rows.clone())? {
-        Some(parsed) => Ok(parsed),
+    match Sheet::of(input, rows.clone())? {
+        Some(sheet) => sheet.read(input),
         None => positional::read(input, rows, format),
     }
 }
@@ -52,8 +54,8 @@ pub(super) fn read_parallel<'a>(
     edges::read(input, rows, [0, 1])
 }
 
-/// The keys of all the objects make the header.
-pub(super) fn read_objects<'a>(input: &'a Input<'a>, list: Value<'a>) -> Result<Parsed, Error> {
+/// The keys of all the objects in `list`, which make their header.
+pub(super) fn header<'a>(input: &Input, list: Value<'a>) -> Result<Vec<Cow<'a, str>>, Error> {
     let (mut header, mut seen) = (Vec::new(), AHashSet::new());
     for (key, _) in list.items().flat_map(Value::fields) {
         input.spend(1)?;
@@ -63,30 +65,44 @@ pub(super) fn read_objects<'a>(input: &'a Input<'a>, list: Value<'a>) -> Result<
             header.push(key);
         }
     }
-    let found = Columns::named(&input.options, &header).ok_or_else(|| {
+    input.spend(header.len() * 64)?;
+    // The objects of a map have its keys for one more column.
+    if list.source().starts_with('{') && list.is_object() && !seen.contains(KEY) {
+        header.push(KEY.into());
+    }
+    Ok(header)
+}
+
+pub(super) fn read_objects<'a>(input: &'a Input<'a>, list: Value<'a>) -> Result<Parsed, Error> {
+    let header = header(input, list)?;
+    let columns = Columns::named(&input.options, &header).ok_or_else(|| {
         let message = "expected rows with an id and a parent, or left and right: \
                        name their keys with --id-column and --parent-column";
         input.unreadable(list.at(), message)
     })?;
-    if let Some(key) = found.missing(&input.options) {
+    if let Some(key) = columns.missing(&input.options) {
         return Err(input.unreadable(list.at(), format!("no row has the key {}", quote(key))));
     }
-    // Rows hold only these cells, however many keys there are.
-    let keys = [Some(found.id), found.parent, found.left, found.right, found.weight];
-    let [_, parent, left, right, weight] = std::array::from_fn(|cell| keys[cell].map(|_| cell));
-    let columns = Columns { id: 0, parent, left, right, weight, ..found };
-    let rows = list.items().map(|object| {
+    // Rows hold only the cells that may be read, however many keys there are.
+    let (kept, columns) = columns.narrowed();
+    let keys = Vec::from_iter(kept.iter().map(|&column| header[column].clone()));
+    let rows = list.entries().map(|(own_key, object)| {
         object.check_keys(input)?;
-        let mut cells = vec![Cow::from(""); keys.len()];
+        let own_key = |key| own_key.filter(|_| key == KEY).map(Value::text).unwrap_or_default();
+        let mut cells = Vec::from_iter(keys.iter().map(own_key));
         for (key, value) in object.fields() {
             input.spend(keys.len())?;
-            for (cell, column) in cells.iter_mut().zip(keys) {
-                if column.is_some_and(|column| word::same_key(&header[column], &key)) {
+            for (column, cell) in cells.iter_mut().enumerate() {
+                let is_ignored = value.is_list() && !columns.needs(column);
+                if word::same_key(&keys[column], &key) && !is_ignored {
                     *cell = value.name(input)?;
                 }
             }
         }
         Ok(Row::new(object.at(), cells))
     });
-    sheet::read_columns(input, rows, &columns)
+    let settled = sheet::settle_ids(input, rows.clone(), &keys, columns.clone())?;
+    let mut parsed = sheet::read_columns(input, rows, &settled)?;
+    parsed.columns = header.into_iter().map(Cow::into_owned).collect();
+    Ok(parsed)
 }

@@ -2,9 +2,13 @@
 
 use std::borrow::Cow;
 
+use ahash::AHashSet;
+
 use super::{
     Format, Parsed,
     columns::{Columns, Kind},
+    delimited::{Lines, separators},
+    draft::Draft,
     edges,
     input::Input,
     table, word,
@@ -40,6 +44,21 @@ impl<'a> Row<'a> {
     pub(super) fn number(&self, column: usize) -> Option<i64> {
         word::integer(self.cell(column))
     }
+
+    /// Gives `node` the row's weight and its name for people.
+    pub(super) fn give_extras(
+        &self,
+        draft: &mut Draft<'a>,
+        node: usize,
+        columns: &Columns,
+    ) -> Result<(), Error> {
+        if let Some(column) = columns.weight {
+            draft.weigh(node, self.cell(column), self.at)?;
+        }
+        let name = columns.name.and_then(|column| self.cells.get(column));
+        name.filter(|name| !word::is_null(name))
+            .map_or(Ok(()), |name| draft.call(node, name.clone()))
+    }
 }
 
 /// Rows are read again rather than kept, so that columns of no interest cost no memory.
@@ -47,47 +66,159 @@ pub(super) trait Rows<'a>: Iterator<Item = Result<Row<'a>, Error>> + Clone {}
 
 impl<'a, T: Iterator<Item = Result<Row<'a>, Error>> + Clone> Rows<'a> for T {}
 
-/// Reads the rows under a header with known names. `None` where there is no such header.
-pub(super) fn read_headed<'a>(
-    input: &'a Input<'a>,
+/// Rows under a header with known names.
+pub(super) struct Sheet<'a, R> {
+    /// All of them, from the top of the text.
+    pub(super) rows: R,
+    /// The header's place among them.
+    pub(super) index: usize,
+    pub(super) header: Row<'a>,
+    pub(super) columns: Columns,
+}
+
+impl<'a> Sheet<'a, Lines<'a>> {
+    /// The lines under the first header that any separator shows.
+    pub(super) fn find(input: &'a Input<'a>) -> Result<Option<Self>, Error> {
+        let mut found: Option<Self> = None;
+        for separator in separators(input) {
+            let lines = Lines::headed(input, separator);
+            if found.as_ref().is_some_and(|it| it.index == 0 || !lines.is_spreadsheet()) {
+                break;
+            }
+            let Some(sheet) = Self::of(input, lines)? else { continue };
+            // What passed for a header may be a cell of this table, with a semicolon in it.
+            let is_own_row = |other: &Self| {
+                let rows = sheet.rows.clone().skip(sheet.index + 1).take(SAMPLE);
+                let mut rows =
+                    rows.take_while(|row| !row.as_ref().is_ok_and(|it| it.at > other.header.at));
+                let row = rows.find(|row| !row.as_ref().is_ok_and(|it| it.at < other.header.at));
+                let row = input.attempt(row.transpose())?.flatten();
+                Ok::<_, Error>(row.is_some_and(|row| row.cells.len() == sheet.header.cells.len()))
+            };
+            if found.as_ref().map_or(Ok(true), is_own_row)? {
+                found = Some(sheet);
+            }
+        }
+        Ok(found)
+    }
+
+    pub(super) fn read_lines(self, input: &'a Input<'a>) -> Result<Parsed, Error> {
+        let lines = self.rows.clone();
+        let mut parsed = self.read(input)?;
+        parsed.notes.extend(lines.doubt_comments());
+        Ok(parsed)
+    }
+}
+
+impl<'a, R: Rows<'a>> Sheet<'a, R> {
+    /// `None` where there is no header with known names.
+    pub(super) fn of(input: &Input, rows: R) -> Result<Option<Self>, Error> {
+        let found = find_header(input, rows.clone())?;
+        Ok(found.map(|(index, header, columns)| Self { rows, index, header, columns }))
+    }
+
+    pub(super) fn read(self, input: &'a Input<'a>) -> Result<Parsed, Error> {
+        let Self { rows, index, header, columns } = self;
+        for row in data(rows.clone().take(index)) {
+            let row = row?;
+            if row.number(columns.id).is_some() && row.filled() > 1 {
+                return Err(input.unreadable(row.at, "this row is above the header"));
+            }
+        }
+        header.check_columns(input, &columns)?;
+        let body = header.body(input, rows.clone().skip(index + 1))?;
+        let columns = settle_ids(input, body.clone(), &header.cells, columns)?;
+        let mut parsed = read_columns(input, body, &columns)?;
+        header.describe(input, rows, &mut parsed)?;
+        Ok(parsed)
+    }
+}
+
+/// What a row does as a header.
+impl<'a> Row<'a> {
+    pub(super) fn check_columns(&self, input: &Input, columns: &Columns) -> Result<(), Error> {
+        columns.missing(&input.options).map_or(Ok(()), |column| Err(self.lacks(input, column)))
+    }
+
+    pub(super) fn lacks(&self, input: &Input, column: &str) -> Error {
+        input.unreadable(self.at, format!("the header has no column {}", quote(column)))
+    }
+
+    /// The rows `below`, without comments. One that is wider than the header is an error.
+    pub(super) fn body<R: Rows<'a>>(
+        &self,
+        input: &'a Input<'a>,
+        below: R,
+    ) -> Result<impl Rows<'a> + use<'a, R>, Error> {
+        let (width, filled) = (self.cells.len(), self.filled());
+        let body = data(below).map(move |row| match row {
+            Ok(row) if row.cells.len() > width && row.filled() > filled => {
+                let message =
+                    format!("more cells than the header's {filled}: is a separator unquoted?");
+                Err(input.unreadable(row.at, message))
+            }
+            other => other,
+        });
+        match body.clone().next().transpose()? {
+            Some(_) => Ok(body),
+            None => Err(input.unreadable(self.at, "there are no rows under this header")),
+        }
+    }
+
+    /// Reports the header, and any title above it among all the `rows`.
+    pub(super) fn describe(
+        &self,
+        input: &Input,
+        rows: impl Rows<'a>,
+        parsed: &mut Parsed,
+    ) -> Result<(), Error> {
+        if data(rows).next().transpose()?.is_some_and(|first| first.at < self.at) {
+            let place = input.place(self.at);
+            parsed.notes.push(format!("the header is on {place}: what is above it is skipped"));
+        }
+        parsed.columns = self.cells[..self.filled()].iter().map(|it| it.to_string()).collect();
+        Ok(())
+    }
+}
+
+/// Where the parents are never found under the likeliest header for ids, moves the ids to the
+/// column in which they are.
+pub(super) fn settle_ids<'a>(
+    input: &Input,
     rows: impl Rows<'a>,
-) -> Result<Option<Parsed>, Error> {
-    let Some((index, header, columns)) = find_header(input, rows.clone())? else { return Ok(None) };
-    if let Some(column) = columns.missing(&input.options) {
-        return Err(
-            input.unreadable(header.at, format!("the header has no column {}", quote(column)))
-        );
-    }
-    let mut has_title = false;
-    for row in data(rows.clone().take(index)) {
+    header: &[Cow<str>],
+    columns: Columns,
+) -> Result<Columns, Error> {
+    let Some(parent) = columns.parent.filter(|_| !columns.other_ids.is_empty()) else {
+        return Ok(columns);
+    };
+    let spelling = |cell: &str| word::integer(cell).map_or(cell.into(), |it| it.to_string());
+    let mut parents = AHashSet::<String>::new();
+    for row in rows.clone().take(20 * SAMPLE) {
         let row = row?;
-        if row.number(columns.id).is_some() && row.filled() > 1 {
-            return Err(input.unreadable(row.at, "this row is above the header"));
+        if !word::is_blank(row.cell(parent)) && !matches!(row.number(parent), Some(-1 | 0)) {
+            parents.insert(spelling(row.cell(parent)));
         }
-        has_title = true;
     }
-    let width = header.cells.len();
-    let body = data(rows.skip(index + 1)).map(|row| match row {
-        Ok(row) if row.cells.len() > width && row.filled() > header.filled() => {
-            let message = format!(
-                "more cells than the header's {}: is a separator unquoted?",
-                header.filled()
-            );
-            Err(input.unreadable(row.at, message))
+    let mut hits = vec![0; columns.other_ids.len()];
+    for row in rows.take_while(|_| !parents.is_empty()) {
+        let row = row?;
+        let is_parent = |column| parents.contains(&spelling(row.cell(column)));
+        if is_parent(columns.id) {
+            return Ok(columns);
         }
-        other => other,
-    });
-    if body.clone().next().is_none() {
-        return Err(input.unreadable(header.at, "there are no rows under this header"));
+        for (hits, &column) in hits.iter_mut().zip(&columns.other_ids) {
+            *hits += usize::from(is_parent(column));
+        }
     }
-    let mut parsed = read_columns(input, body, &columns)?;
-    if has_title {
-        parsed.notes.push(format!(
-            "the header is on {}: what is above it is skipped",
-            input.place(header.at)
-        ));
-    }
-    Ok(Some(parsed))
+    // All are there once, but perhaps for a root without a row.
+    let fits = |&hits: &usize| hits > 0 && (hits..=hits + 1).contains(&parents.len());
+    let Some(other) = hits.iter().position(fits) else { return Ok(columns) };
+    let id = columns.other_ids[other];
+    let mut columns = Columns { id, ..columns };
+    columns.notes.retain(|(role, _)| *role != "id");
+    columns.find_names(&input.options, header);
+    Ok(columns)
 }
 
 pub(super) fn read_columns<'a>(
@@ -106,7 +237,7 @@ pub(super) fn read_columns<'a>(
     }
 }
 
-fn data<'a>(rows: impl Rows<'a>) -> impl Rows<'a> {
+pub(super) fn data<'a, R: Rows<'a>>(rows: R) -> impl Rows<'a> + use<'a, R> {
     rows.filter(|row| !row.as_ref().is_ok_and(|row| row.is_comment))
 }
 

@@ -17,6 +17,12 @@ fn read(text: &str, flags: &str) -> Result<Parsed, Error> {
             "right" => options.right_column = value,
             "children" => options.children_column = value,
             "weight" => options.weight_column = value,
+            "name" => options.name_column = value,
+            "roots" => options.roots = Some(value.parse()?),
+            "tree" => options.tree_number = value.parse().ok(),
+            "levels" => options.level_columns = value,
+            "separator" => options.path_separator = value,
+            "mark" => options.decimal_mark = value,
             _ => panic!("no flag {name}"),
         }
     }
@@ -26,9 +32,9 @@ fn read(text: &str, flags: &str) -> Result<Parsed, Error> {
 /// The tree as `root(<left >right child*weight)`, with children sorted and `_` for no name.
 fn shape(parsed: &Parsed) -> String {
     fn draw(parsed: &Parsed, node: &Node) -> String {
-        let label = parsed.labels.iter().find(|label| label.0 == node.id);
+        let label = parsed.labels.get(node.id);
         let unlabelled = if parsed.labels.is_empty() { node.id.to_string() } else { "_".into() };
-        let mut text = label.map_or(unlabelled, |label| label.1.clone());
+        let mut text = label.map_or(unlabelled, String::from);
         text.extend(parsed.weights.iter().filter(|w| w.0 == node.id).map(|w| format!("*{}", w.1)));
         let children = parsed.nodes.iter().filter(|child| child.parent == Some(node.id));
         let side = |id| {
@@ -189,6 +195,7 @@ const TREES: &[(&str, &str, &str)] = &[
     ("3 1\n0 1\n0 2", "header=yes", "0(1 2)"),
     ("3 1\n1 2\n2 4", "", "3(1(2(4)))"),
     ("a,b,km\n7,8,2\n7,9,2", "format=edges", "7(8 9)"),
+    ("id,name,manager\n7,Al,\n8,Bo,Al", "", "Al(Bo)"),
     ("nr,chef,wer\n7,,Al Bo\n8,7,Cy Di", "", "7(8)"),
 ];
 
@@ -239,7 +246,7 @@ const REFUSALS: &[(&str, &str, &str, &str)] = &[
     ("{\"val\":7,\"left\":-1,\"right\":8}", "", "AMBIGUOUS_TREE", "--null -1"),
     ("{val: 7, left: Leaf{val: 8}}", "", "UNREADABLE_TREE", "expected a key"),
     ("[{id: Al Bo}, {id: Cy, parent: Al}]", "", "UNREADABLE_TREE", "expected a key"),
-    ("id,name,manager\n7,Al,\n8,Bo,Al", "", "UNKNOWN_NODE", "--id-column"),
+    ("id,wer,manager\n7,Al,\n8,Bo,Al", "", "UNKNOWN_NODE", "--id-column"),
     ("id,parent,left,right\n1,,1,4\n2,1,2,3", "", "SELF_LINK", "--parent-column"),
     ("id,parent", "", "UNREADABLE_TREE", "no rows"),
     ("id,parent\n7,\n8,9\n9,8", "", "CYCLE", "line 3: \"8\" is its own ancestor, through \"9\" (line 4)"),
@@ -337,7 +344,7 @@ fn ids_follow_the_sorted_names() {
         let parsed = read(text, "").unwrap();
         let parents: HashMap<_, _> =
             parsed.nodes.iter().map(|node| (node.id, node.parent)).collect();
-        (parents, parsed.labels)
+        (parents, Vec::from_iter(parsed.labels.iter().map(|(id, it)| (id, it.to_owned()))))
     };
     let (parents, labels) = by_id("name,parent\nz,\nx,z\ny,x");
     assert_eq!(labels, [(1, "x".into()), (2, "y".into()), (3, "z".into())]);
@@ -434,7 +441,7 @@ fn a_refusal_of_the_host_is_never_taken_for_a_misreading() {
             if meter.0.get() >= 0 {
                 break;
             }
-            assert_eq!(result.map_err(|error| error.reason()), Err("OVERLOADED"), "{text}");
+            assert_eq!(result.err().map(|error| error.reason()), Some("OVERLOADED"), "{text}");
         }
     }
 }
@@ -458,8 +465,8 @@ fn damaged_files_give_a_sound_tree_or_a_short_error() {
             let start = random.usize(..=data.len());
             data.splice(start..data.len().min(start + random.usize(..4)), graft);
         }
-        let some_flags = random.u8(..) & random.u8(..) & random.u8(..);
-        let options = if random.bool() { [15, 0] } else { [random.u8(..), some_flags] };
+        let [low, high] = (random.u16(..) & random.u16(..) & random.u16(..)).to_le_bytes();
+        let options = if random.bool() { [15, 0, 0] } else { [random.u8(..), low, high] };
         trees += usize::from(crate::api::soundness::check(&[&options, &data[..]].concat()));
     }
     assert!(trees > 4_000, "only {trees} samples were still trees");

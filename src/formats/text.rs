@@ -63,3 +63,23 @@ pub(super) fn unfenced(text: &str) -> &str {
     let fenced = text.strip_prefix("```").and_then(|rest| rest.trim_end().strip_suffix("```"));
     fenced.map_or(text, |inside| &inside[inside.find('\n').unwrap_or(0)..])
 }
+
+/// Turns the `\n`s of a test case that was copied as one string into line breaks.
+pub(super) fn with_line_breaks<'a>(
+    text: &'a str,
+    meter: &dyn Meter,
+) -> Result<Cow<'a, str>, Error> {
+    let line = text.trim();
+    let line = line.strip_prefix('"').and_then(|it| it.strip_suffix('"')).unwrap_or(line);
+    // Names in quotes, in Newick and in Windows paths have backslashes of their own.
+    let is_escaped = !line.contains('\n')
+        && line.contains("\\n")
+        && !line.contains(['"', '\''])
+        && !line.starts_with('(')
+        && line.split('\\').skip(1).all(|after| after.starts_with(['n', 'r', 't']));
+    if !is_escaped {
+        return Ok(text.into());
+    }
+    meter.pass(line.len(), 3)?;
+    Ok(line.replace("\\r", "").replace("\\n", "\n").replace("\\t", "\t").into())
+}

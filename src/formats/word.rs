@@ -7,6 +7,9 @@ pub(crate) fn integer(word: &str) -> Option<i64> {
     if !matches!(digits, [b'0'] | [b'0', b'.' | b'e' | b'E', ..] | [b'1'..=b'9', ..]) {
         return None;
     }
+    if !digits.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'e' | b'E' | b'+' | b'-')) {
+        return None;
+    }
     word.parse().ok().or_else(|| match word.split_once('.') {
         _ if word.contains('+') => whole_float(word),
         Some((whole, zeros)) if zeros.len() != 3 && zeros.bytes().all(|digit| digit == b'0') => {
