@@ -2,7 +2,7 @@
 
 mod answer;
 mod history;
-mod json;
+pub(crate) mod json;
 mod many;
 mod parse;
 mod question;
@@ -17,10 +17,7 @@ pub(crate) use self::parse::soundness;
 use self::question::Kind;
 #[cfg(fuzzing)]
 pub(crate) use self::wire::agreement;
-pub(crate) use self::{
-    json::{answer_json, loosely},
-    session::Session,
-};
+pub(crate) use self::{json::answer_json, session::Session};
 use crate::{
     error::{Error, Reason},
     game::Analyzer,

@@ -1,25 +1,34 @@
 //! `batch`: one thread reads questions while another writes their answers, a few chunks behind.
 
+mod codec;
+mod remote;
+
 use std::{
     fs::File,
     io::{self, IsTerminal, Read, Write},
     path::PathBuf,
-    sync::mpsc,
+    sync::mpsc::{self, SyncSender},
     thread,
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, bail};
+use bytes::Bytes;
 use clap::Args;
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 
+use self::remote::{Backlog, Remote};
 use super::{
     connection::Connection,
     names::printable,
     questions::{self, Chunk, Ticket},
-    solver::{Solver, WorkLimit},
+    solver::WorkLimit,
 };
-use crate::v1::{BatchAnalyzeResponse, batch_analyze_response::Answer};
+use crate::{
+    api::Session,
+    meter::Unmetered,
+    v1::{BatchAnalyzeResponse, batch_analyze_response::Answer},
+};
 
 /// How many chunks may await their answers: enough to fill a network, and a bound on memory.
 const CHUNKS_IN_FLIGHT: usize = 32;
@@ -28,7 +37,10 @@ const CHUNKS_IN_FLIGHT: usize = 32;
 #[command(after_help = r#"Each line is a BatchAnalyzeRequest as JSON, or a LeetCode case:
   {"id":"a","respond":{"tree":{"levelOrder":"[1,2,3,4]"},"opponentMove":3}}
   {"id":"b","open":{"maxMoves":2},"reuseTree":true}
+  {"id":"c","review":{"history":[3,1,4]},"reuseTree":true}
   root = [1,2,3], n = 3, x = 1
+  {"root":[1,2,3],"n":3,"x":1}
+  {"root":[1,2,3]}                 (with no x, it asks for the opening)
 
 Examples:
   treegame batch questions.jsonl > answers.jsonl
@@ -40,6 +52,10 @@ pub(super) struct Batch {
     work: WorkLimit,
     #[command(flatten)]
     connection: Connection,
+    /// How long to go on trying while the server is gone or overloaded
+    #[arg(long, env = "TREEGAME_RETRY_FOR", value_name = "TIME", default_value = "30s")]
+    #[arg(value_parser = humantime::parse_duration, help_heading = "Server")]
+    retry_for: Duration,
 }
 
 #[derive(Default)]
@@ -55,27 +71,20 @@ impl Batch {
         let in_file = || format!("cannot read {}", printable(&self.file.to_string_lossy()));
         let (input, size) = self.open().with_context(in_file)?;
         let progress = progress_bar(size);
-        let (send_tickets, tickets) = mpsc::sync_channel(CHUNKS_IN_FLIGHT);
-        let (send_requests, requests) = tokio::sync::mpsc::channel(CHUNKS_IN_FLIGHT);
+        let (send_chunks, chunks) = mpsc::sync_channel(CHUNKS_IN_FLIGHT);
+        let mut remote = Remote::new(&self.connection, self.retry_for);
+        let backlog = remote.as_ref().map(Remote::backlog);
         let input = progress.wrap_read(input);
         // A failure below does not wait for this thread, which may be waiting for input.
-        let reader = thread::spawn(move || {
-            questions::read(input, |Chunk { requests, tickets }| {
-                send_tickets.send(tickets).is_ok() && send_requests.blocking_send(requests).is_ok()
-            })
-        });
+        let reader = thread::spawn(move || read(input, backlog, send_chunks));
 
         let mut tally = Tally::default();
-        let mut tickets = tickets.iter().peekable();
-        let written = match tickets.peek().map(|chunk| chunk[0].line) {
-            None => Ok(()),
-            Some(line) => Solver::new(&self.connection, self.work)
-                .and_then(|solver| solver.batch(requests))
-                .with_context(|| unanswered(line))
-                .and_then(|mut answers| {
-                    tally.write(tickets, |index| answers.next(index), &progress)
-                }),
+        let (mut session, limits) = (Session::default(), self.work.limits());
+        let answer = |request: &Bytes, index| match &mut remote {
+            Some(remote) => remote.answer(request, index),
+            None => Ok(session.answer(request, index, &limits, &Unmetered)),
         };
+        let written = tally.write(chunks.iter(), answer, &progress);
         progress.finish_and_clear();
         written?;
         reader.join().expect("reading does not panic").with_context(in_file)?;
@@ -101,18 +110,32 @@ impl Batch {
     }
 }
 
+/// A server gets its requests through the `backlog`, well before their answers are wanted.
+fn read(input: impl Read, backlog: Option<Backlog>, chunks: SyncSender<Chunk>) -> io::Result<()> {
+    let read = questions::read(input, |chunk| {
+        if let Some(backlog) = &backlog {
+            backlog.extend(chunk.iter().map(|ticket| ticket.request.clone()));
+        }
+        chunks.send(chunk).is_ok()
+    });
+    if let Some(backlog) = backlog {
+        backlog.complete();
+    }
+    read
+}
+
 impl Tally {
     fn write(
         &mut self,
-        chunks: impl Iterator<Item = Vec<Ticket>>,
-        mut next_answer: impl FnMut(u64) -> Result<BatchAnalyzeResponse>,
+        chunks: impl Iterator<Item = Chunk>,
+        mut answer: impl FnMut(&Bytes, u64) -> Result<BatchAnalyzeResponse>,
         progress: &ProgressBar,
     ) -> Result<()> {
         let mut text = Vec::new();
         for chunk in chunks {
             let answered = chunk.into_iter().try_for_each(|ticket| {
-                let answer =
-                    next_answer(self.questions).with_context(|| unanswered(ticket.line))?;
+                let answer = answer(&ticket.request, self.questions)
+                    .with_context(|| unanswered(ticket.line))?;
                 self.record(ticket, answer, &mut text)
             });
             // Even after a failure: every line before the one that it names has its answer.

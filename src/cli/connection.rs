@@ -3,6 +3,7 @@
 use std::{path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use tokio::runtime::{Builder, Runtime};
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
 
 /// The client's side of TLS.
@@ -21,6 +22,11 @@ pub(super) struct Connection {
     /// Its PEM private key
     #[arg(long, env = "TREEGAME_CLIENT_KEY", value_name = "FILE", requires = "client_cert")]
     client_key: Option<PathBuf>,
+}
+
+/// What a connection runs on. It has a thread of its own, to answer pings while the caller is busy.
+pub(super) fn runtime() -> Result<Runtime> {
+    Ok(Builder::new_multi_thread().worker_threads(1).enable_all().build()?)
 }
 
 impl Connection {

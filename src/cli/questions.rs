@@ -1,32 +1,35 @@
 //! Turns the lines of a batch file into requests, without ever holding the file.
 
+mod json_case;
+
 use std::io::{self, BufRead, BufReader, Read};
 
+use bytes::Bytes;
 use encoding_rs::{Decoder, UTF_8};
+use prost::Message;
 use serde_json::Value;
 
 use crate::{
-    api,
+    api::json::request::{Fault, Unknown, to_protobuf},
     error::{Error, Reason},
     formats::{self, Content, Options},
     meter::Unmetered,
     v1::{BatchAnalyzeRequest, ParseTreeResponse, RespondRequest, batch_analyze_request::Question},
 };
 
-/// What the writer must know about a request.
+/// One question of the file.
+#[derive(Debug, PartialEq)]
 pub(super) struct Ticket {
     pub(super) line: usize,
+    /// An encoded `BatchAnalyzeRequest`.
+    pub(super) request: Bytes,
     /// Why the line could not be read. Its request is then an empty one, which keeps its place
     /// and makes the session forget its tree, as any bad request does.
     pub(super) fault: Option<Error>,
 }
 
-/// Requests travel between threads in chunks, since one alone is too little work.
-#[derive(Default)]
-pub(super) struct Chunk {
-    pub(super) requests: Vec<BatchAnalyzeRequest>,
-    pub(super) tickets: Vec<Ticket>,
-}
+/// Questions travel between threads in chunks, since one alone is too little work.
+pub(super) type Chunk = Vec<Ticket>;
 
 /// Hands over a chunk whenever the input at hand runs out, so that a caller who waits for each
 /// answer gets it. Stops early if `deliver` returns false.
@@ -55,7 +58,7 @@ pub(super) fn read(input: impl Read, mut deliver: impl FnMut(Chunk) -> bool) -> 
             lines.close_case();
         }
         let chunk = std::mem::take(&mut lines.chunk);
-        if (!chunk.tickets.is_empty() && !deliver(chunk)) || length == 0 {
+        if (!chunk.is_empty() && !deliver(chunk)) || length == 0 {
             return Ok(());
         }
     }
@@ -102,11 +105,8 @@ impl Lines {
         self.number += 1;
         let Ok(line) = str::from_utf8(line) else {
             self.close_case();
-            return self.refuse(
-                self.number,
-                String::new(),
-                malformed(format!("line {}: this is not UTF-8", self.number)),
-            );
+            let fault = malformed(format!("line {}: this is not UTF-8", self.number));
+            return self.ask(self.number, String::new(), Err(fault));
         };
         let line = line.trim_start_matches('\u{FEFF}').trim_end();
         let start = line.trim_start();
@@ -125,22 +125,25 @@ impl Lines {
     fn add_json(&mut self, line: &str) {
         // The comma is from a list of requests with one on each line.
         let line = line.trim_end_matches(',');
-        let error = match serde_json::from_str(line)
-            .or_else(|it| api::loosely(line.as_bytes()).ok_or(it))
+        if line.contains(r#""root""#)
+            && let Ok(Value::Object(case)) = serde_json::from_str(line)
+            && case.get("root").is_some_and(|root| !root.is_null())
+        {
+            let id = case.get("id").and_then(Value::as_str).unwrap_or_default();
+            return self.ask(self.number, id.into(), json_case::read(&case, self.number));
+        }
+        let read =
+            |unknown| to_protobuf("BatchAnalyzeRequest", line.as_bytes(), unknown, &Unmetered);
+        // pandas writes each column of a frame on each line, also one that is empty throughout.
+        let fault = match read(Unknown::Refuse).or_else(|it| read(Unknown::SkipIfNull).or(Err(it)))
         {
             Ok(request) => return self.push(self.number, request, None),
-            Err(error) => error,
+            Err(Fault::Json(fault)) => not_a_request(&fault, self.number),
+            Err(Fault::Refused(refusal)) => refusal,
         };
-        let fault = error.to_string();
-        let fault = match fault.rsplit_once(" at line ").map_or(&*fault, |(fault, _)| fault) {
-            _ if error.is_eof() => "the request must end on its line, as `jq -c` writes it",
-            fault if fault.contains("untagged enum") => "expected an integer",
-            fault => &fault[..fault.floor_char_boundary(300)],
-        };
-        let message = format!("line {}, column {}: {fault}", self.number, error.column());
         let loose: Value = serde_json::from_str(line).unwrap_or_default();
         let id = loose["id"].as_str().unwrap_or_default();
-        self.refuse(self.number, id.into(), malformed(message));
+        self.ask(self.number, id.into(), Err(fault));
     }
 
     /// A case is one line, or a tree with n and x on the lines below, as in LeetCode's test box.
@@ -171,23 +174,27 @@ impl Lines {
 
     fn close_case(&mut self) {
         let Some((line, case)) = self.case.take() else { return };
-        match read_case(&case, line) {
-            Ok(question) => {
-                let question = Some(Question::Respond(question));
-                self.push(line, BatchAnalyzeRequest { question, ..Default::default() }, None);
-            }
-            Err(error) => self.refuse(line, String::new(), error),
-        }
+        self.ask(line, String::new(), read_case(&case, line).map(Question::Respond));
     }
 
-    fn refuse(&mut self, line: usize, id: String, fault: Error) {
-        self.push(line, BatchAnalyzeRequest { id, ..Default::default() }, Some(fault));
+    fn ask(&mut self, line: usize, id: String, question: Result<Question, Error>) {
+        let fault = question.as_ref().err().cloned();
+        let request = BatchAnalyzeRequest { id, question: question.ok(), reuse_tree: false };
+        self.push(line, request.encode_to_vec(), fault);
     }
 
-    fn push(&mut self, line: usize, request: BatchAnalyzeRequest, fault: Option<Error>) {
-        self.chunk.requests.push(request);
-        self.chunk.tickets.push(Ticket { line, fault });
+    fn push(&mut self, line: usize, request: Vec<u8>, fault: Option<Error>) {
+        self.chunk.push(Ticket { line, request: request.into(), fault });
     }
+}
+
+fn not_a_request(error: &serde_json::Error, line: usize) -> Error {
+    let fault = error.to_string();
+    let fault = match error.is_eof() {
+        true => "the request must end on its line, as `jq -c` writes it",
+        false => fault.rsplit_once(" at line ").map_or(&*fault, |(fault, _)| fault),
+    };
+    malformed(format!("line {line}, column {}: {fault}", error.column()))
 }
 
 /// Blank lines, comments, the brackets around a list, and the rest of a LeetCode example.
@@ -227,10 +234,10 @@ fn malformed(message: String) -> Error {
 /// Panics unless `bytes` read the same when a pipe cuts them at `cut`. Counts their good questions.
 #[cfg(any(test, fuzzing))]
 pub(crate) fn check(bytes: &[u8], cut: usize) -> usize {
-    fn read_all(input: impl Read) -> Vec<(usize, Option<Error>, BatchAnalyzeRequest)> {
+    fn read_all(input: impl Read) -> Vec<Ticket> {
         let mut all = Vec::new();
-        let keep = |Chunk { requests, tickets }| {
-            all.extend(tickets.into_iter().zip(requests).map(|(it, ask)| (it.line, it.fault, ask)));
+        let keep = |chunk| {
+            all.extend(chunk);
             true
         };
         read(input, keep).unwrap();
@@ -239,8 +246,8 @@ pub(crate) fn check(bytes: &[u8], cut: usize) -> usize {
 
     let (whole, (head, tail)) = (read_all(bytes), bytes.split_at(cut));
     assert_eq!(read_all(head.chain(tail)), whole, "{bytes:?}");
-    assert!(whole.is_sorted_by(|a, b| a.0 < b.0), "{bytes:?}");
-    whole.iter().filter(|(_, fault, _)| fault.is_none()).count()
+    assert!(whole.is_sorted_by(|a, b| a.line < b.line), "{bytes:?}");
+    whole.iter().filter(|ticket| ticket.fault.is_none()).count()
 }
 
 #[cfg(test)]
@@ -249,7 +256,9 @@ mod tests {
 
     #[test]
     fn any_text_reads_the_same_wherever_a_pipe_cuts_it() {
-        let pieces = r#"{"open":{}}|{"id":"é"|root =|[1,2]|[|]|, x = |n =|1|2|#|Output"#.split('|');
+        let pieces =
+            r#"{"open":{}}|{"root":[1]}|{"id":"é"|root =|[1,2]|[|]|, x = |n =|1|2|#|Output"#
+                .split('|');
         let pieces: Vec<_> = pieces.chain(["\n", "\n", "\r", "\r\n", "\u{FEFF}"]).collect();
         let mut random = fastrand::Rng::with_seed(5);
         let mut questions = 0;

@@ -1,21 +1,21 @@
 //! Who answers: this process, or a server. Both get the same requests.
 
-use std::vec;
-
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use clap::Args;
-use futures_util::{StreamExt, stream};
 use prost::Message;
-use tokio::{runtime::Runtime, sync::mpsc::Receiver};
-use tonic::{Response, Status, Streaming, transport::Channel};
+use tokio::runtime::Runtime;
+use tonic::{Response, Status, transport::Channel};
 
-use super::{connection::Connection, names::printable};
+use super::{
+    connection::{self, Connection},
+    names::printable,
+};
 use crate::{
-    api::{self, Limits, Method, Session},
+    api::{self, Limits, Method},
     meter::Unmetered,
     v1::{
-        BatchAnalyzeRequest, BatchAnalyzeResponse, EvaluateRequest, EvaluateResponse, OpenRequest,
-        OpenResponse, RespondRequest, RespondResponse, ReviewRequest, ReviewResponse,
+        EvaluateRequest, EvaluateResponse, OpenRequest, OpenResponse, RespondRequest,
+        RespondResponse, ReviewRequest, ReviewResponse,
         tree_game_service_client::TreeGameServiceClient,
     },
 };
@@ -29,6 +29,12 @@ pub(super) struct WorkLimit {
     max_work: u64,
 }
 
+impl WorkLimit {
+    pub(super) fn limits(self) -> Limits {
+        Limits { max_work: self.max_work, ..Limits::NONE }
+    }
+}
+
 impl Default for WorkLimit {
     fn default() -> Self {
         Self { max_work: Limits::DEFAULT_MAX_WORK }
@@ -40,25 +46,12 @@ pub(super) enum Solver {
     Server(Runtime, Box<Client>),
 }
 
-/// The answers of a batch, in order.
-pub(super) enum Answers {
-    InProcess {
-        chunks: Receiver<Vec<BatchAnalyzeRequest>>,
-        chunk: vec::IntoIter<BatchAnalyzeRequest>,
-        session: Box<Session>,
-        bytes: Vec<u8>,
-        limits: Limits,
-    },
-    Server(Runtime, Box<Streaming<BatchAnalyzeResponse>>),
-}
-
 impl Solver {
-    pub(super) fn new(connection: &Connection, WorkLimit { max_work }: WorkLimit) -> Result<Self> {
+    pub(super) fn new(connection: &Connection, work: WorkLimit) -> Result<Self> {
         let Some(url) = &connection.server else {
-            return Ok(Self::InProcess(Limits { max_work, ..Limits::NONE }));
+            return Ok(Self::InProcess(work.limits()));
         };
-        let runtime =
-            tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+        let runtime = connection::runtime()?;
         let client = Client::new(runtime.block_on(connection.open(url))?);
         // The server has its own limit on the size of an answer.
         Ok(Self::Server(runtime, Box::new(client.max_decoding_message_size(usize::MAX))))
@@ -98,50 +91,10 @@ impl Solver {
             }
         }
     }
-
-    pub(super) fn batch(self, mut chunks: Receiver<Vec<BatchAnalyzeRequest>>) -> Result<Answers> {
-        match self {
-            Self::InProcess(limits) => Ok(Answers::InProcess {
-                chunks,
-                chunk: Vec::new().into_iter(),
-                session: Box::default(),
-                bytes: Vec::new(),
-                limits,
-            }),
-            Self::Server(runtime, mut client) => {
-                let requests = stream::poll_fn(move |context| chunks.poll_recv(context))
-                    .flat_map(stream::iter);
-                let answers = runtime.block_on(client.batch_analyze(requests)).map_err(describe)?;
-                Ok(Answers::Server(runtime, Box::new(answers.into_inner())))
-            }
-        }
-    }
-}
-
-impl Answers {
-    /// The answer to the next request, which has been sent or is about to be.
-    pub(super) fn next(&mut self, index: u64) -> Result<BatchAnalyzeResponse> {
-        let answer = match self {
-            Self::InProcess { chunks, chunk, session, bytes, limits } => {
-                if chunk.len() == 0 {
-                    *chunk = chunks.blocking_recv().unwrap_or_default().into_iter();
-                }
-                chunk.next().map(|request| {
-                    bytes.clear();
-                    request.encode(bytes).expect("a Vec grows");
-                    session.answer(bytes, index, limits, &Unmetered)
-                })
-            }
-            Self::Server(runtime, answers) => {
-                runtime.block_on(answers.message()).map_err(describe)?
-            }
-        };
-        answer.filter(|answer| answer.index == Some(index)).context("the server gave no answer")
-    }
 }
 
 /// A refusal speaks for itself. A failure of the transport hides its cause at the end of a chain.
-fn describe(status: Status) -> anyhow::Error {
+pub(super) fn describe(status: Status) -> anyhow::Error {
     if let Some(faulty_move) = crate::Error::from_status(&status) {
         return faulty_move.into();
     }

@@ -1,8 +1,8 @@
 //! `batch`.
 
-use std::io::{BufRead, BufReader, Write};
+mod outages;
 
-use crate::{feed, finish, json, start, support::server::Server};
+use crate::{feed, json, run, support::server::Server};
 
 const QUESTION: &str = r#"{"respond":{"tree":{"levelOrder":"[1,2,3,4]"},"opponentMove":3}}"#;
 
@@ -65,6 +65,73 @@ fn json_is_read_as_pandas_writes_it_or_refused_with_the_cause() {
 }
 
 #[test]
+fn json_is_read_as_proto_json_has_it() {
+    let plain = r#"{"id":"1e2","respond":{"tree":{"levelOrder":"[1,100,3]"},"opponentMove":100}}"#;
+    let expected = feed(&["batch", "-"], plain).out;
+    assert_eq!(summary(&expected), ["1e2 1"]);
+    for (part, other) in [
+        (":100", r#":"1e2""#),
+        (":100", r#":"100.0""#),
+        (":100", r#":3,"opponentMove":100"#),
+        (":100", r#":3,"opponent_move":100"#),
+        (":100", r#":100,"maxMoves":2,"maxMoves":null"#),
+        (":100", r#":100,"note":null"#),
+        (r#"{"tree""#, r#"{"tree":{"blocked":[1]},"tree""#),
+    ] {
+        let line = plain.replace(part, other);
+        assert_eq!(feed(&["batch", "-"], &line).out, expected, "{line}");
+    }
+}
+
+#[test]
+fn a_case_in_json_asks_for_the_reply_or_the_opening() {
+    let cases = r#"{"root":[1,2,3,4,null,null,null],"n":4,"x":3}
+        {"root":[5,6,null,7],"n":3}
+        {"id":"p","x":7.0,"n":null,"root":[5.0,6,null,7]}
+        {"root": "[5,6,7]", "n": 3, "x": null}
+        {"id":"root","open":{},"reuseTree":true}
+        {"id":"n","root":[1,2,3],"n":4,"x":1}
+        {"root":[1,2,3],"X":1}
+        {"root":[1,"b"]}
+        {"root":[1,2],"x":9}
+        {"root":[1,2],"x":1.5}
+        {"root":[1,1]}"#;
+    let answers = feed(&["batch", "-"], cases).out;
+    let expected = [
+        "1",
+        "6",
+        "p 6",
+        "5",
+        "root 5",
+        "n UNREADABLE_TREE 6",
+        "MALFORMED_MESSAGE 7",
+        "INVALID_LEVEL_ORDER 8",
+        "UNKNOWN_MOVE 9",
+        "MALFORMED_MESSAGE 10",
+        "DUPLICATE_ID 11",
+    ];
+    assert_eq!(summary(&answers), expected);
+    let lines = Vec::from_iter(answers.lines());
+    assert!(lines[0].contains("respond") && lines[1].contains("open"), "{answers}");
+    assert!(lines[5].contains("line 6: n is 4, but the tree has 3 nodes"), "{answers}");
+}
+
+#[test]
+fn reviews_and_candidates_get_the_answers_of_their_commands() {
+    let input = r#"{"review":{"tree":{"level_order":"[1,2,3,4]"},"history":[4,3],"only_mistakes":true}}
+        {"evaluate":{"history":[4],"candidates":[3,1]},"reuseTree":true}"#;
+    let here = feed(&["batch", "-"], input);
+    let answers = Vec::from_iter(here.out.lines().map(json));
+    let review = json(&run("review [1,2,3,4] --history 4,3 --json").out);
+    assert_eq!(answers[0]["review"]["turns"], review["turns"]);
+    let evaluation = run("evaluate [1,2,3,4] --history 4 --candidates 3,1 --json");
+    assert_eq!(answers[1]["evaluate"], json(&evaluation.out));
+
+    let server = Server::start("");
+    assert_eq!(feed(&["batch", "-", "--server", &server.url()], input).out, here.out);
+}
+
+#[test]
 fn leetcode_cases_are_read_in_each_layout() {
     let cases = "Example 1:\nInput: root = [1,2,3,4], n = 4, x = 3\nOutput: true\nExplanation: 1 wins.\n\n\
                  [5,6,7]\n3\n6\n[8,9]\n\n3\n8\nroot =\n[1,2]\nn =\n2\nx =\n1\n[1,2]\n[7,8], x = 7\n[1,1,2], x = 2";
@@ -101,26 +168,4 @@ fn many_answers_keep_their_order() {
         );
         assert!(summary(&answers.out) == expected);
     }
-}
-
-#[test]
-fn a_broken_connection_names_the_first_line_left_unanswered() {
-    let server = Server::start("");
-    let url = server.url();
-    let mut child = start(&["batch", "-", "--server", &url]);
-    let mut stdin = child.stdin.take().unwrap();
-    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
-    // Each answer comes before the next question is written.
-    for _ in 0..2 {
-        writeln!(stdin, "{QUESTION}\n").unwrap();
-        assert_eq!(summary(&answers.next().unwrap().unwrap()), ["1"]);
-    }
-    drop(server);
-    writeln!(stdin, "{QUESTION}").unwrap();
-    let end = finish(child);
-    assert!(
-        end.code == 1 && end.err.contains("line 5 and those after it are unanswered"),
-        "{end:?}"
-    );
-    assert!(answers.next().is_none());
 }
