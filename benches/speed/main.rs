@@ -38,6 +38,7 @@ async fn measure() {
         ("load", Box::pin(product::load(rng.fork()))),
         ("command", Box::pin(scripts::command_line(rng.fork()))),
         ("python", Box::pin(scripts::python(rng.fork()))),
+        ("clients", Box::pin(scripts::clients(rng.fork()))),
     ];
     for (name, part) in parts {
         if named.is_empty() || named.iter().any(|it| it == name) {

@@ -1,4 +1,4 @@
-//! What people run from a shell: the command line, and Python in its place.
+//! What people run from a shell: the command line, Python in its place, and the clients.
 
 use std::{
     io::Write,
@@ -60,5 +60,46 @@ pub async fn python(mut rng: Rng) {
         let seconds = str::from_utf8(&output.stdout).unwrap().lines().map(|it| it.parse().unwrap());
         let times = Times::new(seconds.collect());
         println!("| {name} | {times} | {product} | {:.0} |", times.median() / product.median());
+    }
+}
+
+/// The scripts print a way of asking and its seconds for one question, on a line for each run.
+pub async fn clients(mut rng: Rng) {
+    table(
+        "Clients, 11-node questions built, asked and read",
+        "Client | Call | Time for one | Questions a second | Against its stream",
+    );
+    let case = |_| {
+        let tree = Shape::binary(11, &mut rng).with_shuffled_ids(&mut rng).level_order();
+        format!("[{},{}]", tree.level_order, rng.i64(1..=11))
+    };
+    let mut file = NamedTempFile::new().unwrap();
+    write!(file, "[{}]", Vec::from_iter((0..2000).map(case)).join(",")).unwrap();
+    let (server, root) = (Server::start(""), env!("CARGO_MANIFEST_DIR"));
+    for (client, program, script, needs) in [
+        ("Python", "python3", "clients.py", "`pip install ./clients/python`"),
+        ("Node", "node", "clients.mjs", "`npm ci --prefix examples/node`"),
+    ] {
+        let mut command = Command::new(program);
+        command.arg(format!("{root}/benches/speed/{script}")).arg(&server.address).arg(file.path());
+        let output = command.stderr(Stdio::inherit()).output();
+        let Some(output) = output.ok().filter(|output| output.status.success()) else {
+            println!("| {client} | not run: it needs {needs} | | | |");
+            continue;
+        };
+        let lines = str::from_utf8(&output.stdout).unwrap().lines();
+        let runs = Vec::from_iter(lines.map(|line| line.rsplit_once(' ').unwrap()));
+        let times = |call| {
+            let seconds = runs.iter().filter(|run| run.0 == call).map(|run| run.1.parse().unwrap());
+            Times::new(seconds.collect())
+        };
+        let stream = times("BatchAnalyze").median();
+        for call in ["unary", "BatchAnalyze", "AnalyzeMany", "ask_many"] {
+            if runs.iter().any(|run| run.0 == call) {
+                let (times, median) = (times(call), times(call).median());
+                let (rate, ratio) = (1.0 / median, stream / median);
+                println!("| {client} | {call} | {times} | {rate:.0} | {ratio:.1} |");
+            }
+        }
     }
 }

@@ -1,31 +1,12 @@
-// A grpc-js client that loads the schema at run time. `npm run types` generates the types.
+// A grpc-js client.
 
 /** @import { Writable } from "node:stream" */
-/** @import { ProtoGrpcType as Details } from "./types/error_details" */
-/** @import { ProtoGrpcType as Status } from "./types/status" */
-/** @import { ProtoGrpcType as TreeGame } from "./types/treegame" */
 /** @import { Move__Output } from "./types/treegame/v1/Move" */
 
-import { join } from "node:path";
 import { Readable } from "node:stream";
 import { promisify } from "node:util";
 import grpc from "@grpc/grpc-js";
-import { loadSync } from "@grpc/proto-loader";
-import { getProtoPath } from "google-proto-files";
-
-const schema = loadSync(
-  ["treegame/v1/treegame.proto", "google/rpc/status.proto", "google/rpc/error_details.proto"],
-  {
-    includeDirs: [join(import.meta.dirname, "../../proto"), getProtoPath("..")],
-    longs: String, // Ids have 64 bits, and a number holds 53.
-    enums: String,
-    defaults: true,
-    oneofs: true,
-  },
-);
-const { treegame, google } = /** @type {TreeGame & Status & Details} */ (
-  /** @type {unknown} */ (grpc.loadPackageDefinition(schema))
-);
+import { connect, google } from "./service.js";
 
 const tree = { levelOrder: "[1,2,3,4,5,6,7,8,9,10,11]" };
 
@@ -54,8 +35,7 @@ function reasonAndField(error) {
   return `${reason} at ${fieldViolations.map((it) => it.field).join(", ")}`;
 }
 
-const address = process.argv[2] ?? "127.0.0.1:50051";
-const client = new treegame.v1.TreeGameService(address, grpc.credentials.createInsecure());
+const client = connect(process.argv[2] ?? "127.0.0.1:50051");
 const respond = promisify(client.respond.bind(client));
 const open = promisify(client.open.bind(client));
 

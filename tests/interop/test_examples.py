@@ -1,11 +1,10 @@
-"""The four examples, each on another implementation of gRPC."""
+"""The three examples, each on another implementation of gRPC."""
 
 import pytest
 
 from replica import json_values, output, run
 
 COMMANDS = [
-    ["python", "examples/python/client.py"],
     ["node", "examples/node/client.js"],
     ["target/debug/examples/rust"],
 ]

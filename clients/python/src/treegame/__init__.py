@@ -1,0 +1,50 @@
+"""A client for the service that solves the tree game exactly.
+
+Start at `Client`. The generated messages and stubs are in `treegame.v1`.
+"""
+
+import pkgutil
+
+from ._answers import (
+    Branch,
+    Direction,
+    Evaluation,
+    Grade,
+    Move,
+    Opening,
+    Outcome,
+    Reply,
+    Reviewed,
+    Standing,
+    Turn,
+)
+from ._client import Client
+from ._errors import Error, Failure
+from ._questions import Evaluate, Open, Question, Respond, Review
+from ._tree import Tree
+
+# A program may have generated modules of its own under `treegame`, which this must not hide.
+__path__ = pkgutil.extend_path(__path__, __name__)
+
+__all__ = [
+    "Branch",
+    "Client",
+    "Direction",
+    "Error",
+    "Evaluate",
+    "Evaluation",
+    "Failure",
+    "Grade",
+    "Move",
+    "Open",
+    "Opening",
+    "Outcome",
+    "Question",
+    "Reply",
+    "Respond",
+    "Review",
+    "Reviewed",
+    "Standing",
+    "Tree",
+    "Turn",
+]

@@ -1,0 +1,230 @@
+"""Answers under the caller's keys. What the service leaves out is None, never 0."""
+
+from collections.abc import Iterable
+from enum import Enum
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from google.protobuf.message import Message
+
+from ._keys import Key, Keys
+from .v1 import treegame_pb2 as pb
+
+M = TypeVar("M", bound=Message)
+
+
+class Outcome(Enum):
+    WIN = pb.OUTCOME_WIN
+    DRAW = pb.OUTCOME_DRAW
+    LOSS = pb.OUTCOME_LOSS
+
+
+class Direction(Enum):
+    PARENT = pb.DIRECTION_PARENT
+    LEFT = pb.DIRECTION_LEFT
+    RIGHT = pb.DIRECTION_RIGHT
+    CHILD = pb.DIRECTION_CHILD
+
+
+class Grade(Enum):
+    """A mistake is worse than the best move. A blunder also throws away a win or a draw."""
+
+    BEST = pb.GRADE_BEST
+    MISTAKE = pb.GRADE_MISTAKE
+    BLUNDER = pb.GRADE_BLUNDER
+
+
+class Move(NamedTuple):
+    """A move, and how the game ends for its player. Three players or more have only a score."""
+
+    node: Key
+    outcome: Outcome | None
+    score: int
+    opponent_score: int | None
+
+
+class Branch(NamedTuple):
+    """One of the pieces that claiming a node cuts the tree into. Pairs have no directions."""
+
+    neighbor: Key
+    direction: Direction | None
+    weight: int
+
+
+class Standing(NamedTuple):
+    """A player's points now and under perfect play. The nodes come with `include_nodes`."""
+
+    player: int
+    score: int
+    final_score: int | None
+    outcome: Outcome | None
+    nodes: list[Key]
+    final_nodes: list[Key]
+
+
+class Turn(NamedTuple):
+    """The move `history[place]`, beside the best one there."""
+
+    place: int
+    player: int
+    played: Move
+    best: Move
+    grade: Grade
+    moves: list[Move]
+
+
+class Answer(Generic[M]):
+    """Converts a field when it is read, since most programs read one field of many answers."""
+
+    __slots__ = ("_keys", "_message")
+
+    def __init__(self, message: M, keys: Keys) -> None:
+        self._message, self._keys = message, keys
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and self._fields() == other._fields()
+
+    def __repr__(self) -> str:
+        fields = ", ".join(f"{name}={value!r}" for name, value in self._fields().items())
+        return f"{type(self).__name__}({fields})"
+
+    def _fields(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in dir(self) if not name.startswith("_")}
+
+    def _nodes(self, ids: Iterable[int]) -> list[Key]:
+        return list(map(self._keys.key, ids))
+
+    def _move(self, move: pb.Move) -> Move:
+        opponent_score = move.opponent_score if move.HasField("opponent_score") else None
+        return Move(self._keys.key(move.node), _outcome(move.outcome), move.score, opponent_score)
+
+    def _moves(self, moves: Iterable[pb.Move]) -> list[Move]:
+        return list(map(self._move, moves))
+
+    def _standing(self, standing: pb.Standing) -> Standing:
+        return Standing(
+            player=standing.player,
+            score=standing.score,
+            final_score=standing.final_score if standing.HasField("final_score") else None,
+            outcome=_outcome(standing.outcome),
+            nodes=self._nodes(standing.nodes),
+            final_nodes=self._nodes(standing.final_nodes),
+        )
+
+
+def _outcome(number: int) -> Outcome | None:
+    return Outcome(number) if number else None
+
+
+C = TypeVar("C", pb.RespondResponse, pb.OpenResponse)
+
+
+class FirstClaim(Answer[C]):
+    __slots__ = ()
+
+    @property
+    def can_win(self) -> bool:
+        """False on a draw."""
+        return self._message.can_win
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome(self._message.outcome)
+
+    @property
+    def branches(self) -> list[Branch]:
+        """The 16 heaviest pieces around the opening move, heaviest first."""
+        return list(map(self._branch, self._message.branches))
+
+    @property
+    def moves(self) -> list[Move]:
+        """The `max_moves` best, or the `candidates`."""
+        return self._moves(self._message.moves)
+
+    def _branch(self, branch: pb.Branch) -> Branch:
+        direction = Direction(branch.direction) if branch.direction else None
+        return Branch(self._keys.key(branch.neighbor), direction, branch.weight)
+
+
+class Reply(FirstClaim[pb.RespondResponse]):
+    """The answer to `Respond`."""
+
+    __slots__ = ()
+
+    @property
+    def best(self) -> Move | None:
+        """None where no node is left to claim."""
+        return self._move(self._message.best) if self._message.HasField("best") else None
+
+
+class Opening(FirstClaim[pb.OpenResponse]):
+    """The answer to `Open`."""
+
+    __slots__ = ()
+
+    @property
+    def best(self) -> Move:
+        """Its node is the tree's balance point."""
+        return self._move(self._message.best)
+
+    @property
+    def best_reply(self) -> Key | None:
+        """None where no node is left to claim."""
+        message = self._message
+        return self._keys.key(message.best_reply) if message.HasField("best_reply") else None
+
+
+class Evaluation(Answer[pb.EvaluateResponse]):
+    """The answer to `Evaluate`."""
+
+    __slots__ = ()
+
+    @property
+    def to_move(self) -> int | None:
+        """Players count from 1. None once the game is over."""
+        return self._message.to_move or None
+
+    @property
+    def best(self) -> Move | None:
+        """None once the game is over."""
+        return self._move(self._message.best) if self._message.HasField("best") else None
+
+    @property
+    def moves(self) -> list[Move]:
+        """The `max_moves` best, or the `candidates`."""
+        return self._moves(self._message.moves)
+
+    @property
+    def standings(self) -> list[Standing]:
+        """One for each player, in order of play."""
+        return list(map(self._standing, self._message.standings))
+
+    @property
+    def line(self) -> list[Key]:
+        """Up to `max_line` moves of perfect play."""
+        return self._nodes(self._message.line)
+
+
+class Reviewed(Answer[pb.ReviewResponse]):
+    """The answer to `Review`."""
+
+    __slots__ = ()
+
+    @property
+    def turns(self) -> list[Turn]:
+        """In order of play."""
+        return list(map(self._turn, self._message.turns))
+
+    @property
+    def standings(self) -> list[Standing]:
+        """After the last move."""
+        return list(map(self._standing, self._message.standings))
+
+    def _turn(self, turn: pb.Turn) -> Turn:
+        return Turn(
+            place=turn.index,
+            player=turn.player,
+            played=self._move(turn.played),
+            best=self._move(turn.best),
+            grade=Grade(turn.grade),
+            moves=self._moves(turn.moves),
+        )

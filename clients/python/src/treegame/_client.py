@@ -1,0 +1,69 @@
+"""The way in."""
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import Any, Self, TypeVar
+
+import grpc
+
+from ._batch import Batch
+from ._errors import Failure
+from ._questions import Question
+from ._servers import Servers
+
+A = TypeVar("A")
+
+DEFAULT_ADDRESS = "127.0.0.1:50051"
+
+
+class Client:
+    """Asks one server, or several in turn. Threads may share it.
+
+    `addresses` are `host:port` or URLs, in a list or with commas between. The default is the
+    variable TREEGAME_SERVER, or else 127.0.0.1:50051. `https://` or `credentials` turn on TLS.
+
+    `timeout` is the most seconds for one call, and `retry_for` is how long calls are sent again
+    while every server is down or overloaded. `options` are gRPC's, for the channels.
+    """
+
+    def __init__(
+        self,
+        addresses: str | Iterable[str] | None = None,
+        *,
+        credentials: grpc.ChannelCredentials | None = None,
+        timeout: float | None = None,
+        retry_for: float = 30,
+        options: Iterable[tuple[str, Any]] = (),
+    ) -> None:
+        if addresses is None:
+            addresses = os.environ.get("TREEGAME_SERVER") or DEFAULT_ADDRESS
+        if isinstance(addresses, str):
+            addresses = addresses.replace(",", " ").split()
+        addresses = list(addresses)
+        if not addresses:
+            raise ValueError("give one address or more")
+        self._servers = Servers(addresses, credentials, options, timeout, retry_for)
+
+    def ask(self, question: Question[A]) -> A:
+        """The answer to one question. Raises `Error` if there is none."""
+        [answer] = self.ask_many([question])
+        if isinstance(answer, Failure):
+            raise answer.error
+        return answer
+
+    def ask_many(self, questions: Iterable[Question[A]]) -> Iterator[A | Failure]:
+        """An answer for each question, in order, or a `Failure` where that question is refused.
+
+        Questions are read only a few calls ahead of the answers, so there may be any number.
+        Raises `Error` where the servers cannot be asked, after the answers to all before that.
+        """
+        return Batch(self._servers, questions).answers()
+
+    def close(self) -> None:
+        self._servers.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,86 @@
+"""The questions of one `AnalyzeMany` call, and what it takes to read their answers."""
+
+from collections.abc import Callable, Iterator
+from typing import Generic, TypeVar
+
+from ._errors import Error, Failure
+from ._keys import Keys
+from ._questions import Question
+from ._tree import Tree
+from .v1 import treegame_pb2 as pb
+
+A = TypeVar("A")
+
+
+class Pack(Generic[A]):
+    """Each question is written as it is added, so its caller may go on to change its lists."""
+
+    def __init__(self, first_index: int) -> None:
+        self.first_index = first_index
+        self.size = 0
+        """Bytes of request, but for the first tree, which any number of questions may reuse."""
+        self._request = pb.AnalyzeManyRequest()
+        self._items = self._request.requests
+        self._readers: list[Callable[[pb.BatchAnalyzeResponse, Keys], A]] = []
+        self._trees: list[Tree | Error] = []
+        """An error stands for a question that could not be written. Its item is an empty one."""
+
+    def __len__(self) -> int:
+        return len(self._trees)
+
+    def add(self, question: Question[A]) -> None:
+        if not isinstance(question, Question):
+            raise TypeError(f"expected a question such as Open(tree), not {question!r:.60}")
+        item = self._items.add()
+        try:
+            self._trees.append(self._write(question, item))
+        except Error as error:
+            item.Clear()
+            self._trees.append(error)
+        except Exception:
+            del self._items[-1]
+            raise
+        self._readers.append(question._answer)
+
+    def _write(self, question: Question[A], item: pb.BatchAnalyzeRequest) -> Tree:
+        tree = question.tree if isinstance(question.tree, Tree) else Tree(question.tree)
+        request = question._fill(item, tree._keys)
+        self.size += item.ByteSize()
+        if self._trees and tree is self._trees[-1]:
+            item.reuse_tree = True
+        else:
+            tree._fill(request.tree)
+            self.size += len(tree._content) if self._trees else 0
+        return tree
+
+    def request(self, places: range) -> pb.AnalyzeManyRequest:
+        if len(places) == len(self):
+            return self._request
+        request = pb.AnalyzeManyRequest(requests=self._items[places.start : places.stop])
+        first, tree = request.requests[0], self._trees[places.start]
+        if first.reuse_tree and isinstance(tree, Tree):
+            first.reuse_tree = False
+            tree._fill(getattr(first, str(first.WhichOneof("question"))).tree)
+        return request
+
+    def answers(self, places: range, response: pb.AnalyzeManyResponse) -> Iterator[A | Failure]:
+        refusal = pb.AnalysisError()
+        for place, item in zip(places, response.responses, strict=True):
+            tree = self._trees[place]
+            if isinstance(tree, Error):
+                yield self.failure(place, tree)
+            elif not item.HasField("error"):
+                yield self._readers[place](item, tree._keys)
+            else:
+                # A refused tree is not remembered, and its fault is that of all who reuse it.
+                if item.error.reason != "NO_TREE_TO_REUSE":
+                    refusal = item.error
+                yield self.failure(place, _translated(refusal, tree._keys))
+
+    def failure(self, place: int, error: Error) -> Failure:
+        return Failure(self.first_index + place, error)
+
+
+def _translated(error: pb.AnalysisError, keys: Keys) -> Error:
+    node = keys.key(error.node) if error.HasField("node") else None
+    return Error(error.reason, keys.translate(error.message), error.field, node)
