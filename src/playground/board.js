@@ -1,52 +1,81 @@
-/** @file A tree as the service read it, with its names and the user's changes. */
+/** @file A tree as the service read it, and that tree with the user's changes. */
 
 /** @import { Id, Parsed, Terrain } from "./service.js" */
-import { call } from "./service.js";
+/** @import { Content, Options } from "./setup.js" */
+import { Names } from "./names.js";
+import { count, exact } from "./numbers.js";
+import { call, Refusal } from "./service.js";
 
 /** Larger trees get a verdict and a list of moves, and no drawing. */
 export const MOST_DRAWN = 5000;
 
 /**
- * What `ParseTree` is given: text, or a file's bytes in base64.
- * @typedef {{text?: string, data?: string, options: Record<string, string>}} Source
+ * @typedef {object} Reading
+ * @property {Parsed} parsed
+ * @property {Map<Id, Id | undefined>} parents Of every node.
+ * @property {Names} names
+ * @property {Id[]} moves Those that the text comes with.
+ * @property {string} [nameColumn] The column of names, where the user chose none.
  */
+
+/**
+ * @param {Content} content
+ * @param {Options} options
+ * @param {AbortSignal} signal
+ * @returns {Promise<Reading>}
+ */
+export async function read(content, options, signal) {
+  if (content.damage) throw new Refusal(content.damage.message);
+  let parsed = await parse(content, options, signal);
+  let nameColumn = options.name_column ? undefined : unusedNameColumn(parsed);
+  try {
+    if (nameColumn) parsed = await parse(content, { ...options, name_column: nameColumn }, signal);
+  } catch (error) {
+    // The names may be what makes the answer too large.
+    if (!(error instanceof Refusal)) throw error;
+    nameColumn = undefined;
+  }
+  const parents = new Map(parsed.tree.nodes.map(({ id, parent }) => [id, parent]));
+  const moves = parsed.opponentMove ? [parsed.opponentMove] : [];
+  return { parsed, parents, names: new Names(parsed, parents), moves, nameColumn };
+}
+
+/** @type {(content: Content, options: Options, signal: AbortSignal) => Promise<Parsed>} */
+function parse({ text, data }, { header, ...named }, signal) {
+  const options = { ...named, header: { yes: true, no: false }[header ?? ""] };
+  return call("ParseTree", { text: text?.toWellFormed(), data, options }, signal);
+}
+
+/**
+ * The service returns names only when it is asked for them.
+ * @param {Parsed} parsed
+ */
+function unusedNameColumn({ columns, names }) {
+  return names ? undefined : columns?.find((column) => column.trim().toLowerCase() === "name");
+}
 
 export class Board {
   /**
-   * @param {Source} source
-   * @param {AbortSignal} signal
+   * @param {Reading} reading
+   * @param {Terrain} edits
    */
-  static async read(source, signal) {
-    const { header, ...named } = source.options;
-    const options = header ? { ...named, header: header === "yes" } : named;
-    return new Board(source, await call("ParseTree", { ...source, options }, signal), {});
-  }
-
-  /**
-   * @param {Source} source
-   * @param {Parsed} parsed
-   * @param {Terrain} edits Takes the place of the source's weights or blocked nodes.
-   */
-  constructor(source, parsed, edits) {
-    this.source = source;
-    this.parsed = parsed;
+  constructor(reading, edits) {
+    const { nodes, weights, blocked } = reading.parsed.tree;
+    this.reading = reading;
+    this.names = reading.names;
     this.edits = edits;
-    this.tree = { ...parsed.tree, ...edits };
-    this.size = this.tree.nodes.length;
+    this.tree = { nodes, weights: edits.weights ?? weights, blocked: edits.blocked ?? blocked };
+    this.size = nodes.length;
     this.isDrawn = this.size <= MOST_DRAWN;
     this.blocked = new Set(this.tree.blocked);
-    this.isWeighted = Object.values(this.tree.weights ?? {}).some((weight) => weight !== "1");
-    /** @type {Map<string, number>} How many nodes have each name. */
-    this.sharers = new Map();
-    for (const label of Object.values(parsed.labels ?? {})) {
-      this.sharers.set(label, (this.sharers.get(label) ?? 0) + 1);
-    }
-  }
-
-  /** The points of all nodes that are not blocked. */
-  total() {
-    const free = this.tree.nodes.filter(({ id }) => !this.blocked.has(id));
-    return free.reduce((sum, { id }) => sum + BigInt(this.weight(id)), 0n);
+    this.decimals = reading.parsed.weightDecimals ?? 0;
+    /** The points of a node that has no weight of its own. */
+    this.unit = String(10n ** BigInt(this.decimals));
+    this.isWeighted = nodes.some(
+      ({ id }) => !this.blocked.has(id) && this.weight(id) !== this.unit,
+    );
+    /** The points of all nodes that are not blocked. */
+    this.total = this.sum(nodes.map(({ id }) => id).filter((id) => !this.blocked.has(id)));
   }
 
   /** @param {Id} id */
@@ -54,44 +83,56 @@ export class Board {
     return this.tree.weights?.[id] ?? "1";
   }
 
-  /**
-   * A node as the command line prints it, cut to `length` characters.
-   * @param {Id} id
-   */
-  name(id, length = 40) {
-    if (!this.parsed.labels) return id;
-    const label = this.parsed.labels[id] ?? "";
-    // These would break the line, or reverse the words that follow the name.
-    const letters = [...label.replace(/[\p{Cc}\p{Bidi_Control}]/gu, " ")];
-    const cut = letters.length > length ? [...letters.slice(0, length - 1), "…"] : letters;
-    return cut.join("") + (this.sharers.get(label) === 1 ? "" : `@${id}`);
+  /** @param {Id[]} ids */
+  sum(ids) {
+    return ids.reduce((sum, id) => sum + BigInt(this.weight(id)), 0n);
   }
 
   /**
-   * A node as a sentence mentions it.
+   * Points in the file's unit.
+   * @param {string | bigint} points
+   */
+  amount(points) {
+    return exact(points, this.decimals);
+  }
+
+  /**
+   * Such as "8 nodes" or "2.5 points".
+   * @param {string | bigint} points
+   */
+  count(points, adjective = "") {
+    return count(points, adjective + (this.isWeighted ? "point" : "node"), this.decimals);
+  }
+
+  /**
+   * The highest node that can be reached from this one: the same for all that no block parts.
    * @param {Id} id
    */
-  mention(id) {
-    return this.parsed.labels ? `“${this.name(id)}”` : `node ${id}`;
+  region(id) {
+    let top = id;
+    for (;;) {
+      const parent = this.reading.parents.get(top);
+      if (parent === undefined || this.blocked.has(parent)) return top;
+      top = parent;
+    }
   }
 
-  /** @param {Terrain} edits */
-  with(edits) {
-    return new Board(this.source, this.parsed, { ...this.edits, ...edits });
-  }
-
-  /** @param {Id} id */
+  /**
+   * @param {Id} id
+   * @returns {Terrain}
+   */
   withBlockToggled(id) {
     const others = [...this.blocked].filter((other) => other !== id);
-    return this.with({ blocked: this.blocked.has(id) ? others : [...others, id] });
+    return { ...this.edits, blocked: this.blocked.has(id) ? others : [...others, id] };
   }
 
   /**
    * @param {Id} id
-   * @param {string} weight
+   * @param {bigint} points
+   * @returns {Terrain}
    */
-  withWeight(id, weight) {
-    const weights = Object.entries({ ...this.tree.weights, [id]: weight });
-    return this.with({ weights: Object.fromEntries(weights.filter(([, it]) => it !== "1")) });
+  withWeight(id, points) {
+    const weights = Object.entries({ ...this.tree.weights, [id]: String(points) });
+    return { ...this.edits, weights: Object.fromEntries(weights.filter(([, it]) => it !== "1")) };
   }
 }

@@ -4,10 +4,12 @@
 
 const LARGEST_FIT = 1.35;
 const LARGEST = 2.5;
+/** How far a tree is spread out to fill the view, beyond the size of its nodes. */
+const WIDEST_SPREAD = { x: 2.1, y: 1.5 };
 /** Pixels kept clear around a fitted tree. */
-const MARGIN = { x: 12, y: 36 };
-/** How far the nodes of the first and last level reach beyond them together, in the layout. */
-const OVERHANG = 70;
+const MARGIN = { x: 6, y: 12 };
+/** Pixels from the edge of the view within which a point is as good as out of it. */
+const EDGE = 44;
 /** A pointer that moves fewer pixels than this is clicking. */
 const SLIP = 5;
 
@@ -15,7 +17,7 @@ export class Camera {
   scale = 1;
   /** The point of the layout that is in the middle of the view. */
   #center = { x: 0, y: 0 };
-  #bounds = { left: 0, right: 1, bottom: 0 };
+  #bounds = { left: 0, right: 1, bottom: 0, levelHeight: 1 };
   #isFitted = true;
   /** @type {Map<number, Point>} */
   #pointers = new Map();
@@ -39,14 +41,28 @@ export class Camera {
       if (event.button === 0) this.#pointers.set(event.pointerId, this.pointOf(event));
     });
     element.addEventListener("pointermove", (event) => this.#drag(event));
+    // One finger may scroll the page, but two are a pinch.
+    const keepPinch = (/** @type {TouchEvent} */ event) => {
+      if (event.touches.length > 1 && event.cancelable) event.preventDefault();
+    };
+    element.addEventListener("touchmove", keepPinch, { passive: false });
     for (const type of /** @type {const} */ (["pointerup", "pointercancel"])) {
       addEventListener(type, (event) => this.#pointers.delete(event.pointerId));
     }
   }
 
-  /** @param {(Point & {width: number})[]} spots What there is to see. */
-  cover(spots) {
+  /** Whether the whole tree would no longer fit. Until then, a swipe is the page's. */
+  get isZoomed() {
+    return this.scale > 1.01 * Math.min(this.#fitX(), this.#fitY(), LARGEST_FIT);
+  }
+
+  /**
+   * @param {(Point & {width: number})[]} spots What there is to see.
+   * @param {number} levelHeight
+   */
+  cover(spots, levelHeight) {
     this.#bounds = {
+      levelHeight,
       left: Math.min(...spots.map(({ x, width }) => x - width / 2)),
       right: Math.max(...spots.map(({ x, width }) => x + width / 2)),
       bottom: Math.max(...spots.map(({ y }) => y)),
@@ -65,7 +81,7 @@ export class Camera {
    * @param {Point} pivot The pixel that stays in place.
    */
   zoom(factor, pivot = { x: this.width / 2, y: this.height / 2 }) {
-    const x = this.#center.x + (pivot.x - this.width / 2) / this.scale;
+    const x = this.#center.x + (pivot.x - this.width / 2) / this.#scaleX();
     const y = this.#center.y + (pivot.y - this.height / 2) / this.#scaleY();
     this.#look(this.#center, this.scale * factor);
     const drifted = this.project({ x, y });
@@ -77,10 +93,17 @@ export class Camera {
    * @param {Point} point
    * @param {number} scale
    */
-  reveal(point, scale) {
+  reveal(point, scale = 0) {
     const { x, y } = this.project(point);
-    const isInside = Math.min(x, y, this.width - x, this.height - y) > 30;
-    if (!isInside || this.scale < scale) this.#look(point, Math.max(this.scale, scale));
+    const isInside = Math.min(x, y, this.width - x, this.height - y) > EDGE;
+    const isShown = (this.#isFitted || isInside) && this.scale >= scale;
+    if (!isShown) this.#look(point, Math.max(this.scale, scale));
+  }
+
+  /** @param {Point} point */
+  sees(point) {
+    const { x, y } = this.project(point);
+    return Math.min(x, y, this.width - x, this.height - y) >= 0;
   }
 
   /**
@@ -89,7 +112,7 @@ export class Camera {
    */
   project({ x, y }) {
     return {
-      x: this.width / 2 + (x - this.#center.x) * this.scale,
+      x: this.width / 2 + (x - this.#center.x) * this.#scaleX(),
       y: this.height / 2 + (y - this.#center.y) * this.#scaleY(),
     };
   }
@@ -100,14 +123,24 @@ export class Camera {
     return { x: clientX - left, y: clientY - top };
   }
 
-  /** Large trees are far wider than deep, so zooming out stops short of flattening them. */
+  /** A tree seldom has the view's shape, so zooming out stops short of flattening it. */
+  #scaleX() {
+    return Math.max(this.scale, Math.min(this.#fitX(), WIDEST_SPREAD.x));
+  }
+
   #scaleY() {
-    return Math.max(this.scale, this.#fitY());
+    return Math.max(this.scale, Math.min(this.#fitY(), WIDEST_SPREAD.y));
+  }
+
+  #fitX() {
+    return Math.max(1, this.width - 2 * MARGIN.x) / (this.#bounds.right - this.#bounds.left);
   }
 
   #fitY() {
-    const room = Math.max(1, this.height - 2 * MARGIN.y);
-    return Math.min(LARGEST_FIT, room / (this.#bounds.bottom + OVERHANG));
+    const { bottom, levelHeight } = this.#bounds;
+    // A large tree's first and last nodes are dots, but the best move keeps its size.
+    const room = this.height - 2 * MARGIN.y;
+    return Math.max(1e-9, Math.min(room / (bottom + levelHeight), (room - EDGE) / (bottom || 1)));
   }
 
   /**
@@ -116,8 +149,7 @@ export class Camera {
    */
   #look({ x, y }, scale) {
     const { left, right, bottom } = this.#bounds;
-    const fitX = Math.max(1, this.width - 2 * MARGIN.x) / (right - left);
-    this.scale = clamp(scale, Math.min(fitX, this.#fitY()), LARGEST);
+    this.scale = clamp(scale, Math.min(this.#fitX(), this.#fitY(), LARGEST_FIT), LARGEST);
     this.#center = { x: clamp(x, left, right), y: clamp(y, 0, bottom) };
     this.#isFitted = false;
     cancelAnimationFrame(this.#frame);
@@ -130,7 +162,7 @@ export class Camera {
    */
   #pan(right, down) {
     const { x, y } = this.#center;
-    this.#look({ x: x - right / this.scale, y: y - down / this.#scaleY() }, this.scale);
+    this.#look({ x: x - right / this.#scaleX(), y: y - down / this.#scaleY() }, this.scale);
   }
 
   #resize() {
@@ -141,6 +173,8 @@ export class Camera {
 
   /** @param {WheelEvent} event */
   #wheel(event) {
+    const pageScrolls = document.documentElement.scrollHeight > innerHeight + 1;
+    if (pageScrolls && !event.ctrlKey) return;
     event.preventDefault();
     // A touchpad's pinch comes as a wheel with Ctrl, in small steps.
     const speed = event.ctrlKey || event.deltaMode !== event.DOM_DELTA_PIXEL ? 0.02 : 0.003;
@@ -151,6 +185,7 @@ export class Camera {
   #drag(event) {
     const from = this.#pointers.get(event.pointerId);
     if (!from) return;
+    if (event.pointerType === "touch" && this.#pointers.size === 1 && !this.isZoomed) return;
     const to = this.pointOf(event);
     if (!this.#element.hasPointerCapture(event.pointerId) && distance(from, to) < SLIP) return;
     // From here on, the click that ends the drag misses the node under the pointer.

@@ -41,9 +41,84 @@ export function write(id, text) {
 }
 
 /**
+ * For a button whose second press would not be a mere repeat: a double click is one action.
+ * @param {Element} button
+ * @param {() => void} action
+ */
+export function onPress(button, action) {
+  button.addEventListener("click", (event) => {
+    if (/** @type {MouseEvent} */ (event).detail < 2) action();
+  });
+}
+
+/**
  * @param {string} id
  * @param {() => void} action
  */
 export function onClick(id, action) {
   find(id, HTMLButtonElement).addEventListener("click", action);
+}
+
+/**
+ * Unlike `disabled`, this leaves the keyboard's focus where it is.
+ * @param {string} id
+ * @param {boolean} isEnabled
+ */
+export function enable(id, isEnabled) {
+  find(id, HTMLElement).ariaDisabled = String(!isEnabled);
+}
+
+/**
+ * Lets the arrow keys move the focus among a group's controls, and choose none of them.
+ * @param {HTMLElement} group
+ */
+export function rove(group) {
+  group.addEventListener("keydown", (event) => {
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    const controls = [...group.querySelectorAll("button, input")];
+    const index = controls.indexOf(/** @type {Element} */ (event.target));
+    /** @type {Record<string, number>} */
+    const targets = {
+      ArrowLeft: index - 1,
+      ArrowUp: index - 1,
+      ArrowRight: index + 1,
+      ArrowDown: index + 1,
+      Home: 0,
+      End: -1,
+    };
+    const target = targets[event.key];
+    if (target === undefined) return;
+    event.preventDefault();
+    /** @type {HTMLElement} */ (controls.at(target % controls.length)).focus();
+  });
+}
+
+/**
+ * Replaces a list's children. If the keyboard was among them, it goes to the first that Tab reaches.
+ * @param {HTMLElement} list
+ * @param {Element[]} children
+ */
+export function refill(list, children) {
+  const hadFocus = list.contains(document.activeElement);
+  list.replaceChildren(...children);
+  const first = /** @type {HTMLElement | null} */ (
+    list.querySelector('button:not([tabindex="-1"])')
+  );
+  if (hadFocus) (first ?? list).focus({ preventScroll: true });
+}
+
+/**
+ * Skips drawing what is on screen already.
+ * @template {unknown[]} Inputs
+ * @param {(...inputs: Inputs) => void} draw
+ * @returns {(...inputs: Inputs) => void}
+ */
+export function whenChanged(draw) {
+  /** @type {Inputs | undefined} */
+  let last;
+  return (...inputs) => {
+    if (last?.every((input, index) => input === inputs[index])) return;
+    last = inputs;
+    draw(...inputs);
+  };
 }

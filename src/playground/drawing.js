@@ -6,23 +6,27 @@
 /** @import { Spot } from "./layout.js" */
 /** @import { Position } from "./position.js" */
 /** @import { Id } from "./service.js" */
+/** @import { Scene } from "./token.js" */
 import { Camera } from "./camera.js";
 import { find, onClick, svg } from "./dom.js";
 import { layOut } from "./layout.js";
-import { token, widths } from "./token.js";
+import { room, token } from "./token.js";
 import { OUTCOMES } from "./words.js";
 
 /** Below this scale, nodes are specks. */
-const LEGIBLE = 0.42;
-const COMFORTABLE = 0.8;
+const LEGIBLE = 0.55;
+/** Below this one, scores keep their size and say less. */
+const ROOMY = 0.9;
+const COMFORTABLE = 1;
 const ZOOM_STEP = 1.6;
 
 export class Drawing {
   #element = find("drawing", SVGSVGElement);
   #camera = new Camera(this.#element, () => this.#draw());
-  /** @type {Position | undefined} */
-  #position;
-  #hints = true;
+  #follow = find("follow", HTMLInputElement);
+  /** @type {Scene | undefined} */
+  #scene;
+  #isTight = false;
   /** @type {Spot[]} */
   #spots = [];
   /** @type {Map<Id, Element>} The nodes in view. */
@@ -37,41 +41,83 @@ export class Drawing {
     this.#element.addEventListener("click", (event) => this.#click(event));
     this.#element.addEventListener("keydown", (event) => this.#press(event));
     for (const type of ["focus", "blur"]) this.#element.addEventListener(type, () => this.#draw());
-    onClick("zoom-in", () => this.#camera.zoom(ZOOM_STEP));
-    onClick("zoom-out", () => this.#camera.zoom(1 / ZOOM_STEP));
+    onClick("zoom-in", () => this.#zoom(ZOOM_STEP));
+    onClick("zoom-out", () => this.#zoom(1 / ZOOM_STEP));
     onClick("fit", () => this.#camera.fit());
+    this.#follow.addEventListener("change", () => this.#followPlay());
   }
 
-  /**
-   * @param {Position} position
-   * @param {boolean} hints
-   */
-  show(position, hints) {
-    const [board, before] = [position.board, this.#position?.board];
-    this.#position = position;
-    this.#hints = hints;
-    if (board !== before) {
-      this.#spots = board.isDrawn ? layOut(board.tree.nodes, widths(board)) : [];
-      if (board.isDrawn) this.#camera.cover(this.#spots);
+  /** @param {Scene} scene */
+  show(scene) {
+    const before = this.#scene;
+    const { position, hints, played } = scene;
+    if (position === before?.position && hints === before.hints && played === before.played) return;
+    this.#scene = scene;
+    const { board, history } = position;
+    if (board !== before?.position.board) {
+      this.#spots = [];
+      if (board.isDrawn) {
+        const { widthOf, levelHeight } = room(board);
+        this.#spots = layOut(board.tree.nodes, widthOf, levelHeight);
+        this.#camera.cover(this.#spots, levelHeight);
+      }
     }
-    if (board.parsed !== before?.parsed) {
+    if (board.reading !== before?.position.board.reading) {
       this.#cursor = 0;
       this.#camera.fit();
+    } else if (history.at(-1) !== before.position.history.at(-1)) {
+      this.#followPlay();
     }
-    this.#tokens.clear();
-    find("nodes", SVGGElement).replaceChildren();
+    this.#clear();
     this.#draw();
   }
 
+  /** @param {Id} id */
+  reveal(id) {
+    this.#moveCursor(this.#spots.findIndex(({ node }) => node.id === id));
+  }
+
+  /** Where the play is: the best move, or without hints the last one. */
+  #focus() {
+    if (!this.#scene) return undefined;
+    const { position, hints } = this.#scene;
+    const id = (hints && position.evaluation.best?.node) || position.history.at(-1);
+    return this.#spots.find(({ node }) => node.id === id);
+  }
+
+  #followPlay() {
+    const focus = this.#focus();
+    if (focus && this.#follow.checked) this.#camera.reveal(focus);
+  }
+
+  /**
+   * Zooms on the play, unless the user has gone to look elsewhere.
+   * @param {number} factor
+   */
+  #zoom(factor) {
+    const camera = this.#camera;
+    const focus = this.#focus();
+    if (!focus || !camera.sees(focus)) return camera.zoom(factor);
+    camera.zoom(factor, camera.project(focus));
+    if (camera.isZoomed) camera.reveal(focus);
+    else camera.fit();
+  }
+
+  #clear() {
+    this.#tokens.clear();
+    find("nodes", SVGGElement).replaceChildren();
+  }
+
   #draw() {
-    const [position, camera] = [this.#position, this.#camera];
-    if (!position) return;
+    const [scene, camera] = [this.#scene, this.#camera];
+    if (!scene) return;
+    const { position, hints } = scene;
     const isFar = camera.scale < LEGIBLE;
+    const scale = isFar ? COMFORTABLE : camera.scale;
+    if (this.#isTight !== scale < ROOMY) this.#clear();
+    this.#isTight = scale < ROOMY;
     const cursor = this.#element.matches(":focus-visible") && this.#spots[this.#cursor]?.node.id;
-    const landmarks = [
-      cursor,
-      this.#hints ? position.evaluation.best?.node : position.history.at(-1),
-    ];
+    const landmarks = [cursor, this.#focus()?.node.id, scene.played];
     /** @type {Map<string, string>} Path data by class. */
     const paths = new Map();
     /** @type {(name: string, data: string) => void} */
@@ -87,14 +133,14 @@ export class Drawing {
       const at = camera.project(spot);
       const from = spot.parent && camera.project(spot.parent);
       if (spot.parent && from && isInView(at, from, 0)) {
-        const name = edgeClass(position, this.#hints, id, spot.parent.node.id);
+        const name = edgeClass(position, hints, id, spot.parent.node.id);
         trace(name, `M${from.x} ${from.y}L${at.x} ${at.y}`);
       }
       const isSeen = isInView(at, at, spot.width * camera.scale);
-      if (isSeen && isFar) trace(speckClass(position, this.#hints, id), `M${at.x} ${at.y}h.01`);
+      if (isSeen && isFar) trace(speckClass(position, hints, id), `M${at.x} ${at.y}h.01`);
       if ((isSeen && !isFar) || landmarks.includes(id)) {
-        const transform = `translate(${at.x} ${at.y}) scale(${isFar ? COMFORTABLE : camera.scale})`;
-        const element = this.#token(position, id);
+        const transform = `translate(${at.x} ${at.y}) scale(${scale})`;
+        const element = this.#token(scene, id);
         element.setAttribute("transform", transform);
         element.classList.toggle("current", id === cursor);
       } else {
@@ -107,24 +153,28 @@ export class Drawing {
     find("paths", SVGGElement).replaceChildren(
       ...layers.map(([name, d]) => svg("path", { class: name, d })),
     );
+    this.#element.style.setProperty("--magnify", String(Math.max(1, ROOMY / scale)));
     this.#element.classList.toggle("far", isFar);
+    this.#element.classList.toggle("zoomed", camera.isZoomed);
     this.#element.setAttribute("aria-activedescendant", cursor ? `node-${cursor}` : "");
   }
 
   /**
-   * @param {Position} position
+   * @param {Scene} scene
    * @param {Id} id
    */
-  #token(position, id) {
+  #token(scene, id) {
     const element =
       this.#tokens.get(id) ??
-      find("nodes", SVGGElement).appendChild(token(position, this.#hints, id));
+      find("nodes", SVGGElement).appendChild(token(scene, id, this.#isTight));
     this.#tokens.set(id, element);
     return element;
   }
 
   /** @param {MouseEvent} event */
   #click(event) {
+    // The first click of the two has changed what is under the pointer.
+    if (event.detail > 1) return;
     const target = /** @type {Element} */ (event.target);
     const id = target.closest(".node")?.id.replace("node-", "");
     if (id) {
@@ -140,7 +190,7 @@ export class Drawing {
     const index = this.#cursor;
     const spot = this.#spots[index];
     if (!spot || event.ctrlKey || event.metaKey || event.altKey) return;
-    const pick = () => this.#pick(spot.node.id);
+    const pick = () => event.repeat || this.#pick(spot.node.id);
     /** @type {Record<string, () => void>} */
     const actions = {
       ArrowUp: () => this.#moveCursor(this.#spots.indexOf(spot.parent ?? spot)),
@@ -149,9 +199,9 @@ export class Drawing {
       ArrowRight: () => this.#moveCursor(index + 1),
       Enter: pick,
       " ": pick,
-      "+": () => this.#camera.zoom(ZOOM_STEP),
-      "=": () => this.#camera.zoom(ZOOM_STEP),
-      "-": () => this.#camera.zoom(1 / ZOOM_STEP),
+      "+": () => this.#zoom(ZOOM_STEP),
+      "=": () => this.#zoom(ZOOM_STEP),
+      "-": () => this.#zoom(1 / ZOOM_STEP),
       0: () => this.#camera.fit(),
     };
     const action = actions[event.key];

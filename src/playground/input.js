@@ -1,56 +1,74 @@
 /** @file The form that takes a tree: typed, pasted, dropped, picked or random. */
 
-/** @import { Board, Source } from "./board.js" */
-import { find, html, onClick, write } from "./dom.js";
+/** @import { Answers } from "./analysis.js" */
+/** @import { Board } from "./board.js" */
+/** @import { Content, Setup, Source } from "./setup.js" */
+import { find, html, onClick, onPress, whenChanged, write } from "./dom.js";
+import { notify } from "./notice.js";
+import { count } from "./numbers.js";
+import * as options from "./options.js";
 import { randomTree, SAMPLES } from "./samples.js";
-import { count } from "./words.js";
+import { Refusal } from "./service.js";
+import { isLost, isSameContent } from "./setup.js";
 
 const LARGEST_FILE = 16 << 20;
-const LARGEST_SHOWN = 256 << 10;
+/** A longer text stays out of the box, which would take seconds to lay it out. */
+const LONGEST_SHOWN = 100_000;
+/** Browsers insert text line by line, in quadratic time. The page inserts a longer one itself. */
+const LONGEST_INSERTED = 5000;
 
 const form = find("source", HTMLFormElement);
-const text = find("text", HTMLTextAreaElement);
+const box = find("text", HTMLTextAreaElement);
 const samples = find("samples", HTMLSelectElement);
 const picker = find("file", HTMLInputElement);
-const options = /** @type {(HTMLInputElement | HTMLSelectElement)[]} */ ([
-  ...find("options", HTMLDetailsElement).querySelectorAll("[name]"),
-]);
-const invitation = text.placeholder;
-/** @type {string | undefined} The bytes of a file that the text box cannot show. */
-let data;
-/** Options that came with a sample or a link go when its text does. The user's own stay. */
-let areOptionsOwn = false;
+const invitation = box.placeholder;
 
-/** @param {(read: (signal: AbortSignal) => Promise<Source>) => void} load */
-export function listen(load) {
-  const submit = () => load(async () => current());
-  /** @param {Source | undefined} source */
-  const choose = (source) => source && load(async () => fill(source));
-  /** @param {File | undefined} file */
-  const open = (file) => file && load((signal) => readFile(file, signal));
+/**
+ * @typedef {object} Actions
+ * @property {() => Source} source What the form stands for now.
+ * @property {(draft: Source) => void} type
+ * @property {(source: Source) => void} load
+ */
+/** @type {Actions} */
+let actions;
+/** Whether the edit under way takes the place of all the text. */
+let replacesAll = false;
 
+/** @param {Actions} given */
+export function listen(given) {
+  actions = given;
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    submit();
+    analyze();
   });
-  text.addEventListener("beforeinput", () => {
-    if (text.selectionEnd - text.selectionStart === text.value.length) setOptions(ownOptions());
+  box.addEventListener("beforeinput", (event) => {
+    const [before, after] = [
+      box.value.slice(0, box.selectionStart),
+      box.value.slice(box.selectionEnd),
+    ];
+    replacesAll = !(before + after).trim();
+    if (!event.data || event.data.length <= LONGEST_INSERTED) return;
+    event.preventDefault();
+    actions.load(edited({ text: plain(before + event.data + after) }, replacesAll));
   });
-  text.addEventListener("input", (event) => {
-    samples.value = "";
-    if (/^insertFrom/.test(/** @type {InputEvent} */ (event).inputType)) submit();
+  box.addEventListener("input", (event) => {
+    const source = edited({ text: box.value }, replacesAll || !box.value.trim());
+    if (/^insertFrom/.test(/** @type {InputEvent} */ (event).inputType)) actions.load(source);
+    else actions.type(source);
   });
-  text.addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
-    if (key === "Enter" && (ctrlKey || metaKey)) submit();
+  box.addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
+    if (key === "Enter" && (ctrlKey || metaKey)) analyze();
   });
-  find("options", HTMLDetailsElement).addEventListener("change", () => {
-    areOptionsOwn = true;
-    submit();
-  });
+  options.listen(setOption);
 
   samples.append(...[...SAMPLES.keys()].map((name) => html("option", {}, name)));
-  samples.addEventListener("change", () => choose(SAMPLES.get(samples.value)));
-  onClick("random", () => choose(randomTree(Number(find("size", HTMLSelectElement).value))));
+  samples.addEventListener("change", () => {
+    const sample = SAMPLES.get(samples.value);
+    if (sample) actions.load(sample);
+  });
+  onPress(find("random", HTMLElement), () =>
+    actions.load(randomTree(Number(find("size", HTMLSelectElement).value))),
+  );
 
   onClick("open", () => picker.click());
   picker.addEventListener("change", () => {
@@ -67,80 +85,105 @@ export function listen(load) {
   }
 }
 
-/**
- * Puts a source into the form, and returns as much of it as the form has fields for.
- * @param {Source} source
- */
-export function fill(source, placeholder = invitation) {
-  data = source.data;
-  text.value = source.text ?? "";
-  text.placeholder = placeholder;
-  samples.value = [...SAMPLES].find(([, sample]) => sample.text === source.text)?.[0] ?? "";
-  setOptions(source.options);
-  return current();
-}
-
-/** @param {Source["options"]} values */
-function setOptions(values) {
-  areOptionsOwn &&= options.every(({ name, value }) => value === (values[name] ?? ""));
-  for (const option of options) option.value = values[option.name] ?? "";
-}
-
-function ownOptions() {
-  return areOptionsOwn ? current().options : {};
-}
-
-/** @returns {Source} */
-function current() {
-  const set = options.filter(({ value }) => value).map(({ name, value }) => [name, value]);
-  const content = data !== undefined && !text.value ? { data } : { text: text.value };
-  return { ...content, options: Object.fromEntries(set) };
+export function analyze() {
+  actions.load(actions.source());
 }
 
 /**
- * Small UTF-8 files become text to edit. The encoding of any other is for the service to find.
- * @param {File} file
- * @param {AbortSignal} signal
+ * Options belong to their tree: they stay through an edit, and go when another tree takes its
+ * place. Those that were set over an empty box are for the tree to come.
+ * @param {Content} content
+ * @param {boolean} isAnotherTree
+ * @returns {Source}
  */
-async function readFile(file, signal) {
+function edited(content, isAnotherTree) {
+  const before = actions.source();
+  const isAwaited = isLost(before.content) || before.content.text?.trim() === "";
+  const keeps = !isAnotherTree || isAwaited || isSameContent(before.content, content);
+  return { content, options: keeps ? before.options : {} };
+}
+
+/** @type {(name: string, value: string) => void} */
+function setOption(name, value) {
+  const { content, options } = actions.source();
+  const set = Object.entries({ ...options, [name]: value }).filter(([, value]) => value);
+  const source = { content, options: Object.fromEntries(set) };
+  if (content.text?.trim() === "") actions.type(source);
+  else actions.load(source);
+}
+
+/** @param {File | undefined} file */
+async function open(file) {
+  if (!file) return;
   if (file.size > LARGEST_FILE) {
-    throw new Error(`${file.name} is over ${LARGEST_FILE >> 20} MiB: use the command line for it.`);
+    notify(`${file.name} is over ${LARGEST_FILE >> 20} MiB: use the command line for it.`);
+    return;
   }
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  signal.throwIfAborted();
-  const decoded = new TextDecoder().decode(bytes);
-  if (file.size <= LARGEST_SHOWN && !/[\0\ufffd]/.test(decoded)) {
-    return fill({ text: decoded, options: ownOptions() });
+  document.body.ariaBusy = "true";
+  const buffer = await file.arrayBuffer().catch(() => undefined);
+  if (buffer) {
+    actions.load(edited({ ...decode(new Uint8Array(buffer)), file: file.name }, true));
+  } else {
+    document.body.ariaBusy = "false";
+    notify(`${file.name} cannot be opened. Is it a folder?`);
   }
+}
+
+/**
+ * UTF-8 becomes text to edit. Any other encoding is for the service to find.
+ * @param {Uint8Array} bytes
+ * @returns {Content}
+ */
+function decode(bytes) {
+  const text = new TextDecoder().decode(bytes);
+  if (!/[\0\ufffd]/.test(text)) return { text: plain(text) };
   let binary = "";
   for (let start = 0; start < bytes.length; start += 8192) {
     binary += String.fromCharCode(...bytes.subarray(start, start + 8192));
   }
-  return fill(
-    { data: btoa(binary), options: ownOptions() },
-    `${file.name} is open. Type to replace it.`,
-  );
+  return { data: btoa(binary) };
 }
 
+/** With line ends as the box has them. */
+const plain = (/** @type {string} */ text) => text.replace(/\r\n?/g, "\n");
+
 /**
- * Says beside the text how it was read, or why it was not.
- * @param {Board | Error} reading
+ * @param {Setup} setup
+ * @param {Answers} answers
  */
-export function report(reading) {
-  const isError = reading instanceof Error;
-  text.setAttribute("aria-invalid", String(isError));
-  write("error", isError ? reading.message : "");
-  const notes = isError
-    ? []
-    : [
-        `${count(reading.size, "node")}, read as ${reading.parsed.format}`,
-        ...(reading.parsed.notes ?? []),
-      ];
-  write("notes", notes.join("\n"));
-  if (!isError) return;
-  // The service's advice names the options by their flags.
-  if (options.some(({ name }) => reading.message.includes(`--${name.replace("_", "-")}`))) {
-    find("options", HTMLDetailsElement).open = true;
-  }
-  find("error", HTMLElement).scrollIntoView({ block: "nearest" });
+export function show({ source, draft }, { board, error }) {
+  const shown = draft ?? source;
+  showContent(shown.content);
+  options.show(shown.content, shown.options, board?.reading);
+  const isSample = (/** @type {Source} */ sample) =>
+    isSameContent(sample.content, shown.content) &&
+    JSON.stringify(sample.options) === JSON.stringify(shown.options);
+  samples.value = [...SAMPLES].find(([, sample]) => isSample(sample))?.[0] ?? "";
+  showNotes(board);
+  showError(!board && error instanceof Refusal ? error.message : "");
 }
+
+const showContent = whenChanged((/** @type {Content} */ content) => {
+  const { text, file } = content;
+  // What is being typed is in the box already, however long.
+  if (text === box.value && text) return;
+  const fits = text !== undefined && text.length <= LONGEST_SHOWN;
+  box.value = fits ? text : "";
+  const what = file ?? (text ? `A text of ${count(text.split("\n").length, "line")}` : "A file");
+  box.placeholder = fits || isLost(content) ? invitation : `${what} is open. Type to replace it.`;
+});
+
+/** @param {Board | undefined} board */
+function showNotes(board) {
+  if (!board) return write("notes", "");
+  const { format, notes = [] } = board.reading.parsed;
+  const how = `${count(board.size, "node")}, read as ${options.FORMATS.get(format) ?? format}`;
+  write("notes", [how, ...notes].join("\n"));
+}
+
+const showError = whenChanged((/** @type {string} */ message) => {
+  box.setAttribute("aria-invalid", String(message !== ""));
+  write("error", message);
+  options.pointOut(message);
+  if (message) find("error", HTMLElement).scrollIntoView({ block: "nearest" });
+});

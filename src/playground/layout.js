@@ -2,9 +2,8 @@
 
 /** @import { Id, Node } from "./service.js" */
 
-const LEVEL_HEIGHT = 92;
 /** How far an only child stands to its side. */
-const LEAN = 30;
+const LEAN = 22;
 
 /**
  * @typedef {object} Spot
@@ -21,9 +20,10 @@ const LEAN = 30;
 /**
  * @param {Node[]} nodes
  * @param {(id: Id) => number} widthOf The room that a node needs.
+ * @param {number} levelHeight
  * @returns {Spot[]} Level by level, from left to right.
  */
-export function layOut(nodes, widthOf) {
+export function layOut(nodes, widthOf, levelHeight) {
   /** @type {Map<Id | undefined, Spot>} */
   const byId = new Map();
   for (const node of nodes) {
@@ -45,7 +45,7 @@ export function layOut(nodes, widthOf) {
   for (const spot of spots.toReversed()) outlines.set(spot, pack(spot, outlines));
   for (const spot of spots) {
     spot.x += spot.parent?.x ?? 0;
-    spot.y = spot.parent ? spot.parent.y + LEVEL_HEIGHT : 0;
+    spot.y = spot.parent ? spot.parent.y + levelHeight : 0;
   }
   return spots;
 }

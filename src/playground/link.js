@@ -1,64 +1,76 @@
-/** @file A position in the address's fragment, which browsers keep from servers and their logs. */
+/** @file A setup in the address's fragment, which browsers keep from servers and their logs. */
 
-/** @import { Source } from "./board.js" */
-/** @import { Position } from "./position.js" */
-/** @import { Id, Terrain } from "./service.js" */
+/** @import { Terrain } from "./service.js" */
+/** @import { Setup } from "./setup.js" */
+import { fitsInt64 } from "./numbers.js";
+import { OPTIONS } from "./options.js";
+import { EXAMPLE } from "./samples.js";
+import { fresh } from "./setup.js";
 
 export const LONGEST_LINK = 200_000;
 
 /**
- * @typedef {{side: string, hints: boolean}} Settings
- * @typedef {{source: Source, edits?: Terrain, history?: Id[] | undefined}} Setup
+ * @param {Setup} setup
+ * @returns {string | undefined} Nothing for text that is not analyzed, or too long.
  */
-
-/**
- * @param {Position} position
- * @param {Settings} settings
- * @returns {string | undefined} Nothing if it would be too long.
- */
-export function encode({ board, history }, { side, hints }) {
-  const { source, parsed, edits } = board;
-  // A file that is not plain UTF-8 goes in as the service read it.
-  const text = source.text ?? JSON.stringify({ tree: parsed.tree, labels: parsed.labels });
-  const fields = new URLSearchParams(source.text === undefined ? {} : source.options);
-  fields.set("moves", history.join());
+export function encode({ source, draft, edits, moves, side, hints }) {
+  const { text, data, damage } = source.content;
+  if (damage) return damage.fragment;
+  const tree = text ?? data;
+  if (draft || tree === undefined || tree.length > LONGEST_LINK) return undefined;
+  const fields = new URLSearchParams(source.options);
+  if (moves) fields.set("moves", moves.join());
   if (edits.blocked) fields.set("blocked", edits.blocked.join());
-  if (edits.weights) fields.set("weights", Object.entries(edits.weights).map(pair).join());
+  if (edits.weights) {
+    const pairs = Object.entries(edits.weights).map((entry) => entry.join("*"));
+    fields.set("weights", pairs.join());
+  }
   if (side !== "both") fields.set("side", side);
   if (!hints) fields.set("hints", "off");
   // Half of a table is a tree too, so the length comes first and shows when a link is cut short.
-  fields.set("length", String(text.length));
-  fields.set("tree", text);
+  fields.set("length", String(tree.length));
+  fields.set(text === undefined ? "data" : "tree", tree);
+  // Chat programs leave a last comma out of a link.
   const fragment = `#${fields}`.replace(/%2C(?!$)/g, ",");
   return fragment.length <= LONGEST_LINK ? fragment : undefined;
 }
 
-/** @param {[Id, string]} entry */
-const pair = (entry) => entry.join("*");
-
 /**
  * @param {string} fragment
- * @returns {Setup & Settings}
+ * @returns {Setup}
  */
 export function decode(fragment) {
-  const { tree, length, moves, blocked, weights, side, hints, ...options } = Object.fromEntries(
-    new URLSearchParams(fragment.slice(1)),
-  );
-  if (tree === undefined) throw damaged("it holds no tree");
-  if (length && length !== String(tree.length)) throw damaged("its tree was cut short or changed");
+  if (fragment.length < 2) return fresh(EXAMPLE);
+  try {
+    return read(Object.fromEntries(new URLSearchParams(fragment.slice(1))));
+  } catch (error) {
+    const message = `This link is damaged: ${/** @type {Error} */ (error).message}.`;
+    return fresh({ content: { text: "", damage: { fragment, message } }, options: {} });
+  }
+}
+
+/**
+ * @param {Record<string, string>} fields
+ * @returns {Setup}
+ */
+function read({ tree, data, length, moves, blocked, weights, side, hints, ...others }) {
+  const body = tree ?? data;
+  if (body === undefined) throw new Error("it holds no tree");
+  if (length && length !== String(body.length))
+    throw new Error("its tree was cut short or changed");
+  const content = tree === undefined ? { data } : { text: tree };
+  const set = Object.entries(others).filter(([name, value]) => value && OPTIONS.has(name));
+
   /** @type {Terrain} */
   const edits = {};
   if (blocked !== undefined) edits.blocked = list("blocked", blocked, ID);
   if (weights !== undefined) {
     edits.weights = Object.fromEntries(list("weights", weights, WEIGHT).map((it) => it.split("*")));
   }
-  return {
-    source: { text: tree, options },
-    edits,
-    history: moves === undefined ? undefined : list("moves", moves, ID),
-    side: side === "1" || side === "2" ? side : "both",
-    hints: hints !== "off",
-  };
+  const start = moves === undefined ? undefined : list("moves", moves, ID);
+  const settings = { side: side === "1" || side === "2" ? side : "both", hints: hints !== "off" };
+  const source = { content, options: Object.fromEntries(set) };
+  return { ...fresh(source, settings), edits, start, moves: start };
 }
 
 /** Numbers as the service writes them, since the page compares them as text. */
@@ -72,9 +84,10 @@ const WEIGHT = /^(0|-?[1-9]\d*)\*(0|[1-9]\d*)$/;
  */
 function list(name, text, pattern) {
   const items = text ? text.split(",") : [];
-  if (items.every((item) => pattern.test(item))) return items;
-  throw damaged(`“${name}” is not a list of numbers`);
+  if (!items.every((item) => pattern.test(item))) {
+    throw new Error(`“${name}” is not a list of numbers`);
+  }
+  const numbers = items.flatMap((item) => item.split("*"));
+  if (!numbers.map(BigInt).every(fitsInt64)) throw new Error(`a number in “${name}” is too large`);
+  return items;
 }
-
-/** @param {string} fault */
-const damaged = (fault) => new Error(`This link is damaged: ${fault}.`);

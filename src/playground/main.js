@@ -1,201 +1,193 @@
-/** @file Holds the position on screen, and turns what the user does into the next one. */
+/** @file Turns what the user does into the next setup, and shows the latest with its answers. */
 
-/** @import { Setup } from "./link.js" */
 /** @import { Position } from "./position.js" */
 /** @import { Id } from "./service.js" */
-import { Board } from "./board.js";
+/** @import { Setup, Source } from "./setup.js" */
+import { Analysis } from "./analysis.js";
 import { command } from "./command.js";
-import { find, onClick, write } from "./dom.js";
+import { enable, find, onClick, onPress, rove, write } from "./dom.js";
 import { Drawing } from "./drawing.js";
 import * as input from "./input.js";
 import * as link from "./link.js";
 import { copy, notify } from "./notice.js";
-import { analyze } from "./position.js";
-import { EXAMPLE } from "./samples.js";
-import { Refusal } from "./service.js";
-import { summarize } from "./summary.js";
-import { exact, rule } from "./words.js";
+import { exact } from "./numbers.js";
+import { playOn, settle } from "./play.js";
+import * as recap from "./recap.js";
+import { withDraft, withMoves, withSource } from "./setup.js";
+import * as summary from "./summary.js";
+import { Timeline } from "./timeline.js";
 
 const hints = find("hints", HTMLInputElement);
 const [side, tool] = [radios("side"), radios("tool")];
 const drawing = new Drawing(pick);
-
-/** @type {Position | undefined} */
-let position;
-/** @type {AbortController | undefined} The one question whose answer is still wanted. */
-let pending;
-let timer = 0;
-let isReplaying = false;
-/** @type {Id[] | undefined} Where the last replay began, until the next move. */
-let beforeReplay;
-
-/**
- * Shows the position that `ask` comes to, unless something newer is asked first.
- * @param {(signal: AbortSignal) => Promise<Position>} ask
- * @param {(error: Error) => void} fail
- */
-async function go(ask, fail) {
-  pending?.abort();
-  clearTimeout(timer);
-  pending = new AbortController();
-  const { signal } = pending;
-  document.body.ariaBusy = "true";
-  const outcome = await ask(signal).catch((/** @type {Error} */ error) => error);
-  if (signal.aborted) return;
-  pending = undefined;
-  if (outcome instanceof Error) {
-    isReplaying = false;
-    fail(outcome);
-  } else {
-    if (outcome.board.parsed !== position?.board.parsed) input.report(outcome.board);
-    position = outcome;
-    if (position.fault) notify(position.fault);
-    render();
+const analysis = new Analysis(update);
+const timeline = new Timeline((isByUser) => {
+  if (isByUser) {
+    notify("");
+    analysis.retry();
   }
-  if (!pending) document.body.ariaBusy = "false";
-}
+  update();
+});
 
-/** @param {(signal: AbortSignal) => Promise<Setup>} prepare */
-function load(prepare) {
-  takeOver();
-  /** @param {AbortSignal} signal */
-  const ask = async (signal) => {
-    const { source, edits = {}, history } = await prepare(signal);
-    const board = (await Board.read(source, signal)).with(edits);
-    const { opponentMove } = board.parsed;
-    return analyze(board, history ?? (opponentMove ? [opponentMove] : []), signal);
+/** @type {Position | undefined} The last one drawn, which stays, dimmed, until the next has come. */
+let drawn;
+/** @type {{after: Setup, timer: number} | undefined} The engine's next move. */
+let planned;
+
+function update() {
+  const setup = timeline.current;
+  const answers = analysis.of(setup);
+  const settled = settle(setup, answers);
+  if (settled) {
+    if (settled.objection) notify(settled.objection);
+    timeline.amend(settled.next);
+    return;
+  }
+
+  const { board, game, position } = answers;
+  // Without a drawing, the list of best moves is the way to play.
+  const showsHints = setup.hints || setup.viewed !== undefined || board?.isDrawn === false;
+  if (position) {
+    drawn = position;
+    // The drawing is measured, so it must be on the page first.
+    find("stage", HTMLElement).classList.toggle("blank", !position.board.isDrawn);
+    document.body.classList.toggle("hints", showsHints);
+    drawing.show({ position, hints: showsHints, played: game?.history[position.history.length] });
+  }
+  document.body.classList.toggle("empty", !drawn);
+  document.body.ariaBusy = String(answers.isWaiting);
+  summary.show(setup, answers, drawn, showsHints);
+  recap.show(setup, answers);
+  input.show(setup, answers);
+
+  side.value = setup.side;
+  hints.checked = setup.hints || board?.isDrawn === false;
+  hints.disabled = board?.isDrawn === false;
+  write("opponent", setup.side === "both" ? "" : "against the engine");
+  write("replay", setup.isReplaying ? "Stop the replay" : "Replay perfect play");
+  enable("undo", timeline.canWalk(-1));
+  enable("redo", timeline.canWalk(1));
+  for (const id of ["restart", "clear", "replay"]) enable(id, isPlayable());
+  for (const id of ["copy-link", "copy-command"]) enable(id, position !== undefined);
+
+  if (planned?.after === setup) return;
+  clearTimeout(planned?.timer);
+  const move = playOn(setup, answers);
+  planned = move && {
+    after: setup,
+    timer: setTimeout(() => timeline.amend(move.next), move.pause),
   };
-  go(ask, (error) => {
-    input.report(error);
-    if (position) return render();
-    write("headline", "No tree to show");
-    write("reason", "Paste a tree, open a file or pick a sample.");
-  });
 }
 
-function followLink() {
-  load(async () => {
-    if (location.hash.length < 2) return { source: input.fill(EXAMPLE) };
-    const setup = link.decode(location.hash);
-    side.value = setup.side;
-    hints.checked = setup.hints;
-    return { ...setup, source: input.fill(setup.source) };
-  });
+/** Whether there is a tree to play on, or may soon be. */
+function isPlayable() {
+  const { board, isWaiting } = analysis.of(timeline.current);
+  return board !== undefined || isWaiting;
 }
 
 /**
- * @param {Board} board
- * @param {Id[]} history
+ * Whatever the user does ends a replay. Typing and the analysis that ends it are one step.
+ * @param {Setup} next
  */
-function play(board, history) {
-  go(
-    (signal) => analyze(board, history, signal),
-    (error) => {
-      const isFinal = error instanceof Refusal && error.isFinal;
-      // Otherwise the engine waits for the user, rather than ask a server in trouble over and over.
-      if (isFinal) render();
-      else renderControls();
-      notify(error.message, isFinal ? undefined : () => change(history, board));
-    },
-  );
+function act(next) {
+  const setup = { ...next, isReplaying: false };
+  if (timeline.current.draft) timeline.amend(setup, true);
+  else timeline.push(setup);
+}
+
+/** @param {Source} source */
+function load(source) {
+  const setup = timeline.current;
+  const next = withSource(setup, source);
+  if (next.source === setup.source && !setup.draft) retry();
+  // Another tree than the one being typed leaves that one a step back.
+  else if (setup.draft && setup.draft.content !== source.content) timeline.push(next);
+  else act(next);
+}
+
+function retry() {
+  timeline.amend(timeline.current, true);
 }
 
 /**
- * Plays on the user's own account.
- * @param {Id[]} history
+ * @param {Id} id
+ * @param {string} chosen The tool.
  */
-function change(history, board = position?.board) {
-  takeOver();
-  if (board) play(board, history);
+function pick(id, chosen = tool.value) {
+  if (!drawn || !isPlayable()) return;
+  const setup = timeline.current;
+  const weight = find("weight", HTMLInputElement).value;
+  const picks = [...setup.picks, { tool: chosen, id, name: drawn.board.names.of(id), weight }];
+  const next = { ...setup, picks };
+  const objection = settle(next, analysis.of(setup))?.objection;
+  if (objection) notify(objection);
+  else act(next);
 }
 
-/** Whatever the user does ends a replay, and answers the notice. */
-function takeOver() {
-  notify("");
-  isReplaying = false;
-  beforeReplay = undefined;
+/** @param {SubmitEvent} event */
+function pickByName(event) {
+  event.preventDefault();
+  const field = find("named", HTMLInputElement);
+  const names = drawn?.board.names;
+  if (!names || !field.value.trim()) return;
+  const [id, ...others] = names.find(field.value);
+  if (id === undefined) {
+    notify(`No node is called “${field.value}”.`);
+  } else if (others.length > 0) {
+    const examples = [id, ...others].slice(0, 3).map((id) => names.of(id));
+    notify(
+      `${exact(others.length + 1)} nodes are called that: type one of ${examples.join(", ")}.`,
+    );
+  } else {
+    field.value = "";
+    drawing.reveal(id);
+    pick(id);
+  }
 }
 
-/** @param {Id} id */
-function pick(id) {
-  if (!position) return;
-  const { board, history } = position;
-  const weight = find("weight", HTMLInputElement);
-  if (tool.value === "claim") claim(id);
-  else if (tool.value === "block") change(history, board.withBlockToggled(id));
-  else if (weight.reportValidity())
-    change(history, board.withWeight(id, `${BigInt(weight.value)}`));
+/** @param {number | undefined} viewed */
+function view(viewed) {
+  timeline.amend({ ...timeline.current, viewed, picks: [], isReplaying: false }, true);
 }
 
-/** @param {Id} id */
-function claim(id) {
-  if (!position || isEnginesTurn(position)) return;
-  if (position.moves.has(id)) change([...position.history, id]);
-  else notify(rule(position));
-}
-
-/** @param {Position} position */
-function isEnginesTurn({ evaluation: { toMove } }) {
-  return toMove !== undefined && !isUser(toMove);
-}
-
-/** @param {number | undefined} player */
-function isUser(player) {
-  return side.value === "both" || side.value === String(player);
-}
-
-/** The history before the last replay, or before the user's last move. */
-function undone() {
-  if (!position) return undefined;
-  const { history, owners } = position;
-  const turn = history.findLastIndex((id) => isUser(owners.get(id)));
-  return beforeReplay ?? (turn < 0 ? undefined : history.slice(0, turn));
+/** @param {Setup} next */
+function startOver(next) {
+  if (isPlayable()) act(withMoves(next, next.start));
 }
 
 function toggleReplay() {
-  if (!position) return;
-  const { board, history, evaluation } = position;
-  isReplaying = !isReplaying;
-  if (isReplaying) beforeReplay ??= history;
-  // Asking again also drops a step that is on its way. A finished game replays from the start.
-  play(board, isReplaying && !evaluation.toMove ? [] : history);
+  const setup = timeline.current;
+  const { position } = analysis.of(setup);
+  if (setup.isReplaying) {
+    timeline.amend({ ...setup, isReplaying: false }, true);
+  } else if (isPlayable()) {
+    const isOver = position && !position.evaluation.toMove;
+    const from = position ? withMoves(setup, isOver ? setup.start : position.history) : setup;
+    timeline.push({ ...from, viewed: undefined, isReplaying: true });
+  }
 }
 
-function render() {
-  if (!position) return;
-  if (!position.evaluation.toMove) isReplaying = false;
-  // Without a drawing, the list of best moves is the only way to play.
-  hints.disabled = !position.board.isDrawn;
-  const showsHints = hints.checked || hints.disabled;
-  summarize(position, showsHints, claim);
-  drawing.show(position, showsHints);
-  renderControls();
-  // Safari limits how often the address may change.
-  if (!isReplaying) window.history.replaceState(null, "", fragment() ?? location.pathname);
-  clearTimeout(timer);
-  if (!pending && (isReplaying || isEnginesTurn(position))) playOn(position);
+/** @param {(position: Position) => void} share */
+function whenCurrent(share) {
+  const { position } = analysis.of(timeline.current);
+  if (position) share(position);
+  else notify("There is nothing to copy until this tree has its answer.");
 }
 
-function renderControls() {
-  write("opponent", side.value === "both" ? "" : "against the engine");
-  write("replay", isReplaying ? "Stop the replay" : "Replay perfect play");
-  // Unlike `disabled`, this leaves the keyboard's focus where it is.
-  find("undo", HTMLElement).ariaDisabled = String(!undone());
+/** @param {Position} position */
+function copyLink({ history }) {
+  const fragment = link.encode({ ...timeline.current, moves: history });
+  if (fragment) copy("link", new URL(fragment, location.href).href);
+  else notify(`This tree needs over ${exact(link.LONGEST_LINK)} characters, too many for a link.`);
 }
 
-/**
- * Plays the engine's move after a pause, or several where the user has no say between them.
- * @param {Position} position
- */
-function playOn({ board, history, evaluation: { line = [], standings } }) {
-  const user = standings.find(({ player }) => isUser(player));
-  const hasSay = !isReplaying && user?.nodes?.length !== user?.finalNodes?.length;
-  const moves = hasSay ? line.slice(0, 1) : line;
-  timer = setTimeout(() => play(board, [...history, ...moves]), moves.length > 1 ? 120 : 450);
-}
-
-function fragment() {
-  return position && link.encode(position, { side: side.value, hints: hints.checked });
+/** @param {KeyboardEvent} event */
+function undoByKey(event) {
+  const isTyping = /** @type {Element} */ (event.target).matches("textarea, input:not([type])");
+  const key = event.key.toLowerCase();
+  if (isTyping || !(event.ctrlKey || event.metaKey) || !["z", "y"].includes(key)) return;
+  event.preventDefault();
+  timeline.walk(key === "y" || event.shiftKey ? 1 : -1);
 }
 
 /** @param {string} name */
@@ -203,22 +195,33 @@ function radios(name) {
   return /** @type {RadioNodeList} */ (find(name, HTMLFormElement).elements.namedItem(name));
 }
 
-input.listen((read) => load(async (signal) => ({ source: await read(signal) })));
-hints.addEventListener("change", render);
-find("side", HTMLFormElement).addEventListener("change", render);
+input.listen({
+  source: () => timeline.current.draft ?? timeline.current.source,
+  type: (draft) => act(withDraft(timeline.current, draft)),
+  load,
+});
+summary.listen({ claim: (id) => pick(id, "claim"), analyze: input.analyze, retry, view });
+recap.listen({ view, retry });
+
+hints.addEventListener("change", () =>
+  timeline.amendAll({ hints: hints.checked, viewed: undefined }),
+);
+const sides = find("side", HTMLFormElement);
+rove(sides);
+sides.addEventListener("change", () => act({ ...timeline.current, side: side.value }));
+sides.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter") return;
+  event.preventDefault();
+  /** @type {HTMLElement} */ (event.target).click();
+});
 find("tool", HTMLFormElement).addEventListener("submit", (event) => event.preventDefault());
-onClick("restart", () => change([]));
-onClick("replay", toggleReplay);
-onClick("undo", () => {
-  const history = undone();
-  if (history) change(history);
-});
-onClick("copy-command", () => position && copy("command", command(position, location)));
-onClick("copy-link", () => {
-  const hash = fragment();
-  if (hash) copy("link", new URL(hash, location.href).href);
-  else if (position)
-    notify(`This tree needs over ${exact(link.LONGEST_LINK)} characters, too many for a link.`);
-});
-addEventListener("hashchange", followLink);
-followLink();
+find("by-name", HTMLFormElement).addEventListener("submit", pickByName);
+addEventListener("keydown", undoByKey);
+onClick("undo", () => timeline.walk(-1));
+onClick("redo", () => timeline.walk(1));
+onPress(find("restart", HTMLElement), () => startOver(timeline.current));
+onPress(find("clear", HTMLElement), () => startOver({ ...timeline.current, start: [] }));
+onPress(find("replay", HTMLElement), toggleReplay);
+onClick("copy-link", () => whenCurrent(copyLink));
+onClick("copy-command", () => whenCurrent((it) => copy("command", command(it, location))));
+update();

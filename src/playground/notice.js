@@ -5,15 +5,11 @@ import { find, html, onClick, write } from "./dom.js";
 const extra = find("notice-extra", HTMLElement);
 let timer = 0;
 
-/**
- * @param {string} message Empty to take the notice away.
- * @param {() => void} [retry]
- */
-export function notify(message, retry) {
+/** @param {string} message Empty to take the notice away. */
+export function notify(message) {
   clearTimeout(timer);
   write("notice", message);
   extra.replaceChildren();
-  if (retry) extra.appendChild(html("button", {}, "Try again")).addEventListener("click", retry);
 }
 
 /**

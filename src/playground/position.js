@@ -1,7 +1,7 @@
 /** @file Asks the service about a position, and indexes its answer by node. */
 
 /** @import { Board } from "./board.js" */
-/** @import { Branch, Evaluation, Id, Move, Player } from "./service.js" */
+/** @import { Evaluation, Id, Move, Player } from "./service.js" */
 import { call, Refusal } from "./service.js";
 
 /** How many of the best moves are listed beside the drawing. */
@@ -13,13 +13,12 @@ const REPLAY_STEPS = 40;
  * @typedef {object} Position
  * @property {Board} board
  * @property {Id[]} history
- * @property {Evaluation} evaluation Its `line` is one step of a replay.
+ * @property {Evaluation} evaluation After the first two moves, its `line` is one step of a replay.
  * @property {Map<Id, Move>} moves Every legal move, if the tree is drawn.
  * @property {Map<Id, Player>} owners Who holds each node now.
  * @property {Map<Id, Player>} heirs Who holds each node after perfect play.
- * @property {Branch[]} branches Around the opening, played or best, until there is a reply.
- * @property {Id | undefined} reply The best reply to that opening.
- * @property {string} [fault] Why the history is shorter than the one asked about.
+ * @property {Id | undefined} reply The best reply to the opening, played or best, until there is one.
+ * @property {Id} [illegal] The move before which the history was cut off.
  */
 
 /**
@@ -34,7 +33,7 @@ export async function analyze(board, history, signal) {
     tree: board.tree,
     history,
     maxMoves: board.isDrawn ? board.size : MOST_LISTED,
-    maxLine: history.length < 2 ? 1 : Math.ceil(board.size / REPLAY_STEPS),
+    maxLine: history.length < 2 ? 2 : Math.ceil(board.size / REPLAY_STEPS),
     includeNodes: true,
   };
   try {
@@ -42,9 +41,6 @@ export async function analyze(board, history, signal) {
     /** @param {"nodes" | "finalNodes"} list */
     const holders = (list) =>
       new Map(evaluation.standings.flatMap((it) => (it[list] ?? []).map((id) => [id, it.player])));
-    const [method, fields] = question(board, history);
-    /** @type {{branches?: Branch[], bestReply?: Id}} */
-    const split = method === "Evaluate" ? {} : await call(method, fields, signal);
     return {
       board,
       history,
@@ -52,25 +48,11 @@ export async function analyze(board, history, signal) {
       moves: new Map(evaluation.moves?.map((move) => [move.node, move])),
       owners: holders("nodes"),
       heirs: holders("finalNodes"),
-      branches: split.branches ?? [],
-      reply: method === "Open" ? split.bestReply : evaluation.best?.node,
+      reply: evaluation.line?.[1 - history.length],
     };
   } catch (error) {
     const turn = error instanceof Refusal && Number(/^history\[(\d+)]$/.exec(error.field)?.[1]);
     if (turn === false || !(turn < history.length)) throw error;
-    const fault = `Move ${turn + 1} is not legal here, so the game stops before it.`;
-    return { ...(await analyze(board, history.slice(0, turn), signal)), fault };
+    return { illegal: history[turn], ...(await analyze(board, history.slice(0, turn), signal)) };
   }
-}
-
-/**
- * The method that is meant for this point of a game, and its request.
- * @param {Board} board
- * @param {Id[]} history
- * @returns {["Open" | "Respond" | "Evaluate", object]}
- */
-export function question({ tree }, history) {
-  if (history.length === 0) return ["Open", { tree }];
-  if (history.length === 1) return ["Respond", { tree, opponent_move: history[0] }];
-  return ["Evaluate", { tree, history }];
 }

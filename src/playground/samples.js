@@ -1,9 +1,11 @@
 /** @file Trees to start from, as a user might have typed them. */
 
-/** @import { Source } from "./board.js" */
+/** @import { Source } from "./setup.js" */
 
-/** @type {Source} */
-export const EXAMPLE = { text: "root = [1,2,3,4,5,6,7,8,9,10,11]\nx = 3", options: {} };
+/** @type {(text: string, options?: Source["options"]) => Source} */
+const typed = (text, options = {}) => ({ content: { text }, options });
+
+export const EXAMPLE = typed("root = [1,2,3,4,5,6,7,8,9,10,11]\nx = 3");
 
 const COMPANY = `name,reports_to,people
 Board,,2
@@ -26,13 +28,10 @@ const WALLED = `{"levelOrder": "[1,2,3,4,5,6,7,8,9,10,11,12,13,14,15]",
 /** @type {Map<string, Source>} */
 export const SAMPLES = new Map([
   ["Eleven nodes", EXAMPLE],
-  [
-    "A draw",
-    { text: "[1,2,3,4,5,null,6,null,null,7,8,9,10,null,null,null,null,11,12]", options: {} },
-  ],
-  ["A company, weighted", { text: COMPANY, options: { weight_column: "people" } }],
-  ["Carnivores", { text: CARNIVORES, options: {} }],
-  ["Behind a wall", { text: WALLED, options: {} }],
+  ["A draw", typed("[1,2,3,4,5,null,6,null,null,7,8,9,10,null,null,null,null,11,12]")],
+  ["A company, weighted", typed(COMPANY, { weight_column: "people" })],
+  ["Carnivores", typed(CARNIVORES)],
+  ["Behind a wall", typed(WALLED)],
 ]);
 
 /**
@@ -48,5 +47,5 @@ export function randomTree(size) {
   }
   let id = 0;
   const slots = subtrees.slice(0, subtrees.findLastIndex(Boolean) + 1);
-  return { text: `[${slots.map((nodes) => (nodes > 0 ? ++id : "null")).join(", ")}]`, options: {} };
+  return typed(`[${slots.map((nodes) => (nodes > 0 ? ++id : "null")).join(", ")}]`);
 }

@@ -8,7 +8,6 @@
  * @typedef {{weights?: Record<Id, string>, blocked?: Id[]}} Terrain
  * @typedef {{nodes: Node[]} & Terrain} Tree
  * @typedef {{node: Id, outcome: Outcome, score: string, opponentScore: string}} Move
- * @typedef {{neighbor: Id, weight: string}} Branch
  *
  * @typedef {object} Standing
  * @property {Player} player
@@ -31,24 +30,39 @@
  * @property {string} format
  * @property {Id} [opponentMove]
  * @property {string[]} [notes]
+ * @property {Record<Id, string>} [names]
+ * @property {number} [weightDecimals]
+ * @property {string[]} [columns]
+ *
+ * @typedef {object} Turn
+ * @property {number} index
+ * @property {Player} player
+ * @property {Move} played
+ * @property {Move} best
+ * @property {"GRADE_BEST" | "GRADE_MISTAKE" | "GRADE_BLUNDER"} grade
  *
  * @typedef {object} Answers
  * @property {Parsed} ParseTree
  * @property {Evaluation} Evaluate
- * @property {{branches?: Branch[], bestReply?: Id}} Open
- * @property {{branches?: Branch[]}} Respond
+ * @property {{turns?: Turn[]}} Review
  */
 
 export const SERVICE = "treegame.v1.TreeGameService";
 
-/** The service's own account of why it gave no answer. */
+/** Milliseconds that a call may take: more than the server's default wait for memory. */
+const PATIENCE = 15_000;
+/** A large request gets longer, as if it were sent at this many bytes a millisecond. */
+const SLOWEST_LINE = 100;
+
+/** Asking again would be of no use. */
 export class Refusal extends Error {
-  /** @param {{code: string, message: string, details?: {debug?: {fieldViolations?: {field: string}[]}}[]}} body */
-  constructor({ code, message, details = [] }) {
+  /**
+   * @param {string} message
+   * @param {string} field
+   */
+  constructor(message, field = "") {
     super(message);
-    /** Whether asking again would be of no use. */
-    this.isFinal = code === "invalid_argument";
-    this.field = details.flatMap((it) => it.debug?.fieldViolations ?? [])[0]?.field ?? "";
+    this.field = field;
   }
 }
 
@@ -60,14 +74,37 @@ export class Refusal extends Error {
  * @returns {Promise<Answers[Method]>}
  */
 export async function call(method, request, signal) {
+  const body = JSON.stringify(request);
+  const patience = PATIENCE + Math.floor(body.length / SLOWEST_LINE);
+  const timeout = AbortSignal.timeout(patience);
   const response = await fetch(`${SERVICE}/${method}`, {
     method: "POST",
     headers: { "content-type": "application/json" },
-    body: JSON.stringify(request),
-    signal,
+    body,
+    signal: AbortSignal.any([signal, timeout]),
   }).catch(() => undefined);
-  const body = await response?.json().catch(() => undefined);
-  if (response?.ok && body) return body;
-  if (body?.message) throw new Refusal(body);
+  const answer = await response?.json().catch(() => undefined);
+  if (response?.ok && answer) return answer;
+  if (answer?.code && answer.message) throw explain(answer);
+  if (timeout.aborted) {
+    throw new Error(`The server did not answer in ${Math.round(patience / 1000)} seconds.`);
+  }
   throw new Error(`The server did not answer${response ? ` (HTTP ${response.status})` : ""}.`);
+}
+
+/**
+ * @typedef {{reason?: string, fieldViolations?: {field: string}[]}} Detail
+ * @param {{code: string, message: string, details?: {debug?: Detail}[]}} failure
+ */
+function explain({ code, message, details = [] }) {
+  /** @type {Detail} */
+  const { reason, fieldViolations } = Object.assign({}, ...details.map(({ debug }) => debug));
+  // Its message is about JSON that the user never saw.
+  if (reason === "MALFORMED_MESSAGE") {
+    return new Refusal("The tree or one of its options holds a value that the server cannot take.");
+  }
+  const sentence = message.replace(/^[a-z]/, (it) => it.toUpperCase()).replace(/[^.?]$/, "$&.");
+  const isBusy = reason === "OVERLOADED" || reason === "SLOW_SENDER";
+  const isFinal = code === "invalid_argument" || (code === "resource_exhausted" && !isBusy);
+  return isFinal ? new Refusal(sentence, fieldViolations?.[0]?.field) : new Error(sentence);
 }

@@ -4,51 +4,99 @@
 /** @import { Position } from "./position.js" */
 /** @import { Id } from "./service.js" */
 import { svg } from "./dom.js";
-import { brief, count, OUTCOMES, PLAYERS, result } from "./words.js";
+import { brief, count } from "./numbers.js";
+import { OUTCOMES, PLAYERS, result } from "./words.js";
 
-const HEIGHT = 38;
-const GAP = 16;
-const LONGEST_NAME = 18;
+const HEIGHT = 32;
+const LINE_HEIGHT = 16;
+const TAG_HEIGHT = 17;
+const GAP = 5;
+/** A name takes up to three lines of about this many characters. */
+const LINE_LENGTH = 22;
+const MOST_LINES = 3;
+
+/**
+ * What is drawn on the tree.
+ * @typedef {object} Scene
+ * @property {Position} position
+ * @property {boolean} hints
+ * @property {Id | undefined} played The move that was made from here, when looking back.
+ */
 
 const ruler = document.createElement("canvas").getContext("2d");
 if (ruler) ruler.font = `600 14px ${getComputedStyle(document.body).fontFamily}`;
 
-/** @type {(board: Board, id: Id) => number} */
-const bodyWidth = (board, id) =>
-  Math.max(HEIGHT, (ruler?.measureText(board.name(id, LONGEST_NAME)).width ?? 0) + 20);
-
-/** @param {string} text */
-const tagWidth = (text) => 10 + 6.8 * text.length;
-
-/**
- * The room that each node needs, whatever score is shown under it.
- * @param {Board} board
- */
-export function widths(board) {
-  const half = brief(board.total() / 2n);
-  const least = Math.max(54, tagWidth(`▲ ${half}–${half}`));
-  const gap = board.isWeighted ? 2 * GAP : GAP;
-  return (/** @type {Id} */ id) => Math.max(least + GAP, bodyWidth(board, id) + gap);
+/** @type {(board: Board, id: Id) => {lines: string[], width: number, height: number}} */
+function measure(board, id) {
+  const lines = wrap(board.names.drawn(id, MOST_LINES * LINE_LENGTH));
+  const widest = Math.max(...lines.map((line) => ruler?.measureText(line).width ?? 0));
+  const padding = board.names.areIds ? 12 : 12 + 6 * lines.length;
+  const height = HEIGHT + (lines.length - 1) * LINE_HEIGHT;
+  return { lines, width: Math.max(HEIGHT, widest + padding), height };
 }
 
 /**
- * @param {Position} position
- * @param {boolean} hints
- * @param {Id} id
+ * Breaks a name into lines of like length, between words where it has any.
+ * @param {string} name
  */
-export function token({ board, history, evaluation, moves, owners, heirs }, hints, id) {
+function wrap(name) {
+  const lines = [];
+  let rest = [...name];
+  for (let left = Math.min(MOST_LINES, Math.ceil(rest.length / LINE_LENGTH)); left > 1; left--) {
+    const even = Math.round(rest.length / left);
+    const nearby = [0, 1, -1, 2, -2, 3, -3, 4, -4, 5, -5, 6, -6].map((offset) => even + offset);
+    const end = nearby.find((end) => /[\s/_-]/.test(rest[end - 1] ?? "")) ?? even;
+    lines.push(rest.slice(0, end).join(""));
+    rest = rest.slice(end);
+  }
+  return [...lines, rest.join("")];
+}
+
+/** @param {string} text */
+const tagWidth = (text) => 10 + 6.6 * text.length;
+
+/**
+ * The room that the nodes need, whatever scores are shown under them.
+ * @param {Board} board
+ */
+export function room(board) {
+  const score = (/** @type {bigint} */ points) => brief(points, board.decimals);
+  const { total } = board;
+  const splits = [1n, total / 3n, total / 2n].map(
+    (part) => `▲ ${score(part)}–${score(total - part)}`,
+  );
+  const least = Math.max(...splits.map(tagWidth)) + GAP;
+  const sizes = new Map(board.tree.nodes.map(({ id }) => [id, measure(board, id)]));
+  const gap = board.isWeighted ? 7 * GAP : 3 * GAP;
+  const tallest = Math.max(...[...sizes.values()].map(({ height }) => height));
+  return {
+    widthOf: (/** @type {Id} */ id) => Math.max(least, (sizes.get(id)?.width ?? 0) + gap),
+    levelHeight: tallest + 2 * TAG_HEIGHT + 2 * GAP,
+  };
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Id} id
+ * @param {boolean} isTight Whether there is room for the mover's score alone.
+ */
+export function token({ position, hints, played }, id, isTight) {
+  const { board, history, evaluation, moves, owners, heirs } = position;
   const [owner, move, weight] = [owners.get(id), moves.get(id), board.weight(id)];
   const player = hints ? heirs.get(id) : owner;
   const isBest = hints && evaluation.best?.node === id;
-  const width = bodyWidth(board, id);
+  const { lines, width, height } = measure(board, id);
   /** @type {(name: string, margin: number) => Element} */
   const shape = (name, margin) =>
-    box(name, width + 2 * margin, HEIGHT + 2 * margin, margin + (player === 2 ? 6 : HEIGHT / 2));
+    box(name, width + 2 * margin, height + 2 * margin, margin + (player === 2 ? 5 : HEIGHT / 2));
 
-  const name = svg("text", { class: "name" }, board.name(id, LONGEST_NAME));
-  const parts = [shape("cursor", 9), shape("body", 0), name];
+  const rows = lines.map((line, row) =>
+    svg("tspan", { x: 0, y: (row - (lines.length - 1) / 2) * LINE_HEIGHT }, line),
+  );
+  const parts = [shape("cursor", 8), shape("body", 0), svg("text", { class: "name" }, ...rows)];
   const classes = ["node", `player-${player ?? 0}`];
-  const facts = [board.name(id, 200)];
+  const key = board.names.key(id);
+  const facts = [board.names.of(id, 200) + (key ? ` (${key})` : "")];
   if (board.blocked.has(id)) {
     classes.push("blocked");
     facts.push("blocked");
@@ -59,36 +107,49 @@ export function token({ board, history, evaluation, moves, owners, heirs }, hint
     if (!player) classes.push("unreached");
     facts.push(`ends with ${player ? PLAYERS[player] : "nobody"}`);
   }
-  if (isBest) parts.unshift(shape("halo", 5));
+  if (isBest) parts.unshift(shape("halo", 4));
   if (move) {
     classes.push("legal");
-    facts.push(hints ? `${isBest ? "best move, " : ""}${result(move)}` : "legal move");
+    if (isBest) facts.push(history.length === 0 ? "best move, the balance point" : "best move");
+    facts.push(hints ? result(board, move) : "legal move");
   }
+  if (id === played) facts.push("played");
+
+  const [above, below] = [
+    { x: 0, y: -height / 2 - 3 },
+    { x: 0, y: height / 2 + 2 },
+  ];
   if (move && hints) {
     const { name, sign } = OUTCOMES[move.outcome];
-    const score = `${sign} ${brief(move.score)}–${brief(move.opponentScore)}`;
-    parts.push(tag(`score ${name}`, score, 0, HEIGHT / 2 + 15));
+    const [own, other] = [move.score, move.opponentScore].map((it) => brief(it, board.decimals));
+    parts.push(tag(`score ${name}`, isTight ? sign + own : `${sign} ${own}–${other}`, below, 1));
   }
-  if (isBest) parts.push(tag("best", "★ best", 0, -HEIGHT / 2 - 15));
-  if (id === history.at(-1) && evaluation.toMove)
-    parts.push(tag("last", "last move", 0, HEIGHT / 2 + 15));
-  if (weight !== "1") {
-    facts.push(count(BigInt(weight), "point"));
-    parts.push(tag("weight", `×${brief(weight)}`, width / 2 + 2, -HEIGHT / 2 + 1));
+  if (isBest) parts.push(tag("best", id === played ? "★ played" : "★ best", above, -1));
+  else if (id === played) parts.push(tag("played", "played", above, -1));
+  if (id === history.at(-1) && evaluation.toMove) parts.push(tag("last", "last", below, 1));
+  if (weight !== board.unit) {
+    facts.push(count(weight, "point", board.decimals));
+    const corner = { x: width / 2 + 4, y: -height / 2 + 2 };
+    parts.push(tag("weight", `×${brief(weight, board.decimals)}`, corner, 0));
   }
   const attributes = { id: `node-${id}`, class: classes.join(" "), role: "img" };
   return svg("g", attributes, svg("title", {}, facts.join(", ")), ...parts);
 }
 
-/** @type {(name: string, width: number, height: number, rx: number) => Element} */
-const box = (name, width, height, rx) =>
-  svg("rect", { class: name, x: -width / 2, y: -height / 2, width, height, rx });
+/** @type {(name: string, width: number, height: number, rx: number, y?: number) => Element} */
+const box = (name, width, height, rx, y = 0) =>
+  svg("rect", { class: name, x: -width / 2, y: y - height / 2, width, height, rx });
 
-/** @type {(name: string, text: string, x: number, y: number) => Element} */
-const tag = (name, text, x, y) =>
-  svg(
+/**
+ * A label above (-1), on (0) or below (1) its anchor, from which it grows to stay readable.
+ * @type {(name: string, text: string, anchor: {x: number, y: number}, side: number) => Element}
+ */
+function tag(name, text, { x, y }, side) {
+  const middle = (side * TAG_HEIGHT) / 2;
+  return svg(
     "g",
     { class: `tag ${name}`, transform: `translate(${x} ${y})` },
-    box("", tagWidth(text), 18, 9),
-    svg("text", {}, text),
+    box("", tagWidth(text), TAG_HEIGHT, TAG_HEIGHT / 2, middle),
+    svg("text", { y: middle }, text),
   );
+}

@@ -1,7 +1,11 @@
 /** @file Puts the service's numbers into words. */
 
+/** @import { Board } from "./board.js" */
 /** @import { Position } from "./position.js" */
-/** @import { Move } from "./service.js" */
+/** @import { Review } from "./review.js" */
+/** @import { Move, Turn } from "./service.js" */
+import { exact } from "./numbers.js";
+import { decidingTurn } from "./review.js";
 
 export const PLAYERS = { 1: "Orange", 2: "Blue" };
 export const OUTCOMES = {
@@ -9,53 +13,65 @@ export const OUTCOMES = {
   OUTCOME_DRAW: { name: "draw", verb: "draws", sign: "=" },
   OUTCOME_LOSS: { name: "loss", verb: "loses", sign: "▼" },
 };
-
-/** @param {string | number | bigint} value */
-export function exact(value) {
-  return BigInt(value).toLocaleString("en");
-}
-
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
-
-/**
- * A number that fits under a node.
- * @param {string | bigint} value
- */
-export function brief(value) {
-  const number = BigInt(value);
-  if (number < 100_000n) return String(number);
-  return number < 10n ** 15n ? compact.format(number) : Number(number).toExponential(1);
-}
+export const GRADES = {
+  GRADE_BEST: { name: "best", sign: "" },
+  GRADE_MISTAKE: { name: "mistake", sign: "?" },
+  GRADE_BLUNDER: { name: "blunder", sign: "??" },
+};
 
 /**
  * Such as "wins 8 to 3".
+ * @param {Board} board
  * @param {Move} move
  */
-export function result({ outcome, score, opponentScore }) {
-  return `${OUTCOMES[outcome].verb} ${exact(score)} to ${exact(opponentScore)}`;
+export function result(board, { outcome, score, opponentScore }) {
+  return `${OUTCOMES[outcome].verb} ${board.amount(score)} to ${board.amount(opponentScore)}`;
+}
+
+/**
+ * Such as "8 to 3", or "24 points to 22".
+ * @type {(board: Board, own: string, other: string) => string}
+ */
+function score(board, own, other) {
+  return `${board.isWeighted ? board.count(own) : board.amount(own)} to ${board.amount(other)}`;
 }
 
 /**
  * Who wins and why. Without hints it gives nothing away before the end.
  * @param {Position} position
  * @param {boolean} hints
- * @returns {[string, string]}
  */
 export function verdict(position, hints) {
-  const { toMove, standings } = position.evaluation;
-  if (toMove && !hints) return [`${PLAYERS[toMove]} to move`, rule(position)];
+  const { board, history, evaluation } = position;
+  const { toMove, standings } = evaluation;
+  if (toMove && !hints) return { headline: `${PLAYERS[toMove]} to move`, reason: rule(position) };
   const [first, second] = standings;
   const [leader, other] = second.outcome === "OUTCOME_WIN" ? [second, first] : [first, second];
   const name = PLAYERS[leader.player];
   const isDraw = leader.outcome === "OUTCOME_DRAW";
-  const score = `${exact(leader.finalScore)} to ${exact(other.finalScore)}`;
-  const headline = isDraw ? `A draw, ${score}` : `${name} ${toMove ? "wins" : "has won"} ${score}`;
+  const final = score(board, leader.finalScore, other.finalScore);
+  const headline = isDraw ? `A draw, ${final}` : `${name} ${toMove ? "wins" : "has won"} ${final}`;
 
-  const part = share(position, leader.finalScore);
-  if (!toMove) return [headline, `Nobody can move, and ${isDraw ? "each" : name} holds ${part}.`];
-  if (position.history.length < 2) return [headline, split(position)];
-  const racer = isDraw ? "each player" : name;
-  return [headline, `With perfect play from here, ${racer} gets to ${part} first.`];
+  const part = share(board, leader.finalScore);
+  const reasons = [];
+  if (history.length === 0) {
+    reasons.push(
+      `The best opening, or balance point, is ${board.names.mention(opening(position))}.`,
+    );
+  }
+  if (isWalledOff(position)) {
+    reasons.push(apart(position));
+  } else if (!toMove) {
+    reasons.push(`Nobody can move, and ${isDraw ? "each" : name} holds ${part}.`);
+  } else if (history.length < 2) {
+    reasons.push(split(position));
+  } else {
+    const racer = isDraw ? "each player" : name;
+    reasons.push(`From here, ${racer} gets to ${part} first.`);
+  }
+  const unreached = board.total - BigInt(first.finalScore) - BigInt(second.finalScore);
+  if (unreached > 0n) reasons.push(`Blocked nodes keep ${board.count(unreached)} from both.`);
+  return { headline, caveat: toMove ? "with perfect play" : "", reason: reasons.join(" ") };
 }
 
 /**
@@ -68,37 +84,77 @@ export function rule({ history, evaluation: { toMove } }) {
   return `${PLAYERS[toMove]} may claim ${place}.`;
 }
 
+/** The first move, played or best. */
+const opening = (/** @type {Position} */ { history, evaluation }) =>
+  history[0] ?? evaluation.best?.node ?? "";
+
+/** @param {Position} position */
+function isWalledOff(position) {
+  const { board, history } = position;
+  const reply = history[1] ?? position.reply;
+  return reply !== undefined && board.region(reply) !== board.region(opening(position));
+}
+
+/** @param {Position} position */
+function apart({ board, history, reply, evaluation }) {
+  const [orange, blue] = evaluation.standings;
+  const parts = `Orange's part has ${board.count(orange.finalScore)} and Blue's ${board.amount(blue.finalScore)}`;
+  if (history.length >= 2) return `Blocked nodes keep the players apart: ${parts}.`;
+  return `Blocked nodes wall off the best reply, ${board.names.mention(reply ?? "")}: ${parts}.`;
+}
+
 /**
  * How the opening divides the tree.
  * @param {Position} position
  */
-function split(position) {
-  const { board, history, evaluation, branches, reply } = position;
-  const node = board.mention(history[0] ?? evaluation.best?.node ?? "");
-  const opening = history.length > 0 ? node.replace(/^n/, "N") : `Opening on ${node}`;
-  if (reply === undefined) return `${opening} leaves nothing to claim.`;
-  const branch = branches.find(({ neighbor }) => neighbor === reply);
-  if (!branch) return `${opening} is walled off from ${board.mention(reply)}, the best reply.`;
-  const part = share(position, branch.weight);
+function split({ board, history, evaluation, reply }) {
+  const [played] = history;
+  const subject = played === undefined ? "It" : board.names.mention(played).replace(/^n/, "N");
+  if (reply === undefined) return `${subject} leaves nothing to claim.`;
+  // The best reply takes the heaviest branch, whole.
+  const part = share(board, evaluation.standings[1].finalScore);
   return evaluation.standings[1].outcome === "OUTCOME_WIN"
-    ? `${opening} leaves a branch of ${part}, and ${board.mention(reply)} takes it.`
-    : `${opening} leaves no branch of more than ${part}.`;
+    ? `${subject} leaves a branch of ${part}, and ${board.names.mention(reply)} takes it.`
+    : `${subject} leaves no branch of more than ${part}.`;
 }
 
 /**
  * Such as "8 of the 11 nodes".
- * @param {Position} position
+ * @param {Board} board
  * @param {string} points
  */
-function share({ board }, points) {
-  const unit = `${board.blocked.size > 0 ? "unblocked " : ""}${board.isWeighted ? "point" : "node"}`;
-  return `${exact(points)} of the ${count(board.total(), unit)}`;
+function share(board, points) {
+  const whole = board.count(board.total, board.blocked.size > 0 ? "unblocked " : "");
+  return `${board.amount(points)} of the ${whole}`;
 }
 
 /**
- * @param {number | bigint} amount
- * @param {string} unit
+ * How a move compares with the best one.
+ * @param {Board} board
+ * @param {Turn} turn
  */
-export function count(amount, unit) {
-  return `${exact(amount)} ${unit}${Number(amount) === 1 ? "" : "s"}`;
+export function lesson(board, { player, played, best, grade }) {
+  /** @param {Move} move */
+  const ending = ({ outcome, score: own, opponentScore }) =>
+    `${OUTCOMES[outcome].verb} ${score(board, own, opponentScore)}`;
+  const claim = `${PLAYERS[player]} claimed ${board.names.mention(played.node)}`;
+  if (grade === "GRADE_BEST") {
+    const article = played.node === best.node ? "the" : "a";
+    return `${claim}, ${article} best move: with perfect play it ${ending(played)}.`;
+  }
+  const fault = `${claim}, a ${GRADES[grade].name}: with perfect play it ${ending(played)}.`;
+  return `${fault} Best was ${board.names.mention(best.node)}, which ${ending(best)}.`;
+}
+
+/**
+ * Where a finished game was decided.
+ * @param {Review} review
+ */
+export function decision(review) {
+  const turn = decidingTurn(review);
+  if (!turn) return "No move changed the outcome: the tree decided it from the start.";
+  const { index, player, played, best } = turn;
+  const claim = `${PLAYERS[player]} claimed ${review.game.board.names.mention(played.node)}`;
+  const loss = OUTCOMES[best.outcome].name;
+  return `It was decided at move ${exact(index + 1)}, when ${claim} and gave up a ${loss}.`;
 }

@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { settle } from "./support.js";
-import { visit } from "./visitor.js";
+import { server, visit } from "./visitor.js";
 
 visit("opens on the eleven-node example, analyzed", async (user, page) => {
   await user.sees({
     headline: "Blue wins 8 to 3",
+    caveat: "with perfect play",
     reason: "Node 3 leaves a branch of 8 of the 11 nodes, and node 1 takes it.",
     "turn-2": "to move",
   });
@@ -20,36 +21,31 @@ visit("opens on the eleven-node example, analyzed", async (user, page) => {
   assert.equal(await user.nodes(".held"), "3");
   assert.equal(await user.nodes(".player-1"), "3 6 7");
   // Without color, Orange's nodes are still round and Blue's square.
-  assert.equal(await user.nodes(':has(.body[rx="19"])'), "3 6 7");
+  assert.equal(await user.nodes(':has(.body[rx="16"])'), "3 6 7");
 });
 
-for (const [side, turn, score] of [
-  ["Orange", "#turn-1", "7 to 4"],
-  ["Blue", "#turn-2", "8 to 3"],
+for (const [side, player, score] of [
+  ["Orange", 1, "7 to 4"],
+  ["Blue", 2, "8 to 3"],
 ]) {
-  visit(`${side} gets the promised score against the engine`, async (user, page) => {
-    if (side === "Orange") await user.press("Restart");
+  visit(`${side} gets the promised score against the engine`, async (user) => {
+    if (side === "Orange") await user.press("Clear");
     await user.choose(side);
     await user.sees({ headline: `${side} wins ${score}` });
-    for (;;) {
-      await page.locator(`${turn}:not(:empty), #headline:has-text("has won")`).waitFor();
-      const best = await user.nodes(":has(.best)");
-      if (!best) break;
-      await user.click(best);
-    }
+    await user.playOut(player);
     await user.sees({ headline: `${side} has won ${score}`, reason: /^Nobody can move/ });
     assert.equal(await user.nodes(":not(.held)"), "");
   });
 }
 
 visit("the engine opens, and plays on once the user is shut in", async (user) => {
-  await user.press("Restart");
+  await user.press("Clear");
   await user.choose("Blue");
   await user.until("#last", "Orange claimed node 2.");
   await user.click(8);
   await user.until("#headline", "Orange has won 10 to 1");
   await user.press("Undo");
-  assert.equal(await user.history(), "2");
+  await user.expectMoves("2");
 });
 
 visit("an illegal move is explained and changes nothing", async (user) => {
@@ -76,7 +72,9 @@ visit("undo takes back one move, or the engine's answer with it", async (user, p
   await user.click(2);
   await user.until("#last", "Orange claimed");
   await user.press("Undo");
-  assert.equal(await user.history(), "3");
+  await user.expectMoves("3");
+  await user.press("Undo");
+  await user.sees({ opponent: "" });
   assert(await page.isDisabled("#undo"));
 });
 
@@ -88,7 +86,7 @@ visit("a replay ends as promised, and can be undone or stopped", async (user, pa
   await user.until("#headline", "Blue has won 7 to 4");
   assert.equal(await user.nodes(".held.player-2"), promised);
   await user.press("Undo");
-  assert.equal(await user.history(), "3,4");
+  await user.expectMoves("3,4");
 
   await page.clock.install();
   await page.clock.pauseAt(Date.now() + 3_600_000);
@@ -108,7 +106,8 @@ visit("blocking and weighing nodes changes the answer", async (user, page) => {
   await user.click(1);
   await user.sees({
     headline: "Blue wins 7 to 3",
-    reason: "Node 3 is walled off from node 2, the best reply.",
+    reason:
+      "Blocked nodes wall off the best reply, node 2: Orange's part has 3 nodes and Blue's 7.",
   });
   assert.equal(await user.describe(1), "1, blocked");
   await user.click(1);
@@ -117,28 +116,48 @@ visit("blocking and weighing nodes changes the answer", async (user, page) => {
   await user.choose("Set weight");
   await page.fill("#weight", "20");
   await user.click(6);
-  await user.sees({ headline: "Blue wins 20 to 10", reason: /branch of 20 of the 30 points/ });
+  await user.sees({
+    headline: "Blue wins 20 points to 10",
+    reason: /branch of 20 of the 30 points/,
+  });
   await page.fill("#weight", "-1");
   await user.click(7);
-  await user.sees({ headline: "Blue wins 20 to 10" });
-  await page.fill("#weight", "9223372036854775807");
-  await user.click(7);
-  await user.sees({ headline: "Blue wins 20 to 10", notice: /weight/ });
+  await user.sees({ notice: "A weight here is a whole number, 0 or more." });
+  for (const weight of ["9223372036854775807", "9".repeat(30)]) {
+    await page.fill("#weight", weight);
+    await user.click(7);
+    await user.sees({ notice: "That weight makes the tree's total too large." });
+  }
+  await user.sees({ headline: "Blue wins 20 points to 10", goal: "Most points wins." });
+});
 
+visit("a result that comes from blocked nodes says so", async (user) => {
+  const friend = await user.follow(`${server.url}#tree=[1,2,3,4,5,6,7]&blocked=2&moves=1,3`);
+  await friend.sees({
+    headline: "Blue wins 3 to 1",
+    reason: /3 of the 6 unblocked nodes first. Blocked nodes keep 2 nodes from both.$/,
+  });
   await user.choose("Block");
-  await user.click(3);
-  await user.sees({ notice: "Move 1 is not legal here, so the game stops before it." });
-  assert.equal(await user.history(), "");
+  await user.click(1);
+  await user.choose("Claim");
+  await user.click(8);
+  await user.sees({
+    reason: "Blocked nodes keep the players apart: Orange's part has 3 nodes and Blue's 7.",
+  });
 });
 
 visit("draws and the smallest trees have their own words", async (user) => {
   await user.paste("[1,2]");
   await user.sees({
     headline: "A draw, 1 to 1",
-    reason: "Opening on node 1 leaves no branch of more than 1 of the 2 nodes.",
+    reason:
+      "The best opening, or balance point, is node 1. It leaves no branch of more than 1 of the 2 nodes.",
   });
   await user.paste("[0]");
-  await user.sees({ reason: "Opening on node 0 leaves nothing to claim." });
+  await user.sees({
+    reason: /is node 0. It leaves nothing to claim.$/,
+    moves: /^node 0 ★ balance point/,
+  });
   await user.click(0);
   await user.sees({ headline: "Orange has won 1 to 0" });
   await user.choose("Block");
@@ -155,14 +174,31 @@ visit("a whole game can be played by keyboard", async (user, page) => {
   await user.keys("Enter", "ArrowDown", "ArrowRight", "ArrowDown", " ", "ArrowLeft", "ArrowUp");
   assert.equal(await user.history(), "3,1,6");
   assert.equal(await cursor(), "node-2");
-  for (let tabs = 0; tabs < 20 && (await focused()) !== "replay"; tabs++) await user.keys("Tab");
-  await user.keys("Tab", ...Array(8).fill("Enter"));
+  const tabTo = async (key, selector) => {
+    const isThere = () => page.evaluate((it) => document.activeElement.matches(it), selector);
+    for (let tabs = 0; tabs < 20 && !(await isThere()); tabs++) await user.keys(key);
+  };
+  await tabTo("Tab", "#moves button");
+  await user.keys(...Array(8).fill("Enter"));
   await user.sees({ headline: "Blue has won 8 to 3" });
-  await user.keys("Shift+Tab", "Shift+Tab", "Shift+Tab", "Enter");
+  await user.keys("ControlOrMeta+z");
   await user.sees({ headline: "Blue wins 8 to 3", "score-2": "7" });
+  await user.keys("ControlOrMeta+Shift+z");
+  await tabTo("Shift+Tab", "#turns button");
+  await user.keys("Home", "ArrowRight", "Enter", "ArrowRight", "Enter");
+  await user.sees({ badge: "Before move 3" });
 });
 
-for (const method of ["ParseTree", "Evaluate", "Open"]) {
+visit("arrowing through the sides makes no move, and Space chooses one", async (user, page) => {
+  await page.getByRole("radio", { name: "Both sides" }).focus();
+  await user.keys("ArrowRight", "ArrowRight", "ArrowLeft");
+  await user.sees({ opponent: "" });
+  assert(await page.isDisabled("#undo"));
+  await user.keys(" ");
+  await user.until("#last", "Blue claimed node 1.");
+});
+
+for (const method of ["ParseTree", "Evaluate", "Review"]) {
   visit(`a late answer to ${method} does not replace a newer one`, async (user, page) => {
     // Held back inside the page, where it is too late for the browser to cancel it.
     await page.evaluate((method) => {
@@ -174,22 +210,14 @@ for (const method of ["ParseTree", "Evaluate", "Open"]) {
         return { ok: true, json: async () => body };
       };
     }, method);
-    await page.fill("#text", "[1,2,3]");
+    await page.fill("#text", "root = [1,2,3], x = 2");
     await page.press("#text", "Control+Enter");
     await page.waitForFunction(() => Boolean(window.release));
     await page.fill("#text", "[1,2]");
     await user.press("Analyze");
     await page.evaluate(() => window.release());
     await settle(page);
-    await user.sees({ headline: "A draw, 1 to 1", notes: /^2 nodes/, error: "" });
+    await user.sees({ headline: "A draw, 1 to 1", notes: /^2 nodes/, error: "", turns: "" });
     assert.equal(await user.nodes(), "1 2");
   });
 }
-
-visit("a move that does not reach the server can be tried again", async (user, page) => {
-  await page.route("**/Evaluate", (route) => route.abort(), { times: 1 });
-  await user.click(2);
-  await user.sees({ notice: "The server did not answer.", headline: "Blue wins 8 to 3" });
-  await user.press("Try again");
-  await user.sees({ notice: "", headline: "Blue wins 7 to 4" });
-});

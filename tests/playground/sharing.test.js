@@ -1,15 +1,14 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { command } from "../../src/playground/command.js";
-import { settle } from "./support.js";
 import { server, table, visit } from "./visitor.js";
 
 visit(
   "a link holds the tree, its options, the edits, the moves and the settings",
   async (user, page) => {
-    await page.selectOption("#samples", "A company, weighted");
-    await settle(page);
+    await user.sample("A company, weighted");
     await user.choose("Block");
     await user.click(1);
     await user.choose("Set weight");
@@ -45,7 +44,8 @@ visit("a damaged link says so, and leaves a page that works", async (user) => {
     [`${server.url}#%E0%A4%A`, /damaged: it holds no tree/],
     [`${server.url}#tree=[1,2]&moves=1,two`, /damaged: “moves”/],
     [`${server.url}#tree=[1,2]&weights=1*-4`, /damaged: “weights”/],
-    [`${server.url}#tree=[1,2]&blocked=7`, /node 7 is blocked/],
+    [`${server.url}#tree=[1,2]&moves=${"9".repeat(19)}`, /damaged: a number in “moves” is too/],
+    [`${server.url}#tree=[1]&tree_number=two`, /^The tree or one of its options holds a value/],
     [`${server.url}#tree=[1,2`, /bracket|\]/],
   ]) {
     const friend = await user.follow(link);
@@ -56,8 +56,25 @@ visit("a damaged link says so, and leaves a page that works", async (user) => {
     await friend.page.close();
   }
   const friend = await user.follow(`${server.url}#tree=[1,2,3,4]&moves=1,2,4,3`);
-  await friend.sees({ notice: /^Move 3 is not legal/ });
-  assert.equal(await friend.history(), "1,2");
+  await friend.sees({ detail: "Move 3, node 4, is not legal here, so the game stops before it." });
+  assert.match(await friend.copy("link"), /#moves=1,2&/);
+  await friend.page.goto(`${server.url}#tree=[1,2]&blocked=7`);
+  await friend.until("#headline", "This cannot be played");
+  await friend.sees({ reason: /^Node 7 is blocked, but/ });
+});
+
+visit("links that the first release made open as they did there", async (user) => {
+  const links = JSON.parse(readFileSync(new URL("released-links.json", import.meta.url)));
+  for (const { what, fragment, scores, headline, last } of links) {
+    const friend = await user.follow(server.url + fragment);
+    const seen = await friend.texts("#last, #headline, #score-1, #score-2");
+    assert.deepEqual(
+      seen.map((text) => text.replace(" points", "")),
+      [last, headline, ...scores.split(" ")],
+      what,
+    );
+    await friend.page.close();
+  }
 });
 
 /** What a shell hands to grpcurl when it runs `line`: the arguments, then the input. */
@@ -81,7 +98,7 @@ visit("the grpcurl command asks the question on screen", async (user) => {
   assert.equal(await ask("Respond"), "1: 8 to 3");
   await user.click(2);
   assert.equal(await ask("Evaluate"), "1: 4 to 7");
-  await user.press("Restart");
+  await user.press("Clear");
   await user.choose("Block");
   await user.click(3);
   assert.equal(await ask("Open"), "2: 5 to 3");

@@ -5,18 +5,19 @@ import { after, before, test } from "node:test";
 import { launch, serve, settle } from "./support.js";
 
 /** The limit is there to end a hang, not to time anything. */
-const PATIENCE = 60_000;
+const PATIENCE = 120_000;
 
 export let server;
 let browser;
 before(async () => {
-  [server, browser] = await Promise.all([serve(), launch()]);
+  server = await serve();
 });
-after(() => Promise.all([browser.close(), server.stop()]));
+after(() => Promise.all([browser?.close(), server.stop()]));
 
 /** A test that starts on the page's bare address. `options` are the browser context's. */
 export function visit(name, body, options = {}) {
   test(name, async (t) => {
+    browser ??= await launch();
     const context = await browser.newContext({
       viewport: { width: 1280, height: 800 },
       permissions: ["clipboard-read", "clipboard-write"],
@@ -41,7 +42,7 @@ export function visit(name, body, options = {}) {
   });
 }
 
-class Visitor {
+export class Visitor {
   constructor(context, faults) {
     this.context = context;
     this.faults = faults;
@@ -63,12 +64,59 @@ class Visitor {
 
   async choose(name) {
     await this.page.getByRole("radio", { name, exact: true }).check();
+    await settle(this.page);
   }
 
   async click(...ids) {
     for (const id of ids) {
       await this.page.click(`[id="node-${id}"] .name`);
       await settle(this.page);
+    }
+  }
+
+  /** Clicks without waiting for what follows. */
+  async poke(id) {
+    await this.page.click(`[id="node-${id}"] .name`);
+  }
+
+  async sample(name) {
+    await this.page.selectOption("#samples", name);
+    await settle(this.page);
+  }
+
+  /** Picks a node by typing its name. */
+  async name(text) {
+    await this.page.fill("#named", text);
+    await this.keys("Enter");
+  }
+
+  /** As the browser's "Back", "Forward" or "reload". */
+  async go(where) {
+    await this.page[where === "reload" ? where : `go${where}`]();
+    await settle(this.page);
+  }
+
+  /** Holds back every call to a method, until the function that this returns is called. */
+  async hold(method = "*") {
+    let release;
+    const released = new Promise((resolve) => {
+      release = resolve;
+    });
+    const route = `**/treegame.v1.TreeGameService/${method}`;
+    await this.page.route(route, (call) => released.then(() => call.fallback()));
+    return async () => {
+      release();
+      await settle(this.page);
+    };
+  }
+
+  /** Plays the best moves for one side, 1 or 2, until the game is over. */
+  async playOut(player) {
+    for (;;) {
+      await this.page.locator(`#turn-${player}:not(:empty), #badge:not(:empty)`).waitFor();
+      const best = await this.nodes(":has(.best)");
+      if (!best) return settle(this.page);
+      await this.click(best);
     }
   }
 
@@ -128,6 +176,17 @@ class Visitor {
       all.map(({ id }) => id.slice(5)),
     );
     return ids.sort((a, b) => a - b).join(" ");
+  }
+
+  texts(selector) {
+    return this.page.locator(selector).allTextContents();
+  }
+
+  /** The moves in the address, once the browser's history has caught up with the page's. */
+  async expectMoves(moves) {
+    await this.page.waitForURL(
+      ({ hash }) => new URLSearchParams(hash.slice(1)).get("moves") === moves,
+    );
   }
 
   async history() {

@@ -1,0 +1,50 @@
+/** @file Numbers as people read and type them. A point is 10 to the minus `decimals` of a unit. */
+
+/** @typedef {string | number | bigint} Integer */
+
+const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 20 });
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+
+/** @param {Integer} points */
+export function exact(points, decimals = 0) {
+  // A string is formatted without rounding.
+  return whole.format(/** @type {Intl.StringNumericLiteral} */ (`${points}e-${decimals}`));
+}
+
+/**
+ * A number that fits under a node.
+ * @param {Integer} points
+ */
+export function brief(points, decimals = 0) {
+  const digits = exact(points, decimals).replaceAll(",", "");
+  if (digits.length <= 5) return digits;
+  return Number(digits) < 1e15 ? compact.format(Number(digits)) : Number(digits).toExponential(1);
+}
+
+/**
+ * Such as "1 node" or "2.5 points".
+ * @param {Integer} amount
+ * @param {string} unit
+ */
+export function count(amount, unit, decimals = 0) {
+  const number = exact(amount, decimals);
+  return `${number} ${unit}${number === "1" ? "" : "s"}`;
+}
+
+/**
+ * The points in a weight as typed, such as "1,250.5".
+ * @param {string} text
+ * @param {number} decimals
+ * @returns {bigint | undefined} Nothing unless it is a whole number of points.
+ */
+export function toPoints(text, decimals) {
+  const match = /^(\d+|[1-9]\d{0,2}(?:,\d{3})+|(?=\.\d))(?:\.(\d*?)0*)?$/.exec(text.trim());
+  const [, units = "", fraction = ""] = match ?? [];
+  if (!match || fraction.length > decimals) return undefined;
+  return BigInt(units.replaceAll(",", "") + fraction.padEnd(decimals, "0"));
+}
+
+/** @param {bigint} number */
+export function fitsInt64(number) {
+  return BigInt.asIntN(64, number) === number;
+}

@@ -1,0 +1,188 @@
+/**
+ * @file The history of setups that Undo and Redo walk. The browser's own history follows it with an
+ * entry for each step, so that Back, Forward and a reload walk it too. The browser's is not the
+ * record itself, because it moves only after a delay and forgets all but some fifty entries.
+ */
+
+/** @import { Setup } from "./setup.js" */
+import * as link from "./link.js";
+import { fresh } from "./setup.js";
+import * as storage from "./storage.js";
+
+/** A browser that is sent to an entry it has forgotten says nothing. Milliseconds to wait for it. */
+const TRAVEL_TIME = 1000;
+
+/**
+ * What an entry of the browser's history holds.
+ * @typedef {{timeline: number, step: number}} Entry
+ */
+
+export class Timeline {
+  #id = 0;
+  /** @type {Setup[]} */
+  #steps = [];
+  #cursor = 0;
+  /** The last step that the browser has an entry for. */
+  #entered = 0;
+  /** @type {(() => void) | undefined} Set while the browser is on its way to an entry. */
+  #arrive;
+  #onChange;
+
+  /** @param {(isByUser: boolean) => void} onChange */
+  constructor(onChange) {
+    this.#onChange = onChange;
+    const [entry, saved] = [currentEntry(), storage.take()];
+    if (entry && saved?.id === entry.timeline && entry.step < saved.steps.length) {
+      this.#id = saved.id;
+      this.#steps = saved.steps;
+      this.#cursor = entry.step;
+      this.#entered = saved.steps.length - 1;
+    } else {
+      this.#begin();
+    }
+    this.#mirror();
+
+    addEventListener("popstate", () => (this.#arrive ? this.#arrive() : this.#followBrowser()));
+    const save = () => storage.put({ id: this.#id, steps: this.#steps }, this.#cursor);
+    addEventListener("pagehide", save);
+    // A phone may drop a hidden page without a word.
+    addEventListener("visibilitychange", () => (document.hidden ? save() : storage.clear()));
+  }
+
+  get current() {
+    return /** @type {Setup} */ (this.#steps[this.#cursor]);
+  }
+
+  /** @param {-1 | 1} direction */
+  canWalk(direction) {
+    return this.#cursor + direction in this.#steps;
+  }
+
+  /** @param {-1 | 1} direction */
+  walk(direction) {
+    if (!this.canWalk(direction)) return;
+    this.#cursor += direction;
+    this.#changed(true);
+  }
+
+  /**
+   * Takes a step that Undo takes back.
+   * @param {Setup} setup
+   */
+  push(setup) {
+    this.#entered = Math.min(this.#entered, this.#cursor);
+    this.#append(setup);
+    this.#changed(true);
+  }
+
+  /**
+   * Carries the current step on, as the engine's answer does for the user's move.
+   * @param {Setup} setup
+   */
+  amend(setup, isByUser = false) {
+    this.#steps[this.#cursor] = setup;
+    this.#changed(isByUser);
+  }
+
+  /**
+   * Changes what Undo must not bring back.
+   * @param {Partial<Setup>} change
+   */
+  amendAll(change) {
+    this.#steps = this.#steps.map((step) => ({ ...step, ...change }));
+    this.#changed(true);
+  }
+
+  /** @param {Setup} setup */
+  #append(setup) {
+    this.#cursor += 1;
+    this.#steps.splice(this.#cursor, Infinity, setup);
+  }
+
+  /** @param {boolean} isByUser */
+  #changed(isByUser) {
+    this.#mirror();
+    this.#onChange(isByUser);
+  }
+
+  /** Starts anew, from the address. */
+  #begin() {
+    // This entry was the page's, and had no link to show for it.
+    const isLost = currentEntry() && !location.hash;
+    this.#id = Math.random();
+    this.#steps = [isLost ? fresh({ content: {}, options: {} }) : link.decode(location.hash)];
+    this.#cursor = 0;
+    this.#entered = 0;
+    this.#mark(0);
+  }
+
+  /** After Back, Forward, or an address that was typed in. */
+  #followBrowser() {
+    const entry = currentEntry();
+    if (!entry) {
+      this.#append(link.decode(location.hash));
+      this.#entered = this.#cursor;
+      this.#mark(this.#cursor);
+    } else if (entry.timeline === this.#id && entry.step in this.#steps) {
+      this.#cursor = entry.step;
+    } else {
+      this.#begin();
+    }
+    this.#changed(true);
+  }
+
+  /** Brings the browser to the current step's entry, and makes the entries that it lacks. */
+  async #mirror() {
+    if (this.#arrive) return;
+    let step = currentEntry()?.step ?? 0;
+    while (step !== Math.min(this.#cursor, this.#entered)) {
+      const target = Math.min(this.#cursor, this.#entered);
+      await this.#travel(target - step);
+      step = target;
+    }
+    this.#mark(step);
+    while (this.#entered < this.#cursor) {
+      this.#entered += 1;
+      history.pushState(this.#entry(this.#entered), "", this.#address(this.#entered));
+    }
+  }
+
+  /** @param {number} distance */
+  async #travel(distance) {
+    let timer = 0;
+    await new Promise((resolve) => {
+      this.#arrive = () => resolve(undefined);
+      timer = setTimeout(this.#arrive, TRAVEL_TIME);
+      history.go(distance);
+    });
+    clearTimeout(timer);
+    this.#arrive = undefined;
+  }
+
+  /**
+   * Makes the entry that the browser is at stand for a step. Browsers ration these changes.
+   * @param {number} step
+   */
+  #mark(step) {
+    const [entry, address] = [currentEntry(), this.#address(step)];
+    if (entry?.timeline === this.#id && entry.step === step && address === location.href) return;
+    history.replaceState(this.#entry(step), "", address);
+  }
+
+  /**
+   * @param {number} step
+   * @returns {Entry}
+   */
+  #entry(step) {
+    return { timeline: this.#id, step };
+  }
+
+  /** @param {number} step */
+  #address(step) {
+    const fragment = link.encode(/** @type {Setup} */ (this.#steps[step]));
+    return new URL(fragment ?? "", location.href).href;
+  }
+}
+
+/** @returns {Entry | null} */
+const currentEntry = () => history.state;
