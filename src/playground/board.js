@@ -47,11 +47,13 @@ function parse({ text, data }, { header, ...named }, signal) {
 }
 
 /**
- * The service returns names only when it is asked for them.
+ * The column that the command line would show. The service returns names only on request.
  * @param {Parsed} parsed
  */
 function unusedNameColumn({ columns, names }) {
-  return names ? undefined : columns?.find((column) => column.trim().toLowerCase() === "name");
+  const isForPeople = (/** @type {string} */ column) =>
+    /^(names?|(full|display|employee)name)$/i.test(column.replace(/[^\p{L}\p{N}]/gu, ""));
+  return names ? undefined : columns?.find(isForPeople);
 }
 
 export class Board {
@@ -71,11 +73,10 @@ export class Board {
     this.decimals = reading.parsed.weightDecimals ?? 0;
     /** The points of a node that has no weight of its own. */
     this.unit = String(10n ** BigInt(this.decimals));
-    this.isWeighted = nodes.some(
-      ({ id }) => !this.blocked.has(id) && this.weight(id) !== this.unit,
-    );
+    const free = nodes.map(({ id }) => id).filter((id) => !this.blocked.has(id));
+    this.isWeighted = this.decimals > 0 || free.some((id) => this.weight(id) !== "1");
     /** The points of all nodes that are not blocked. */
-    this.total = this.sum(nodes.map(({ id }) => id).filter((id) => !this.blocked.has(id)));
+    this.total = this.sum(free);
   }
 
   /** @param {Id} id */

@@ -6,6 +6,7 @@ const LARGEST_FIT = 1.35;
 const LARGEST = 2.5;
 /** How far a tree is spread out to fill the view, beyond the size of its nodes. */
 const WIDEST_SPREAD = { x: 2.1, y: 1.5 };
+const CROWDING = 1.3;
 /** Pixels kept clear around a fitted tree. */
 const MARGIN = { x: 6, y: 12 };
 /** Pixels from the edge of the view within which a point is as good as out of it. */
@@ -49,6 +50,14 @@ export class Camera {
     for (const type of /** @type {const} */ (["pointerup", "pointercancel"])) {
       addEventListener(type, (event) => this.#pointers.delete(event.pointerId));
     }
+  }
+
+  /**
+   * The scale of the nodes. Small ones take up some of the room between the levels.
+   * @param {number} enough The scale from which on they need not.
+   */
+  nodeScale(enough) {
+    return Math.max(this.scale, Math.min(enough, this.#scaleX(), CROWDING * this.scale));
   }
 
   /** Whether the whole tree would no longer fit. Until then, a swipe is the page's. */

@@ -103,6 +103,10 @@ export class Drawing {
     else camera.fit();
   }
 
+  #isFar() {
+    return this.#camera.nodeScale(ROOMY) < LEGIBLE;
+  }
+
   #clear() {
     this.#tokens.clear();
     find("nodes", SVGGElement).replaceChildren();
@@ -112,10 +116,11 @@ export class Drawing {
     const [scene, camera] = [this.#scene, this.#camera];
     if (!scene) return;
     const { position, hints } = scene;
-    const isFar = camera.scale < LEGIBLE;
-    const scale = isFar ? COMFORTABLE : camera.scale;
-    if (this.#isTight !== scale < ROOMY) this.#clear();
-    this.#isTight = scale < ROOMY;
+    const isFar = this.#isFar();
+    const scale = isFar ? COMFORTABLE : camera.nodeScale(ROOMY);
+    const isTight = scale < ROOMY;
+    if (this.#isTight !== isTight) this.#clear();
+    this.#isTight = isTight;
     const cursor = this.#element.matches(":focus-visible") && this.#spots[this.#cursor]?.node.id;
     const landmarks = [cursor, this.#focus()?.node.id, scene.played];
     /** @type {Map<string, string>} Path data by class. */
@@ -154,6 +159,7 @@ export class Drawing {
       ...layers.map(([name, d]) => svg("path", { class: name, d })),
     );
     this.#element.style.setProperty("--magnify", String(Math.max(1, ROOMY / scale)));
+    this.#element.style.setProperty("--speck", `${Math.max(2.5, 16 * camera.scale)}px`);
     this.#element.classList.toggle("far", isFar);
     this.#element.classList.toggle("zoomed", camera.isZoomed);
     this.#element.setAttribute("aria-activedescendant", cursor ? `node-${cursor}` : "");
@@ -180,7 +186,7 @@ export class Drawing {
     if (id) {
       this.#cursor = this.#spots.findIndex(({ node }) => node.id === id);
       this.#pick(id);
-    } else if (target.id === "backdrop" && this.#camera.scale < LEGIBLE) {
+    } else if (target.id === "backdrop" && this.#isFar()) {
       this.#camera.zoom(COMFORTABLE / this.#camera.scale, this.#camera.pointOf(event));
     }
   }
@@ -214,7 +220,7 @@ export class Drawing {
     const spot = this.#spots[index];
     if (!spot) return;
     this.#cursor = index;
-    this.#camera.reveal(spot, this.#camera.scale < LEGIBLE ? COMFORTABLE : 0);
+    this.#camera.reveal(spot, this.#isFar() ? COMFORTABLE : 0);
     this.#draw();
   }
 }

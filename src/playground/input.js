@@ -1,15 +1,15 @@
 /** @file The form that takes a tree: typed, pasted, dropped, picked or random. */
 
 /** @import { Answers } from "./analysis.js" */
-/** @import { Board } from "./board.js" */
-/** @import { Content, Setup, Source } from "./setup.js" */
+/** @import { Reading } from "./board.js" */
+/** @import { Content, Options, Setup, Source } from "./setup.js" */
 import { find, html, onClick, onPress, whenChanged, write } from "./dom.js";
 import { notify } from "./notice.js";
 import { count } from "./numbers.js";
 import * as options from "./options.js";
 import { randomTree, SAMPLES } from "./samples.js";
 import { Refusal } from "./service.js";
-import { isLost, isSameContent } from "./setup.js";
+import { isLost, isSameContent, isSameSource } from "./setup.js";
 
 const LARGEST_FILE = 16 << 20;
 /** A longer text stays out of the box, which would take seconds to lay it out. */
@@ -59,7 +59,7 @@ export function listen(given) {
   box.addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
     if (key === "Enter" && (ctrlKey || metaKey)) analyze();
   });
-  options.listen(setOption);
+  options.listen(setOptions);
 
   samples.append(...[...SAMPLES.keys()].map((name) => html("option", {}, name)));
   samples.addEventListener("change", () => {
@@ -98,15 +98,16 @@ export function analyze() {
  */
 function edited(content, isAnotherTree) {
   const before = actions.source();
-  const isAwaited = isLost(before.content) || before.content.text?.trim() === "";
-  const keeps = !isAnotherTree || isAwaited || isSameContent(before.content, content);
+  const isSameFile = content.file !== undefined && content.file === before.content.file;
+  const wasEmpty = before.content.text?.trim() === "";
+  const keeps = !isAnotherTree || isSameFile || wasEmpty || isSameContent(before.content, content);
   return { content, options: keeps ? before.options : {} };
 }
 
-/** @type {(name: string, value: string) => void} */
-function setOption(name, value) {
+/** @param {Options} changes */
+function setOptions(changes) {
   const { content, options } = actions.source();
-  const set = Object.entries({ ...options, [name]: value }).filter(([, value]) => value);
+  const set = Object.entries({ ...options, ...changes }).filter(([, value]) => value);
   const source = { content, options: Object.fromEntries(set) };
   if (content.text?.trim() === "") actions.type(source);
   else actions.load(source);
@@ -155,11 +156,8 @@ export function show({ source, draft }, { board, error }) {
   const shown = draft ?? source;
   showContent(shown.content);
   options.show(shown.content, shown.options, board?.reading);
-  const isSample = (/** @type {Source} */ sample) =>
-    isSameContent(sample.content, shown.content) &&
-    JSON.stringify(sample.options) === JSON.stringify(shown.options);
-  samples.value = [...SAMPLES].find(([, sample]) => isSample(sample))?.[0] ?? "";
-  showNotes(board);
+  samples.value = [...SAMPLES].find(([, sample]) => isSameSource(sample, shown))?.[0] ?? "";
+  showNotes(board?.reading);
   showError(!board && error instanceof Refusal ? error.message : "");
 }
 
@@ -173,17 +171,16 @@ const showContent = whenChanged((/** @type {Content} */ content) => {
   box.placeholder = fits || isLost(content) ? invitation : `${what} is open. Type to replace it.`;
 });
 
-/** @param {Board | undefined} board */
-function showNotes(board) {
-  if (!board) return write("notes", "");
-  const { format, notes = [] } = board.reading.parsed;
-  const how = `${count(board.size, "node")}, read as ${options.FORMATS.get(format) ?? format}`;
-  write("notes", [how, ...notes].join("\n"));
-}
+const showNotes = whenChanged((/** @type {Reading | undefined} */ reading) => {
+  if (!reading) return write("notes", "");
+  const { tree, format, notes = [] } = reading.parsed;
+  const how = `${count(tree.nodes.length, "node")}, read as ${options.FORMATS.get(format) ?? format}`;
+  find("notes", HTMLElement).replaceChildren(...options.withButtons([how, ...notes].join("\n")));
+});
 
 const showError = whenChanged((/** @type {string} */ message) => {
   box.setAttribute("aria-invalid", String(message !== ""));
-  write("error", message);
+  find("error", HTMLElement).replaceChildren(...options.withButtons(message).filter(Boolean));
   options.pointOut(message);
   if (message) find("error", HTMLElement).scrollIntoView({ block: "nearest" });
 });

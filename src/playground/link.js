@@ -15,9 +15,10 @@ export const LONGEST_LINK = 200_000;
  */
 export function encode({ source, draft, edits, moves, side, hints }) {
   const { text, data, damage } = source.content;
+  if (draft) return undefined;
   if (damage) return damage.fragment;
   const tree = text ?? data;
-  if (draft || tree === undefined || tree.length > LONGEST_LINK) return undefined;
+  if (tree === undefined || tree.length > LONGEST_LINK) return undefined;
   const fields = new URLSearchParams(source.options);
   if (moves) fields.set("moves", moves.join());
   if (edits.blocked) fields.set("blocked", edits.blocked.join());

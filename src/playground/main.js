@@ -150,9 +150,15 @@ function view(viewed) {
   timeline.amend({ ...timeline.current, viewed, picks: [], isReplaying: false }, true);
 }
 
-/** @param {Setup} next */
-function startOver(next) {
-  if (isPlayable()) act(withMoves(next, next.start));
+/** @param {Id[] | undefined} start */
+function startOver(start) {
+  if (!isPlayable()) return;
+  const setup = timeline.current;
+  const moves = start ?? analysis.of(setup).board?.reading.moves;
+  const next = withMoves({ ...setup, start }, moves);
+  // Undo would seem to do nothing.
+  if (String(moves) === String(setup.moves)) timeline.amend(next, true);
+  else act(next);
 }
 
 function toggleReplay() {
@@ -219,8 +225,8 @@ find("by-name", HTMLFormElement).addEventListener("submit", pickByName);
 addEventListener("keydown", undoByKey);
 onClick("undo", () => timeline.walk(-1));
 onClick("redo", () => timeline.walk(1));
-onPress(find("restart", HTMLElement), () => startOver(timeline.current));
-onPress(find("clear", HTMLElement), () => startOver({ ...timeline.current, start: [] }));
+onPress(find("restart", HTMLElement), () => startOver(timeline.current.start));
+onPress(find("clear", HTMLElement), () => startOver([]));
 onPress(find("replay", HTMLElement), toggleReplay);
 onClick("copy-link", () => whenCurrent(copyLink));
 onClick("copy-command", () => whenCurrent((it) => copy("command", command(it, location))));

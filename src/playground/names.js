@@ -6,53 +6,59 @@
 const LONGEST_MENTION = 80;
 
 export class Names {
-  /** @type {Record<Id, string>} */
   #labels;
-  /** @type {Record<Id, string>} */
   #names;
-  /** @type {Map<string, number>} How many nodes are called the same. */
-  #sharers = new Map();
   #parents;
-  #hasLabels;
   #arePaths;
+  /** @type {Map<string, Id[]>} The nodes that each word means. */
+  #bearers = new Map();
 
   /**
    * @param {Parsed} parsed
    * @param {Map<Id, Id | undefined>} parents Of every node.
    */
   constructor({ labels, names, format }, parents) {
-    this.#labels = labels ?? {};
+    this.#labels = labels;
     this.#names = names ?? {};
     this.#parents = parents;
-    this.#hasLabels = labels !== undefined;
     this.#arePaths = format === "paths";
     this.areIds = !labels && !names;
-    for (const id of this.areIds ? [] : parents.keys()) {
-      const called = this.#called(id);
-      this.#sharers.set(called, (this.#sharers.get(called) ?? 0) + 1);
-    }
+    if (this.areIds) return;
+    const ids = [...parents.keys()];
+    // An id or a label wins over a name, by coming later.
+    this.#bearers = new Map([
+      ...Map.groupBy(Object.keys(this.#names), (id) => this.#names[id] ?? ""),
+      ...Map.groupBy(ids, (id) => this.#label(id)),
+    ]);
   }
 
   /**
-   * A node as it may be typed: `name@id` where the name is shared or missing.
+   * A node as the command line prints it: `name@label` or `label@id` where less would not do.
    * @param {Id} id
    */
   of(id, length = LONGEST_MENTION) {
     if (this.areIds || !this.#parents.has(id)) return id;
-    const called = this.#called(id);
-    const isEnough = called && this.#sharers.get(called) === 1;
-    return shorten(called, length) + (isEnough ? "" : `@${id}`);
+    const [name, label] = [this.#names[id], this.#label(id)];
+    /** @param {string} word */
+    const isEnough = (word) => {
+      const bearers = this.#bearers.get(word);
+      return word !== "" && bearers?.length === 1 && bearers[0] === id;
+    };
+    const key = shorten(label, length) + (isEnough(label) ? "" : `@${id}`);
+    return name ? shorten(name, length) + (isEnough(name) ? "" : `@${key}`) : key;
   }
 
   /**
-   * A node as it is drawn under its parent, which shows the rest of a path.
+   * A node as it is drawn, where its place tells it from a namesake and shows the rest of a path.
    * @param {Id} id
    * @param {number} length
    */
   drawn(id, length) {
-    const [called, above] = [this.#called(id), this.#called(this.#parents.get(id) ?? "")];
-    if (!this.#arePaths || !above || !called.startsWith(above)) return this.of(id, length);
-    const rest = called.slice(above.length);
+    const [name, label] = [this.#names[id], this.#label(id)];
+    if (name && name !== label) return shorten(name, length);
+    const above = this.#arePaths && this.#label(this.#parents.get(id) ?? "");
+    if (!above || !label.startsWith(above)) return this.of(id, length);
+    const rest = label.slice(above.length);
     const separator = /^\s*(::|->|[^\p{L}\p{N}\s])\s*/u;
     return shorten(/[/\\]$/.test(above) ? rest : rest.replace(separator, "") || rest, length);
   }
@@ -67,37 +73,34 @@ export class Names {
   }
 
   /**
-   * What the file links a node by, where that is not what it is called.
+   * A node with all that the file calls it.
    * @param {Id} id
+   * @param {number} length
    */
-  key(id) {
-    const key = this.#labels[id] ?? id;
-    return id in this.#names && this.#names[id] !== key ? shorten(key, LONGEST_MENTION) : undefined;
+  inFull(id, length) {
+    const [name, label] = [this.#names[id], this.#label(id)];
+    if (!name || name === label) return this.of(id, length);
+    return `${shorten(name, length)} (${shorten(label, length)})`;
   }
 
   /**
-   * The nodes that a user may mean. An id or a label wins over a name, and either over another case.
+   * The nodes that a user may mean.
    * @param {string} typed
    */
   find(typed) {
-    const text = typed.trim().normalize();
+    const word = typed.trim().normalize();
     const ids = [...this.#parents.keys()];
-
-    /** @type {((id: Id) => boolean)[]} */
-    const tests = [
-      (id) => text === (this.#hasLabels ? this.#labels[id] : id),
-      (id) => text === this.#names[id],
-      (id) => text === `@${id}` || text === `${this.#called(id)}@${id}`,
-      (id) => text.toLowerCase() === this.#called(id).toLowerCase(),
-      (id) => this.#arePaths && text === this.drawn(id, Infinity),
-    ];
-    const test = tests.find((test) => ids.some(test));
-    return test ? ids.filter(test) : [];
+    const exact = this.#bearers.get(word) ?? ids.filter((id) => word === this.of(id, Infinity));
+    if (exact.length > 0) return exact;
+    return ids.filter((id) => word.toLowerCase() === this.drawn(id, Infinity).toLowerCase());
   }
 
-  /** @param {Id} id */
-  #called(id) {
-    return this.#names[id] || (this.#labels[id] ?? (this.#hasLabels ? "" : id));
+  /**
+   * What the file links a node by.
+   * @param {Id} id
+   */
+  #label(id) {
+    return this.#labels ? (this.#labels[id] ?? "") : id;
   }
 }
 

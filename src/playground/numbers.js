@@ -2,13 +2,13 @@
 
 /** @typedef {string | number | bigint} Integer */
 
-const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 20 });
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
 /** @param {Integer} points */
 export function exact(points, decimals = 0) {
-  // A string is formatted without rounding.
-  return whole.format(/** @type {Intl.StringNumericLiteral} */ (`${points}e-${decimals}`));
+  const unit = 10n ** BigInt(decimals);
+  const whole = (BigInt(points) / unit).toLocaleString("en");
+  return decimals ? `${whole}.${String(BigInt(points) % unit).padStart(decimals, "0")}` : whole;
 }
 
 /**
@@ -16,7 +16,7 @@ export function exact(points, decimals = 0) {
  * @param {Integer} points
  */
 export function brief(points, decimals = 0) {
-  const digits = exact(points, decimals).replaceAll(",", "");
+  const digits = exact(points, decimals).replace(/,|\.0*$|(?<=\.\d+)0+$/g, "");
   if (digits.length <= 5) return digits;
   return Number(digits) < 1e15 ? compact.format(Number(digits)) : Number(digits).toExponential(1);
 }

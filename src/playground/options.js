@@ -38,7 +38,7 @@ export const OPTIONS = new Map([
 ]);
 
 const details = find("options", HTMLDetailsElement);
-/** @type {(name: string, value: string) => void} */
+/** @type {(changes: Options) => void} */
 let set;
 /** @type {{content?: Content, columns: string[], nameColumn?: string}} The last table's header. */
 let table = { columns: [] };
@@ -57,13 +57,13 @@ const fields = [...OPTIONS].map(([name, { label, choices, pattern }]) => {
   return /** @type {HTMLInputElement | HTMLSelectElement} */ (field);
 });
 
-/** @param {(name: string, value: string) => void} onChange Gets an empty value for "not set". */
+/** @param {(changes: Options) => void} onChange Gets an empty value for "not set". */
 export function listen(onChange) {
   set = onChange;
   for (const id of ["options", "columns"]) {
     find(id, HTMLElement).addEventListener("change", ({ target }) => {
       const field = /** @type {HTMLInputElement} */ (target);
-      if (field.reportValidity()) set(field.name, field.value);
+      if (field.reportValidity()) set({ [field.name]: field.value });
     });
   }
 }
@@ -96,7 +96,7 @@ const showValues = whenChanged((/** @type {Options} */ options) => {
     const chip = html("button", { type: "button", "aria-label": `Remove ${text}` }, text);
     onPress(chip, () => {
       details.querySelector("summary")?.focus({ preventScroll: true });
-      set(name, "");
+      set({ [name]: "" });
     });
     return chip;
   });
@@ -113,6 +113,40 @@ export function pointOut(message) {
     field.classList.toggle("advised", isAdvised);
     if (isAdvised) details.open = true;
   }
+}
+
+/** Flags with their values, such as `--left-column 2 --right-column 3`. */
+const ADVICE = /((?:--[a-z-]+ (?:[.,]|\S*[^\s.,:;)]) ?)+)(?<! )/;
+
+/**
+ * A message of the service's, in which advice that needs no further choice is a button.
+ * @param {string} message
+ */
+export function withButtons(message) {
+  return message.split(ADVICE).map((part, index) => {
+    const changes = index % 2 === 1 && follow(part);
+    if (!changes) return part;
+    const button = html("button", { type: "button", title: "Read the tree this way" }, part);
+    onPress(button, () => set(changes));
+    return button;
+  });
+}
+
+/**
+ * @param {string} advice
+ * @returns {Options | undefined} Nothing where the word after a flag is not surely its value.
+ */
+function follow(advice) {
+  /** @type {Options} */
+  const changes = {};
+  for (const [, word = "", value = ""] of advice.matchAll(/--(\S+) (\S+)/g)) {
+    const name = word.replace("-", "_");
+    const option = OPTIONS.get(name);
+    const isValue = option?.choices?.includes(value) ?? /^(-?[\d,]+|null)$/.test(value);
+    if (!option || !isValue) return undefined;
+    changes[name] = value;
+  }
+  return changes;
 }
 
 /** @type {(id: string, none: string, columns: string[], chosen?: string) => void} */

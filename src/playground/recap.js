@@ -46,7 +46,8 @@ export function show({ viewed }, { board, game, review, reviewError, isWaiting }
   if (review) write("tally", tally(review));
   else if (reviewError) write("tally", reviewError.message);
   else if (!game || isWaiting) write("tally", "");
-  else if (game.history.length === 0) write("tally", "Each move will be graded here.");
+  else if (game.history.length === 0)
+    write("tally", "Each move is graded here. Pick one to see what was best.");
   else write("tally", "With hints off, it waits for the end of the game.");
 }
 

@@ -50,11 +50,9 @@ export function fresh(source, { side, hints } = { side: "both", hints: true }) {
  * @returns {Setup}
  */
 export function withSource(setup, source) {
-  const { content, options } = setup.source;
-  if (!isSameContent(content, source.content)) return fresh(source, setup);
-  const names = Object.keys({ ...options, ...source.options });
-  const changed = names.filter((name) => options[name] !== source.options[name]);
-  if (changed.length === 0) return { ...setup, draft: undefined };
+  if (isSameSource(setup.source, source)) return { ...setup, draft: undefined };
+  if (!isSameContent(setup.source.content, source.content)) return fresh(source, setup);
+  const changed = differences(setup.source.options, source.options);
   if (!changed.every((name) => KEEP_THE_NODES.includes(name))) return fresh(source, setup);
   const keepsWeights = changed.every((name) => name === "name_column");
   const edits = keepsWeights ? setup.edits : { blocked: setup.edits.blocked };
@@ -70,8 +68,7 @@ const KEEP_THE_NODES = ["name_column", "weight_column", "decimal_mark"];
  * @returns {Setup}
  */
 export function withDraft(setup, draft) {
-  const isUnchanged = isSameContent(setup.source.content, draft.content);
-  return { ...setup, draft: isUnchanged ? undefined : draft };
+  return { ...setup, draft: isSameSource(setup.source, draft) ? undefined : draft };
 }
 
 /**
@@ -98,3 +95,10 @@ export function isLost({ text, data }) {
 
 /** @type {(a: Content, b: Content) => boolean} */
 export const isSameContent = (a, b) => a.text === b.text && a.data === b.data;
+
+/** @type {(a: Source, b: Source) => boolean} */
+export const isSameSource = (a, b) =>
+  isSameContent(a.content, b.content) && differences(a.options, b.options).length === 0;
+
+/** @type {(a: Options, b: Options) => string[]} */
+const differences = (a, b) => Object.keys({ ...a, ...b }).filter((name) => a[name] !== b[name]);

@@ -56,7 +56,7 @@ export function show(setup, answers, drawn, hints) {
   classList.toggle("stale", !position);
   classList.toggle("waiting", !position && isWaiting);
   classList.toggle("gone", !position && !lingers);
-  find("view", HTMLElement).inert = !board && !isWaiting;
+  find("view", HTMLElement).inert = error instanceof Refusal || (!board && !isWaiting);
 
   if (position) {
     say(judgment(setup, answers, position, hints));
@@ -121,7 +121,10 @@ function absence({ source, draft }, { board, error }) {
     return { headline: "No answer yet", reason: error.message, button };
   }
   if (board) return { headline: "This cannot be played", reason: error.message };
-  return { headline: "No tree to show", reason: "The message under Tree says why." };
+  return {
+    headline: "No tree to show",
+    reason: "It could not be read. The reason is under its text.",
+  };
 }
 
 const showPosition = whenChanged(

@@ -22,8 +22,6 @@ export class Timeline {
   /** @type {Setup[]} */
   #steps = [];
   #cursor = 0;
-  /** The last step that the browser has an entry for. */
-  #entered = 0;
   /** @type {(() => void) | undefined} Set while the browser is on its way to an entry. */
   #arrive;
   #onChange;
@@ -36,7 +34,6 @@ export class Timeline {
       this.#id = saved.id;
       this.#steps = saved.steps;
       this.#cursor = entry.step;
-      this.#entered = saved.steps.length - 1;
     } else {
       this.#begin();
     }
@@ -70,7 +67,6 @@ export class Timeline {
    * @param {Setup} setup
    */
   push(setup) {
-    this.#entered = Math.min(this.#entered, this.#cursor);
     this.#append(setup);
     this.#changed(true);
   }
@@ -112,48 +108,47 @@ export class Timeline {
     this.#id = Math.random();
     this.#steps = [isLost ? fresh({ content: {}, options: {} }) : link.decode(location.hash)];
     this.#cursor = 0;
-    this.#entered = 0;
     this.#mark(0);
   }
 
   /** After Back, Forward, or an address that was typed in. */
   #followBrowser() {
     const entry = currentEntry();
-    if (!entry) {
-      this.#append(link.decode(location.hash));
-      this.#entered = this.#cursor;
-      this.#mark(this.#cursor);
-    } else if (entry.timeline === this.#id && entry.step in this.#steps) {
+    if (entry && entry.timeline !== this.#id) {
+      this.#begin();
+    } else if (entry && entry.step in this.#steps) {
       this.#cursor = entry.step;
     } else {
-      this.#begin();
+      // The same address again makes no new entry.
+      if (location.href !== this.#address(this.#cursor)) this.#append(link.decode(location.hash));
+      this.#mark(this.#cursor);
     }
     this.#changed(true);
   }
 
-  /** Brings the browser to the current step's entry, and makes the entries that it lacks. */
+  /** Brings the browser to the current step. It never goes forward, where another site may be. */
   async #mirror() {
     if (this.#arrive) return;
     let step = currentEntry()?.step ?? 0;
-    while (step !== Math.min(this.#cursor, this.#entered)) {
-      const target = Math.min(this.#cursor, this.#entered);
-      await this.#travel(target - step);
-      step = target;
+    while (step > this.#cursor) {
+      const distance = step - this.#cursor;
+      await this.#goBack(distance);
+      step -= distance;
     }
     this.#mark(step);
-    while (this.#entered < this.#cursor) {
-      this.#entered += 1;
-      history.pushState(this.#entry(this.#entered), "", this.#address(this.#entered));
+    while (step < this.#cursor) {
+      step += 1;
+      history.pushState(this.#entry(step), "", this.#address(step));
     }
   }
 
   /** @param {number} distance */
-  async #travel(distance) {
+  async #goBack(distance) {
     let timer = 0;
     await new Promise((resolve) => {
       this.#arrive = () => resolve(undefined);
       timer = setTimeout(this.#arrive, TRAVEL_TIME);
-      history.go(distance);
+      history.go(-distance);
     });
     clearTimeout(timer);
     this.#arrive = undefined;

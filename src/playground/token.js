@@ -55,6 +55,11 @@ function wrap(name) {
 /** @param {string} text */
 const tagWidth = (text) => 10 + 6.6 * text.length;
 
+/** @type {(board: Board, id: Id) => string} */
+function weightTag(board, id) {
+  return board.weight(id) === board.unit ? "" : `×${brief(board.weight(id), board.decimals)}`;
+}
+
 /**
  * The room that the nodes need, whatever scores are shown under them.
  * @param {Board} board
@@ -67,10 +72,10 @@ export function room(board) {
   );
   const least = Math.max(...splits.map(tagWidth)) + GAP;
   const sizes = new Map(board.tree.nodes.map(({ id }) => [id, measure(board, id)]));
-  const gap = board.isWeighted ? 7 * GAP : 3 * GAP;
+  const gap = (/** @type {Id} */ id) => tagWidth(weightTag(board, id)) + GAP;
   const tallest = Math.max(...[...sizes.values()].map(({ height }) => height));
   return {
-    widthOf: (/** @type {Id} */ id) => Math.max(least, (sizes.get(id)?.width ?? 0) + gap),
+    widthOf: (/** @type {Id} */ id) => Math.max(least, (sizes.get(id)?.width ?? 0) + gap(id)),
     levelHeight: tallest + 2 * TAG_HEIGHT + 2 * GAP,
   };
 }
@@ -95,8 +100,7 @@ export function token({ position, hints, played }, id, isTight) {
   );
   const parts = [shape("cursor", 8), shape("body", 0), svg("text", { class: "name" }, ...rows)];
   const classes = ["node", `player-${player ?? 0}`];
-  const key = board.names.key(id);
-  const facts = [board.names.of(id, 200) + (key ? ` (${key})` : "")];
+  const facts = [board.names.inFull(id, 200)];
   if (board.blocked.has(id)) {
     classes.push("blocked");
     facts.push("blocked");
@@ -127,10 +131,11 @@ export function token({ position, hints, played }, id, isTight) {
   if (isBest) parts.push(tag("best", id === played ? "★ played" : "★ best", above, -1));
   else if (id === played) parts.push(tag("played", "played", above, -1));
   if (id === history.at(-1) && evaluation.toMove) parts.push(tag("last", "last", below, 1));
-  if (weight !== board.unit) {
+  const worth = weightTag(board, id);
+  if (worth) {
     facts.push(count(weight, "point", board.decimals));
-    const corner = { x: width / 2 + 4, y: -height / 2 + 2 };
-    parts.push(tag("weight", `×${brief(weight, board.decimals)}`, corner, 0));
+    const corner = { x: (width + tagWidth(worth)) / 2 - 12, y: -height / 2 + 1 };
+    parts.push(tag("weight", worth, corner, 0));
   }
   const attributes = { id: `node-${id}`, class: classes.join(" "), role: "img" };
   return svg("g", attributes, svg("title", {}, facts.join(", ")), ...parts);

@@ -84,6 +84,13 @@ visit("the history outlasts a visit to another page", async (user, page) => {
   await user.go("Back");
   await user.go("Back");
   await isKept();
+
+  // Now the other page is what lies ahead, and Redo must not lead there.
+  await page.goto(`${server.url}playground/icon.svg`);
+  await user.go("Back");
+  await user.press("Redo");
+  await user.expectMoves("");
+  await user.sees({ headline: "A draw, 6 to 6" });
 });
 
 visit("Undo reaches further back than the browser remembers", async (user, page) => {
@@ -118,6 +125,7 @@ visit("Undo takes back a block, and the moves that it cut off return", async (us
 visit("Restart and Replay go from the position that was loaded", async (user) => {
   await user.choose("Blue");
   await user.playOut(2);
+  await user.press("Restart");
   await user.press("Restart");
   await user.sees({ headline: "Blue wins 8 to 3", last: "Orange claimed node 3.", "score-2": "0" });
   await user.press("Undo");

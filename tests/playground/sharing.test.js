@@ -33,6 +33,10 @@ visit(
 visit("a link typed into the open tab is followed", async (user, page) => {
   await page.goto(`${server.url}#tree=[1,2,3]&moves=2`);
   await user.until("#headline", "Blue wins 2 to 1");
+  await page.evaluate(() => location.assign(location.href));
+  await user.press("Undo");
+  await user.sees({ headline: "Blue wins 8 to 3" });
+  await user.expectMoves("3");
 });
 
 visit("a damaged link says so, and leaves a page that works", async (user) => {

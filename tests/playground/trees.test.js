@@ -18,9 +18,11 @@ visit("text that reads two ways opens the option that settles it", async (user, 
 
   await user.paste("3 2\n0 1\n0 2");
   await user.sees({ error: /--header/ });
-  await page.getByLabel("--header").selectOption("no");
-  await settle(page);
+  await user.press("--header no");
   assert.equal(await user.nodes(), "0 1 2 3");
+  await user.paste("1 2 3\n2 4 5");
+  await user.press("--left-column 2 --right-column 3");
+  assert.equal(await user.nodes(), "1 2 3 4 5");
 });
 
 visit("every sample loads, and its options leave with it", async (user, page) => {
