@@ -147,7 +147,9 @@ function pickByName(event) {
 
 /** @param {number | undefined} viewed */
 function view(viewed) {
-  timeline.amend({ ...timeline.current, viewed, picks: [], isReplaying: false }, true);
+  const setup = timeline.current;
+  // A click that waits was meant for the position that it was made on.
+  if (setup.picks.length === 0) timeline.amend({ ...setup, viewed, isReplaying: false }, true);
 }
 
 /** @param {Id[] | undefined} start */
@@ -157,7 +159,8 @@ function startOver(start) {
   const moves = start ?? analysis.of(setup).board?.reading.moves;
   const next = withMoves({ ...setup, start }, moves);
   // Undo would seem to do nothing.
-  if (String(moves) === String(setup.moves)) timeline.amend(next, true);
+  const isThere = String(moves) === String(setup.moves) && setup.picks.length === 0;
+  if (isThere) timeline.amend(next, true);
   else act(next);
 }
 
@@ -206,7 +209,13 @@ input.listen({
   type: (draft) => act(withDraft(timeline.current, draft)),
   load,
 });
-summary.listen({ claim: (id) => pick(id, "claim"), analyze: input.analyze, retry, view });
+summary.listen({
+  claim: (id) => pick(id, "claim"),
+  analyze: input.analyze,
+  dropEdits: () => act({ ...timeline.current, edits: {} }),
+  retry,
+  view,
+});
 recap.listen({ view, retry });
 
 hints.addEventListener("change", () =>

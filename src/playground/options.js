@@ -2,7 +2,7 @@
 
 /** @import { Reading } from "./board.js" */
 /** @import { Content, Options } from "./setup.js" */
-import { find, html, onPress, whenChanged } from "./dom.js";
+import { find, html, onPress, rove, whenChanged } from "./dom.js";
 
 /** Each format, as a sentence calls it. */
 export const FORMATS = new Map([
@@ -60,6 +60,7 @@ const fields = [...OPTIONS].map(([name, { label, choices, pattern }]) => {
 /** @param {(changes: Options) => void} onChange Gets an empty value for "not set". */
 export function listen(onChange) {
   set = onChange;
+  rove(find("in-force", HTMLElement));
   for (const id of ["options", "columns"]) {
     find(id, HTMLElement).addEventListener("change", ({ target }) => {
       const field = /** @type {HTMLInputElement} */ (target);

@@ -26,6 +26,10 @@ export function settle(setup, { board, game, position }) {
     // A link to a finished game is no place to start from.
     if (setup.start === setup.moves) return { next: { ...setup, start: undefined } };
   }
+  // It was picked from the review of a longer game, while that was still on screen.
+  if (game && setup.viewed !== undefined && setup.viewed >= game.history.length) {
+    return { next: { ...setup, viewed: undefined } };
+  }
   const [pick, ...picks] = setup.picks;
   const change = pick && judge(pick, setup, board, position);
   if (!change) return undefined;

@@ -17,6 +17,7 @@ import { decision, lesson, OUTCOMES, PLAYERS, result, verdict } from "./words.js
  * @typedef {object} Actions
  * @property {(id: Id) => void} claim
  * @property {() => void} analyze
+ * @property {() => void} dropEdits
  * @property {() => void} retry
  * @property {(turn: number | undefined) => void} view
  *
@@ -105,7 +106,7 @@ function judgment({ viewed }, { review }, position, hints) {
 }
 
 /** @type {(setup: Setup, answers: Answers) => Message} */
-function absence({ source, draft }, { board, error }) {
+function absence({ source, draft, edits }, { board, error }) {
   if (draft) {
     const button = { label: "Analyze it", action: actions.analyze };
     return { headline: "Not analyzed yet", reason: "The tree's text has changed.", button };
@@ -120,7 +121,11 @@ function absence({ source, draft }, { board, error }) {
     const button = { label: "Try again", action: actions.retry };
     return { headline: "No answer yet", reason: error.message, button };
   }
-  if (board) return { headline: "This cannot be played", reason: error.message };
+  if (board) {
+    const isEdited = edits.blocked ?? edits.weights;
+    const button = isEdited && { label: "Drop the blocks and weights", action: actions.dropEdits };
+    return { headline: "This cannot be played", reason: error.message, button };
+  }
   return {
     headline: "No tree to show",
     reason: "It could not be read. The reason is under its text.",

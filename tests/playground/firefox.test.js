@@ -1,38 +1,77 @@
+/** @file A stock Firefox, which Playwright cannot drive, through Puppeteer's WebDriver BiDi. */
+
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { launchFirefox } from "./support.js";
-import { server, Visitor } from "./visitor.js";
+import puppeteer from "puppeteer-core";
+import { onPath, serve } from "./support.js";
+
+/** The limit is there to end a hang, not to time anything. */
+const PATIENCE = 120_000;
+
+function launch() {
+  return puppeteer.launch({
+    browser: "firefox",
+    executablePath: onPath("firefox-esr"),
+    timeout: PATIENCE,
+    defaultViewport: { width: 1280, height: 800 },
+    extraPrefsFirefox: {
+      "network.captive-portal-service.enabled": false,
+      "network.connectivity-service.enabled": false,
+      // The test needs no host names, so whatever else Firefox would fetch goes nowhere.
+      "network.dns.disabled": true,
+      "network.proxy.type": 0,
+      "network.trr.mode": 5,
+    },
+  });
+}
+
+/** Waits until no answer is due and the elements, by id, have these texts. */
+function until(page, texts) {
+  const hasTexts = (texts) =>
+    document.body.ariaBusy === "false" &&
+    Object.entries(texts).every(([id, text]) => document.getElementById(id).textContent === text);
+  return page.waitForFunction(hasTexts, { timeout: PATIENCE }, texts);
+}
 
 test("Firefox plays a whole game, walks its history and opens its link", async (t) => {
-  const browser = await launchFirefox();
-  t.after(() => browser.close());
-  const context = await browser.newContext({ viewport: { width: 1280, height: 800 } });
-  context.setDefaultTimeout(120_000);
+  const [server, browser] = await Promise.all([serve(), launch()]);
+  t.after(() => Promise.all([browser.close(), server.stop()]));
   const faults = [];
-  context.on("weberror", (event) => faults.push(event.error().stack));
-  const user = await new Visitor(context, faults).follow(server.url);
+  const open = async (url) => {
+    const page = await browser.newPage();
+    page.on("pageerror", (error) => faults.push(error.message));
+    await page.goto(url, { timeout: PATIENCE });
+    return page;
+  };
 
-  await user.sample("A company, weighted");
-  await user.choose("Block");
-  await user.click(1);
-  await user.choose("Claim");
-  await user.choose("Orange");
-  await user.playOut(1);
-  const ending = { headline: "Orange has won 22 points to 21", tally: "9 moves, no mistakes" };
-  await user.sees({ ...ending, badge: "Game over" });
-  const link = await user.page.evaluate(() => location.href);
+  const page = await open(server.url);
+  await until(page, { headline: "Blue wins 8 to 3" });
+  await page.click("#side [value='2']");
+  for (const [moves, id] of [2, 4, 5, 8, 9, 10, 11].entries()) {
+    await until(page, { "turn-2": "to move", "score-2": String(moves) });
+    await page.click(`#node-${id} .name`);
+  }
+  const ending = {
+    headline: "Blue has won 7 to 4",
+    badge: "Game over",
+    tally: "11 moves, 1 blunder, 1 mistake",
+  };
+  await until(page, ending);
+  const link = await page.evaluate(() => location.href);
 
-  await user.sample("A draw");
-  await user.go("reload");
-  await user.page.evaluate(() => history.back());
-  await user.until("#tally", ending.tally);
-  await user.press("Redo");
-  await user.sees({ headline: "A draw, 6 to 6" });
+  await page.select("#samples", "A draw");
+  await until(page, { headline: "A draw, 6 to 6" });
+  await page.reload({ timeout: PATIENCE });
+  await until(page, { headline: "A draw, 6 to 6" });
+  await page.evaluate(() => history.back());
+  await until(page, ending);
+  await page.click("#undo");
+  await until(page, { badge: "", "score-2": "6" });
 
-  const friend = await user.follow(link);
-  await friend.sees({ ...ending, opponent: "against the engine", "in-force": "Weights: people" });
-  assert.equal(await friend.nodes(".blocked"), "1");
-  await friend.press("Move 1, Orange, Platform, best");
-  await friend.sees({ badge: "Before move 1" });
+  const friend = await open(link);
+  await until(friend, { ...ending, opponent: "against the engine" });
+  await friend.click("#turns .mistake");
+  await until(friend, { badge: "Before move 2", headline: "Blue wins 8 to 3" });
+  assert.equal(await friend.$eval(".node:has(.played)", ({ id }) => id), "node-2");
   assert.deepEqual(faults, []);
 });

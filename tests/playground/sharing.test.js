@@ -65,6 +65,8 @@ visit("a damaged link says so, and leaves a page that works", async (user) => {
   await friend.page.goto(`${server.url}#tree=[1,2]&blocked=7`);
   await friend.until("#headline", "This cannot be played");
   await friend.sees({ reason: /^Node 7 is blocked, but/ });
+  await friend.press("Drop the blocks and weights");
+  await friend.sees({ headline: "A draw, 1 to 1" });
 });
 
 visit("links that the first release made open as they did there", async (user) => {

@@ -7,7 +7,7 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import { chromium, firefox } from "playwright-core";
+import { chromium } from "playwright-core";
 
 /** Runs `treegame serve` on a free port. */
 export async function serve(flags = [], env = {}) {
@@ -28,7 +28,7 @@ export async function serve(flags = [], env = {}) {
   return { address, url: `http://${address}/`, greeting, stop };
 }
 
-function onPath(program) {
+export function onPath(program) {
   const places = process.env.PATH.split(delimiter).map((folder) => join(folder, program));
   const place = places.find(existsSync);
   assert(place, `${program} is not on PATH`);
@@ -39,25 +39,6 @@ function onPath(program) {
 export function launch() {
   const args = ["--disable-gpu", "--disable-quic"];
   return chromium.launch({ executablePath: onPath("chromium"), args });
-}
-
-/** A stock Firefox, driven through WebDriver BiDi. */
-export function launchFirefox() {
-  return firefox.launch({
-    channel: "moz-firefox",
-    executablePath: onPath("firefox-esr"),
-    // Makes it honor `services.settings.server`, so that it fetches no remote settings.
-    env: { ...process.env, MOZ_REMOTE_SETTINGS_DEVTOOLS: "1" },
-    firefoxUserPrefs: {
-      "network.captive-portal-service.enabled": false,
-      "network.connectivity-service.enabled": false,
-      // Any name that it still looks up is this machine's, and no proxy carries the request further.
-      "network.dns.forceResolve": "127.0.0.1",
-      "network.proxy.type": 0,
-      "network.trr.mode": 5,
-      "services.settings.server": "data:,#remote-settings-dummy/v1",
-    },
-  });
 }
 
 /** Waits until no answer is due and the drawing has caught up. */

@@ -10,14 +10,13 @@ const PATIENCE = 120_000;
 export let server;
 let browser;
 before(async () => {
-  server = await serve();
+  [server, browser] = await Promise.all([serve(), launch()]);
 });
-after(() => Promise.all([browser?.close(), server.stop()]));
+after(() => Promise.all([browser.close(), server.stop()]));
 
 /** A test that starts on the page's bare address. `options` are the browser context's. */
 export function visit(name, body, options = {}) {
   test(name, async (t) => {
-    browser ??= await launch();
     const context = await browser.newContext({
       viewport: { width: 1280, height: 800 },
       permissions: ["clipboard-read", "clipboard-write"],
@@ -42,7 +41,7 @@ export function visit(name, body, options = {}) {
   });
 }
 
-export class Visitor {
+class Visitor {
   constructor(context, faults) {
     this.context = context;
     this.faults = faults;

@@ -1,0 +1,135 @@
+/** @file Columns, names, decimals, and the formats that have them. */
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { brief, exact, toPoints } from "../../src/playground/numbers.js";
+import { settle } from "./support.js";
+import { server, visit } from "./visitor.js";
+
+const LABORATORY = "Laboratory for Applied Superconductivity and Cryogenics";
+const STAFF = `id,parent,Name,city,budget
+1,,Ann,Oslo,10.50
+2,1,Bo,Lima,"1,200.25"
+3,1,Bo,Pune,900
+4,2,${LABORATORY},Kobe,0.05
+5,2,3,Graz,`;
+
+async function chooseColumn(user, label, column) {
+  await user.page.getByLabel(label).selectOption(column);
+  await settle(user.page);
+}
+
+visit("a table's names are shown whole, and can be typed as moves", async (user) => {
+  await user.paste(STAFF);
+  assert.deepEqual(await user.texts(".name"), ["Ann", "Bo", "Bo", LABORATORY, "3"]);
+  assert.match(await user.describe(1), /^Ann \(1\), /);
+  await user.sees({ reason: /balance point, is “Bo@2”/, moves: new RegExp(LABORATORY) });
+
+  await user.name("Bo");
+  await user.sees({ notice: "2 nodes are called that: type one of Bo@2, Bo@3." });
+  await user.name("Cy");
+  await user.sees({ notice: "No node is called “Cy”." });
+  await user.name("Bo@2");
+  await user.name("3");
+  await user.name(LABORATORY.toUpperCase());
+  assert.equal(await user.history(), "2,3,4", "an id wins over a name");
+});
+
+visit("columns are offered for scoring and naming, and the game is kept", async (user, page) => {
+  assert(await page.isHidden("#columns"));
+  await user.paste(STAFF);
+  await user.click(1);
+  assert.deepEqual(await user.texts("#name-by option"), ["Name", "id", "parent", "city", "budget"]);
+  await chooseColumn(user, "Name nodes by", "city");
+  await user.sees({ last: "Orange claimed “Oslo”.", "in-force": "Names: city" });
+
+  await chooseColumn(user, "Score nodes by", "city");
+  await user.sees({ error: /Oslo/, headline: "No tree to show" });
+  await chooseColumn(user, "Score nodes by", "budget");
+  await user.sees({ headline: "Blue wins 1,201.30 points to 910.50", "score-1": "10.50" });
+  const friend = await user.follow(await user.copy("link"));
+  await friend.sees({ reason: /of 1,201.30 of the 2,111.80 points, and “Lima” takes it/ });
+});
+
+visit("weights with decimals are shown and set in the file's unit", async (user, page) => {
+  await user.paste(STAFF);
+  await chooseColumn(user, "Score nodes by", "budget");
+  assert.deepEqual(await user.texts(".weight"), ["×10.5", "×1.2K", "×900", "×0.05"]);
+  await user.choose("Set weight");
+  await page.fill("#weight", "2,000.1");
+  await user.click(5);
+  assert.match(await user.describe(5), /, 2,000.10 points$/);
+  await user.sees({ headline: "Orange wins 2,110.80 points to 2,000.10" });
+  await page.fill("#weight", "0.125");
+  await user.click(5);
+  await user.sees({ notice: "A weight here is 0 or more, with up to 2 decimals." });
+});
+
+test("numbers are written and read exactly", () => {
+  assert.equal(exact("9223372036854775807", 2), "92,233,720,368,547,758.07");
+  assert.deepEqual(
+    [brief(100), brief(100, 2), brief(10500, 2), brief(1050, 3)],
+    ["100", "1", "105", "1.05"],
+  );
+  const typed = [
+    " 7 ",
+    "1,250.5",
+    ".25",
+    "3.500",
+    "1.",
+    "0.125",
+    "1,5",
+    "0,125",
+    "-1",
+    "1e3",
+    ".",
+    "",
+  ];
+  assert.deepEqual(
+    typed.map((text) => toPoints(text, 2)),
+    [700n, 125050n, 25n, 350n, 100n, ...Array(7).fill(undefined)],
+  );
+});
+
+visit("several roots are joined by the option that the error points to", async (user, page) => {
+  await user.paste("id,parent\nFood,\nTea,Food\nRice,Food\nBeans,Food\nToys,");
+  await user.sees({ error: /--roots/ });
+  await page.selectOption(".advised[name=roots]", "apart");
+  await settle(page);
+  await user.sees({ headline: "Orange wins 3 to 1", notes: /^6 nodes, read as a table\n.*roots/ });
+  assert.equal(await page.locator(".blocked").count(), 1);
+});
+
+visit(
+  "paths are drawn by their last part, and outlines and parents are read",
+  async (user, page) => {
+    await user.paste("app\napp/src\napp/src/a.js\napp/src/.env\napp/readme");
+    await user.sees({ notes: /^5 nodes, read as paths/, reason: /balance point, is “app\/src”/ });
+    assert.deepEqual((await user.texts(".name")).sort(), [".env", "a.js", "app", "readme", "src"]);
+    await user.name("a.js");
+    await user.sees({ last: "Orange claimed “app/src/a.js”." });
+
+    await user.paste("- Home\n  - Garden\n    - Tools\n  - Bath");
+    await user.sees({ notes: /^4 nodes, read as an outline/ });
+    await page.goto(`${server.url}#tree=[-1,0,1,1]&format=parents`);
+    await user.until("#notes", "4 nodes, read as an array of parents");
+  },
+);
+
+visit("every reading option and every format has its field", async (user, page) => {
+  const schema = readFileSync(
+    new URL("../../proto/treegame/v1/treegame.proto", import.meta.url),
+    "utf8",
+  );
+  const fields = /^message ParseOptions \{.*?^\}/ms.exec(schema)[0].match(/\w+(?= = \d+;)/g);
+  const offered = await page.$$eval("#options [name]", (all) => all.map(({ name }) => name));
+  assert.deepEqual(offered.sort(), fields.sort());
+
+  const friend = await user.follow(`${server.url}#tree=[1]&format=unknown`);
+  const formats = /choose from (.*)\./.exec(await friend.page.textContent("#error"))[1].split(", ");
+  assert.deepEqual(
+    (await user.texts("[name=format] option")).sort(),
+    ["detect", ...formats].sort(),
+  );
+});
