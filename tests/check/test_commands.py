@@ -55,7 +55,7 @@ def test_shrinking_goes_below_the_first_case_that_failed(checker):
 @pytest.mark.parametrize("habit", ["pass", HOLD_BACK])
 @pytest.mark.parametrize(
     ("fault", "failure"),
-    [("os.write(2, b'ouch'); os.abort()", "crash"), ("time.sleep(600)", "timeout")],
+    [("os.write(2, b'ouch'); os.kill(os.getpid(), 9)", "crash"), ("time.sleep(600)", "timeout")],
 )
 def test_a_buffer_does_not_hide_which_case_is_at_fault(checker, habit, fault, failure):
     script = f"if n == 7 and root.count(None) == 6: {fault}\n{habit}"
@@ -70,11 +70,18 @@ def test_a_program_that_is_slow_and_holds_back_its_answers_passes(checker):
     assert checker.verdict(*bot(slow, "open", "--timeout", "3"))["passed"]
 
 
-@pytest.mark.parametrize("fault", ["answer = 0", "os.abort()"])
+@pytest.mark.parametrize("fault", ["answer = 0", "os.kill(os.getpid(), 9)"])
 def test_a_failure_after_others_lists_no_more_of_them_than_it_needs(checker, fault):
     script = f"if count == 7: {fault}"
     assert len(checker.verdict(*bot(script, "open"))["after"]) == 7
     assert "fails only after others" in checker.run(*bot(script, "open"))[1]
+
+
+def test_the_one_earlier_case_that_matters_is_found_among_thousands(checker):
+    script = "if n == 5 and None not in root: met = 1\nif n == 9 and 'met' in dir(): answer = 0"
+    verdict = checker.verdict(*bot(script, "open"))
+    assert [(case["n"], None in case["root"]) for case in verdict["after"]] == [(5, False)]
+    assert verdict["case"]["n"] == 9
 
 
 def test_a_failure_that_does_not_repeat_is_called_that(checker, tmp_path):

@@ -235,6 +235,25 @@ def test_a_class_gets_a_line_each_and_the_worst_status(checker):
     assert "It printed:\n  \\u001b[2J\n" in checker.run("bo.py")[1]
 
 
+def test_the_drawing_keeps_wide_labels_and_lone_children_apart(checker):
+    text = edit("js", "Math.max(...sides,", "Math.max([...sides].sort()[1],")
+    out = checker.run(checker.save("mine.js", text))[1]
+    assert out.split("\n\n")[1:4] == [
+        "[1,2,3,null,4,5,null,null,6,null,null,7,null,8,9,10,11,12,null,13]\n13\n1",
+        """\
+  ┌───────────────────────[1]───┐
+  2─┐                         ┌─3
+    4───────────────────┐     5
+                 ┌──────6
+            ┌────7────┐
+          ┌─8──┐    ┌─9
+       ┌─10   11   12
+      13""",
+        "Nodes in the branches of 1: left 10, right 2, above 0.\n"
+        "The answer is true: the best reply, 2, takes the largest and wins, 10 to 3.",
+    ]
+
+
 def test_the_manual_shows_what_its_example_gives(checker):
     name = checker.save("wrong.py", (ROOT / "examples/solutions/wrong.py").read_text())
     status, out, _ = checker.run(name)

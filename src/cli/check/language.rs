@@ -24,7 +24,7 @@ const JAVA_IMPORTS: &str = "import java.io.*; import java.math.*; import java.ut
 /// These start it quickly, and keep it from leaving a file when it is killed.
 const JVM_FLAGS: [&str; 3] = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"];
 
-/// Where the compiler has them, these name the line of a null pointer or a bad index.
+/// Where the compiler has them, these stop at a null pointer or a bad index, and say which it was.
 const CPP_FLAGS: &[&str] =
     &["-std=c++2b", "-fsanitize=undefined", "-fno-sanitize-recover=all", "-D_GLIBCXX_ASSERTIONS"];
 const OLDER_CPP_FLAGS: &[&str] = &["-std=c++17"];

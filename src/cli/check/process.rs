@@ -80,13 +80,12 @@ impl Process {
             if now >= self.next_poll {
                 self.next_poll = now + POLL;
                 ensure!(interrupt::status().is_none(), "interrupted");
-                let status = self.child.try_wait()?;
-                if status.is_some() {
+                if self.child.try_wait()?.is_some() {
                     // They would hold the pipes open.
                     self.kill();
                 }
                 if now >= deadline {
-                    return Ok(status.map_or(Event::TimedOut, Event::Ended));
+                    return Ok(Event::TimedOut);
                 }
             }
             match self.output.recv_timeout(POLL) {

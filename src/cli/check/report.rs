@@ -193,7 +193,7 @@ impl Verdict<'_> {
         let hub = case.values[hub];
         writeln!(
             out,
-            "\nThe branches of {hub} hold {left} (left), {right} (right) and {above} (parent)."
+            "\nNodes in the branches of {hub}: left {left}, right {right}, above {above}."
         )?;
 
         let expected = oracle.expected(self.question);

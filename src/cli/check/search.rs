@@ -21,6 +21,8 @@ const SHRINKING_TIME: Duration = Duration::from_secs(20);
 const PARTS: usize = 16;
 /// How often a failure that seems to need earlier cases must repeat, to rule out chance.
 const REPEATS: usize = 5;
+/// Enough to find the few cases that matter among all of them. Where many matter, more is no help.
+const THINNING_RUNS: usize = 60;
 
 pub(super) struct Failure {
     pub(super) case: Case,
@@ -144,49 +146,56 @@ impl Search<'_> {
     }
 
     /// Cuts cases that fail only together down to the one that fails and those it needs before it.
-    fn shorten(&self, cases: &[Case], mut miss: Miss) -> Result<(Case, Miss, Occasion)> {
-        let began = Instant::now();
-        let mut length = miss.at + 1;
-        if self.may_be_early(&miss) {
-            let mut passing = miss.at;
-            length = cases.len();
-            while passing + 1 < length {
-                let middle = passing.midpoint(length);
-                match self.run(&cases[..middle])? {
-                    Some(found) => (length, miss) = (middle, found),
-                    None => passing = middle,
-                }
-            }
-        }
-        let (mut cases, last) = (cases[..length].to_vec(), cases[length - 1].clone());
-
+    fn shorten(&self, cases: &[Case], miss: Miss) -> Result<(Case, Miss, Occasion)> {
+        let (cases, miss) = self.cut_end(cases, miss)?;
+        let last = cases[cases.len() - 1].clone();
         let repeats = if let Fault::TimedOut(_) = miss.fault { 0 } else { REPEATS };
         for _ in 0..repeats {
             let fails_alone = self.run(slice::from_ref(&last))?.is_some();
-            if fails_alone || self.fails_last(&cases)?.is_none() {
+            if fails_alone || self.fails_last(cases)?.is_none() {
                 return Ok((last, miss, Occasion::Sometimes));
             }
         }
-
-        // Drop ever smaller stretches, short of all that come before the last.
-        let mut stretch = cases.len() / 2;
-        while stretch > 0 {
-            let mut start = 0;
-            while start + stretch < cases.len()
-                && stretch + 1 < cases.len()
-                && began.elapsed() < SHRINKING_TIME
-            {
-                let fewer = [&cases[..start], &cases[start + stretch..]].concat();
-                match self.fails_last(&fewer)? {
-                    Some(found) => (cases, miss) = (fewer, found),
-                    None => start += stretch,
-                }
-            }
-            stretch /= 2;
-        }
-        cases.pop();
-        let occasion = if cases.is_empty() { Occasion::Sometimes } else { Occasion::After(cases) };
+        let (mut earlier, miss) = self.thin_out(cases.to_vec(), miss)?;
+        earlier.pop();
+        let occasion =
+            if earlier.is_empty() { Occasion::Sometimes } else { Occasion::After(earlier) };
         Ok((last, miss, occasion))
+    }
+
+    /// The cases up to the one that goes wrong.
+    fn cut_end<'c>(&self, cases: &'c [Case], mut miss: Miss) -> Result<(&'c [Case], Miss)> {
+        let mut passing = miss.at;
+        let mut failing = if self.may_be_early(&miss) { cases.len() } else { passing + 1 };
+        while passing + 1 < failing {
+            let middle = passing.midpoint(failing);
+            match self.run(&cases[..middle])? {
+                Some(found) => (failing, miss) = (middle, found),
+                None => passing = middle,
+            }
+        }
+        Ok((&cases[..failing], miss))
+    }
+
+    /// Drops ever shorter stretches of the cases before the last, where it fails without them.
+    fn thin_out(&self, mut cases: Vec<Case>, mut miss: Miss) -> Result<(Vec<Case>, Miss)> {
+        let began = Instant::now();
+        let (mut start, mut stretch) = (0, (cases.len() - 1) / 2);
+        for _ in 0..THINNING_RUNS {
+            if start + stretch >= cases.len() {
+                (start, stretch) = (0, stretch / 2);
+            }
+            if stretch == 0 || cases.len() <= 2 || began.elapsed() > SHRINKING_TIME {
+                break;
+            }
+            let fewer = [&cases[..start], &cases[start + stretch..]].concat();
+            match self.fails_last(&fewer)? {
+                Some(found) => (cases, miss) = (fewer, found),
+                None => start += stretch,
+            }
+            stretch = stretch.min(cases.len() / 2);
+        }
+        Ok((cases, miss))
     }
 
     fn fails_last(&self, cases: &[Case]) -> Result<Option<Miss>> {
