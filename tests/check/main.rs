@@ -142,6 +142,22 @@ fn an_endless_request_streams_and_ends_quietly_with_its_reader() {
 }
 
 #[test]
+fn batch_answers_what_generate_writes() {
+    for (question, answer) in [("win", "respond"), ("reply", "respond"), ("open", "open")] {
+        let flags = format!("--count 300 --seed 5 --question {question}");
+        let mut command = treegame();
+        command.arg("generate").args(flags.split(' '));
+        let mut source = command.stdout(Stdio::piped()).spawn().unwrap();
+        let output =
+            treegame().args(["batch", "-"]).stdin(source.stdout.take().unwrap()).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        assert!(source.wait().unwrap().success());
+        let wins = lines(&output).into_iter().map(|line| line[answer]["outcome"] == "OUTCOME_WIN");
+        assert!(wins.eq(generate(&flags).iter().map(|case| margin(case) > 0)));
+    }
+}
+
+#[test]
 fn what_cannot_be_done_is_refused_with_its_cause() {
     for (line, status, cause) in [
         ("generate --nodes 0", 2, "from 1 to 10000000"),
