@@ -53,14 +53,14 @@ fn median(mut times: Vec<Duration>) -> Duration {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
-    let server = Server::start("");
+    // The mistakes on the caterpillar are more than the default answer holds.
+    let server = Server::start("--max-answer-size 64MiB");
     let connection = server.raw().await;
     let rng = &mut Rng::with_seed(1);
-    let caterpillar = Shape::new((1..NODES).map(|node| ((node - 1) & !1, false)));
     let shapes = [
         ("Star", Shape::star(NODES)),
         ("Path", Shape::path(NODES)),
-        ("Caterpillar", caterpillar),
+        ("Caterpillar", Shape::caterpillar(NODES)),
         ("Random binary", Shape::binary(NODES, rng)),
     ];
     println!("A random game of {NODES} moves from the two ends of a tree, with `only_mistakes`.");

@@ -65,10 +65,15 @@ impl<'t> Position<'t> {
             return Err(Error::new(Reason::InvalidPlayers, "players", message));
         }
         let mut position = Self::new(tree, players);
-        for (turn, &id) in history.iter().enumerate() {
-            position.claim(position.legal_move(id, || format!("history[{turn}]"))?);
+        for &id in history {
+            position.claim(position.next_in_history(id)?);
         }
         Ok(position)
+    }
+
+    /// The node that a history's next move names, if it is legal.
+    pub(super) fn next_in_history(&self, id: NodeId) -> Result<NodeIndex, Error> {
+        self.legal_move(id, || format!("history[{}]", self.claims.len()))
     }
 
     pub(super) fn players(&self) -> usize {

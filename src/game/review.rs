@@ -1,6 +1,6 @@
 //! Every move of a game beside the best one: for two players in O(n log n) all told.
 //!
-//! The game is played again once. A first claim is rated among all the free nodes, but there are
+//! The game is played through once. A first claim is rated among all the free nodes, but there are
 //! eight at most. After those a turn needs only its [`Steps`](super::steps::Steps), which two players
 //! have in O(1), and the lowest quiet moves, which [`Frontiers`] keeps at hand.
 
@@ -137,10 +137,12 @@ impl Analyzer {
         mut keep: impl FnMut(Turn) -> Result<(), Error>,
     ) -> Result<Vec<Standing>, Error> {
         let tree = self.tree();
-        meter.pass(tree.len(), Self::RATING_BYTES_PER_NODE + Position::BYTES_PER_NODE)?;
-        meter.pass(history.len().min(tree.len()), 2 * Position::BYTES_PER_CLAIM)?;
-        // A bad move is refused before any search, and also where it is not among the turns.
-        let end = Position::after(tree, options.players, history)?;
+        meter.pass(tree.len(), Self::RATING_BYTES_PER_NODE)?;
+        meter.pass(history.len().min(tree.len()), Position::BYTES_PER_CLAIM)?;
+        if options.players > 2 {
+            // A bad move is refused before any search.
+            Position::after(tree, options.players, history)?;
+        }
         listing::admit(tree, options.max_moves.max(1), &[], meter)?;
         if options.max_moves > 0 || !options.only_mistakes {
             meter.pass(tree.len(), Frontiers::BYTES_PER_NODE)?;
@@ -150,22 +152,23 @@ impl Analyzer {
             options,
             meter,
             judge: Judge::new(self, options.max_work, meter),
-            position: Position::new(tree, options.players),
+            position: Position::after(tree, options.players, &[])?,
             frontiers: Frontiers::default(),
         };
-        for (index, &node) in end.claims().iter().enumerate().take(options.turns.end) {
+        for (index, &id) in history.iter().enumerate() {
             if index % TURNS_PER_SPEND == 0 {
                 meter.spend(TURNS_PER_SPEND.min(history.len()))?;
             }
-            if index >= options.turns.start
+            let node = reviewer.position.next_in_history(id)?;
+            if options.turns.contains(&index)
                 && let Some(turn) = reviewer.turn(node)?
             {
                 keep(turn)?;
             }
             reviewer.position.claim(node);
         }
-        let best = reviewer.judge.best(&end)?;
-        reviewer.judge.standings(&end, best)
+        let best = reviewer.judge.best(&reviewer.position)?;
+        reviewer.judge.standings(&reviewer.position, best)
     }
 }
 
