@@ -43,7 +43,7 @@ pub(super) struct Shortlist<'t, T> {
 
 impl<'t, T: Ranked> Shortlist<'t, T> {
     pub(super) fn new(tree: &'t Tree, limit: usize) -> Self {
-        Self { tree, items: Vec::new(), limit, bar: None }
+        Self { tree, items: Vec::with_capacity(4), limit, bar: None }
     }
 
     #[inline]

@@ -84,6 +84,21 @@ impl<'a> Entries<'a> {
         let is_empty = text[at..].trim_ascii().is_empty();
         Ok(Self { text, at: if is_empty { usize::MAX } else { at } })
     }
+
+    /// The next entry, however it is written.
+    fn any_entry(&mut self) -> Result<(usize, Option<NodeId>), Error> {
+        let (at, rest) = (self.at, &self.text[self.at..]);
+        let entry = &rest[..rest.bytes().position(|byte| byte == b',').unwrap_or(rest.len())];
+        self.at += entry.len() + 1;
+        let at = at + entry.len() - entry.trim_ascii_start().len();
+        match entry.trim_ascii() {
+            "null" => Ok((at, None)),
+            word => word.parse().map(|id| (at, Some(id))).map_err(|_| {
+                let found = quote(word);
+                invalid(self.text, at, &format!("expected a 64-bit integer or null, found {found}"))
+            }),
+        }
+    }
 }
 
 impl Iterator for Entries<'_> {
@@ -91,18 +106,31 @@ impl Iterator for Entries<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        let (at, rest) = (self.at, self.text.get(self.at..)?);
-        let entry = &rest[..rest.bytes().position(|byte| byte == b',').unwrap_or(rest.len())];
-        self.at += entry.len() + 1;
-        let at = at + entry.len() - entry.trim_ascii_start().len();
-        Some(match entry.trim_ascii() {
-            "null" => Ok((at, None)),
-            word => word.parse().map(|id| (at, Some(id))).map_err(|_| {
-                let found = quote(word);
-                invalid(self.text, at, &format!("expected a 64-bit integer or null, found {found}"))
-            }),
-        })
+        let rest = self.text.as_bytes().get(self.at..)?;
+        let at = self.at + usize::from(rest.first() == Some(&b' '));
+        let Some((id, len)) = usual_entry(&self.text.as_bytes()[at..]) else {
+            return Some(self.any_entry());
+        };
+        self.at = at + len;
+        Some(Ok((at, id)))
     }
+}
+
+/// An entry as programs write it, and its length: `null` or up to 18 digits, and then a comma.
+#[inline]
+fn usual_entry(bytes: &[u8]) -> Option<(Option<NodeId>, usize)> {
+    if bytes.starts_with(b"null,") {
+        return Some((None, "null,".len()));
+    }
+    let mut id: u64 = 0;
+    for (digits, &byte) in bytes.iter().take(19).enumerate() {
+        match byte {
+            b'0'..=b'9' => id = 10 * id + u64::from(byte - b'0'),
+            b',' if digits > 0 => return Some((Some(id as NodeId), digits + 1)),
+            _ => break,
+        }
+    }
+    None
 }
 
 fn invalid(text: &str, at: usize, fault: &str) -> Error {

@@ -90,3 +90,20 @@ fn a_deep_tree_with_sparse_ids_is_shared_between_threads() {
     assert_eq!(review.turns.len(), N as usize);
     assert!(review.turns.iter().all(|turn| turn.played == turn.best));
 }
+
+/// Short entries before a comma are read by a quicker way than the rest.
+#[test]
+fn level_order_reads_numbers_of_every_length_in_any_place() {
+    for digits in 1..=21 {
+        let nines = "9".repeat(digits);
+        for text in ["[N,1]", "[1,N]", "[1, N, null, 2]", "[1,\t N ,2]", "[1,null,+N,2]"] {
+            let tree = Tree::from_level_order(&text.replace('N', &nines));
+            match nines.parse() {
+                Ok(id) => assert!(Analyzer::new(tree.unwrap()).branches(id).is_ok(), "{text}"),
+                Err(_) => assert_eq!(tree.unwrap_err().kind(), Reason::InvalidLevelOrder),
+            }
+        }
+    }
+    let orphan = Tree::from_level_order("[1, null, null, 4, 5]").unwrap_err();
+    assert!(orphan.to_string().contains("character 17: 4 has no parent"), "{orphan}");
+}
