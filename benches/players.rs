@@ -52,9 +52,9 @@ impl Board {
         let shape = match kind {
             Path => Shape::path(nodes),
             Star => Shape::star(nodes),
-            Caterpillar => hang(&mut |node| (node - 1) & !1),
+            Caterpillar => Shape::caterpillar(nodes),
             Lopsided => Shape::lopsided(nodes),
-            Broom => hang(&mut |node| (node - 1).min(nodes / 2)),
+            Broom => Shape::broom(nodes),
             Spider => Shape::spider(nodes),
             RandomBinary => Shape::binary(nodes, &mut rng),
             RandomUniform => hang(&mut |node| rng.usize(..nodes).min(node - 1)),

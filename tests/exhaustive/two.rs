@@ -34,20 +34,10 @@ fn questions(stages: &[Game], form: Form, rng: &mut Rng) -> Vec<(Question, Answe
     cases
 }
 
-/// Every way to add up to `more` nodes in the given places, or below them.
-fn grow(uplinks: &[(usize, bool)], places: &[(usize, bool)], more: usize, all: &mut Vec<Shape>) {
-    all.push(Shape::new(uplinks.to_vec()));
-    let node = uplinks.len() + 1;
-    for taken in (0..places.len()).filter(|_| more > 0) {
-        let later = [&places[taken + 1..], &[(node, false), (node, true)]].concat();
-        grow(&[uplinks, &[places[taken]]].concat(), &later, more - 1, all);
-    }
-}
-
 #[tokio::test]
 async fn every_binary_tree_of_up_to_nine_nodes() {
-    let (mut rng, mut exam, mut shapes) = (Rng::with_seed(1), Exam::default(), Vec::new());
-    grow(&[], &[(0, false), (0, true)], 8, &mut shapes);
+    let (mut rng, mut exam) = (Rng::with_seed(1), Exam::default());
+    let shapes: Vec<_> = (1..=9).flat_map(Shape::every_binary).collect();
     assert_eq!(shapes.len(), 1 + 2 + 5 + 14 + 42 + 132 + 429 + 1430 + 4862);
     for shape in shapes {
         let board = Board::new(shape.with_shuffled_ids(&mut rng));
