@@ -14,8 +14,8 @@ import { isLost, isSameContent, isSameSource } from "./setup.js";
 const LARGEST_FILE = 16 << 20;
 /** A longer text stays out of the box, which would take seconds to lay it out. */
 const LONGEST_SHOWN = 100_000;
-/** Browsers insert text line by line, in quadratic time. The page inserts a longer one itself. */
-const LONGEST_INSERTED = 5000;
+/** Browsers insert and delete line by line, in quadratic time. The page makes longer edits itself. */
+const LONGEST_EDIT = 5000;
 
 const form = find("source", HTMLFormElement);
 const box = find("text", HTMLTextAreaElement);
@@ -41,21 +41,8 @@ export function listen(given) {
     event.preventDefault();
     analyze();
   });
-  box.addEventListener("beforeinput", (event) => {
-    const [before, after] = [
-      box.value.slice(0, box.selectionStart),
-      box.value.slice(box.selectionEnd),
-    ];
-    replacesAll = !(before + after).trim();
-    if (!event.data || event.data.length <= LONGEST_INSERTED) return;
-    event.preventDefault();
-    actions.load(edited({ text: plain(before + event.data + after) }, replacesAll));
-  });
-  box.addEventListener("input", (event) => {
-    const source = edited({ text: box.value }, replacesAll || !box.value.trim());
-    if (/^insertFrom/.test(/** @type {InputEvent} */ (event).inputType)) actions.load(source);
-    else actions.type(source);
-  });
+  box.addEventListener("beforeinput", beforeEdit);
+  box.addEventListener("input", (event) => afterEdit(/** @type {InputEvent} */ (event), box.value));
   box.addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
     if (key === "Enter" && (ctrlKey || metaKey)) analyze();
   });
@@ -87,6 +74,30 @@ export function listen(given) {
 
 export function analyze() {
   actions.load(actions.source());
+}
+
+/** @param {InputEvent} event */
+function beforeEdit(event) {
+  const { value, selectionStart: start, selectionEnd: end } = box;
+  const [before, after] = [value.slice(0, start), value.slice(end)];
+  replacesAll = !(before + after).trim();
+  const inserted = event.inputType === "insertLineBreak" ? "\n" : plain(event.data ?? "");
+  const isLong = Math.max(inserted.length, end - start) > LONGEST_EDIT;
+  if (!isLong || !event.cancelable || event.inputType.startsWith("history")) return;
+  event.preventDefault();
+  afterEdit(event, before + inserted + after);
+  box.setSelectionRange(start + inserted.length, start + inserted.length);
+}
+
+/**
+ * What is pasted is analyzed at once, and what is typed when the user says so.
+ * @param {InputEvent} event
+ * @param {string} text
+ */
+function afterEdit({ inputType }, text) {
+  const source = edited({ text }, replacesAll || !text.trim());
+  if (/^insertFrom/.test(inputType)) actions.load(source);
+  else actions.type(source);
 }
 
 /**

@@ -212,6 +212,23 @@ visit("100,000 pasted rows skip the text box, and survive a reload", async (user
   await user.sees({ headline: "Blue wins 8 to 3" });
 });
 
+visit(
+  "a long selection is replaced or deleted by the page, not the browser",
+  async (user, page) => {
+    await page.$eval("#text", (box) => box.addEventListener("input", () => console.log("edited")));
+    const text = table(9000, (id) => id >> 1);
+    await user.paste(text);
+    await page.$eval("#text", (box) => box.setSelectionRange(12, box.value.length - 6));
+    await user.keys("Enter");
+    assert.equal(await page.inputValue("#text"), "id,parent\n0,\n9,4499");
+    assert.equal(await page.$eval("#text", (box) => box.selectionStart), 13);
+    await user.press("Undo");
+    assert.equal(await page.inputValue("#text"), text);
+    await user.paste("[1,2]");
+    await user.sees({ headline: "A draw, 1 to 1" });
+  },
+);
+
 visit("a tree that a reload cannot keep is said to be gone", async (user, page) => {
   await user.click(1);
   const rows = Array.from({ length: 1000 }, (_, id) => `${id + 1},0,${"x".repeat(6000)}`);

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { command } from "../../src/playground/command.js";
+import { PROGRAM } from "./support.js";
 import { server, table, visit } from "./visitor.js";
 
 visit(
@@ -81,6 +82,13 @@ visit("links that the first release made open as they did there", async (user) =
     );
     await friend.page.close();
   }
+});
+
+visit("the link that `treegame check` prints opens its case", async (user) => {
+  const options = { cwd: new URL("../../examples/solutions", import.meta.url), encoding: "utf8" };
+  const { stdout } = spawnSync(PROGRAM, ["check", "wrong.py"], options);
+  const friend = await user.follow(server.url + /#moves=\S+/.exec(stdout)[0]);
+  await friend.sees({ headline: "Orange wins 2 to 1", last: "Orange claimed node 2." });
 });
 
 /** What a shell hands to grpcurl when it runs `line`: the arguments, then the input. */

@@ -9,10 +9,11 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
+export const PROGRAM = fileURLToPath(new URL("../../target/debug/treegame", import.meta.url));
+
 /** Runs `treegame serve` on a free port. */
 export async function serve(flags = [], env = {}) {
-  const program = fileURLToPath(new URL("../../target/debug/treegame", import.meta.url));
-  const child = spawn(program, ["serve", "--listen", "127.0.0.1:0", ...flags], {
+  const child = spawn(PROGRAM, ["serve", "--listen", "127.0.0.1:0", ...flags], {
     env: { RUST_LOG: "error", ...env },
     stdio: ["ignore", "pipe", "inherit"],
   });
