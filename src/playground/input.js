@@ -12,8 +12,8 @@ import { Refusal } from "./service.js";
 import { isLost, isSameContent, isSameSource } from "./setup.js";
 
 const LARGEST_FILE = 16 << 20;
-/** A longer text stays out of the box, which would take seconds to lay it out. */
-const LONGEST_SHOWN = 100_000;
+/** A longer text stays out of the box, where just selecting it would take seconds. */
+const MOST_SHOWN = { characters: 250_000, lines: 4000 };
 /** Browsers insert and delete line by line, in quadratic time. The page makes longer edits itself. */
 const LONGEST_EDIT = 5000;
 
@@ -176,9 +176,11 @@ const showContent = whenChanged((/** @type {Content} */ content) => {
   const { text, file } = content;
   // What is being typed is in the box already, however long.
   if (text === box.value && text) return;
-  const fits = text !== undefined && text.length <= LONGEST_SHOWN;
+  const lines = text?.split("\n").length ?? 0;
+  const fits =
+    text !== undefined && text.length <= MOST_SHOWN.characters && lines <= MOST_SHOWN.lines;
   box.value = fits ? text : "";
-  const what = file ?? (text ? `A text of ${count(text.split("\n").length, "line")}` : "A file");
+  const what = file ?? (text ? `A text of ${count(lines, "line")}` : "A file");
   box.placeholder = fits || isLost(content) ? invitation : `${what} is open. Type to replace it.`;
 });
 

@@ -216,11 +216,11 @@ visit(
   "a long selection is replaced or deleted by the page, not the browser",
   async (user, page) => {
     await page.$eval("#text", (box) => box.addEventListener("input", () => console.log("edited")));
-    const text = table(9000, (id) => id >> 1);
+    const text = table(2000, (id) => id >> 1);
     await user.paste(text);
     await page.$eval("#text", (box) => box.setSelectionRange(12, box.value.length - 6));
     await user.keys("Enter");
-    assert.equal(await page.inputValue("#text"), "id,parent\n0,\n9,4499");
+    assert.equal(await page.inputValue("#text"), "id,parent\n0,\n99,999");
     assert.equal(await page.$eval("#text", (box) => box.selectionStart), 13);
     await user.press("Undo");
     assert.equal(await page.inputValue("#text"), text);
