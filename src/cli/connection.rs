@@ -38,7 +38,9 @@ impl Connection {
         let mut endpoint = Endpoint::from_shared(url.clone())
             .map_err(|_| anyhow!("--server {url} is not a URL"))?
             .connect_timeout(Duration::from_secs(10))
-            .http2_keep_alive_interval(Duration::from_secs(30));
+            .http2_keep_alive_interval(Duration::from_secs(30))
+            // hyper may count a connection as idle while its one stream waits for an answer.
+            .keep_alive_while_idle(true);
         if endpoint.uri().scheme_str() == Some("https") {
             endpoint = endpoint.tls_config(self.tls()?).context("cannot set up TLS")?;
         } else {

@@ -25,9 +25,12 @@ OPTIONS = {
     "grpc.initial_reconnect_backoff_ms": 100,
     "grpc.max_reconnect_backoff_ms": 1000,
     "grpc.use_local_subchannel_pool": 1,
+    # Despite its name, how long a connection may take to open.
+    "grpc.min_reconnect_backoff_ms": 5000,
     # A call on a machine that has vanished would never end.
     "grpc.keepalive_time_ms": 30_000,
     "grpc.keepalive_timeout_ms": 20_000,
+    "grpc.http2.ping_timeout_ms": 20_000,
     "grpc.http2.max_pings_without_data": 0,
 }
 PASSING_REASONS = {"OVERLOADED", "SLOW_SENDER"}
