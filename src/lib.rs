@@ -40,9 +40,9 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `formats` | Reading a tree from a file's bytes. |
+//! | `formats` | `formats::read`, which reads a tree from a file's text or bytes. |
 //! | `client` | `v1`, the service's messages and gRPC stubs, and `proto`, those of its first release. |
-//! | `server` | Running the service on a listener, and both features above. |
+//! | `server` | `Server`, which serves on a listener until told to stop, and both features above. |
 //! | `cli` | The `treegame` program, and all of the above. |
 
 #![cfg_attr(
