@@ -2,6 +2,7 @@ version: v2
 modules:
   - path: proto
     excludes:
+      - proto/grpc
       - proto/released
 lint:
   use:

@@ -49,18 +49,13 @@ mod generate {
         if cfg!(feature = "server") { served(schema) } else { Ok(()) }
     }
 
-    /// The service that the server runs trades in bytes, which it decodes where the work runs.
-    fn served(schema: FileDescriptorSet) -> Result {
-        // For reflection. `compile_fds` ignores `file_descriptor_set_path`.
+    /// What only the server needs: the messages of health checks, and descriptors for reflection.
+    fn served(mut schema: FileDescriptorSet) -> Result {
+        let health = protox::compile(["grpc/health/v1/health.proto"], ["proto"])?;
+        schema.file.extend(health.file.clone());
         fs::write(folder("")?.join("descriptors.bin"), schema.encode_to_vec())?;
-        let mut raw = tonic_prost_build::configure()
-            .build_client(false)
-            .codec_path("crate::server::grpc::RawCodec")
-            .out_dir(folder("raw")?);
-        for message in schema.file.iter().flat_map(|file| &file.message_type) {
-            raw = raw.extern_path(format!(".treegame.v1.{}", message.name()), "::bytes::Bytes");
-        }
-        Ok(raw.compile_fds(schema)?)
+        let messages = tonic_prost_build::configure().build_client(false).build_server(false);
+        Ok(messages.btree_map(".").out_dir(folder("health")?).compile_fds(health)?)
     }
 
     /// The JSON mapping. What a request does not know is misspelled, and refused. What an answer does

@@ -1,4 +1,4 @@
-//! Mixed good, bad, huge and cancelled calls for some minutes. It fails on a wrong answer, and if
+//! Mixed good, bad, weighted, gzipped, huge and cancelled calls for some minutes. It fails on a wrong answer, and if
 //! memory grows or passes the budget by 128 MiB. Linux only.
 //!
 //! `cargo bench --bench soak -- SECONDS`, 300 by default.
@@ -22,11 +22,13 @@ use treegame::proto;
 
 const BUDGET_MIB: usize = 512;
 const PERIODS: u32 = 10;
+const GZIP: (&str, &str) = ("grpc-encoding", "gzip");
 
 /// A question in both wrappings, and its best reply's score or its error's reason.
 struct Case {
     unary: Bytes,
     item: Bytes,
+    is_gzip: bool,
     expected: Result<i64, &'static str>,
 }
 
@@ -36,29 +38,41 @@ impl Case {
         let shape =
             if rng.bool() { shape.with_sparse_ids(rng) } else { shape.with_shuffled_ids(rng) };
         let opponent = rng.usize(..nodes.min(20));
-        let mut sizes = vec![1; nodes];
+        let is_weighted = nodes < 2_000_000 && rng.u8(..3) == 0;
+        let weights =
+            Vec::from_iter((0..nodes).map(|_| if is_weighted { rng.i64(0..99) } else { 1 }));
+        let mut sizes = weights.clone();
         for (child, parent) in Vec::from_iter(shape.links()).into_iter().rev() {
             sizes[parent] += sizes[child];
         }
         let below =
             shape.links().filter(|&(_, parent)| parent == opponent).map(|(it, _)| sizes[it]);
-        let mut expected = Ok(below.fold(nodes as i64 - sizes[opponent], i64::max));
+        let mut expected = Ok(below.fold(sizes[0] - sizes[opponent], i64::max));
         let mut tree = match rng.u8(..3) {
             0 => shape.nodes(true, true, rng),
             1 => shape.edges(rng),
             _ => shape.level_order(),
         };
+        if is_weighted {
+            tree.weights = shape.ids.iter().copied().zip(weights).collect();
+        }
         if !tree.nodes.is_empty() && rng.bool() {
             tree.nodes.push(tree.nodes[0]);
             expected = Err("DUPLICATE_ID");
         }
-        let unary = raw::frame(&respond(tree.clone(), shape.ids[opponent]));
-        Self { unary, item: raw::frame(&item(tree, shape.ids[opponent])), expected }
+        let is_gzip = rng.u8(..3) == 0;
+        let frame = |message: Vec<u8>| match is_gzip {
+            true => raw::frame_bytes(1, &raw::gzip(&message)),
+            false => raw::frame_bytes(0, &message),
+        };
+        let unary = frame(respond(tree.clone(), shape.ids[opponent]).encode_to_vec());
+        let item = frame(item(tree, shape.ids[opponent]).encode_to_vec());
+        Self { unary, item, is_gzip, expected }
     }
 
     /// Whether it was answered, as opposed to put off.
     fn check(&self, answer: Result<i64, &str>) -> bool {
-        let is_put_off = matches!(answer, Err("OVERLOADED" | "SLOW_SENDER"));
+        let is_put_off = matches!(answer, Err("OVERLOADED" | "SLOW_SENDER" | "IDLE"));
         assert!(is_put_off || answer == self.expected, "{answer:?} is not {:?}", self.expected);
         !is_put_off
     }
@@ -80,14 +94,15 @@ impl Tally {
 async fn call(connection: &Connection, cases: &[Case], tally: &Tally, rng: &mut Rng) {
     if rng.bool() {
         let case = rng.choice(cases).unwrap();
-        let deadline = [("grpc-timeout", "20m")];
-        let headers = &deadline[..usize::from(rng.u8(..10) == 0)];
-        match connection.unary("Respond", headers, case.unary.clone()).await {
+        let has_deadline = rng.u8(..10) == 0;
+        let mut headers = Vec::from_iter(has_deadline.then_some(("grpc-timeout", "20m")));
+        headers.extend(case.is_gzip.then_some(GZIP));
+        match connection.unary("Respond", &headers, case.unary.clone()).await {
             Ok(answer) => {
                 let best = proto::RespondResponse::decode(answer).unwrap().best.unwrap();
                 tally.count(case.check(Ok(best.score())));
             }
-            Err(status) if status.code() == Code::DeadlineExceeded && !headers.is_empty() => {
+            Err(status) if status.code() == Code::DeadlineExceeded && has_deadline => {
                 tally.cancelled.update(|count| count + 1);
             }
             Err(status) => tally.count(case.check(Err(&reason(&status)))),
@@ -95,7 +110,7 @@ async fn call(connection: &Connection, cases: &[Case], tally: &Tally, rng: &mut 
         return;
     }
     let picked = Vec::from_iter((0..rng.usize(1..20)).map(|_| rng.choice(cases).unwrap()));
-    let (mut sender, mut receiver) = connection.call("BatchAnalyze", &[]).await;
+    let (mut sender, mut receiver) = connection.call("BatchAnalyze", &[GZIP]).await;
     picked.iter().for_each(|case| sender.queue(case.item.clone()));
     sender.finish(Bytes::new());
     for case in picked {

@@ -4,7 +4,14 @@ use std::fmt;
 
 /// Why a tree or a question was refused.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error(Box<Refusal>);
+pub struct Error(Cause);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Cause {
+    Refusal(Box<Refusal>),
+    /// A meter has stopped the work in order to run it again, so no caller ever sees this.
+    Interruption,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Refusal {
@@ -25,15 +32,22 @@ impl Error {
         message: impl Into<String>,
     ) -> Self {
         let (field, message) = (field.into(), message.into());
-        Self(Box::new(Refusal { reason, field, message, answered: None, faulty_move: None }))
+        Refusal { reason, field, message, answered: None, faulty_move: None }.into()
+    }
+
+    pub(crate) fn interruption() -> Self {
+        Self(Cause::Interruption)
+    }
+
+    pub(crate) fn is_interruption(&self) -> bool {
+        self.0 == Cause::Interruption
     }
 
     #[cold]
     pub(crate) fn of_move(reason: Reason, field: String, node: i64, fault: &str) -> Self {
         let message = format!("{field}: node {node} {fault}");
-        let mut error = Self::new(reason, field, message);
-        error.0.faulty_move = Some((node, fault.into()));
-        error
+        let faulty_move = Some((node, fault.into()));
+        Refusal { reason, field, message, answered: None, faulty_move }.into()
     }
 
     /// The cause, to match on.
@@ -48,17 +62,17 @@ impl Error {
     /// # Ok::<(), treegame::Error>(())
     /// ```
     pub fn kind(&self) -> Reason {
-        self.0.reason
+        self.refusal().reason
     }
 
     /// The cause as the service names it, such as `DUPLICATE_ID`.
     pub fn reason(&self) -> &'static str {
-        self.0.reason.name()
+        self.refusal().reason.name()
     }
 
     /// The offending field as the schema names it, such as `tree.nodes[4].left`. May be empty.
     pub fn field(&self) -> &str {
-        &self.0.field
+        &self.refusal().field
     }
 
     /// The id of the move at fault, where one is.
@@ -67,26 +81,45 @@ impl Error {
     }
 
     pub(crate) fn faulty_move(&self) -> Option<(i64, &str)> {
-        self.0.faulty_move.as_ref().map(|(node, fault)| (*node, fault.as_str()))
+        self.refusal().faulty_move.as_ref().map(|(node, fault)| (*node, fault.as_str()))
     }
 
-    pub(crate) fn with_answered(mut self, answered: u64) -> Self {
-        self.0.answered = Some(answered);
-        self
+    pub(crate) fn with_answered(self, answered: u64) -> Self {
+        Refusal { answered: Some(answered), ..self.refusal().clone() }.into()
     }
 
     /// What `ErrorInfo` carries beside the reason.
     pub(crate) fn metadata(&self) -> impl Iterator<Item = (&'static str, String)> {
-        let answered = self.0.answered.map(|count| ("answered", count.to_string()));
+        let answered = self.refusal().answered.map(|count| ("answered", count.to_string()));
         let node = self.node().map(|node| ("node", node.to_string()));
         let fault = self.faulty_move().map(|(_, fault)| ("fault", fault.to_owned()));
         [answered, node, fault].into_iter().flatten()
+    }
+
+    fn refusal(&self) -> &Refusal {
+        static UNFINISHED: Refusal = Refusal {
+            reason: Reason::Internal,
+            field: String::new(),
+            message: String::new(),
+            answered: None,
+            faulty_move: None,
+        };
+        match &self.0 {
+            Cause::Refusal(refusal) => refusal,
+            Cause::Interruption => &UNFINISHED,
+        }
+    }
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        Self(Cause::Refusal(Box::new(refusal)))
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&self.0.message)
+        out.write_str(&self.refusal().message)
     }
 }
 

@@ -4,7 +4,10 @@ use crate::{
     Analyzer, Error, Tree,
     api::{self, Limits, Session},
     meter::Unmetered,
-    server::{backlog, frames},
+    server::{
+        net::backlog,
+        rpc::{self, frames},
+    },
 };
 
 /// The protobuf decoder against prost, and then everything behind it.
@@ -40,16 +43,15 @@ pub fn batch(data: &[u8]) {
 /// HTTP/2's and gRPC's framing, gzip, and the timeout header.
 pub fn framing(data: &[u8]) {
     let (mut scanner, backlog) = (backlog::Scanner::new(), Default::default());
-    data.chunks(7).for_each(|read| scanner.scan(read, &backlog));
+    data.chunks(7).for_each(|read| _ = scanner.scan(read, &backlog));
     const LIMIT: usize = 1 << 16;
+    let framing = frames::Framing { reads_gzip: true, writes_gzip: false, limit: LIMIT };
     for frame in frames::split(data) {
-        if let Ok(message) = frames::open(frame, true, LIMIT, &Unmetered) {
+        if let Ok(message) = framing.open(frame, &Unmetered) {
             assert!(message.len() <= LIMIT.max(frame.len()));
         }
     }
     if let Ok(value) = http::HeaderValue::from_bytes(data) {
-        crate::server::call::timeout(
-            &[("grpc-timeout".parse().unwrap(), value)].into_iter().collect(),
-        );
+        rpc::call::timeout(&[("grpc-timeout".parse().unwrap(), value)].into_iter().collect());
     }
 }

@@ -4,8 +4,8 @@ use crate::Error;
 
 /// Work announces what it is about to use, and passes on the error if the host says no.
 ///
-/// The server refuses when the budget is short, when the caller has gone, and when work that began
-/// on an I/O thread turns out to need a worker. It may then run the work again from the start.
+/// The server refuses when the request could never fit and when the caller has gone. It interrupts
+/// work that must wait for memory or move to another thread, and then runs it again from the start.
 pub(crate) trait Meter {
     /// Comes before allocating `bytes`. Reservations add up until the question is answered.
     fn reserve(&self, bytes: usize) -> Result<(), Error>;

@@ -47,12 +47,12 @@ async fn measure() {
     }
 }
 
-/// `Respond` on a random binary tree with all three links and its nodes shuffled. The opponent is
-/// on the root, so that the textbook's count of the branches takes in every node.
+/// `Respond` to a random node of a random binary tree, with all three links and its nodes shuffled.
 fn question(nodes: usize, sparse: bool, rng: &mut Rng) -> proto::RespondRequest {
     let shape = Shape::binary(nodes, rng);
     let shape = if sparse { shape.with_sparse_ids(rng) } else { shape.with_shuffled_ids(rng) };
-    support::respond(shape.nodes(true, true, rng), shape.ids[0])
+    let opponent = shape.ids[rng.usize(..nodes)];
+    support::respond(shape.nodes(true, true, rng), opponent)
 }
 
 /// `count` batch items, among which a thousand trees at most take turns.

@@ -3,11 +3,13 @@
 use std::{
     collections::HashMap,
     convert::Infallible,
+    future::{Ready, ready},
     process::Command,
     task::{Context, Poll},
 };
 
-use futures_util::{StreamExt, TryStreamExt, future::BoxFuture, stream::BoxStream};
+use futures_util::{FutureExt, TryStreamExt};
+use prost::Message;
 use tonic::{
     Request, Response, Status, Streaming,
     body::Body,
@@ -16,12 +18,6 @@ use tonic::{
     transport::{self, server::TcpIncoming},
 };
 use tonic_prost::ProstCodec;
-use treegame::proto::{
-    batch_analyze_request::Question,
-    batch_analyze_response::Answer,
-    tree_game_service_server::{TreeGameService, TreeGameServiceServer},
-    *,
-};
 
 use crate::support::server::Server;
 
@@ -35,107 +31,134 @@ pub fn start(name: &str) -> Server {
 pub async fn serve(name: &str) {
     let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into()).unwrap().with_nodelay(Some(true));
     println!("{name} is listening on {}\ntry:", incoming.local_addr().unwrap());
-    let server = transport::Server::builder();
-    let textbook = TreeGameServiceServer::new(Textbook).max_decoding_message_size(usize::MAX);
-    match name {
-        "textbook" => server.serve_with_incoming(textbook, incoming).await.unwrap(),
-        _ => server.serve_with_incoming(Floor, incoming).await.unwrap(),
-    }
+    let is_textbook = name == "textbook";
+    let service = Function(move |call: http::Request<Body>| {
+        let is_stream = call.uri().path().ends_with("BatchAnalyze");
+        let response = async move {
+            match (is_textbook, is_stream) {
+                (true, false) => unary(call, can_win).await,
+                (true, true) => {
+                    stream(call, |Item { respond }| Reply { respond: respond.map(can_win) }).await
+                }
+                // The floor skips each message's one field, and sends an empty message back.
+                (false, false) => unary(call, |()| ()).await,
+                (false, true) => stream(call, |()| ()).await,
+            }
+        };
+        response.map(Ok::<_, Infallible>)
+    });
+    transport::Server::builder().serve_with_incoming(service, incoming).await.unwrap();
 }
 
-/// prost's structs, a `HashMap`, one count of the three branches, and no validation.
-struct Textbook;
+// The textbook's messages have only the fields that it uses.
 
-fn can_win(request: RespondRequest) -> RespondResponse {
-    let nodes = request.tree.unwrap().nodes;
-    let nodes: HashMap<i64, Node> = nodes.into_iter().map(|node| (node.id(), node)).collect();
+#[derive(Message)]
+struct Node {
+    #[prost(int64, tag = 1)]
+    id: i64,
+    #[prost(int64, optional, tag = 3)]
+    left: Option<i64>,
+    #[prost(int64, optional, tag = 4)]
+    right: Option<i64>,
+}
+
+#[derive(Message)]
+struct Tree {
+    #[prost(message, repeated, tag = 1)]
+    nodes: Vec<Node>,
+}
+
+#[derive(Message)]
+struct Question {
+    #[prost(message, required, tag = 1)]
+    tree: Tree,
+    #[prost(int64, tag = 2)]
+    opponent_move: i64,
+}
+
+#[derive(Message)]
+struct Verdict {
+    #[prost(bool, optional, tag = 1)]
+    can_win: Option<bool>,
+}
+
+#[derive(Message)]
+struct Item {
+    #[prost(message, optional, tag = 2)]
+    respond: Option<Question>,
+}
+
+#[derive(Message)]
+struct Reply {
+    #[prost(message, optional, tag = 2)]
+    respond: Option<Verdict>,
+}
+
+/// A `HashMap`, a count of the opponent's two subtrees, and no validation.
+fn can_win(Question { tree, opponent_move }: Question) -> Verdict {
+    let nodes: HashMap<i64, &Node> = tree.nodes.iter().map(|node| (node.id, node)).collect();
     let count = |root: Option<i64>| {
         let (mut stack, mut count) = (Vec::from_iter(root), 0);
         while let Some(id) = stack.pop() {
-            let node = &nodes[&id];
+            let node = nodes[&id];
             stack.extend([node.left, node.right].into_iter().flatten());
             count += 1;
         }
         count
     };
-    let opponent = &nodes[&request.opponent_move.unwrap()];
+    let opponent = nodes[&opponent_move];
     let (left, right) = (count(opponent.left), count(opponent.right));
     let largest = left.max(right).max(nodes.len() - 1 - left - right);
-    RespondResponse { can_win: Some(2 * largest > nodes.len()), ..Default::default() }
+    Verdict { can_win: Some(2 * largest > nodes.len()) }
 }
 
-type Reply<T> = Result<Response<T>, Status>;
-
-#[tonic::async_trait]
-impl TreeGameService for Textbook {
-    type BatchAnalyzeStream = BoxStream<'static, Result<BatchAnalyzeResponse, Status>>;
-
-    async fn respond(&self, request: Request<RespondRequest>) -> Reply<RespondResponse> {
-        Ok(can_win(request.into_inner()).into())
-    }
-
-    async fn batch_analyze(
-        &self,
-        request: Request<Streaming<BatchAnalyzeRequest>>,
-    ) -> Reply<Self::BatchAnalyzeStream> {
-        let answer = |item: BatchAnalyzeRequest| {
-            let Some(Question::Respond(request)) = item.question else { unimplemented!() };
-            let answer = Some(Answer::Respond(can_win(request)));
-            BatchAnalyzeResponse { id: item.id, answer, index: None }
-        };
-        Ok(request.into_inner().map_ok(answer).boxed().into())
-    }
-
-    async fn open(&self, _: Request<OpenRequest>) -> Reply<OpenResponse> {
-        Err(Status::unimplemented(""))
-    }
-
-    async fn evaluate(&self, _: Request<EvaluateRequest>) -> Reply<EvaluateResponse> {
-        Err(Status::unimplemented(""))
-    }
-
-    async fn parse_tree(&self, _: Request<ParseTreeRequest>) -> Reply<ParseTreeResponse> {
-        Err(Status::unimplemented(""))
-    }
+fn grpc<In, Out>() -> Grpc<ProstCodec<Out, In>>
+where
+    In: Message + Default + 'static,
+    Out: Message + 'static,
+{
+    Grpc::new(ProstCodec::default()).max_decoding_message_size(usize::MAX)
 }
 
-/// tonic receiving each message, skipping its one field, and sending an empty one back.
+fn answered<T>(answer: T) -> Ready<Result<Response<T>, Status>> {
+    ready(Ok(answer.into()))
+}
+
+async fn unary<In, Out>(call: http::Request<Body>, answer: fn(In) -> Out) -> http::Response<Body>
+where
+    In: Message + Default + 'static,
+    Out: Message + 'static,
+{
+    grpc().unary(Function(|it: Request<In>| answered(answer(it.into_inner()))), call).await
+}
+
+async fn stream<In, Out>(call: http::Request<Body>, answer: fn(In) -> Out) -> http::Response<Body>
+where
+    In: Message + Default + 'static,
+    Out: Message + 'static,
+{
+    let answers = move |it: Request<Streaming<In>>| answered(it.into_inner().map_ok(answer));
+    grpc().streaming(Function(answers), call).await
+}
+
+/// A closure as a service.
 #[derive(Clone)]
-struct Floor;
+struct Function<F>(F);
 
-impl Service<http::Request<Body>> for Floor {
-    type Response = http::Response<Body>;
-    type Error = Infallible;
-    type Future = BoxFuture<'static, Result<Self::Response, Infallible>>;
+impl<F, In, Out, E, Work> Service<In> for Function<F>
+where
+    F: Fn(In) -> Work,
+    Work: Future<Output = Result<Out, E>>,
+{
+    type Response = Out;
+    type Error = E;
+    type Future = Work;
 
-    fn poll_ready(&mut self, _: &mut Context) -> Poll<Result<(), Infallible>> {
+    fn poll_ready(&mut self, _: &mut Context) -> Poll<Result<(), E>> {
         Poll::Ready(Ok(()))
     }
 
-    fn call(&mut self, request: http::Request<Body>) -> Self::Future {
-        let mut grpc =
-            Grpc::new(ProstCodec::<(), ()>::default()).max_decoding_message_size(usize::MAX);
-        Box::pin(async move {
-            Ok(match request.uri().path().ends_with("BatchAnalyze") {
-                true => grpc.streaming(Echo, request).await,
-                false => grpc.unary(Echo, request).await,
-            })
-        })
-    }
-}
-
-struct Echo;
-
-impl<T> Service<Request<T>> for Echo {
-    type Response = Response<T>;
-    type Error = Status;
-    type Future = std::future::Ready<Reply<T>>;
-
-    fn poll_ready(&mut self, _: &mut Context) -> Poll<Result<(), Status>> {
-        Poll::Ready(Ok(()))
-    }
-
-    fn call(&mut self, request: Request<T>) -> Self::Future {
-        std::future::ready(Ok(request.into_inner().into()))
+    fn call(&mut self, request: In) -> Work {
+        self.0(request)
     }
 }

@@ -34,17 +34,24 @@ pub(crate) fn answer_json(
         Method::Open => ("OpenRequest", one::<v1::OpenResponse>),
         Method::Evaluate => ("EvaluateRequest", one::<v1::EvaluateResponse>),
         Method::Review => ("ReviewRequest", one::<v1::ReviewResponse>),
-        Method::AnalyzeMany => ("AnalyzeManyRequest", many),
         Method::ParseTree => ("ParseTreeRequest", one::<v1::ParseTreeResponse>),
     };
-    let request = to_protobuf(name, json, Unknown::Refuse, meter).map_err(|fault| match fault {
+    to_json(&answer(method, &from_json(name, json, meter)?, limits, meter)?, meter)
+}
+
+/// The binary form of an `AnalyzeManyRequest`.
+pub(crate) fn many_from_json(json: &[u8], meter: &dyn Meter) -> Result<Vec<u8>, Error> {
+    from_json("AnalyzeManyRequest", json, meter)
+}
+
+fn from_json(name: &str, json: &[u8], meter: &dyn Meter) -> Result<Vec<u8>, Error> {
+    to_protobuf(name, json, Unknown::Refuse, meter).map_err(|fault| match fault {
         Fault::Refused(refusal) => refusal,
         Fault::Json(fault) => {
             let message = format!("the request is not valid JSON for this method: {fault}");
             Error::new(Reason::MalformedMessage, "", message)
         }
-    })?;
-    to_json(&answer(method, &request, limits, meter)?, meter)
+    })
 }
 
 fn one<Response: Message + Serialize + Default>(
@@ -56,7 +63,7 @@ fn one<Response: Message + Serialize + Default>(
 }
 
 /// An `AnalyzeManyResponse`, with only one of its answers decoded at a time.
-fn many(response: &[u8], meter: &dyn Meter) -> Result<Vec<u8>, Error> {
+pub(crate) fn many_to_json(response: &[u8], meter: &dyn Meter) -> Result<Vec<u8>, Error> {
     if response.is_empty() {
         return Ok(b"{}".into());
     }

@@ -1,9 +1,10 @@
 //! From a request's bytes to its answer, synchronously, for every way in.
 
 mod answer;
+#[cfg(test)]
+mod charges;
 mod history;
 pub(crate) mod json;
-mod many;
 mod parse;
 mod question;
 mod session;
@@ -17,7 +18,11 @@ pub(crate) use self::parse::soundness;
 use self::question::Kind;
 #[cfg(fuzzing)]
 pub(crate) use self::wire::agreement;
-pub(crate) use self::{json::answer_json, session::Session};
+pub(crate) use self::{
+    json::{answer_json, many_from_json, many_to_json},
+    session::Session,
+    wire::next_item,
+};
 use crate::{
     error::{Error, Reason},
     game::Analyzer,
@@ -25,14 +30,13 @@ use crate::{
     v1::batch_analyze_response::Answer,
 };
 
-/// The unary RPCs.
+/// The RPCs that ask one question.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Method {
     Respond,
     Open,
     Evaluate,
     Review,
-    AnalyzeMany,
     ParseTree,
 }
 
@@ -96,7 +100,6 @@ pub(crate) fn answer(
         Method::Open => Kind::Open,
         Method::Evaluate => Kind::Evaluate,
         Method::Review => Kind::Review,
-        Method::AnalyzeMany => return many::answer(request, limits, meter),
         Method::ParseTree => {
             return limits.encode(&parse::parse_tree(request, limits, meter)?, meter);
         }

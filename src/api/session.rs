@@ -11,6 +11,7 @@ use crate::{
     error::{Error, Reason},
     game::Analyzer,
     meter::Meter,
+    tree::Tree,
     v1::{BatchAnalyzeResponse, batch_analyze_response::Answer},
 };
 
@@ -20,10 +21,7 @@ pub(crate) struct Session {
 }
 
 impl Session {
-    /// Answers one `BatchAnalyzeRequest`.
-    ///
-    /// On a new session an item either fails with NO_TREE_TO_REUSE, or owes nothing to earlier items
-    /// and leaves nothing of them. That lets the server work on several parts of a stream at once.
+    /// Answers one `BatchAnalyzeRequest`, under a meter that never interrupts.
     pub(crate) fn answer(
         &mut self,
         request: &[u8],
@@ -31,9 +29,26 @@ impl Session {
         limits: &Limits,
         meter: &dyn Meter,
     ) -> BatchAnalyzeResponse {
+        self.try_answer(request, index, limits, meter).expect("the meter does not interrupt")
+    }
+
+    /// Fails only where it is interrupted, and can then be asked the same again.
+    ///
+    /// On a new session an item either fails with NO_TREE_TO_REUSE, or owes nothing to earlier items
+    /// and leaves nothing of them. That lets the server work on several parts of a stream at once.
+    pub(crate) fn try_answer(
+        &mut self,
+        request: &[u8],
+        index: u64,
+        limits: &Limits,
+        meter: &dyn Meter,
+    ) -> Result<BatchAnalyzeResponse, Error> {
         let envelope = Envelope::of(request);
         let id = envelope.as_ref().map_or("", |it| it.id);
         let answer = envelope.and_then(|it| self.solve(request, it.reuse_tree, limits, meter));
+        if answer.as_ref().is_err_and(Error::is_interruption) {
+            return Err(Error::interruption());
+        }
         let is_malformed = answer.as_ref().is_err_and(|it| it.kind() == Reason::MalformedMessage);
         if is_malformed {
             self.remembered = None;
@@ -59,7 +74,7 @@ impl Session {
         if let Err(error) = checked {
             response.answer = Some(Answer::Error(error.into()));
         }
-        response
+        Ok(response)
     }
 
     /// Answers an item that could not even be read, and forgets the tree as for any such item.
@@ -69,10 +84,23 @@ impl Session {
         BatchAnalyzeResponse { id: String::new(), answer, index: Some(index) }
     }
 
-    /// The bytes held for the remembered tree, or that will be once it is reused.
+    /// The bytes held for the remembered tree.
     pub(crate) fn footprint(&self) -> usize {
+        self.footprint_once_reused() - self.yet_to_build()
+    }
+
+    /// The most that those can become.
+    pub(crate) fn footprint_once_reused(&self) -> usize {
         self.remembered.as_ref().map_or(0, |analyzer| {
             analyzer.tree().footprint() + analyzer.tree().len() * Analyzer::BYTES_PER_NODE
+        })
+    }
+
+    fn yet_to_build(&self) -> usize {
+        self.remembered.as_ref().map_or(0, |analyzer| {
+            let index = if analyzer.tree().is_indexed() { 0 } else { Tree::INDEX_BYTES_PER_NODE };
+            let prepared = if analyzer.is_prepared() { 0 } else { Analyzer::BYTES_PER_NODE };
+            analyzer.tree().len() * (index + prepared)
         })
     }
 
@@ -93,7 +121,7 @@ impl Session {
                 question.as_ref().is_some_and(|(tree, _)| *tree != Description::default())
             }
             // The item will run again, and must find the tree.
-            Err(error) if error.kind() == Reason::Overloaded => false,
+            Err(error) if error.is_interruption() => false,
             Err(_) => true,
         };
         if forgets {
@@ -112,11 +140,13 @@ impl Session {
             let message = "the request has no question: set respond, open, evaluate or review";
             Error::new(Reason::MissingQuestion, "question", message)
         })?;
+        let yet_to_build = self.yet_to_build();
         let analyzer = match &self.remembered {
             Some(analyzer) => analyzer,
             None => self.remembered.insert(Analyzer::unprepared(tree.build(limits, meter)?)),
         };
         if reuse_tree && !analyzer.is_prepared() {
+            meter.reserve(yet_to_build)?;
             meter.pass(analyzer.tree().len(), size_of::<i64>())?;
             analyzer.prepare();
         }
@@ -134,7 +164,7 @@ mod tests {
 
     impl Meter for Short {
         fn reserve(&self, _: usize) -> Result<(), Error> {
-            Err(Error::new(Reason::Overloaded, "", ""))
+            Err(Error::interruption())
         }
 
         fn spend(&self, _: usize) -> Result<(), Error> {
@@ -147,7 +177,8 @@ mod tests {
         let mut session = Session::default();
         let mut is_answered = |json: &str, meter: &dyn Meter| {
             let item = serde_json::from_str::<BatchAnalyzeRequest>(json).unwrap().encode_to_vec();
-            matches!(session.answer(&item, 0, &Limits::NONE, meter).answer, Some(Answer::Open(_)))
+            let response = session.try_answer(&item, 0, &Limits::NONE, meter);
+            response.is_ok_and(|it| matches!(it.answer, Some(Answer::Open(_))))
         };
         let reuse = r#"{"reuseTree":true,"open":{"candidates":[1]}}"#;
         assert!(is_answered(r#"{"open":{"tree":{"levelOrder":"[1,2]"}}}"#, &Unmetered));

@@ -50,7 +50,7 @@ impl<'a> Envelope<'a> {
 }
 
 /// The item of an `AnalyzeManyRequest` that is next from `at` on, as a range of `bytes`.
-pub(super) fn next_item(bytes: &[u8], at: usize) -> Result<Option<std::ops::Range<usize>>, Error> {
+pub(crate) fn next_item(bytes: &[u8], at: usize) -> Result<Option<std::ops::Range<usize>>, Error> {
     let mut reader = Reader { at, ..Reader::new(bytes) };
     while let Some(key) = reader.key()? {
         if key.field == 1 {

@@ -7,8 +7,7 @@ use tonic_health::pb::{
     HealthCheckRequest, health_check_response::ServingStatus, health_client::HealthClient,
 };
 
-use super::connection::Connection;
-use crate::server::Config;
+use super::{connection::Connection, serve::DEFAULT_LISTEN};
 
 #[derive(clap::Args)]
 #[command(after_help = "Without --server, it asks the server that TREEGAME_ADMIN_LISTEN or \
@@ -47,7 +46,7 @@ fn local_address() -> String {
     let variable = |name| std::env::var(name).ok();
     let address = variable("TREEGAME_ADMIN_LISTEN").or_else(|| variable("TREEGAME_LISTEN"));
     address
-        .unwrap_or(Config::DEFAULT_LISTEN.into())
+        .unwrap_or(DEFAULT_LISTEN.into())
         .replace("0.0.0.0:", "127.0.0.1:")
         .replace("[::]", "[::1]")
 }

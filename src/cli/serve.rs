@@ -8,11 +8,19 @@ use tokio::net::{TcpListener, TcpSocket};
 use super::logs;
 use crate::server::{Config, Server};
 
+pub(super) const DEFAULT_LISTEN: &str = "127.0.0.1:50051";
+
 #[derive(clap::Args)]
 pub(super) struct Serve {
     /// How to write logs to standard error; RUST_LOG says which
     #[arg(long, env = "TREEGAME_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
     log_format: logs::Format,
+    /// Address to listen on; port 0 picks a free port
+    #[arg(long, env = "TREEGAME_LISTEN", value_name = "ADDR", default_value = DEFAULT_LISTEN, value_parser = address)]
+    listen: SocketAddr,
+    /// Move /metrics to a plaintext port of its own, which also answers health checks
+    #[arg(long, env = "TREEGAME_ADMIN_LISTEN", value_name = "ADDR", value_parser = address)]
+    admin_listen: Option<SocketAddr>,
     #[command(flatten)]
     config: Config,
 }
@@ -21,16 +29,16 @@ impl Serve {
     pub(super) fn run(self) -> Result<()> {
         let _logs = logs::start(self.log_format);
         let runtime = tokio::runtime::Runtime::new()?;
-        let result = runtime.block_on(serve(self.config));
+        let result = runtime.block_on(serve(self));
         runtime.shutdown_background();
         result
     }
 }
 
-async fn serve(config: Config) -> Result<()> {
-    let server = Server::new(config.clone())?;
-    let listener = bind(config.listen, "--listen")?;
-    let admin = config.admin_listen.map(|address| bind(address, "--admin-listen")).transpose()?;
+async fn serve(Serve { listen, admin_listen, config, .. }: Serve) -> Result<()> {
+    let server = Server::with_config(config.clone())?;
+    let listener = bind(listen, "--listen")?;
+    let admin = admin_listen.map(|address| bind(address, "--admin-listen")).transpose()?;
     // Caught from here on, so that whoever reads the address can rely on a clean stop.
     let mut signals = Signals::new()?;
 
@@ -55,14 +63,24 @@ async fn serve(config: Config) -> Result<()> {
 
     let stop = tokio_util::sync::CancellationToken::new();
     let hurry = async {
-        signals.next().await;
-        stop.cancel();
-        signals.next().await;
+        loop {
+            match signals.next().await {
+                Signal::Reload => server.reload(),
+                Signal::Stop if stop.is_cancelled() => break,
+                Signal::Stop => stop.cancel(),
+            }
+        }
     };
     tokio::select! {
-        () = server.run(listener, admin, stop.cancelled()) => Ok(()),
+        () = server.serve(listener, admin, stop.cancelled()) => Ok(()),
         () = hurry => anyhow::bail!("stopped by a second signal, without draining"),
     }
+}
+
+fn address(text: &str) -> Result<SocketAddr, String> {
+    let found = std::net::ToSocketAddrs::to_socket_addrs(text).ok();
+    let first = found.and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
+    first.ok_or_else(|| "expected a host and a port, such as 127.0.0.1:50051 or [::]:50051".into())
 }
 
 fn bind(address: SocketAddr, flag: &str) -> Result<TcpListener> {
@@ -83,21 +101,35 @@ fn example(address: &str, secure: bool) -> String {
     )
 }
 
+enum Signal {
+    Stop,
+    #[cfg_attr(windows, expect(dead_code, reason = "Windows has no such signal"))]
+    Reload,
+}
+
 #[cfg(unix)]
-struct Signals([tokio::signal::unix::Signal; 2]);
+struct Signals {
+    interrupt: tokio::signal::unix::Signal,
+    terminate: tokio::signal::unix::Signal,
+    hangup: tokio::signal::unix::Signal,
+}
 
 #[cfg(unix)]
 impl Signals {
     fn new() -> Result<Self> {
         use tokio::signal::unix::{SignalKind, signal};
-        Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
+        Ok(Self {
+            interrupt: signal(SignalKind::interrupt())?,
+            terminate: signal(SignalKind::terminate())?,
+            hangup: signal(SignalKind::hangup())?,
+        })
     }
 
-    async fn next(&mut self) {
-        let [interrupt, terminate] = &mut self.0;
+    async fn next(&mut self) -> Signal {
         tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
+            _ = self.interrupt.recv() => Signal::Stop,
+            _ = self.terminate.recv() => Signal::Stop,
+            _ = self.hangup.recv() => Signal::Reload,
         }
     }
 }
@@ -111,7 +143,8 @@ impl Signals {
         Ok(Self(tokio::signal::windows::ctrl_c()?))
     }
 
-    async fn next(&mut self) {
+    async fn next(&mut self) -> Signal {
         self.0.recv().await;
+        Signal::Stop
     }
 }

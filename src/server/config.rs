@@ -1,23 +1,18 @@
 //! The server's flags.
 
-use std::{net::SocketAddr, path::PathBuf, time::Duration};
+use std::{path::PathBuf, time::Duration};
 
 use bytesize::ByteSize;
 use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 
+use super::{net::TlsFiles, process};
 use crate::api::Limits;
 
 const LEAST_BUDGET: u64 = 16 << 20;
 
-/// How the server listens, what it admits and how it stops.
+/// Whom the server admits, what it allows and how it stops.
 #[derive(Clone, Debug, clap::Args)]
 pub(crate) struct Config {
-    /// Address to listen on; port 0 picks a free port
-    #[arg(long, env = "TREEGAME_LISTEN", value_name = "ADDR", default_value = Config::DEFAULT_LISTEN, value_parser = address)]
-    pub(crate) listen: SocketAddr,
-    /// Move /metrics to a plaintext port of its own, which also answers health checks
-    #[arg(long, env = "TREEGAME_ADMIN_LISTEN", value_name = "ADDR", value_parser = address)]
-    pub(crate) admin_listen: Option<SocketAddr>,
     /// Let pages from this origin call the server, such as https://example.com; * for any
     #[arg(long, env = "TREEGAME_CORS_ORIGIN", value_name = "ORIGIN", value_delimiter = ',', value_parser = origin)]
     pub(super) cors_origin: Vec<String>,
@@ -25,7 +20,7 @@ pub(crate) struct Config {
     #[arg(long, env = "TREEGAME_NO_PLAYGROUND", value_parser = BoolishValueParser::new())]
     pub(crate) no_playground: bool,
 
-    /// PEM certificate chain; turns TLS on
+    /// PEM certificate chain; turns TLS on. SIGHUP reads the TLS files again
     #[arg(
         long,
         env = "TREEGAME_TLS_CERT",
@@ -97,7 +92,10 @@ pub(crate) struct Config {
 }
 
 impl Config {
-    pub(crate) const DEFAULT_LISTEN: &str = "127.0.0.1:50051";
+    pub(super) fn tls_files(&self) -> Option<TlsFiles> {
+        let (cert, key) = self.tls_cert.clone().zip(self.tls_key.clone())?;
+        Some(TlsFiles { cert, key, client_ca: self.tls_client_ca.clone() })
+    }
 
     pub(super) fn limits(&self) -> Limits {
         let Self { max_nodes, max_answer_size, max_work, .. } = *self;
@@ -105,31 +103,22 @@ impl Config {
     }
 
     pub(super) fn memory_budget(&self) -> usize {
-        let share = || available_memory().map_or(u64::MAX, |bytes| bytes / 2);
+        let share = || process::available_memory().map_or(u64::MAX, |bytes| bytes / 2);
         self.memory_budget.unwrap_or_else(|| share().clamp(LEAST_BUDGET, 2 << 30) as usize)
     }
-}
-
-/// The machine's memory, or the limit of the process's control group if that is less.
-fn available_memory() -> Option<u64> {
-    let (mut system, own) = (sysinfo::System::new().ok()?, sysinfo::get_current_pid().ok()?);
-    system.refresh_memory();
-    system.refresh_processes(sysinfo::ProcessesToUpdate::Some(&[own]), false);
-    let groups = [system.cgroup_limits(), system.process(own).and_then(|it| it.cgroup_limits())];
-    let limits = groups.into_iter().flatten().map(|limits| limits.total_memory);
-    limits.chain([system.total_memory()]).filter(|&bytes| bytes > 0).min()
-}
-
-fn address(text: &str) -> Result<SocketAddr, String> {
-    let found = std::net::ToSocketAddrs::to_socket_addrs(text).ok();
-    let first = found.and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
-    first.ok_or_else(|| "expected a host and a port, such as 127.0.0.1:50051 or [::]:50051".into())
 }
 
 fn origin(text: &str) -> Result<String, String> {
     let origin = text.trim().trim_end_matches('/').to_ascii_lowercase();
     match origin.split_once("://") {
-        Some((_, host)) if !host.is_empty() && !host.contains(['/', '*']) => Ok(origin),
+        Some((scheme, host)) if !host.is_empty() && !host.contains(['/', '*']) => {
+            // Browsers leave a default port out.
+            let host = match (scheme, host.rsplit_once(':')) {
+                ("http", Some((name, "80"))) | ("https", Some((name, "443"))) => name,
+                _ => host,
+            };
+            Ok(format!("{scheme}://{host}"))
+        }
         None if origin == "*" => Ok(origin),
         _ => Err("expected a scheme and a host, such as https://example.com, or *".into()),
     }

@@ -1,115 +1,231 @@
 //! Prometheus metrics. Every label takes its values from a fixed list.
 
-use std::time::Duration;
+use std::{
+    collections::BTreeMap,
+    fmt,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
 
 use prometheus_client::{
-    encoding::text::encode,
+    collector::Collector,
+    encoding::{DescriptorEncoder, EncodeMetric, NoLabelSet, text},
     metrics::{
-        counter::Counter,
+        MetricType, TypedMetric,
+        counter::{ConstCounter, Counter},
         family::Family,
-        gauge::Gauge,
+        gauge::{ConstGauge, Gauge},
         histogram::{Histogram, exponential_buckets},
     },
     registry::Registry,
 };
-use tonic::Code;
 
-use super::Server;
+use super::{
+    process,
+    scheduler::{Scheduler, Waits},
+};
 
 type Labels<const N: usize> = [(&'static str, &'static str); N];
 
+/// The upper bounds of the histogram of tree sizes are the powers of ten from 10 on, and then none.
+const TREE_BUCKETS: usize = 8;
+
+#[derive(Debug)]
 pub(super) struct Metrics {
-    registry: Registry,
+    pub(super) connections: Gauge,
+    in_flight: Family<Labels<1>, Gauge>,
     calls: Family<Labels<2>, Counter>,
     durations: Family<Labels<1>, Histogram>,
-    refusals: Family<[(&'static str, String); 1], Counter>,
-    batch_items: Counter,
-    trees: Histogram,
-    budget: Gauge,
-    budget_used: Gauge,
-    connections: Gauge,
+    tally: Mutex<Tally>,
+    scheduler: Arc<Scheduler>,
+    worker_waits: Waits,
 }
 
-impl Metrics {
-    pub(super) fn new() -> Self {
-        fn add<M: prometheus_client::registry::Metric + Clone>(
-            registry: &mut Registry,
-            (name, help): (&str, &str),
-            metric: M,
-        ) -> M {
-            registry.register(name, help, metric.clone());
-            metric
-        }
-        let mut registry = Registry::with_prefix("treegame");
-        let to = &mut registry;
-        let durations: fn() -> _ = || Histogram::new(exponential_buckets(25e-6, 4.0, 11));
-        Self {
-            calls: add(to, ("calls", "Calls that have ended"), Family::default()),
-            durations: add(
-                to,
-                ("call_duration_seconds", "Time from a call's headers to its end"),
-                Family::new_with_constructor(durations),
-            ),
-            refusals: add(to, ("refusals", "Calls and batch items that failed"), Family::default()),
-            batch_items: add(to, ("batch_items", "Batch items answered"), Counter::default()),
-            trees: add(
-                to,
-                ("tree_nodes", "Sizes of valid trees"),
-                Histogram::new(exponential_buckets(10.0, 10.0, 7)),
-            ),
-            budget: add(to, ("memory_budget_bytes", "The memory budget"), Gauge::default()),
-            budget_used: add(
-                to,
-                ("memory_used_bytes", "How much of it is leased"),
-                Gauge::default(),
-            ),
-            connections: add(to, ("connections", "Open connections"), Gauge::default()),
-            registry,
+/// Counts of questions, which a task keeps to itself until it has many.
+#[derive(Debug, Default)]
+pub(super) struct Tally {
+    batch_items: u64,
+    refusals: BTreeMap<String, u64>,
+    trees: [u64; TREE_BUCKETS],
+    nodes: u64,
+    largest_tree: usize,
+}
+
+impl Tally {
+    /// Counts a batch item, with the reason that it failed for.
+    pub(super) fn item(&mut self, reason: Option<&str>) {
+        self.batch_items += 1;
+        if let Some(reason) = reason {
+            *self.refusals.entry(reason.into()).or_default() += 1;
         }
     }
 
-    pub(super) fn call(&self, method: &'static str, code: &'static str, duration: Duration) {
+    /// Counts a tree, if one was built.
+    pub(super) fn tree(&mut self, nodes: Option<usize>) {
+        let Some(nodes) = nodes else { return };
+        let bucket = nodes.saturating_sub(1).checked_ilog10().unwrap_or(0) as usize;
+        self.trees[bucket.min(TREE_BUCKETS - 1)] += 1;
+        self.nodes += nodes as u64;
+        self.largest_tree = self.largest_tree.max(nodes);
+    }
+
+    pub(super) fn largest_tree(&self) -> usize {
+        self.largest_tree
+    }
+}
+
+impl Metrics {
+    pub(super) fn new(scheduler: Arc<Scheduler>, worker_waits: Waits) -> Self {
+        let durations: fn() -> _ = || Histogram::new(exponential_buckets(25e-6, 4.0, 11));
+        Self {
+            connections: Gauge::default(),
+            in_flight: Family::default(),
+            calls: Family::default(),
+            durations: Family::new_with_constructor(durations),
+            tally: Mutex::default(),
+            scheduler,
+            worker_waits,
+        }
+    }
+
+    pub(super) fn begin_call(&self, method: &'static str) {
+        self.in_flight.get_or_create(&[("method", method)]).inc();
+    }
+
+    pub(super) fn end_call(&self, method: &'static str, code: &'static str, duration: Duration) {
+        self.in_flight.get_or_create(&[("method", method)]).dec();
         self.calls.get_or_create(&[("method", method), ("code", code)]).inc();
         self.durations.get_or_create(&[("method", method)]).observe(duration.as_secs_f64());
     }
 
     pub(super) fn refusal(&self, reason: &str) {
-        self.refusals.get_or_create(&[("reason", reason.into())]).inc();
+        *self.tally().refusals.entry(reason.into()).or_default() += 1;
     }
 
-    pub(super) fn batch_items(&self, count: u64) {
-        self.batch_items.inc_by(count);
+    pub(super) fn add(&self, more: Tally) {
+        let mut tally = self.tally();
+        tally.batch_items += more.batch_items;
+        tally.nodes += more.nodes;
+        for (count, more) in tally.trees.iter_mut().zip(more.trees) {
+            *count += more;
+        }
+        for (reason, count) in more.refusals {
+            *tally.refusals.entry(reason).or_default() += count;
+        }
     }
 
-    pub(super) fn tree(&self, nodes: usize) {
-        self.trees.observe(nodes as f64);
+    pub(super) fn render(self: &Arc<Self>) -> String {
+        let mut registry = Registry::default();
+        registry.sub_registry_with_prefix("treegame").register_collector(Box::new(self.clone()));
+        registry.sub_registry_with_prefix("process").register_collector(Box::new(Process));
+        let mut page = String::new();
+        text::encode(&mut page, &registry).expect("a String grows");
+        page
     }
 
-    pub(super) fn render(&self, server: &Server) -> String {
-        self.budget.set(server.budget.total() as i64);
-        self.budget_used.set(server.budget.used() as i64);
-        self.connections
-            .set((server.config.max_connections - server.seats.available_permits()) as i64);
-        let mut text = String::new();
-        encode(&mut text, &self.registry).expect("a String grows");
-        text
+    fn tally(&self) -> MutexGuard<'_, Tally> {
+        self.tally.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn encode_tally(&self, page: &mut DescriptorEncoder) -> fmt::Result {
+        let tally = self.tally();
+        let refusals = tally.refusals.iter().map(|(it, &count)| (&**it, ConstCounter::new(count)));
+        family(page, "refusals", "Calls and batch items that failed", "reason", refusals)?;
+        single(page, "batch_items", "Batch items answered", &ConstCounter::new(tally.batch_items))?;
+        let bounds = exponential_buckets(10.0, 10.0, TREE_BUCKETS as u16 - 1).chain([f64::MAX]);
+        page.encode_descriptor("tree_nodes", "Sizes of valid trees", None, MetricType::Histogram)?
+            .encode_histogram::<NoLabelSet>(
+            tally.nodes as f64,
+            tally.trees.iter().sum(),
+            &Vec::from_iter(bounds.zip(tally.trees)),
+            None,
+        )
     }
 }
 
-/// A code as the gRPC specification spells it.
-pub(super) fn code_name(code: Code) -> &'static str {
-    match code {
-        Code::Ok => "OK",
-        Code::Cancelled => "CANCELLED",
-        Code::InvalidArgument => "INVALID_ARGUMENT",
-        Code::DeadlineExceeded => "DEADLINE_EXCEEDED",
-        Code::NotFound => "NOT_FOUND",
-        Code::PermissionDenied => "PERMISSION_DENIED",
-        Code::ResourceExhausted => "RESOURCE_EXHAUSTED",
-        Code::OutOfRange => "OUT_OF_RANGE",
-        Code::Unimplemented => "UNIMPLEMENTED",
-        Code::Internal => "INTERNAL",
-        Code::Unavailable => "UNAVAILABLE",
-        _ => "UNKNOWN",
+impl Collector for Metrics {
+    fn encode(&self, mut page: DescriptorEncoder) -> fmt::Result {
+        let page = &mut page;
+        single(page, "calls", "Calls that have ended", &self.calls)?;
+        single(page, "calls_in_flight", "Calls that have begun and not ended", &self.in_flight)?;
+        single(
+            page,
+            "call_duration_seconds",
+            "Time from a call's headers to its end",
+            &self.durations,
+        )?;
+        self.encode_tally(page)?;
+
+        let waits = [("memory", &self.scheduler.waits), ("worker", &self.worker_waits)];
+        let counts = waits.map(|(on, waits)| (on, waits.count.clone()));
+        family(page, "calls_waiting", "Calls that wait now", "on", counts)?;
+        let times = waits.map(|(on, waits)| (on, waits.seconds.clone()));
+        family(page, "wait_seconds", "How long waits took", "on", times)?;
+
+        let bytes = |bytes: usize| ConstGauge::new(bytes as i64);
+        single(
+            page,
+            "memory_budget_bytes",
+            "The memory budget",
+            &bytes(self.scheduler.shares.budget),
+        )?;
+        single(
+            page,
+            "memory_used_bytes",
+            "How much of it is leased",
+            &bytes(self.scheduler.used()),
+        )?;
+        single(page, "connections", "Open connections", &self.connections)?;
+        let version = [(env!("CARGO_PKG_VERSION"), ConstGauge::new(1))];
+        family(page, "build_info", "The server's version", "version", version)
     }
+}
+
+/// The figures that every Prometheus client gives of its process.
+#[derive(Debug)]
+struct Process;
+
+impl Collector for Process {
+    fn encode(&self, mut page: DescriptorEncoder) -> fmt::Result {
+        let Some(figures) = process::figures() else { return Ok(()) };
+        let cpu = ConstCounter::new(figures.cpu.as_secs_f64());
+        single(&mut page, "cpu_seconds", "User and system time", &cpu)?;
+        for (name, help, value) in [
+            ("resident_memory_bytes", "Resident memory", Some(figures.resident_bytes)),
+            ("virtual_memory_bytes", "Virtual memory", Some(figures.virtual_bytes)),
+            ("start_time_seconds", "When it started, in Unix time", Some(figures.start_time)),
+            ("open_fds", "Open file descriptors", figures.open_files),
+            ("max_fds", "The limit on them", figures.max_files),
+            ("threads", "Threads", figures.threads),
+        ] {
+            if let Some(value) = value {
+                single(&mut page, name, help, &ConstGauge::new(value.min(i64::MAX as u64) as i64))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn single(
+    page: &mut DescriptorEncoder,
+    name: &str,
+    help: &str,
+    metric: &impl EncodeMetric,
+) -> fmt::Result {
+    metric.encode(page.encode_descriptor(name, help, None, metric.metric_type())?)
+}
+
+/// One metric for each value of a label.
+fn family<'a, M: EncodeMetric + TypedMetric>(
+    page: &mut DescriptorEncoder,
+    name: &str,
+    help: &str,
+    label: &str,
+    members: impl IntoIterator<Item = (&'a str, M)>,
+) -> fmt::Result {
+    let mut family = page.encode_descriptor(name, help, None, M::TYPE)?;
+    for (value, metric) in members {
+        metric.encode(family.encode_family(&[(label, value)])?)?;
+    }
+    Ok(())
 }

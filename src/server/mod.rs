@@ -1,158 +1,193 @@
-//! The server: accepts connections until told to stop, and then drains them.
+//! The server: its wiring, and the steps of a stop.
+//!
+//! Imports run one way: this file, `rpc`, `net` and `metrics`, and last `scheduler`.
 
-pub(crate) mod backlog;
-mod batch;
-mod budget;
-pub(crate) mod call;
 mod config;
-mod connect;
-mod connection;
-pub(crate) mod frames;
-pub(crate) mod grpc;
-mod inbox;
 mod metrics;
-mod origin;
-mod router;
-mod socket;
-mod tls;
-mod trim;
-mod work;
+pub(crate) mod net;
+mod process;
+pub(crate) mod rpc;
+mod scheduler;
 
-use std::{sync::Arc, time::Duration};
+use std::{ffi::OsString, fmt, io, sync::Arc};
 
-use anyhow::Result;
+use clap::{Args, FromArgMatches};
 use tokio::{
     net::TcpListener,
-    sync::Semaphore,
+    task::JoinSet,
     time::{sleep, timeout},
 };
-use tokio_util::{sync::CancellationToken, task::TaskTracker};
-use tonic_health::{ServingStatus, server::HealthReporter};
+use tokio_util::sync::CancellationToken;
 
 pub(crate) use self::config::Config;
 use self::{
-    budget::Budget,
-    connection::{Peer, Role},
     metrics::Metrics,
+    net::{Port, Role, Tls},
+    rpc::{Health, Rules, Service},
+    scheduler::{Scheduler, Workers},
 };
 
-/// How many connections may be open on the admin port, and how many more to be refused in words.
-const SPARE_SEATS: usize = 64;
-
-/// What all connections share.
-pub(crate) struct Server {
+/// The service that `treegame serve` runs, for a program of your own.
+///
+/// ```
+/// use treegame::{Server, v1};
+///
+/// # #[tokio::main]
+/// # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// let server = Server::new(["--memory-budget", "256MiB"])?;
+/// let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await?;
+/// let url = format!("http://{}", listener.local_addr()?);
+/// let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
+/// let serving = tokio::spawn(server.run(listener, async { _ = stopped.await }));
+///
+/// let mut request = v1::OpenRequest::default();
+/// request.tree.get_or_insert_default().level_order = "[1,2,3]".into();
+/// let mut client = v1::tree_game_service_client::TreeGameServiceClient::connect(url).await?;
+/// assert_eq!(client.open(request).await?.into_inner().can_win, Some(true));
+///
+/// drop(stop);
+/// serving.await?;
+/// # Ok(())
+/// # }
+/// ```
+pub struct Server {
     config: Config,
-    tls: Option<tokio_rustls::TlsAcceptor>,
-    seats: Arc<Semaphore>,
-    /// For health checks and pages, and for health watches, which need no lease.
-    probes: Arc<Semaphore>,
-    watches: Arc<Semaphore>,
-    budget: Arc<Budget>,
-    workers: rayon::ThreadPool,
-    grpc: grpc::Services,
-    health: HealthReporter,
-    metrics: Metrics,
-    /// Cancelled when health turns NOT_SERVING.
-    draining: CancellationToken,
-    /// Cancelled after the drain delay, when no more work is taken.
-    stopping: CancellationToken,
+    tls: Option<Arc<Tls>>,
+    scheduler: Arc<Scheduler>,
+    workers: Arc<Workers>,
 }
 
 impl Server {
-    pub(crate) fn new(config: Config) -> Result<Arc<Self>> {
-        let health = HealthReporter::new();
-        Ok(Arc::new(Self {
-            tls: tls::acceptor(&config)?,
-            seats: Semaphore::new(config.max_connections).into(),
-            probes: Semaphore::new(4 * SPARE_SEATS).into(),
-            watches: Semaphore::new(2 * config.max_connections).into(),
-            budget: Budget::new(config.memory_budget(), config.max_wait),
-            workers: work::workers()?,
-            grpc: grpc::Services::new(health.clone()),
-            health,
-            metrics: Metrics::new(),
-            draining: CancellationToken::new(),
-            stopping: CancellationToken::new(),
+    /// Takes the flags of `treegame serve`, but for those that say where to listen and how to log.
+    /// It reads no variables, and logs through `tracing`.
+    ///
+    /// It fails on a wrong flag, or on TLS files that it cannot use.
+    pub fn new(flags: impl IntoIterator<Item = impl Into<OsString>>) -> io::Result<Self> {
+        let command = Config::augment_args(clap::Command::new("treegame serve"));
+        let command = command.no_binary_name(true).mut_args(|flag| flag.env(None));
+        let config = command.try_get_matches_from(flags.into_iter().map(Into::into));
+        let config = config.and_then(|matches| Config::from_arg_matches(&matches));
+        let config = config
+            .map_err(|error| io::Error::new(io::ErrorKind::InvalidInput, error.to_string()))?;
+        Self::with_config(config).map_err(|error| io::Error::other(format!("{error:#}")))
+    }
+
+    /// Serves until `stop` returns, and then until accepted calls are answered or `--drain-timeout`
+    /// is up. It needs a Tokio runtime with I/O and time.
+    pub async fn run(self, listener: TcpListener, stop: impl Future<Output = ()>) {
+        self.serve(listener, None, stop).await;
+    }
+
+    pub(crate) fn with_config(config: Config) -> anyhow::Result<Self> {
+        let scheduler = Scheduler::new(config.memory_budget(), config.max_wait, config.keepalive);
+        scheduler.start_trimming(process::resident_bytes);
+        Ok(Self {
+            tls: config.tls_files().map(Tls::load).transpose()?.map(Arc::new),
+            scheduler,
+            workers: Workers::new()?.into(),
             config,
-        }))
+        })
     }
 
-    /// How long a call may hold memory with nothing moving.
-    fn patience(&self) -> Duration {
-        let Config { idle_timeout, keepalive, .. } = self.config;
-        if self.budget.is_contended() { idle_timeout.min(keepalive) } else { idle_timeout }
+    /// Reads the TLS files again, and logs how that went.
+    pub(crate) fn reload(&self) {
+        match self.tls.as_ref().map(|tls| tls.reload()) {
+            None => tracing::info!("there are no TLS files to reload"),
+            Some(Ok(())) => tracing::info!("reloaded the TLS files"),
+            Some(Err(error)) => {
+                tracing::warn!(error = format!("{error:#}"), "kept the old TLS files")
+            }
+        }
     }
 
-    /// Serves until `stop`, and returns once accepted work is answered or the drain's time is up.
-    pub(crate) async fn run(
-        self: Arc<Self>,
+    pub(crate) async fn serve(
+        &self,
         listener: TcpListener,
         admin: Option<TcpListener>,
         stop: impl Future<Output = ()>,
     ) {
-        const HEALTH_NAMES: [&str; 2] = ["", grpc::SERVICE_NAME];
-        let report = async |status| {
-            for name in HEALTH_NAMES {
-                self.health.set_service_status(name, status).await;
+        let Self { config, scheduler, workers, .. } = self;
+        let health =
+            Health { draining: CancellationToken::new(), stopping: CancellationToken::new() };
+        let metrics = Arc::new(Metrics::new(scheduler.clone(), workers.waits.clone()));
+        let service = Arc::new(Service::new(
+            self.rules(admin.is_some()),
+            scheduler.clone(),
+            workers.clone(),
+            metrics.clone(),
+            health.clone(),
+        ));
+        tracing::info!(
+            memory_budget = scheduler.shares.budget,
+            workers = workers.count(),
+            "serving"
+        );
+
+        let mut connections = JoinSet::new();
+        let main_port = self.port(Role::Service, &metrics, health.stopping.clone());
+        let serve_and_drain = async {
+            let last_calls = async {
+                stop.await;
+                tracing::info!("draining");
+                health.draining.cancel();
+                sleep(config.drain_delay).await;
+            };
+            tokio::select! {
+                () = main_port.accept(listener, service.clone(), &mut connections) => {}
+                () = last_calls => {}
+            }
+            health.stopping.cancel();
+            let all_closed = async { while connections.join_next().await.is_some() {} };
+            match timeout(config.drain_timeout, all_closed).await {
+                Ok(()) => tracing::info!("stopped"),
+                Err(_) => {
+                    tracing::warn!(connections = connections.len(), "stopped at --drain-timeout")
+                }
             }
         };
-        report(ServingStatus::Serving).await;
-        let (memory_budget, workers) = (self.budget.total(), self.workers.current_num_threads());
-        tracing::info!(memory_budget, workers, "serving");
-        let connections = TaskTracker::new();
-        let accepting =
-            tokio::spawn(self.clone().accept(listener, Role::Service, connections.clone()));
-        if let Some(admin) = admin {
-            tokio::spawn(self.clone().accept(admin, Role::Admin, TaskTracker::new()));
-        }
-
-        stop.await;
-        tracing::info!("draining");
-        self.draining.cancel();
-        report(ServingStatus::NotServing).await;
-        sleep(self.config.drain_delay).await;
-        accepting.abort();
-        _ = accepting.await;
-        self.stopping.cancel();
-        // Clearing a status ends its `Watch` calls, which would hold their connections open.
-        for name in HEALTH_NAMES {
-            self.health.clone().clear_service_status(name).await;
-        }
-        report(ServingStatus::NotServing).await;
-        connections.close();
-        match timeout(self.config.drain_timeout, connections.wait()).await {
-            Ok(()) => tracing::info!("stopped"),
-            Err(_) => tracing::warn!(connections = connections.len(), "stopped at --drain-timeout"),
+        // The admin port answers to the very end.
+        let serve_admin = async {
+            let Some(admin) = admin else { return std::future::pending().await };
+            let port = self.port(Role::Admin, &metrics, CancellationToken::new());
+            port.accept(admin, service.clone(), &mut JoinSet::new()).await;
+        };
+        tokio::select! {
+            () = serve_and_drain => {}
+            () = serve_admin => {}
         }
     }
 
-    async fn accept(self: Arc<Self>, listener: TcpListener, role: Role, connections: TaskTracker) {
-        let spare = Arc::new(Semaphore::new(SPARE_SEATS));
-        let seats = match role {
-            Role::Admin => vec![(spare, role)],
-            _ => vec![(self.seats.clone(), role), (spare, Role::Surplus)],
-        };
-        loop {
-            let (stream, address) = match listener.accept().await {
-                Ok(accepted) => accepted,
-                // Most likely there are no file descriptors left, until some connection ends.
-                Err(error) => {
-                    tracing::warn!(%error, "cannot accept a connection");
-                    sleep(Duration::from_millis(100)).await;
-                    continue;
-                }
-            };
-            let seat = seats
-                .iter()
-                .find_map(|(seats, role)| Some((seats.clone().try_acquire_owned().ok()?, *role)));
-            if let Some((seat, seated_as)) = seat {
-                let peer = Peer::new(address, seated_as, &self);
-                let served = connection::serve(self.clone(), stream, peer, role != Role::Admin);
-                connections.spawn(async move {
-                    served.await;
-                    drop(seat);
-                });
-            }
+    fn port(&self, role: Role, metrics: &Metrics, closing: CancellationToken) -> Port {
+        Port {
+            role,
+            tls: self.tls.clone().filter(|_| role != Role::Admin),
+            max_connections: self.config.max_connections,
+            max_streams: self.config.max_streams,
+            idle_timeout: self.config.idle_timeout,
+            keepalive: self.config.keepalive,
+            max_connection_age: self.config.max_connection_age,
+            scheduler: self.scheduler.clone(),
+            workers: self.workers.clone(),
+            open: metrics.connections.clone(),
+            closing,
         }
+    }
+
+    fn rules(&self, has_admin_port: bool) -> Rules {
+        Rules {
+            limits: self.config.limits(),
+            max_message_size: self.config.max_message_size,
+            max_connections: self.config.max_connections,
+            idle_timeout: self.config.idle_timeout,
+            cors_origins: self.config.cors_origin.clone(),
+            has_playground: !self.config.no_playground,
+            has_admin_port,
+        }
+    }
+}
+
+impl fmt::Debug for Server {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_struct("Server").field("config", &self.config).finish_non_exhaustive()
     }
 }

@@ -39,13 +39,15 @@ async fn a_stream_never_waits_for_memory_that_it_holds_itself() {
 async fn calls_that_wait_leave_room_on_their_connection_for_those_admitted() {
     let server = Server::start("--memory-budget 1GiB --max-wait 1d");
     let (connection, frame) = (server.raw().await, raw::frame(&respond(path(300_000), 1)));
-    let hogs = join_all((0..3).map(|_| stall(&connection, 250 << 20, 100_000))).await;
-    until("the budget is taken", || server.metric("memory_used_bytes") > 800e6).await;
+    let hog = stall(&connection, 250 << 20, 100_000).await;
+    until("it is admitted", || server.metric("memory_used_bytes") > 250e6).await;
+    let waiting = join_all((0..2).map(|_| stall(&connection, 250 << 20, 100_000))).await;
+    until("others wait", || server.metric("calls_waiting{on=\"memory") > 0.0).await;
     let calls = join_all((0..100).map(|_| connection.unary("Respond", &[], frame.clone())));
     for answer in calls.await {
         assert_eq!(best(answer.unwrap()), (2, 299_999, 1));
     }
-    drop(hogs);
+    drop((hog, waiting));
 }
 
 #[tokio::test]
@@ -53,17 +55,24 @@ async fn idle_streams_and_unread_answers_give_way_when_memory_is_short() {
     let server = Server::start("--memory-budget 64MiB --max-wait 1d --keepalive 5s");
     let connection = server.raw().await;
     let (mut sender, mut idle) = connection.call("BatchAnalyze", &[]).await;
-    sender.queue(raw::frame(&item(path(300_000), 1)));
+    sender.queue(raw::frame(&item(path(200_000), 1)));
     idle.answer().await.unwrap();
-    let (mut sender, _unread) = server.raw().await.call("Respond", &[]).await;
-    sender.finish(raw::frame(&proto::RespondRequest {
-        max_moves: 170_000,
-        ..respond(path(170_000), 1)
-    }));
-    until("it is answered", || server.metric("tree_nodes_count") == 2.0).await;
+    let mut unread = Vec::new();
+    let listing = proto::RespondRequest { max_moves: 170_000, ..respond(path(170_000), 1) };
+    for answered in [2.0, 3.0, 4.0] {
+        let (mut sender, receiver) = server.raw().await.call("Respond", &[]).await;
+        sender.finish(raw::frame(&listing));
+        unread.push((sender, receiver));
+        until("it is answered", || server.metric("tree_nodes_count") == answered).await;
+    }
 
     // This one needs nearly all of the budget.
     server.client().await.respond(respond(path(980_000), 1)).await.unwrap();
     assert_eq!(reason(&idle.answer().await.unwrap_err()), "IDLE");
+    let mut lost = 0;
+    for (_, receiver) in &mut unread {
+        lost += usize::from(receiver.drain().await.1.is_err());
+    }
+    assert!((1..3).contains(&lost), "only those in the way are closed, not {lost}");
     until_budget_is_free(&server).await;
 }

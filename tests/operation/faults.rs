@@ -120,12 +120,16 @@ async fn an_old_connection_is_replaced_and_its_open_calls_go_on() {
     let server = Server::start("--max-connection-age 200ms --log-format json");
     let (mut sender, mut receiver) = server.raw().await.call("BatchAnalyze", &[]).await;
     let (mut client, mut peers) = (server.client().await, std::collections::HashSet::new());
-    while peers.len() < 3 {
+    for _ in 0..2000 {
         // tonic's client fails a call that it had queued just as the server said to go.
         _ = client.open(open(level_order(ELEVEN))).await;
         peers.extend(server.log_events().iter().filter_map(|it| Some(it.get("peer")?.to_string())));
+        if peers.len() == 3 {
+            break;
+        }
         tokio::time::sleep(std::time::Duration::from_millis(30)).await;
     }
+    assert_eq!(peers.len(), 3, "the client was not asked to reconnect");
     sender.finish(raw::frame(&item(level_order(ELEVEN), 3)));
     assert!(matches!(receiver.drain().await, (1, Ok(()))));
 }

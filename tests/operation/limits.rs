@@ -120,8 +120,15 @@ async fn hog(server: &Server) -> (raw::Sender, raw::Receiver) {
 #[tokio::test]
 async fn over_budget_a_request_gets_retry_advice_while_small_ones_go_on() {
     let server = Server::start("--memory-budget 64MiB --max-wait 100ms");
-    let _hog = hog(&server).await;
-    let status = server.client().await.open(open(path(900_000))).await.unwrap_err();
+    // A message that keeps arriving gives way to nobody.
+    let (mut hog, _receiver) = stall(&server.raw().await, 49 << 20, 100_000).await;
+    until("the budget is taken", || server.metric("memory_used_bytes") > 50e6).await;
+    tokio::spawn(async move {
+        while hog.send(vec![0; 50_000].into()).await {
+            tokio::time::sleep(std::time::Duration::from_millis(50)).await;
+        }
+    });
+    let status = server.client().await.respond(respond(path(900_000), 1)).await.unwrap_err();
     assert_exhausted(&status, "OVERLOADED", "--memory-budget");
     assert!(status.get_details_retry_info().unwrap().retry_delay.is_some());
     ask(&server).await.unwrap();
@@ -144,4 +151,23 @@ async fn a_stalled_sender_gives_way_to_a_request_that_waits() {
     until("the budget is taken", || server.metric("memory_used_bytes") > 50e6).await;
     server.client().await.open(open(path(500_000))).await.unwrap();
     assert_exhausted(&receiver.next().await.unwrap_err(), "SLOW_SENDER", "--memory-budget");
+}
+
+#[tokio::test]
+async fn a_resting_stream_gives_way_after_half_of_the_wait() {
+    let server = Server::start("--memory-budget 64MiB --max-wait 8s");
+    let (_sender, mut resting) = hog(&server).await;
+    server.client().await.respond(respond(path(900_000), 1)).await.unwrap();
+    assert_eq!(reason(&resting.next().await.unwrap_err()), "IDLE");
+    assert!(server.metric("wait_seconds_sum{on=\"memory") >= 4.0);
+}
+
+#[tokio::test]
+async fn an_item_that_finds_no_memory_fails_alone() {
+    let server = Server::start("--memory-budget 64MiB --max-wait 0s");
+    let _hog = hog(&server).await;
+    let items = vec![item(path(9), 1), item(path(900_000), 1), item(None, 1), item(path(9), 1)];
+    let answers = batch(&mut server.client().await, items).await.unwrap();
+    let expected = [Ok((2, 8, 1)), Err("OVERLOADED"), Err("NO_TREE_TO_REUSE"), Ok((2, 8, 1))];
+    assert_eq!(Vec::from_iter(answers.iter().map(verdict)), expected);
 }

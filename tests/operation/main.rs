@@ -4,6 +4,7 @@
 mod fairness;
 mod faults;
 mod limits;
+mod many;
 #[cfg(target_os = "linux")]
 mod memory;
 mod shutdown;

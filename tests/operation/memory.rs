@@ -91,8 +91,27 @@ async fn batch_callers_send_and_never_read() {
     let listing = proto::RespondRequest { max_moves: 2000, ..respond(None, 1) };
     let question = Some(proto::batch_analyze_request::Question::Respond(listing));
     let long_answers = raw::frame(&proto::BatchAnalyzeRequest { question, ..item(None, 1) });
-    let kinds = [long_answers.repeat(1000).into(), raw::frame(&item(path(50_000), 1))];
+    let large_tree = proto::BatchAnalyzeRequest { id: "x".repeat(50_000), ..item(path(50_000), 1) };
+    let kinds = [long_answers.repeat(1000).into(), raw::frame(&large_tree)];
     drop(join_all(kinds.iter().cycle().take(12).map(|it| flood(&server, Bytes::clone(it)))).await);
+    assert_unharmed(&server).await;
+}
+
+#[tokio::test]
+async fn hundreds_of_streams_send_faster_than_they_are_answered() {
+    let server = start(64);
+    let items = Bytes::from(raw::frame(&item(path(1000), 1)).repeat(500));
+    let stream = async |connection: Connection| {
+        let (mut sender, mut receiver) = connection.call("BatchAnalyze", &[]).await;
+        sender.finish(items.clone());
+        match receiver.drain().await {
+            (answers, Ok(())) => assert_eq!(answers, 500),
+            (_, Err(status)) => assert_eq!(reason(&status), "OVERLOADED"),
+        }
+    };
+    let connections = join_all((0..4).map(|_| server.raw())).await;
+    join_all(connections.iter().cycle().take(400).cloned().map(stream)).await;
+    assert!(server.metric("calls_total{method=\"BatchAnalyze\",code=\"OK") >= 20.0);
     assert_unharmed(&server).await;
 }
 

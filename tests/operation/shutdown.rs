@@ -66,24 +66,39 @@ async fn accepted_work_is_answered_and_open_streams_end_unavailable() {
     assert!(server.exit().await.success());
 }
 
+/// Each stream has far more to answer than its caller has read when the signal comes.
 #[tokio::test]
 async fn no_stream_ends_ok_with_an_answer_missing() {
-    const ITEMS: usize = 2000;
-    let mut server = Server::start("");
-    let items = Bytes::from(raw::frame(&item(path(5000), 1)).repeat(ITEMS));
+    const ITEMS: usize = 400_000;
+    let mut server = Server::start("--drain-timeout 1d");
+    let question = proto::batch_analyze_request::Question::Evaluate(evaluate(None, &[1, 2000]));
+    let slow = proto::BatchAnalyzeRequest {
+        question: Some(question),
+        id: "x".repeat(100),
+        ..item(None, 1)
+    };
+    let items = Bytes::from(raw::frame(&slow).repeat(ITEMS));
     let mut streams = Vec::new();
     for _ in 0..4 {
         let (mut sender, mut receiver) = server.raw().await.call("BatchAnalyze", &[]).await;
+        sender.queue(raw::frame(&item(path(2000), 1)));
         sender.finish(items.clone());
         receiver.next().await.unwrap();
-        streams.push(tokio::spawn(async move { receiver.drain().await }));
+        streams.push(receiver);
     }
+    // Until they are read again, the streams cannot get further than their windows.
     server.signal("TERM");
-    for stream in streams {
-        match stream.await.unwrap() {
-            (answers, Ok(())) => assert_eq!(1 + answers, ITEMS),
-            (_, Err(status)) => assert_eq!(reason(&status), "SHUTTING_DOWN"),
-        }
+    until("it stops listening", || std::net::TcpStream::connect(&server.address).is_err()).await;
+    for mut stream in streams {
+        let mut index = 0;
+        let status = loop {
+            index += 1;
+            match stream.answer().await {
+                Ok(answer) => assert_eq!(answer.expect("it must not end OK").index, Some(index)),
+                Err(status) => break status,
+            }
+        };
+        assert_eq!(reason(&status), "SHUTTING_DOWN");
     }
     assert!(server.exit().await.success());
 }

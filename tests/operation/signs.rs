@@ -86,9 +86,64 @@ async fn logs_say_who_called_and_how_it_went_but_never_the_tree() {
 }
 
 #[tokio::test]
+async fn a_failed_call_can_be_tied_to_its_caller_whose_text_stays_text() {
+    const TRACE: &str = "4bf92f3577b34da6a3ce929d0e0e4736";
+    let id = format!("a\" code=\"OK\\n\t{}", "x".repeat(1000));
+    let parent = format!("00-{TRACE}-00f067aa0ba902b7-01");
+    let headers = [("x-request-id", &*id), ("traceparent", &parent)];
+    let frame = raw::frame(&respond(level_order(ELEVEN), 12));
+    let [json, text] = ["json", "text"].map(|it| Server::start(&format!("--log-format {it}")));
+    for server in [&json, &text] {
+        server.raw().await.unary("Respond", &headers, frame.clone()).await.unwrap_err();
+        server.raw().await.unary("Open", &[("traceparent", "00-?")], frame.clone()).await.unwrap();
+        until("both are logged", || server.logs().matches("duration_ms").count() == 2).await;
+    }
+    let events = json.log_events();
+    let call = |method| events.iter().find(|it| it["method"] == method).unwrap();
+    let (failed, plain) = (call("Respond"), call("Open"));
+    assert!(failed["reason"] == "UNKNOWN_MOVE" && failed["nodes"] == 11, "{failed}");
+    assert!(failed["request_id"] == id[..128] && failed["trace_id"] == TRACE, "{failed}");
+    assert!(["reason", "request_id", "trace_id"].iter().all(|key| plain.get(key).is_none()));
+    assert!(text.logs().contains(&format!("request_id={:?} trace_id=", &id[..128])));
+}
+
+#[tokio::test]
+async fn metrics_show_calls_in_flight_and_waiting_and_the_process() {
+    let server = Server::start("--memory-budget 64MiB --max-wait 1d");
+    let (mut sender, mut resting) = server.raw().await.call("BatchAnalyze", &[]).await;
+    sender.queue(raw::frame(&item(path(900_000), 1)));
+    resting.next().await.unwrap();
+    let mut client = server.client().await;
+    let waiting = tokio::spawn(async move { client.open(open(path(800_000))).await.unwrap() });
+    until("it waits", || server.metric(r#"calls_waiting{on="memory"}"#) == 1.0).await;
+    assert_eq!(server.metric(r#"calls_in_flight{method="Open"}"#), 1.0);
+    drop((sender, resting));
+    waiting.await.unwrap();
+    until("it has ended", || server.metric(r#"calls_in_flight{method="Open"}"#) == 0.0).await;
+    assert_eq!(server.metric("calls_waiting"), 0.0);
+    assert!(server.metric(r#"wait_seconds_sum{on="memory"}"#) > 0.0);
+    let version = format!(r#"build_info{{version="{}"}}"#, env!("CARGO_PKG_VERSION"));
+    assert_eq!(server.metric(&version), 1.0);
+
+    let (_, page) = http(&server.address, "GET /metrics", &[], b"");
+    for name in ["cpu_seconds_total", "resident_memory_bytes", "open_fds", "start_time_seconds"] {
+        let value = page.lines().find_map(|it| it.strip_prefix(&format!("process_{name} ")));
+        assert!(value.unwrap().parse::<f64>().unwrap() > 0.0, "{name}");
+    }
+}
+
+#[tokio::test]
 async fn listening_beyond_loopback_without_tls_is_warned_of() {
     let server = Server::spawn(treegame().args(["serve", "--listen", "0.0.0.0:0"]));
     until("it warns", || server.logs().contains("beyond loopback without TLS")).await;
+}
+
+#[tokio::test]
+async fn a_caller_who_uses_another_compression_is_told_what_is_accepted() {
+    let server = Server::start("");
+    let deflate = [("grpc-encoding", "deflate")];
+    let status = server.raw().await.unary("Open", &deflate, raw::prefix(1, 0)).await.unwrap_err();
+    assert_eq!(status.metadata().get("grpc-accept-encoding").unwrap(), "gzip,identity");
 }
 
 #[tokio::test]

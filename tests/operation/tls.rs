@@ -3,7 +3,10 @@
 use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity};
 
 use crate::{
-    support::{authority::Authority, server::treegame},
+    support::{
+        authority::Authority,
+        server::{treegame, until},
+    },
     *,
 };
 
@@ -33,6 +36,30 @@ async fn only_the_right_certificates_get_anywhere() {
     assert!(!gets_through(&server, &ours, Some(&theirs)).await);
     assert_eq!(server.metric("calls_total{method=\"Open\""), 0.0);
     assert!(gets_through(&server, &ours, Some(&ours)).await);
+    until("the caller is named", || server.logs().contains(r#"client="loopback""#)).await;
+}
+
+#[tokio::test]
+async fn a_hangup_reloads_the_files_unless_they_are_bad() {
+    let (files, old, new) = (Authority::new(), Authority::new(), Authority::new());
+    let copy = |from: &Authority, name| std::fs::copy(from.file(name), files.file(name)).unwrap();
+    _ = ["cert", "key"].map(|name| copy(&old, name));
+    let server = Server::start(&files.server_flags());
+
+    copy(&new, "cert");
+    server.signal("HUP");
+    until("it warns", || server.logs().contains("--tls-key does not go with")).await;
+    assert!(server.logs().contains("WARN") && gets_through(&server, &old, None).await);
+
+    copy(&new, "key");
+    server.signal("HUP");
+    until("it reloads", || server.logs().contains("reloaded")).await;
+    assert!(gets_through(&server, &new, None).await && !gets_through(&server, &old, None).await);
+
+    let plain = Server::start("");
+    plain.signal("HUP");
+    until("it has heard", || plain.logs().contains("no TLS files")).await;
+    ask(&plain).await.unwrap();
 }
 
 #[test]

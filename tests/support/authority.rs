@@ -12,7 +12,8 @@ impl Authority {
         own.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         own.distinguished_name.push(DnType::CommonName, "test authority");
         let issuer = CertifiedIssuer::self_signed(own, KeyPair::generate().unwrap()).unwrap();
-        let names = CertificateParams::new(["localhost".into(), "127.0.0.1".into()]).unwrap();
+        let mut names = CertificateParams::new(["localhost".into(), "127.0.0.1".into()]).unwrap();
+        names.distinguished_name.push(DnType::CommonName, "loopback");
         let key = KeyPair::generate().unwrap();
         let cert = names.signed_by(&key, &issuer).unwrap();
         let authority = Self(TempDir::new().unwrap());

@@ -22,7 +22,6 @@ use crate::{
         names::printable,
     },
     error::quote,
-    server::Config,
 };
 
 /// How many of the cases before a failure a page lists.
@@ -236,5 +235,9 @@ fn to_paste(case: &Case) -> String {
 fn link(case: &Case) -> String {
     let (root, x) = (case.root(), case.x().map_or(String::new(), |x| x.to_string()));
     let tree = root.replace('[', "%5B").replace(']', "%5D");
-    format!("http://{}/#moves={x}&length={}&tree={tree}", Config::DEFAULT_LISTEN, root.len())
+    format!(
+        "http://{}/#moves={x}&length={}&tree={tree}",
+        crate::cli::serve::DEFAULT_LISTEN,
+        root.len()
+    )
 }

@@ -36,8 +36,10 @@ pub(super) fn grants<B>(request: &Request<B>) -> HeaderMap {
     if let Some(origin) = request.headers().get(header::ORIGIN) {
         grants.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin.clone());
         grants.insert(header::VARY, HeaderValue::from_static("origin"));
-        grants
-            .insert(header::ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue::from_static("retry-after"));
+        grants.insert(
+            header::ACCESS_CONTROL_EXPOSE_HEADERS,
+            HeaderValue::from_static("retry-after, x-request-id"),
+        );
     }
     if request.headers().contains_key(header::ACCESS_CONTROL_REQUEST_METHOD) {
         grants.insert(header::ACCESS_CONTROL_ALLOW_METHODS, HeaderValue::from_static("POST"));

@@ -1,48 +1,47 @@
 //! The Connect protocol's unary calls, in JSON or protobuf, for browsers and curl.
 
-use std::{borrow::Cow, io::Write, sync::Arc};
+use std::sync::Arc;
 
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use http::{HeaderMap, HeaderValue, Request, Response, StatusCode, header};
 use prost::Message;
 use serde_json::{Value, json};
-use tonic::{Code, body::Body};
+use tonic::Code;
 
 use super::{
-    call::{Call, timeout},
-    frames,
+    body::Body,
+    call::{Call, code_name, timeout},
+    frames::Framing,
+    gzip,
     inbox::Inbox,
-    metrics::code_name,
-    router::{media_type, respond},
-    work,
+    refusals::{malformed, unsupported},
+    reply::{Content, plain},
+    route::Unary,
+    unary::{Analyst, Wrapping},
 };
-use crate::{
-    api::{self, Method},
-    error::{Error, Reason, quote},
-};
+use crate::error::{Error, Reason, quote};
 
 const JSON: &str = "application/json";
 const PROTO: &str = "application/proto";
-/// Some editors start a file with this, and curl sends it along.
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub(super) async fn unary(
+    analyst: &Analyst,
     call: &Arc<Call>,
-    method: Method,
-    request: Request<Inbox>,
-) -> Result<Response<Body>, Error> {
-    let (parts, inbox) = request.into_parts();
+    rpc: Unary,
+    request: Request<Body>,
+) -> Result<Response<Content>, Error> {
+    let (parts, body) = request.into_parts();
     // Any page can make a browser send GET without an origin, so answering it would undo that check.
     if parts.method != http::Method::POST {
         let message = format!("{} is not supported: use POST", quote(parts.method.as_str()));
-        let mut response = unsupported(call, StatusCode::METHOD_NOT_ALLOWED, message);
+        let mut response = not_offered(call, StatusCode::METHOD_NOT_ALLOWED, message);
         response.headers_mut().insert(header::ALLOW, HeaderValue::from_static("POST"));
         return Ok(response);
     }
     let Some(media) = media_among([JSON, PROTO], &parts.headers) else {
         let given = quote(media_type(&parts.headers));
         let message = format!("content-type {given} is not supported: use {JSON} or {PROTO}");
-        let mut response = unsupported(call, StatusCode::UNSUPPORTED_MEDIA_TYPE, message);
+        let mut response = not_offered(call, StatusCode::UNSUPPORTED_MEDIA_TYPE, message);
         let accepted = HeaderValue::from_static("application/json, application/proto");
         response.headers_mut().insert("accept-post", accepted);
         return Ok(response);
@@ -53,46 +52,26 @@ pub(super) async fn unary(
         ("connect-timeout-ms", timeout(&parts.headers).is_some(), "a number of up to 10 digits"),
     ] {
         if let Some(given) = text(name).filter(|_| !is_valid) {
-            return Err(frames::malformed(format!("has {name} {}, not {wanted}", quote(given))));
+            return Err(malformed(&format!("has {name} {}, not {wanted}", quote(given))));
         }
     }
-    let gzip = match text("content-encoding").map(str::to_ascii_lowercase).as_deref() {
+    let reads_gzip = match text("content-encoding").map(str::to_ascii_lowercase).as_deref() {
         None | Some("identity") => false,
         Some("gzip") => true,
         Some(other) => {
             let message =
                 format!("content-encoding {} is not supported: use gzip or identity", quote(other));
-            return Err(Error::new(Reason::Unsupported, "", message));
+            return Err(unsupported(message));
         }
     };
-    let compress = gzip && accepts_gzip(&parts.headers);
+    let writes_gzip = reads_gzip && gzip::is_listed(parts.headers.get(header::ACCEPT_ENCODING));
+    let framing = Framing { reads_gzip, writes_gzip, limit: analyst.max_message_size };
 
-    let (limits, max_size) = (call.server.config.limits(), call.server.config.max_message_size);
-    let answer = async {
-        let parcel = inbox.everything().await?;
-        work::answer(call, parcel, move |request, meter| {
-            let request = match gzip && !request.is_empty() {
-                true => Cow::Owned(frames::inflate(request, max_size, meter)?),
-                false => Cow::Borrowed(request),
-            };
-            let answer = if media == JSON {
-                let json = request.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&request);
-                api::answer_json(method, json, &limits, meter)?
-            } else {
-                api::answer(method, &request, &limits, meter)?
-            };
-            if !compress {
-                return Ok(answer);
-            }
-            meter.pass(answer.len(), 2)?;
-            let mut encoder =
-                flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-            Ok(encoder.write_all(&answer).and_then(|()| encoder.finish()).expect("a Vec grows"))
-        })
-        .await
-    };
-    let mut response = respond(StatusCode::OK, media, call.in_time(answer).await?);
-    if compress {
+    let request = Inbox::new(call, body, framing.limit).everything().await?;
+    let wrapping = Wrapping::Connect { is_json: media == JSON, framing };
+    let answer = analyst.answer(call, rpc, request, wrapping).await?;
+    let mut response = plain(StatusCode::OK, media, answer, Code::Ok);
+    if writes_gzip {
         response.headers_mut().insert(header::CONTENT_ENCODING, HeaderValue::from_static("gzip"));
     }
     Ok(response)
@@ -102,31 +81,30 @@ fn media_among(choices: [&'static str; 2], headers: &HeaderMap) -> Option<&'stat
     choices.into_iter().find(|it| media_type(headers).eq_ignore_ascii_case(it))
 }
 
-fn accepts_gzip(headers: &HeaderMap) -> bool {
-    let accepted = headers.get(header::ACCEPT_ENCODING).and_then(|value| value.to_str().ok());
-    accepted.is_some_and(|list| list.split(',').any(|name| name.trim() == "gzip"))
+/// The content type without its parameters.
+pub(super) fn media_type(headers: &HeaderMap) -> &str {
+    let value = headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
+    value.and_then(|value| value.split(';').next()).unwrap_or_default().trim()
 }
 
 /// Refuses a method that only gRPC offers.
-pub(super) fn grpc_only(call: &Call, headers: &HeaderMap) -> Response<Body> {
+pub(super) fn grpc_only(call: &Call, headers: &HeaderMap) -> Response<Content> {
     const END_OF_STREAM: u8 = 2;
-    let message = "this method is for gRPC only".into();
+    let message = String::from("this method is for gRPC only");
     let streams = ["application/connect+json", "application/connect+proto"];
     let Some(media) = media_among(streams, headers) else {
-        return unsupported(call, StatusCode::UNSUPPORTED_MEDIA_TYPE, message);
+        return not_offered(call, StatusCode::UNSUPPORTED_MEDIA_TYPE, message);
     };
     // A streaming client reads an error only from the last message of a 200.
-    let (code, error) = describe(call, &Error::new(Reason::Unsupported, "", message));
+    let (code, error) = describe(call, &unsupported(message));
     let end = json!({"error": error}).to_string();
     let frame = [&[END_OF_STREAM][..], &(end.len() as u32).to_be_bytes(), end.as_bytes()];
-    let mut response = respond(StatusCode::OK, media, frame.concat());
-    response.extensions_mut().insert(code);
-    response
+    plain(StatusCode::OK, media, frame.concat(), code)
 }
 
 /// A refusal for which HTTP has a closer status than 501. Clients take the code from the body.
-pub(super) fn unsupported(call: &Call, status: StatusCode, message: String) -> Response<Body> {
-    let mut response = failure(call, Error::new(Reason::Unsupported, "", message));
+pub(super) fn not_offered(call: &Call, status: StatusCode, message: String) -> Response<Content> {
+    let mut response = failure(call, unsupported(message));
     *response.status_mut() = status;
     response
 }
@@ -158,7 +136,7 @@ fn describe(call: &Call, error: &Error) -> (Code, Value) {
     (status.code(), body)
 }
 
-pub(super) fn failure(call: &Call, error: Error) -> Response<Body> {
+pub(super) fn failure(call: &Call, error: Error) -> Response<Content> {
     let (code, body) = describe(call, &error);
     let http_status = match code {
         Code::InvalidArgument => 400,
@@ -171,8 +149,7 @@ pub(super) fn failure(call: &Call, error: Error) -> Response<Body> {
         _ => 500,
     };
     let http_status = StatusCode::from_u16(http_status).expect("it has three digits");
-    let mut response = respond(http_status, JSON, body.to_string());
-    response.extensions_mut().insert(code);
+    let mut response = plain(http_status, JSON, body.to_string(), code);
     if error.kind() == Reason::Overloaded {
         response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from(1));
     }

@@ -1,0 +1,95 @@
+//! Sockets, TLS, HTTP settings, and how a connection ends. It knows nothing of RPCs.
+
+pub(crate) mod backlog;
+mod connection;
+mod peer;
+mod socket;
+mod tls;
+
+use std::{sync::Arc, time::Duration};
+
+use hyper::body::Incoming;
+use prometheus_client::metrics::gauge::Gauge;
+use tokio::{net::TcpListener, sync::Semaphore, task::JoinSet, time::sleep};
+use tokio_util::sync::CancellationToken;
+
+pub(super) use self::{
+    connection::STREAM_WINDOW,
+    peer::{OpenRequest, Peer, Role},
+    tls::{Tls, TlsFiles},
+};
+use super::scheduler::{Scheduler, Workers};
+
+/// How many connections may be open on the admin port, and how many more to be refused in words.
+const SPARE_CONNECTIONS: usize = 64;
+
+/// Answers HTTP requests.
+pub(super) trait Handler: Send + Sync + 'static {
+    type Body: http_body::Body<Data = bytes::Bytes, Error = std::convert::Infallible> + Send;
+
+    fn handle(
+        self: Arc<Self>,
+        open: OpenRequest,
+        request: http::Request<Incoming>,
+    ) -> impl Future<Output = http::Response<Self::Body>> + Send;
+}
+
+/// What a port's connections share.
+pub(super) struct Port {
+    pub(super) role: Role,
+    pub(super) tls: Option<Arc<Tls>>,
+    pub(super) max_connections: usize,
+    pub(super) max_streams: usize,
+    pub(super) idle_timeout: Duration,
+    pub(super) keepalive: Duration,
+    pub(super) max_connection_age: Option<Duration>,
+    pub(super) scheduler: Arc<Scheduler>,
+    pub(super) workers: Arc<Workers>,
+    /// Counts the connections within `max_connections`.
+    pub(super) open: Gauge,
+    /// Cancelled to have every connection finish its calls and close.
+    pub(super) closing: CancellationToken,
+}
+
+impl Port {
+    /// Accepts connections until it is dropped. They go on after that, in `tasks`.
+    pub(super) async fn accept(
+        self,
+        listener: TcpListener,
+        handler: Arc<impl Handler>,
+        tasks: &mut JoinSet<()>,
+    ) {
+        let seats = match self.role {
+            Role::Admin => vec![(Role::Admin, SPARE_CONNECTIONS)],
+            _ => vec![(Role::Service, self.max_connections), (Role::Surplus, SPARE_CONNECTIONS)],
+        };
+        let seats = Vec::from_iter(
+            seats.into_iter().map(|(role, count)| (role, Arc::new(Semaphore::new(count)))),
+        );
+        let port = Arc::new(self);
+        loop {
+            let (stream, address) = match listener.accept().await {
+                Ok(accepted) => accepted,
+                // Most likely there are no file descriptors left, until some connection ends.
+                Err(error) => {
+                    tracing::warn!(%error, "cannot accept a connection");
+                    sleep(Duration::from_millis(100)).await;
+                    continue;
+                }
+            };
+            while tasks.try_join_next().is_some() {}
+            let seat = seats
+                .iter()
+                .find_map(|(role, seats)| Some((*role, seats.clone().try_acquire_owned().ok()?)));
+            let Some((role, seat)) = seat else { continue };
+            let (port, handler) = (port.clone(), handler.clone());
+            let count = i64::from(role == Role::Service);
+            port.open.inc_by(count);
+            tasks.spawn(async move {
+                connection::serve(&port, stream, address, role, handler).await;
+                drop(seat);
+                port.open.dec_by(count);
+            });
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! What the requests on one connection share.
+
+use std::{
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed},
+    },
+    time::Duration,
+};
+
+use bytes::Bytes;
+use slab::Slab;
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use super::backlog::Backlog;
+use crate::server::scheduler::{Permit, Turns};
+
+/// An answer that has not left after this long counts as unread.
+const SENDING_TIME: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::server) enum Role {
+    Service,
+    /// Health and metrics only.
+    Admin,
+    /// Over the connection limit, and served only to be told so.
+    Surplus,
+}
+
+pub(in crate::server) struct Peer {
+    pub(in crate::server) address: String,
+    /// The name in its certificate.
+    pub(in crate::server) name: Option<String>,
+    pub(in crate::server) role: Role,
+    pub(in crate::server) turns: Turns,
+    /// Cancelled once a waiter needs the connection's own memory. That is freed only when it closes,
+    /// so its calls must not linger.
+    pub(in crate::server) reclaimed: CancellationToken,
+    pub(super) backlog: Arc<Backlog>,
+    /// Bytes of request bodies so far.
+    received: AtomicU64,
+    open_requests: AtomicUsize,
+    requests: AtomicU64,
+    unsent: Mutex<Slab<Unsent>>,
+    was_dropped: AtomicBool,
+}
+
+struct Unsent {
+    permit: Arc<Permit>,
+    since: Instant,
+    is_unread: bool,
+}
+
+impl Peer {
+    pub(super) fn new(address: String, name: Option<String>, role: Role, turns: Turns) -> Self {
+        Self {
+            address,
+            name,
+            role,
+            turns,
+            reclaimed: CancellationToken::new(),
+            backlog: Arc::default(),
+            received: 0.into(),
+            open_requests: 0.into(),
+            requests: 0.into(),
+            unsent: Mutex::default(),
+            was_dropped: false.into(),
+        }
+    }
+
+    /// Notes that a piece of a request's body has been taken from the connection's buffers.
+    pub(in crate::server) fn take_piece(&self, len: usize) {
+        self.received.fetch_add(len as u64, Relaxed);
+        self.backlog.take_frame(len);
+    }
+
+    /// Notes that no more pieces of a request's body will be taken.
+    pub(in crate::server) fn end_body(&self) {
+        self.backlog.end_request();
+    }
+
+    pub(in crate::server) fn received(&self) -> u64 {
+        self.received.load(Relaxed)
+    }
+
+    /// Wraps part of an answer, so that `keep` lives until the last of it has left the send buffers.
+    /// Only closing the connection frees it sooner.
+    pub(in crate::server) fn sending(
+        self: &Arc<Self>,
+        bytes: impl AsRef<[u8]> + Send + 'static,
+        permit: &Arc<Permit>,
+        keep: impl Send + 'static,
+    ) -> Bytes {
+        let unsent = Unsent { permit: permit.clone(), since: Instant::now(), is_unread: false };
+        let key = self.unsent().insert(unsent);
+        Bytes::from_owner(Sending { bytes, _keep: keep, peer: self.clone(), key })
+    }
+
+    /// Tells the scheduler of answers that lie unread. Returns whether one has to go: because it has
+    /// lain for `idle_timeout`, or because a waiter needs its memory.
+    pub(super) fn must_drop_an_answer(&self, idle_timeout: Duration) -> bool {
+        let must_drop = self.unsent().iter_mut().any(|(_, unsent)| {
+            let age = unsent.since.elapsed();
+            if age < SENDING_TIME {
+                return false;
+            }
+            unsent.is_unread = true;
+            unsent.permit.set_unread(true);
+            age > idle_timeout || unsent.permit.is_evicted()
+        });
+        self.was_dropped.store(must_drop, Relaxed);
+        must_drop
+    }
+
+    /// Whether the server has closed the connection over an answer that lay unread.
+    pub(in crate::server) fn was_dropped(&self) -> bool {
+        self.was_dropped.load(Relaxed)
+    }
+
+    pub(super) fn has_open_requests(&self) -> bool {
+        self.open_requests.load(Relaxed) > 0
+    }
+
+    /// How many requests have begun.
+    pub(super) fn requests(&self) -> u64 {
+        self.requests.load(Relaxed)
+    }
+
+    fn unsent(&self) -> MutexGuard<'_, Slab<Unsent>> {
+        self.unsent.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Keeps its connection from counting as idle.
+pub(in crate::server) struct OpenRequest {
+    pub(in crate::server) peer: Arc<Peer>,
+}
+
+impl OpenRequest {
+    pub(super) fn new(peer: Arc<Peer>) -> Self {
+        peer.requests.fetch_add(1, Relaxed);
+        peer.open_requests.fetch_add(1, Relaxed);
+        Self { peer }
+    }
+}
+
+impl Drop for OpenRequest {
+    fn drop(&mut self) {
+        self.peer.open_requests.fetch_sub(1, Relaxed);
+    }
+}
+
+struct Sending<B, K> {
+    bytes: B,
+    _keep: K,
+    peer: Arc<Peer>,
+    key: usize,
+}
+
+impl<B: AsRef<[u8]>, K> AsRef<[u8]> for Sending<B, K> {
+    fn as_ref(&self) -> &[u8] {
+        self.bytes.as_ref()
+    }
+}
+
+impl<B, K> Drop for Sending<B, K> {
+    fn drop(&mut self) {
+        let unsent = self.peer.unsent().remove(self.key);
+        if unsent.is_unread {
+            unsent.permit.set_unread(false);
+        }
+    }
+}
