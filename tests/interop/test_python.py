@@ -178,6 +178,7 @@ def test_the_move_at_fault_comes_back_as_its_key(client):
         ((NAMES,), {"weights": [1, 2, 3, 4]}, "INVALID_WEIGHT"),
         ((CHILDREN, PARENTS), {"weights": [1]}, "INVALID_WEIGHT"),
         ((CHILDREN, PARENTS), {"weights": pd.Series(CHILDREN)[::-1]}, "AMBIGUOUS_TREE"),
+        (([None, 1], [1, 2]), {"weights": [5, 7]}, "INVALID_WEIGHT"),
         ((NAMES,), {"weights": {"al": 1}}, "UNKNOWN_NODE"),
         ((NAMES,), {"blocked": ["al"]}, "UNKNOWN_NODE"),
     ],

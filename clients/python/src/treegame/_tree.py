@@ -158,9 +158,10 @@ def _weights_by_key(weights: Any, nodes: Any, first_column: list[Key]) -> Mappin
     if isinstance(weights, Mapping):
         return weights
     cells = _listed(weights)
-    rows = [row for row in zip(first_column, cells, strict=False) if row[0] is not None]
-    by_key = dict(rows)
-    if len(cells) != len(first_column) or len(by_key) != len(rows):
+    rows = zip(first_column, cells, strict=False)
+    weighed = [(key, cell) for key, cell in rows if key is not None or plain(cell, "tree.weights")]
+    by_key = dict(weighed)
+    if len(cells) != len(first_column) or len(by_key) != len(weighed) or None in by_key:
         fault = "a column of weights needs a column beside it that has each node once: use a dict"
         raise Error("INVALID_WEIGHT", fault, "tree.weights")
     # A series has labels too. Unless they are those of the nodes' rows, they may be meant as keys.
