@@ -77,6 +77,8 @@ pub mod v1;
 #[doc = include_str!("../docs/library.md")]
 struct Manual;
 
+#[cfg(feature = "server")]
+pub use self::server::Server;
 pub use self::{
     error::{Error, Reason},
     game::{

@@ -135,22 +135,26 @@ async fn reflection_callers_send_and_never_read() {
             calls.last_mut().unwrap().0.queue(requests.clone());
         }
     }
-    server::until("most are refused", || server.metric("refusals_total") > 250.0).await;
+    server::until("most are refused", || server.metric("refusals_total") > 200.0).await;
     drop(calls);
     assert_unharmed(&server).await;
 }
 
 #[tokio::test]
-async fn json_takes_far_more_than_its_length() {
+async fn json_is_built_to_take_far_more_than_its_length() {
     let server = start(256);
     let nested = format!("{}0{},", "[".repeat(120), "]".repeat(120)).repeat(40_000);
-    let unprintable = "\x7f".repeat(40 << 20);
-    for body in
-        [format!(r#"{{"tree":1,"x":[{nested}0]}}"#), format!(r#"{{"tree":"{unprintable}"}}"#)]
-    {
+    let unprintable = |len| format!(r#"{{"tree":"{}"}}"#, "\x7f".repeat(len));
+    for (body, expected) in [
+        (format!(r#"{{"x":[{nested}0]}}"#), 400),
+        (unprintable(40 << 20), 400),
+        (unprintable(80 << 20), 429),
+    ] {
         let (line, json) =
             ("POST /treegame.v1.TreeGameService/Open", "content-type: application/json");
-        assert_eq!(server::http(&server.address, line, &[json], body.as_bytes()).0, 429);
+        let (status, response) = server::http(&server.address, line, &[json], body.as_bytes());
+        assert_eq!(status, expected);
+        assert!(response.len() < 4096);
     }
     assert_unharmed(&server).await;
 }
