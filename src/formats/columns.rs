@@ -10,8 +10,8 @@ const IDS: &[&str] =
     &["id", "nodeid", "employeeid", "empid", "empno", "taxid", "childid", "child", "node", "key"];
 const NAMES: &[&str] = &["name", "employee", "*name", "label", "code", "val", "value", "*id"];
 const RARE_IDS: &[&str] = &[
-    "ids", "names", "labels", "nodes", "children", "pk", "*key", "*code", "*number", "slug", "sku",
-    "email", "title", "item", "category", "account", "task", "term", "part", "person",
+    "ids", "names", "labels", "nodes", "pk", "*key", "*code", "*number", "slug", "sku", "email",
+    "title", "item", "category", "account", "task", "term", "part", "person",
 ];
 /// Where the names for people are, beside a column of ids.
 const DISPLAY_NAMES: &[&str] = &["name", "names", "fullname", "displayname", "employeename"];
@@ -66,6 +66,8 @@ pub(super) struct Columns {
     pub(super) weight: Option<usize>,
     pub(super) name: Option<usize>,
     pub(super) kind: Kind,
+    /// Whether the ids' header is a word that is as often data.
+    pub(super) is_unusual: bool,
     /// Other columns whose headers could stand over the ids.
     pub(super) other_ids: Vec<usize>,
     /// Where several columns could have served: their role, and a note on the choice.
@@ -113,6 +115,12 @@ impl Columns {
             }
             if options.id_column.is_empty() {
                 columns.other_ids = search.all(&tiers.concat());
+                let usual = tiers[..tiers.len() - 1].concat();
+                columns.is_unusual = !usual.iter().any(|it| matches(it, &search.keys[columns.id]));
+                // Under any header, the first column is likelier.
+                if columns.is_unusual && !search.taken.contains(&0) {
+                    columns.other_ids.insert(0, 0);
+                }
             }
         }
         let by_name = search.by_name;

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use super::{
     input::Input,
-    sheet::{MAX_CELLS, Row, SAMPLE},
+    sheet::{self, MAX_CELLS, Row, SAMPLE},
 };
 use crate::Error;
 
@@ -16,6 +16,9 @@ const SEPARATORS: [&str; 18] = [
     "\t|", "\t", "│", ";", "|", ",", "<->", "->", "<-", "=>", "→", "--", " - ", " > ", ": ", " ",
     ":", "-",
 ];
+
+/// Those that programs write, and that names seldom hold.
+const SPREADSHEET_SEPARATORS: [&str; 6] = ["\t|", "\t", "│", ";", "|", ","];
 
 /// The one that Excel's `sep=;` line declares, or else all.
 pub(super) fn separators(input: &Input) -> impl Iterator<Item = &'static str> + use<> {
@@ -63,9 +66,22 @@ impl<'a> Lines<'a> {
             .map(|lines| if lines.has_arrows() { Self { max_cells: 2, ..lines } } else { lines }))
     }
 
-    /// Whether the separator is one that programs write, and that names seldom hold.
     pub(super) fn is_spreadsheet(&self) -> bool {
-        matches!(self.separator, "\t|" | "\t" | "│" | ";" | "|" | ",")
+        SPREADSHEET_SEPARATORS.contains(&self.separator)
+    }
+
+    /// Whether the separator is one that is often inside a name.
+    pub(super) fn splits_names(&self) -> bool {
+        matches!(self.separator, " " | "-" | " - " | ":" | ": ")
+    }
+
+    /// Lets a line with arrows have more than two cells.
+    pub(super) fn unlimited(self) -> Self {
+        Self { max_cells: MAX_CELLS, ..self }
+    }
+
+    pub(super) fn separator(&self) -> &'static str {
+        self.separator
     }
 
     /// A note on the first comment that looks like a row, such as `#rust,languages`.
@@ -253,6 +269,40 @@ impl<'a> Lines<'a> {
         let keeps = |c| c == '\n' || (c == '\t' && self.separator.starts_with('\t'));
         let rest = self.rest().trim_start_matches(|c| is_padding(c) && !keeps(c));
         self.at = self.input.text.len() - rest.len();
+    }
+}
+
+/// A spreadsheet's lines, whatever their header.
+pub(super) struct Grid<'a> {
+    pub(super) lines: Lines<'a>,
+    /// The first rows, without comments.
+    pub(super) sample: Vec<Row<'a>>,
+    /// Whether there may be more.
+    pub(super) is_cut: bool,
+}
+
+impl<'a> Grid<'a> {
+    const ROWS: usize = 200;
+
+    pub(super) fn of(input: &'a Input<'a>, separator: &'static str) -> Result<Self, Error> {
+        let lines = Lines::headed(input, separator);
+        let sample = sheet::sample(input, sheet::data(lines.clone()), Self::ROWS)?;
+        Ok(Self { lines, is_cut: sample.len() == Self::ROWS, sample })
+    }
+
+    /// By the separator that splits the most rows, if one splits half of them.
+    pub(super) fn find(input: &'a Input<'a>) -> Result<Option<Self>, Error> {
+        let (mut best, mut most) = (None, 0);
+        for separator in separators(input).filter(|it| SPREADSHEET_SEPARATORS.contains(it)) {
+            if input.sample()?.iter().any(|line| line.contains(separator)) {
+                let grid = Self::of(input, separator)?;
+                let split = grid.sample.iter().filter(|row| row.cells.len() > 1).count();
+                if split > most && 2 * split >= grid.sample.len() {
+                    (best, most) = (Some(grid), split);
+                }
+            }
+        }
+        Ok(best)
     }
 }
 

@@ -1,114 +1,92 @@
-//! Picks the reader, from how the text begins.
+//! Picks the reader. Each format says what evidence of itself it sees, and `decide` weighs it.
 
 use super::{
-    Format, Parsed, delimited::Lines, document, edges, input::Input, newick, positional, sheet,
+    Format, Parsed, adjacency, brackets,
+    claim::{Claim, Evidence, Witness},
+    contest, document, foreign,
+    input::Input,
+    levels, newick, outline, paths, positional, sheet, swc,
 };
 use crate::{Error, error::Reason};
 
+/// Where two of them see a mark, the earlier one wins.
+const WITNESSES: [Witness; 11] = [
+    foreign::claim,
+    brackets::claim,
+    levels::claim_asked,
+    sheet::claim,
+    swc::claim,
+    levels::claim,
+    foreign::claim_headings,
+    outline::claim,
+    paths::claim,
+    contest::claim,
+    adjacency::claim,
+];
+
 pub(super) fn read<'a>(input: &'a Input<'a>) -> Result<Parsed, Error> {
-    let (body, start) = (input.body(), input.start);
-    if body.is_empty() {
-        return Err(input.error(Reason::MissingTree, 0, "there is no tree: the text is empty"));
-    }
     let parsed = match input.options.format {
-        Some(Format::Newick) => newick::read(input, start),
+        None | Some(Format::Table | Format::Edges) => decide(input),
+        Some(_) if input.body().is_empty() => Err(input.empty()),
+        Some(Format::Newick) => newick::read(input),
+        Some(Format::Outline) => outline::read(input),
+        Some(Format::Paths) => paths::read(input),
+        Some(Format::Parents) => contest::read_parents(input),
         Some(Format::LevelOrder | Format::Heap | Format::Nested | Format::Proto) => {
-            document::read(input, start)
+            document::read(input)
         }
-        Some(Format::Parents | Format::Paths | Format::Outline) => document::read(input, start),
-        None if newick::begins(input, start)? => read_round_brackets(input, start),
-        _ if body.starts_with(['[', '{', '(']) => read_brackets(input, start),
-        _ => read_lines(input, start),
-    }?;
-    match input.options.format {
-        Some(wanted) if wanted != parsed.format && parsed.format != Format::Proto => {
+    };
+    let Some(wanted) = input.options.format else { return parsed };
+    match parsed {
+        Ok(parsed) if wanted != parsed.format && parsed.format != Format::Proto => {
             let (wanted, found) = (wanted.name(), parsed.format.name());
-            Err(input
-                .unreadable(start, format!("--format is {wanted}, but the text reads as {found}")))
+            let message = format!("--format is {wanted}, but the text reads as {found}");
+            Err(input.unreadable(input.start, message))
         }
-        _ => Ok(parsed),
-    }
-}
-
-/// Without its semicolon, Newick may also be Python's tuples.
-fn read_round_brackets<'a>(input: &'a Input<'a>, start: usize) -> Result<Parsed, Error> {
-    let newick = newick::read(input, start);
-    let is_refused = newick.as_ref().is_err_and(|error| !input.is_misreading(error));
-    if is_refused || input.text.contains(';') {
-        return newick;
-    }
-    match (input.attempt(read_brackets(input, start))?, newick) {
-        (Some(tuples), Ok(_))
-            if tuples.labels.is_empty() || tuples.format != Format::LevelOrder =>
-        {
-            let other = tuples.format.name();
-            let message = format!(
-                "this reads both as Newick and as {other}: pass --format newick or --format {other}"
-            );
-            Err(input.ambiguous(start, message))
+        Err(error) if input.is_misreading(&error) => {
+            Err(foreign::recognize(input)?.map_or(error, |named| named.refusal(input)))
         }
-        (Some(tuples), Err(_)) => Ok(tuples),
-        (_, newick) => newick,
+        parsed => parsed,
     }
 }
 
-/// A table's title may be in brackets too.
-fn read_brackets<'a>(input: &'a Input<'a>, start: usize) -> Result<Parsed, Error> {
-    let is_json =
-        input.text[start..].starts_with('{') || input.text.trim_end().ends_with(['}', ']']);
-    match document::read(input, start) {
-        Err(error) if input.is_misreading(&error) && !is_json => {
-            input.attempt(read_headed(input))?.flatten().ok_or(error)
+/// Rows without a header and bare lists show nothing of themselves, and most text reads as one.
+/// So they yield to any format that shows its shape, but not to one that merely fits.
+fn decide<'a>(input: &'a Input<'a>) -> Result<Parsed, Error> {
+    let mut claims = Vec::new();
+    for witness in WITNESSES {
+        match witness(input)? {
+            Some(claim) if claim.evidence == Evidence::Mark => return claim.read(input),
+            claim => claims.extend(claim),
         }
-        other => other,
+    }
+    let strongest = claims.iter().map(|claim| claim.evidence).max();
+    claims.retain(|claim| Some(claim.evidence) == strongest);
+    if strongest > Some(Evidence::Fit) {
+        return the_one(input, claims);
+    }
+    match positional::read_text(input) {
+        Ok(mut parsed) => {
+            let fits = claims.iter().filter(|claim| claim.evidence == Evidence::Fit);
+            parsed.notes.extend(fits.map(|claim| format!("this may instead be {claim}")));
+            Ok(parsed)
+        }
+        Err(error) if claims.is_empty() || !input.is_misreading(&error) => Err(error),
+        Err(error) if error.kind() == Reason::AmbiguousTree => {
+            Err(input.reword(&error, format!("{error}. It may also be {}", list(&claims))))
+        }
+        Err(_) => the_one(input, claims),
     }
 }
 
-fn read_headed<'a>(input: &'a Input<'a>) -> Result<Option<Parsed>, Error> {
-    sheet::Sheet::find(input)?.map(|sheet| sheet.read_lines(input)).transpose()
+/// Reads the only claim, or refuses the text and names them all.
+fn the_one<'a>(input: &'a Input<'a>, claims: Vec<Claim<'a>>) -> Result<Parsed, Error> {
+    match <[_; 1]>::try_from(claims) {
+        Ok([claim]) => claim.read(input),
+        Err(claims) => Err(input.ambiguous(input.start, format!("this may be {}", list(&claims)))),
+    }
 }
 
-fn read_lines<'a>(input: &'a Input<'a>, start: usize) -> Result<Parsed, Error> {
-    let (body, format) = (input.text[start..].trim_end(), input.options.format);
-    if has_label(body) {
-        return read_brackets(input, start);
-    }
-    if let Some(parsed) = read_headed(input)? {
-        return Ok(parsed);
-    }
-    // A bullet would pass for the node that all the others hang from.
-    let is_item = |line: &str| {
-        ["- ", "* ", "+ ", "• ", "├─", "└─"].iter().any(|mark| line.trim_start().starts_with(mark))
-    };
-    if format.is_none() && body.lines().take(sheet::SAMPLE).filter(|line| is_item(line)).count() > 1
-    {
-        let message = "outlines and YAML are not read: write an edge on each line, \
-                       or pass --format edges if these marks are nodes";
-        return Err(input.unreadable(start, message));
-    }
-    let is_one_line = !body.contains('\n');
-    if is_one_line && let Some(rows) = edges::on_one_line(body, start) {
-        return edges::read(input, rows, [0, 1]);
-    }
-    let is_one_edge = body.contains("->")
-        || body.ends_with('}')
-        || (start > 0 && body.split_whitespace().count() == 2);
-    let is_flat = is_one_line && !is_one_edge && format.is_none();
-    let Some(lines) = (if is_flat { None } else { Lines::bare(input)? }) else {
-        return document::read(input, start);
-    };
-    let mut parsed = positional::read(input, lines.clone(), format)?;
-    parsed.notes.extend(lines.doubt_comments());
-    Ok(parsed)
-}
-
-/// As in `Input: root[] = [`. A table with such a cell has separators before it.
-fn has_label(body: &str) -> bool {
-    let mut brackets = body.match_indices(['[', '{']).map(|(at, _)| body.split_at(at));
-    brackets.find(|(_, list)| !list.starts_with("[]")).is_some_and(|(label, _)| {
-        let lines_above = label.trim_end().rsplit_once('\n').map_or("", |(above, _)| above);
-        document::is_label(label)
-            && !lines_above.contains([',', ';', '\t'])
-            && label.lines().count() < 7
-    })
+fn list(claims: &[Claim]) -> String {
+    Vec::from_iter(claims.iter().map(Claim::to_string)).join("; or ")
 }

@@ -93,6 +93,20 @@ impl<'a> Draft<'a> {
         Ok(node)
     }
 
+    /// Names a node that was added without a name.
+    pub(super) fn rename(&mut self, node: usize, name: Cow<'a, str>) -> Result<(), Error> {
+        self.answer_size += Input::least_answer_size(&name) - Input::least_answer_size("");
+        self.input.keep(&name)?;
+        self.nodes[node].name = name;
+        Ok(())
+    }
+
+    /// Forgets the nodes, to read another tree.
+    pub(super) fn clear(&mut self) {
+        self.nodes.clear();
+        self.answer_size = 0;
+    }
+
     /// Finds or adds a node, for formats that link nodes by name.
     pub(super) fn intern(&mut self, name: Cow<'a, str>, at: usize) -> Result<usize, Error> {
         if let Some(known) = self.index.find(&self.nodes, &name) {

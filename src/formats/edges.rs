@@ -6,14 +6,13 @@ use super::{
     Format, Parsed,
     draft::{Draft, ROOTS_ADVICE},
     input::Input,
+    pieces::Pieces,
     sheet::{Row, Rows},
 };
 use crate::{Error, error::Reason};
 
 #[derive(Clone, Copy, Default)]
 struct Vertex {
-    /// Towards the representative of its piece, in a union-find forest.
-    group: usize,
     degree: u32,
     /// Whether some edge has it as its first end, and as its second.
     is_end: [bool; 2],
@@ -35,7 +34,7 @@ pub(super) fn read_into<'a>(
     rows: impl Rows<'a>,
     columns: [usize; 2],
 ) -> Result<Parsed, Error> {
-    let mut vertices = Vec::new();
+    let (mut vertices, mut pieces) = (Vec::new(), Pieces::default());
     for row in rows {
         let mut row = row?;
         let mut pair = [0; 2];
@@ -45,14 +44,14 @@ pub(super) fn read_into<'a>(
             }
             pair[end] = draft.intern(mem::take(&mut row.cells[column]), row.at)?;
             if pair[end] == vertices.len() {
-                input.push(&mut vertices, Vertex { group: pair[end], ..Vertex::default() })?;
+                input.push(&mut vertices, Vertex::default())?;
+                pieces.grow(input, vertices.len())?;
             }
             vertices[pair[end]].is_end[end] = true;
             vertices[pair[end]].degree += 1;
         }
         let [a, b] = pair;
-        let groups = pair.map(|node| group(&mut vertices, node));
-        if groups[0] == groups[1] {
+        if !pieces.join(a, b) {
             let (reason, problem) = match a == b {
                 true => (Reason::SelfLink, "joins a node to itself"),
                 false => (Reason::Cycle, "is repeated or closes a cycle"),
@@ -60,18 +59,17 @@ pub(super) fn read_into<'a>(
             let message = format!("the edge from {} to {} {problem}", draft.name(a), draft.name(b));
             return Err(input.error(reason, row.at, message));
         }
-        vertices[groups[0].max(groups[1])].group = groups[0].min(groups[1]);
         vertices[a].neighbors ^= b;
         vertices[b].neighbors ^= a;
     }
     input.meter.pass(vertices.len(), size_of::<(u32, u32)>())?;
-    let apart = (1..vertices.len()).find(|&node| vertices[node].group == node);
+    let apart = (1..vertices.len()).find(|&node| pieces.leader(node) == node);
     if let Some(apart) = apart.filter(|_| !draft.takes_forest()) {
         let (name, first) = (draft.name(apart), draft.cite(0));
         let message = format!("no path joins {name} to {first}: {ROOTS_ADVICE}");
         return Err(input.error(Reason::Disconnected, draft.nodes[apart].at(), message));
     }
-    let member = |node| (group(&mut vertices, node) as u32, node as u32);
+    let member = |node| (pieces.leader(node) as u32, node as u32);
     let mut members = Vec::from_iter((0..draft.nodes.len()).map(member));
     members.sort_unstable();
     for piece in members.chunk_by(|a, b| a.0 == b.0) {
@@ -80,8 +78,8 @@ pub(super) fn read_into<'a>(
     draft.finish(Format::Edges)
 }
 
-/// The rows of `1-2, 1-3` or `a -> b; a -> c`, where `line` starts at `start` and is all like that.
-pub(super) fn on_one_line(line: &str, start: usize) -> Option<impl Rows<'_>> {
+/// The rows of `1-2, 1-3` or `a -> b; a -> c`, where `line` is all like that.
+pub(super) fn on_one_line<'a>(input: &'a Input<'a>, line: &'a str) -> Option<impl Rows<'a>> {
     fn ends(edge: &str) -> Option<[&str; 2]> {
         let (from, to) =
             ["-->", "->", "--", "-"].iter().find_map(|arrow| edge.split_once(arrow))?;
@@ -90,19 +88,10 @@ pub(super) fn on_one_line(line: &str, start: usize) -> Option<impl Rows<'_>> {
     }
     let line = line.trim_end_matches([',', ';']);
     let separator = [';', ',', ' '].into_iter().find(|&separator| line.contains(separator))?;
-    let edges = line.split(separator).map(move |edge| {
-        let at = start + (edge.as_ptr().addr() - line.as_ptr().addr());
-        Some(Row::new(at, ends(edge)?.map(Into::into).into()))
-    });
+    let edges = line
+        .split(separator)
+        .map(move |edge| Some(Row::new(input.offset(edge), ends(edge)?.map(Into::into).into())));
     edges.clone().all(|edge| edge.is_some()).then(|| edges.filter_map(|edge| edge.map(Ok)))
-}
-
-fn group(vertices: &mut [Vertex], mut node: usize) -> usize {
-    while vertices[node].group != node {
-        vertices[node].group = vertices[vertices[node].group].group;
-        node = vertices[node].group;
-    }
-    node
 }
 
 /// Gives each node of a piece its parent, by plucking leaves until only the root is left.

@@ -2,7 +2,7 @@
 
 use ahash::AHashSet;
 
-use super::{Format, Labels, Parsed, input::Input, literal::Value, word};
+use super::{Format, Labels, Parsed, document, input::Input, literal::Value, word};
 use crate::{
     Error,
     error::{Reason, quote},
@@ -12,12 +12,21 @@ use crate::{
 pub(super) fn read_case(
     input: &Input,
     top: Value,
-    tree: Value,
+    (tree_key, tree): (&str, Value),
     parsed: &mut Parsed,
 ) -> Result<(), Error> {
+    // Beside edges or parents, a list under another key holds values or queries, unless it names the nodes.
+    let is_values = |key: &Option<Value>| {
+        let names = ["id", "ids", "name", "names", "labels", "nodes", "root", "tree"];
+        document::is_links(tree_key)
+            && key.is_some_and(|key| {
+                !document::is_links(&key.text()) && !word::is_any(&key.text(), &names)
+            })
+    };
     let is_other_tree = |(key, item): &(Option<Value>, Value)| {
         item.at() != tree.at()
             && item.source().starts_with(['[', '{'])
+            && !is_values(key)
             && !(item.is_empty_list() && item.at() < tree.at())
             && !key.is_some_and(|key| word::is_any(key.source(), &["output", "输出"]))
     };

@@ -1,14 +1,20 @@
 //! The text being read, with the means to point into it and to pay for work on it.
 
-use std::{borrow::Cow, cell::Cell, fmt::Display};
+use std::{borrow::Cow, cell::Cell, fmt::Display, str::Split};
 
-use super::{Format, Options, word};
+use super::{Format, Options, delimited::is_padding, word};
 use crate::{Error, error::Reason, meter::Meter};
+
+/// How many lines a format may look at for evidence of itself, and how much of each.
+pub(super) const SAMPLE_LINES: usize = 1000;
+const SAMPLE_WIDTH: usize = 1000;
 
 pub(super) struct Input<'a> {
     pub(super) text: &'a str,
     /// Where the blank lines and comments at the top end.
     pub(super) start: usize,
+    body: &'a str,
+    sample: Vec<&'a str>,
     pub(super) options: Options<'a>,
     max_nodes: usize,
     pub(super) meter: &'a dyn Meter,
@@ -28,12 +34,37 @@ impl<'a> Input<'a> {
         // For what lives no longer than a row: its cells, and the copies that undo their escapes.
         let copies = if text.contains('\\') { 10 } else { 4 };
         meter.reserve(copies * text.len() + text.len().min(1 << 15) * 128)?;
-        let start = text.len() - after_comments(text).len();
-        Ok(Self { text, start, options, max_nodes, meter, field, unreported_steps: Cell::new(0) })
+        meter.spend(text.len())?;
+        let body = after_comments(text);
+        let lines = text.split('\n').filter(|line| !line.chars().all(is_padding));
+        let cut = |line: &'a str| &line[..line.floor_char_boundary(SAMPLE_WIDTH)];
+        Ok(Self {
+            text,
+            start: text.len() - body.len(),
+            body: body.trim_end(),
+            sample: lines.take(SAMPLE_LINES).map(cut).collect(),
+            options,
+            max_nodes,
+            meter,
+            field,
+            unreported_steps: Cell::new(0),
+        })
     }
 
+    /// The text from `start` on, without the blanks at its end.
     pub(super) fn body(&self) -> &'a str {
-        self.text[self.start..].trim_end()
+        self.body
+    }
+
+    /// The lines that are not blank.
+    pub(super) fn lines(&'a self) -> TextLines<'a> {
+        TextLines { input: self, lines: self.text.split('\n') }
+    }
+
+    /// The first of those lines, each cut short. Pays for a few passes over them.
+    pub(super) fn sample(&self) -> Result<&[&'a str], Error> {
+        self.spend(self.sample.iter().map(|line| line.len()).sum())?;
+        Ok(&self.sample)
     }
 
     /// The offset of a slice of the text.
@@ -43,6 +74,10 @@ impl<'a> Input<'a> {
 
     pub(super) fn wants(&self, format: Format) -> bool {
         self.options.format == Some(format)
+    }
+
+    pub(super) fn allows(&self, format: Format) -> bool {
+        self.options.format.is_none_or(|wanted| wanted == format)
     }
 
     /// Whether `word` is the caller's own word for "no node".
@@ -69,6 +104,10 @@ impl<'a> Input<'a> {
         self.error(Reason::UnreadableTree, at, message)
     }
 
+    pub(super) fn empty(&self) -> Error {
+        self.error(Reason::MissingTree, 0, "there is no tree: the text is empty")
+    }
+
     pub(super) fn ambiguous(&self, at: usize, message: impl Display) -> Error {
         self.error(Reason::AmbiguousTree, at, message)
     }
@@ -90,10 +129,14 @@ impl<'a> Input<'a> {
     /// Adds advice to a fault of the text.
     pub(super) fn advise(&self, error: Error, advice: &str) -> Error {
         if self.is_misreading(&error) && error.kind() != Reason::AmbiguousTree {
-            Error::new(error.kind(), self.field, format!("{error} ({advice})"))
+            self.reword(&error, format!("{error} ({advice})"))
         } else {
             error
         }
+    }
+
+    pub(super) fn reword(&self, error: &Error, message: String) -> Error {
+        Error::new(error.kind(), self.field, message)
     }
 
     pub(super) fn no_such_tree(&self, trees: usize) -> Error {
@@ -118,6 +161,11 @@ impl<'a> Input<'a> {
             return Err(self.error(Reason::TooManyNodes, at, message));
         }
         self.options.check_answer_size(bytes)
+    }
+
+    /// The same, in a pass that comes before the nodes are made.
+    pub(super) fn check_rows(&self, rows: usize) -> Result<(), Error> {
+        self.options.check_answer_size(rows * Self::least_answer_size(""))
     }
 
     /// Pays for a name that outlives its row, if it is a copy.
@@ -150,9 +198,29 @@ impl<'a> Input<'a> {
     }
 
     pub(super) fn push<T>(&self, list: &mut Vec<T>, item: T) -> Result<(), Error> {
-        self.grow(list.len(), size_of::<T>())?;
+        match list.len() == list.capacity() {
+            true => self.grow(list.len(), size_of::<T>())?,
+            false => self.spend(1)?,
+        }
         list.push(item);
         Ok(())
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct TextLines<'a> {
+    input: &'a Input<'a>,
+    lines: Split<'a, char>,
+}
+
+impl<'a> Iterator for TextLines<'a> {
+    type Item = Result<&'a str, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.lines.find_map(|line| match self.input.spend(line.len() + 1) {
+            Ok(()) if line.chars().all(is_padding) => None,
+            paid => Some(paid.map(|()| line)),
+        })
     }
 }
 

@@ -5,6 +5,8 @@ use super::{
     draft::{Draft, Entry, Side},
     input::Input,
     literal::{COMMAS, Value},
+    parents::{self, Array},
+    pieces::Pieces,
     word,
 };
 use crate::{
@@ -18,10 +20,13 @@ pub(super) fn read<'a>(
     list: Value<'a>,
     count: usize,
 ) -> Result<Parsed, Error> {
+    if input.wants(Format::Parents) {
+        return parents::read_list(input, list);
+    }
     let heap = input.wants(Format::Heap);
     let (mut draft, mut census) = (Draft::new(input), Census::default());
     // Whatever has two child slots, in order: the nodes, and in a heap the gaps too.
-    let mut parents = Vec::new();
+    let mut slots = Vec::new();
     let (mut first_slot, mut separator, mut end) = (0, None, list.at());
     for (index, (key, value)) in list.entries().take(count).enumerate() {
         input.spend(8)?;
@@ -42,7 +47,7 @@ pub(super) fn read<'a>(
             continue;
         }
         let slot = index - first_slot;
-        let parent = slot.checked_sub(1).and_then(|slot| *parents.get(slot / 2)?);
+        let parent = slot.checked_sub(1).and_then(|slot| *slots.get(slot / 2)?);
         if !is_gap && slot > 0 && parent.is_none() {
             let advice = if heap { "" } else { "; if gaps have child slots, pass --format heap" };
             let message = format!("{} has no parent{advice}", quote(value.source()));
@@ -51,19 +56,22 @@ pub(super) fn read<'a>(
             let side = parent.map(|_| if slot % 2 == 1 { Side::Left } else { Side::Right });
             let node = draft.add(name, value.at(), parent)?;
             draft.nodes[node].side = side;
-            input.push(&mut parents, Some(node))?;
+            input.push(&mut slots, Some(node))?;
         } else if heap {
-            input.push(&mut parents, None)?;
+            input.push(&mut slots, None)?;
         }
     }
     // Only where each value is a node, as it is in an array of parents.
-    if input.options.format.is_none()
-        && draft.nodes.len() == list.len()
-        && may_be_parents(&draft.nodes)
-    {
-        let message = "this may be an array of parents, which is not read: write a node and its \
-                       parent on each line, or pass --format level-order if it is a level order";
-        return Err(input.ambiguous(list.at(), message));
+    if input.options.format.is_none() && draft.nodes.len() == list.len() {
+        if is_marked_as_parents(&draft.nodes) {
+            let message = "this may be an array of parents or a level order: \
+                           pass --format parents or --format level-order";
+            return Err(input.ambiguous(list.at(), message));
+        } else if is_tree_of_parents(input, &draft.nodes)? {
+            draft
+                .notes
+                .push("this may instead be an array of parents: pass --format parents".into());
+        }
     }
     draft.notes.extend(census.check(input)?);
     let mut parsed = draft.finish(if heap { Format::Heap } else { Format::LevelOrder })?;
@@ -74,7 +82,7 @@ pub(super) fn read<'a>(
 }
 
 /// `[-1,0,0,1]` or `[0,1,1,2]`: the mark of a root, then positions in the list.
-fn may_be_parents(nodes: &[Entry]) -> bool {
+fn is_marked_as_parents(nodes: &[Entry]) -> bool {
     let values = || nodes.iter().map(|node| word::integer(&node.name));
     let has_siblings = || values().zip(values().skip(1)).any(|(a, b)| a == b);
     let first = match values().next().flatten() {
@@ -84,6 +92,16 @@ fn may_be_parents(nodes: &[Entry]) -> bool {
     };
     let positions = first..first + nodes.len() as i64;
     values().skip(1).all(|value| value.is_some_and(|value| positions.contains(&value)))
+}
+
+fn is_tree_of_parents(input: &Input, nodes: &[Entry]) -> Result<bool, Error> {
+    let mut array = Array::default();
+    for entry in nodes {
+        if !array.push(input, &entry.name, entry.at())? {
+            return Ok(false);
+        }
+    }
+    Ok(nodes.len() > 2 && array.is_tree(input, &mut Pieces::default())?)
 }
 
 /// A lost or doubled comma would shift every later value to another parent, and `1,2;1,3` is edges.

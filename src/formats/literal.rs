@@ -40,6 +40,11 @@ impl<'a> Literal<'a> {
         let mut tokens = vec![Token { start, end, next: 0, kind: Kind::List, is_key: false }];
         // Until a list closes, its `next` holds the list around it.
         let mut open = 0;
+        // Each number or row of a list that is the whole text is a node, unless flags choose among them.
+        let options = &input.options;
+        let is_all_nodes =
+            text[at..].starts_with('[') && options.null.is_empty() && options.tree_number.is_none();
+        let mut nodes = 0;
         while let Some(first) = text[at..].chars().next() {
             let rest = &text[at..];
             let (length, kind) = match first {
@@ -73,6 +78,11 @@ impl<'a> Literal<'a> {
                     (word.len(), (!is_type).then_some(Kind::Word))
                 }
             };
+            if is_all_nodes && open == 1 && (first.is_ascii_digit() || kind == Some(Kind::List)) {
+                // One row may be a header.
+                input.check_rows(nodes)?;
+                nodes += 1;
+            }
             if let Some(kind) = kind {
                 let (index, start, end) = (tokens.len(), at as u32, (at + length) as u32);
                 let next = if kind == Kind::List {
@@ -165,6 +175,10 @@ impl<'a> Value<'a> {
 
     pub(super) fn is_list(self) -> bool {
         self.token().kind == Kind::List
+    }
+
+    pub(super) fn has_braces(self) -> bool {
+        self.is_list() && self.source().starts_with('{')
     }
 
     pub(super) fn is_quoted(self) -> bool {

@@ -20,7 +20,11 @@
 // or on bracketed `literal`s (Newick has its own syntax), and all fill in a `Draft`, which gives
 // the nodes their ids. Nothing recurses on the input's depth.
 
+mod adjacency;
+mod brackets;
+mod claim;
 mod columns;
+mod contest;
 mod delimited;
 mod detect;
 mod document;
@@ -28,20 +32,30 @@ mod draft;
 mod edges;
 mod extras;
 mod file;
+mod foreign;
 mod ids;
 mod index;
 mod input;
+mod keyed;
 mod labels;
 mod level_order;
+mod levels;
+mod links;
 mod literal;
 mod nested;
 mod newick;
 mod options;
+mod outline;
+mod parents;
+mod paths;
+mod pieces;
 mod positional;
 mod records;
 mod sheet;
+mod swc;
 mod table;
 mod text;
+mod trie;
 mod weights;
 mod word;
 

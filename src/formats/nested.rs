@@ -1,8 +1,14 @@
-//! Objects inside objects: under `children`, or under `left` and `right`.
+//! Objects inside objects: under `children`, under `left` and `right`, or under their own names.
+
+use std::borrow::Cow;
+
+use ahash::AHashSet;
 
 use super::{
     Format, Parsed,
+    claim::{Claim, Evidence},
     draft::{Draft, Side},
+    foreign,
     input::Input,
     literal::Value,
     word,
@@ -12,20 +18,67 @@ use crate::{Error, error::quote};
 /// The keys that may name a node, the likeliest first.
 const NAMES: [&str; 9] = ["id", "name", "label", "title", "val", "value", "key", "data", "text"];
 
+/// What the keys inside a node are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Keys {
+    /// Its name, its children, and whatever else is known of it.
+    Fields,
+    /// The names of its children.
+    Children,
+}
+
 pub(super) fn has_children(input: &Input, object: Value) -> bool {
-    [children_key(input), side_key(input, Side::Left), side_key(input, Side::Right)]
-        .into_iter()
-        .any(|key| object.get(key).is_some())
+    link_keys(input).into_iter().any(|key| object.get(key).is_some())
+}
+
+/// Whether some child is written out inside `object`, and not merely named.
+pub(super) fn has_nested_children(input: &Input, object: Value) -> bool {
+    let sides = [Side::Left, Side::Right].map(|side| object.get(side_key(input, side)));
+    children(input, object).chain(sides.into_iter().flatten()).any(Value::is_object)
+}
+
+pub(super) fn children<'a>(
+    input: &Input,
+    object: Value<'a>,
+) -> impl Iterator<Item = Value<'a>> + use<'a> {
+    object.get(children_key(input)).into_iter().flat_map(Value::items)
+}
+
+pub(super) fn is_link(input: &Input, key: &str) -> bool {
+    link_keys(input).into_iter().any(|link| word::same_key(key, link))
 }
 
 pub(super) fn name<'a>(input: &Input, object: Value<'a>) -> Option<Value<'a>> {
+    name_among(input, object, NAMES.into_iter())
+}
+
+/// The name inside a node that stands under a key. treelib keeps anything in `data`.
+pub(super) fn own_name<'a>(input: &Input, object: Value<'a>) -> Option<Value<'a>> {
+    name_among(input, object, NAMES.into_iter().filter(|&key| key != "data"))
+}
+
+fn name_among<'a>(
+    input: &Input,
+    object: Value<'a>,
+    keys: impl Iterator<Item = &'static str>,
+) -> Option<Value<'a>> {
     match input.options.id_column {
-        "" => NAMES
-            .iter()
-            .filter_map(|key| object.get(key))
-            .find(|name| !name.is_list() && !name.is_null()),
+        "" => {
+            keys.filter_map(|key| object.get(key)).find(|name| !name.is_list() && !name.is_null())
+        }
         key => object.get(key),
     }
+}
+
+/// The key and the value of an object that has one of each.
+pub(super) fn only_entry(object: Value<'_>) -> Option<(Value<'_>, Value<'_>)> {
+    let mut entries = object.entries();
+    let (key, value) = entries.next().filter(|_| entries.next().is_none())?;
+    Some((key?, value))
+}
+
+fn link_keys<'a>(input: &Input<'a>) -> [&'a str; 3] {
+    [children_key(input), side_key(input, Side::Left), side_key(input, Side::Right)]
 }
 
 fn children_key<'a>(input: &Input<'a>) -> &'a str {
@@ -43,56 +96,179 @@ fn or<'a>(given: &'a str, usual: &'a str) -> &'a str {
     if given.is_empty() { usual } else { given }
 }
 
-pub(super) fn read<'a>(input: &'a Input<'a>, root: Value<'a>) -> Result<Parsed, Error> {
-    let mut draft = Draft::new(input);
-    // Beside `children`, `left` and `right` are coordinates.
-    let binary = root.get(children_key(input)).is_none();
-    let mut queue = vec![(root, None, None)];
-    while let Some(&(value, parent, side)) = queue.get(draft.nodes.len()) {
-        let name = if value.is_list() { name(input, value) } else { Some(value) };
+/// Reads the trees under `tops`, each of which is named by its key if it has one.
+pub(super) fn read<'a>(
+    input: &'a Input<'a>,
+    tops: impl Iterator<Item = (Option<Value<'a>>, Value<'a>)> + Clone,
+    keys: Keys,
+) -> Result<Parsed, Error> {
+    let mut reader = Reader {
+        input,
+        draft: Draft::new(input),
+        queue: Vec::new(),
+        // Beside `children`, `left` and `right` are coordinates.
+        is_binary: tops.clone().all(|(_, top)| top.get(children_key(input)).is_none()),
+        is_keyed: tops.clone().any(|(key, _)| key.is_some()),
+    };
+    for (key, value) in tops {
+        reader.wait(Pending { key, value, parent: None, side: None })?;
+    }
+    while let Some(&Pending { key, value, parent, side }) =
+        reader.queue.get(reader.draft.nodes.len())
+    {
+        let name = key.or_else(|| if value.is_list() { name(input, value) } else { Some(value) });
         let name = name.map_or(Ok("".into()), |name| name.name(input))?;
-        let node = draft.add(name, value.at(), parent)?;
-        draft.nodes[node].side = side;
-        value.check_keys(input)?;
+        let node = reader.draft.add(name, key.unwrap_or(value).at(), parent)?;
+        reader.draft.nodes[node].side = side;
+        if keys == Keys::Children || (key.is_some() && !value.is_object()) {
+            reader.add_keyed(node, value, keys)?;
+        } else {
+            reader.add_fields(node, value)?;
+        }
+    }
+    reader.check()?;
+    reader.draft.finish(Format::Nested)
+}
+
+#[derive(Clone, Copy)]
+struct Pending<'a> {
+    key: Option<Value<'a>>,
+    value: Value<'a>,
+    parent: Option<usize>,
+    side: Option<Side>,
+}
+
+struct Reader<'a> {
+    input: &'a Input<'a>,
+    draft: Draft<'a>,
+    /// Every node so far, in the draft's order, and then those that wait.
+    queue: Vec<Pending<'a>>,
+    is_binary: bool,
+    is_keyed: bool,
+}
+
+impl<'a> Reader<'a> {
+    fn wait(&mut self, pending: Pending<'a>) -> Result<(), Error> {
+        self.input.push(&mut self.queue, pending)
+    }
+
+    /// Queues a child, which may be wrapped in an object whose one key is its name.
+    fn add_child(
+        &mut self,
+        parent: usize,
+        key: Option<Value<'a>>,
+        value: Value<'a>,
+    ) -> Result<(), Error> {
+        let is_wrapped = |&(key, body): &(Value, Value)| {
+            let is_node = has_children(self.input, body) || (self.is_keyed && body.is_list());
+            is_node && !(is_link(self.input, &key.text()) && !body.is_object())
+        };
+        let (key, value) = match only_entry(value).filter(|_| key.is_none()).filter(is_wrapped) {
+            Some((key, body)) => (Some(own_name(self.input, body).unwrap_or(key)), body),
+            None => (key, value),
+        };
+        self.wait(Pending { key, value, parent: Some(parent), side: None })
+    }
+
+    /// Queues everything in `list` as a child.
+    fn add_keyed(&mut self, parent: usize, list: Value<'a>, keys: Keys) -> Result<(), Error> {
+        for (key, value) in list.entries().filter(|(key, value)| key.is_some() || !value.is_null())
+        {
+            if keys == Keys::Fields {
+                self.add_child(parent, key, value)?;
+            } else if key.is_some() || !value.is_list() {
+                self.wait(Pending { key, value, parent: Some(parent), side: None })?;
+            } else {
+                // An object in an array only holds its keys together.
+                for (key, value) in value.entries() {
+                    self.wait(Pending { key, value, parent: Some(parent), side: None })?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn add_fields(&mut self, node: usize, object: Value<'a>) -> Result<(), Error> {
+        let input = self.input;
+        object.check_keys(input)?;
         let mut has_side = [false; 2];
-        for (key, item) in value.fields().filter(|(_, item)| !item.is_null()) {
+        for (key, item) in object.fields().filter(|(_, item)| !item.is_null()) {
             input.spend(NAMES.len())?;
             let side = [Side::Left, Side::Right]
                 .into_iter()
-                .find(|&side| binary && word::same_key(&key, side_key(input, side)));
+                .find(|&side| self.is_binary && word::same_key(&key, side_key(input, side)));
             if let Some(side) = side {
                 if std::mem::replace(&mut has_side[side as usize], true) {
                     return Err(input.unreadable(item.at(), format!("a second {}", quote(&key))));
                 }
                 if !is_absent(input, item)? {
-                    input.push(&mut queue, (item, Some(node), Some(side)))?;
+                    self.wait(Pending {
+                        key: None,
+                        value: item,
+                        parent: Some(node),
+                        side: Some(side),
+                    })?;
                 }
             } else if word::same_key(&key, children_key(input)) {
-                if binary || !item.is_list() || item.is_object() {
-                    let expected = if binary { "left and right" } else { "a list of children" };
+                // A map of children has an object under each name, which a lone child has not.
+                let is_lone =
+                    item.is_object() && !item.items().all(|it| it.has_braces() || it.is_null());
+                if self.is_binary || !item.is_list() || is_lone {
+                    let expected =
+                        if self.is_binary { "left and right" } else { "a list of children" };
                     return Err(item.unexpected(input, expected));
                 }
-                for child in item.items().filter(|child| !child.is_null()) {
-                    input.push(&mut queue, (child, Some(node), None))?;
-                }
-            } else if draft.notes.is_empty()
-                && item.items().any(|it| self::name(input, it).is_some())
-            {
+                self.add_keyed(node, item, Keys::Fields)?;
+            } else if self.draft.notes.is_empty() && self.may_hold_nodes(item) {
                 let (key, place) = (quote(&key), input.place(item.at()));
-                draft.notes.push(format!("what is under {key} ({place}) is not read as children"));
+                let advice = "--children-column names the key that is";
+                self.draft.notes.push(format!(
+                    "what is under {key} ({place}) is not read as children; {advice}"
+                ));
             }
         }
-        let weight_key = Some(input.options.weight_column).filter(|key| !key.is_empty());
-        if let Some(weight) = weight_key.and_then(|key| value.get(key)) {
-            draft.weigh(node, &weight.text(), weight.at())?;
+        let field =
+            |key: &str| Some(key).filter(|key| !key.is_empty()).and_then(|key| object.get(key));
+        if let Some(weight) = field(input.options.weight_column) {
+            self.draft.weigh(node, &weight.text(), weight.at())?;
         }
+        let finds_name = input.options.finds_names
+            && input.options.id_column.is_empty()
+            && object.get("id").is_some_and(|id| !id.is_null());
+        let name = field(or(input.options.name_column, if finds_name { "name" } else { "" }));
+        name.filter(|name| !name.is_list())
+            .map_or(Ok(()), |name| self.draft.call(node, name.text()))
     }
-    for key in [input.options.id_column, input.options.weight_column] {
-        if !key.is_empty() && queue.iter().all(|&(value, ..)| value.get(key).is_none()) {
-            return Err(input.unreadable(root.at(), format!("no node has the key {}", quote(key))));
+
+    fn may_hold_nodes(&self, list: Value) -> bool {
+        let is_node = |item| name(self.input, item).is_some() || has_children(self.input, item);
+        list.items().any(is_node) || children(self.input, list).next().is_some()
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        let (input, nodes) = (self.input, &self.draft.nodes);
+        let options = &input.options;
+        for key in [options.id_column, options.weight_column, options.name_column] {
+            if !key.is_empty() && self.queue.iter().all(|node| node.value.get(key).is_none()) {
+                let at = nodes.first().map_or(0, |root| root.at());
+                return Err(input.unreadable(at, format!("no node has the key {}", quote(key))));
+            }
         }
+        // Tops that name one another as their children are rows, and not separate trees.
+        let tops = nodes.partition_point(|node| node.parent().is_none());
+        let is_flat = nodes.last().is_some_and(|last| last.parent() < Some(tops));
+        if tops < 2 || !is_flat || (input.wants(Format::Nested) && self.draft.takes_forest()) {
+            return Ok(());
+        }
+        input.meter.pass(tops, 3 * size_of::<&Cow<str>>())?;
+        let names = AHashSet::from_iter(nodes[..tops].iter().map(|top| &top.name));
+        if nodes[tops..].iter().any(|child| !child.name.is_empty() && names.contains(&child.name)) {
+            let claim =
+                Claim::foreign(Evidence::Mark, "an adjacency list", foreign::ADJACENCY_JSON);
+            return Err(claim.refusal(input));
+        }
+        Ok(())
     }
-    draft.finish(Format::Nested)
 }
 
 /// Besides null, `{}`, `""` and `false` stand for a missing left or right child.

@@ -2,51 +2,100 @@
 
 use std::borrow::Cow;
 
-use super::{Format, Parsed, draft::Draft, input::Input};
+use ahash::AHashSet;
+
+use super::{
+    Format, Parsed,
+    claim::{Claim, Evidence},
+    draft::Draft,
+    foreign,
+    input::Input,
+};
 use crate::{Error, error::quote};
 
-pub(super) fn read<'a>(input: &'a Input<'a>, start: usize) -> Result<Parsed, Error> {
-    let mut cursor = Cursor { input, at: start };
+pub(super) fn read<'a>(input: &'a Input<'a>) -> Result<Parsed, Error> {
+    let mut cursor = Cursor { input, at: input.start, hybrids: AHashSet::new() };
+    let wanted = input.options.tree_number;
     let mut draft = Draft::new(input);
-    let mut parent = None;
-    loop {
-        let mut node = draft.add("".into(), cursor.at, parent)?;
-        if cursor.eat('(')? {
-            parent = Some(node);
-            continue;
+    for number in 1.. {
+        cursor.tree(&mut draft)?;
+        let is_ended = cursor.eat(';')?;
+        cursor.skip_blanks()?;
+        let is_last = cursor.rest().is_empty();
+        if !is_last && !(is_ended && cursor.rest().starts_with('(')) {
+            return Err(cursor.unexpected("the end of the tree"));
         }
-        // A leaf's label, then that of each node whose bracket closes.
-        loop {
-            draft.nodes[node].name = cursor.label()?;
-            parent = draft.nodes[node].parent();
-            match parent {
-                Some(_) if cursor.eat(',')? => break,
-                Some(outer) if cursor.eat(')')? => node = outer,
-                Some(_) => return Err(cursor.unexpected("a comma or a closing bracket")),
-                None => {
-                    cursor.eat(';')?;
-                    cursor.skip_blanks()?;
-                    return match cursor.rest() {
-                        "" => draft.finish(Format::Newick),
-                        _ => Err(cursor.unexpected("the end of the file's one tree")),
-                    };
-                }
+        match wanted {
+            Some(wanted) if wanted == number => break,
+            Some(_) if is_last => return Err(input.no_such_tree(number as usize)),
+            Some(_) => draft.clear(),
+            None if is_last => break,
+            None if draft.takes_forest() => {}
+            None => {
+                let message = "a second tree begins here: pass --tree-number to pick one";
+                return Err(input.unreadable(cursor.at, message));
             }
         }
     }
+    draft.tree_number = None;
+    draft.finish(Format::Newick)
 }
 
 /// Whether the text opens a bracket after any `[comments]`.
-pub(super) fn begins(input: &Input, start: usize) -> Result<bool, Error> {
-    Ok(input.attempt(Cursor { input, at: start }.eat('('))? == Some(true))
+pub(super) fn begins<'a>(input: &'a Input<'a>) -> Result<bool, Error> {
+    let mut cursor = Cursor { input, at: input.start, hybrids: AHashSet::new() };
+    Ok(input.attempt(cursor.eat('('))? == Some(true))
 }
 
 struct Cursor<'a> {
     input: &'a Input<'a>,
     at: usize,
+    /// The tags such as `#H1` in this tree so far.
+    hybrids: AHashSet<&'a str>,
 }
 
 impl<'a> Cursor<'a> {
+    fn tree(&mut self, draft: &mut Draft<'a>) -> Result<(), Error> {
+        self.hybrids = AHashSet::new();
+        let mut parent = None;
+        loop {
+            let mut node = draft.add("".into(), self.at, parent)?;
+            if self.eat('(')? {
+                parent = Some(node);
+                continue;
+            }
+            // A leaf's label, then that of each node whose bracket closes.
+            loop {
+                draft.rename(node, self.label()?)?;
+                parent = draft.nodes[node].parent();
+                match parent {
+                    Some(_) if self.eat(',')? => break,
+                    Some(outer) if self.eat(')')? => node = outer,
+                    Some(_) => return Err(self.unexpected("a comma or a closing bracket")),
+                    None => return Ok(()),
+                }
+            }
+        }
+    }
+
+    /// Extended Newick writes a node with two parents twice, with the same tag.
+    fn check_hybrid(&mut self, name: &'a str) -> Result<(), Error> {
+        let Some((_, tag)) = name.rsplit_once('#') else { return Ok(()) };
+        let kind = tag.trim_end_matches(|c: char| c.is_ascii_digit());
+        if kind.len() == tag.len() || !matches!(kind, "H" | "R" | "LGT") {
+            return Ok(());
+        }
+        self.input.grow(self.hybrids.len(), 3 * size_of::<&str>())?;
+        if self.hybrids.insert(tag) {
+            return Ok(());
+        }
+        let cure = format!(
+            "that is no tree, but this keeps one parent of each node: {}",
+            foreign::NETWORK
+        );
+        Err(Claim::new(Evidence::Mark, "a network in extended Newick", cure).refusal(self.input))
+    }
+
     fn rest(&self) -> &'a str {
         &self.input.text[self.at..]
     }
@@ -74,6 +123,7 @@ impl<'a> Cursor<'a> {
         self.skip_blanks()?;
         let rest = self.rest();
         let length = rest.find(['(', ')', '[', ']', ',', ':', ';', '\n']).unwrap_or(rest.len());
+        self.input.spend(length)?;
         self.at += length;
         Ok(rest[..length].trim_end())
     }
@@ -86,13 +136,14 @@ impl<'a> Cursor<'a> {
                 let unclosed = || self.input.unreadable(self.at, "this quote is never closed");
                 let (name, length) =
                     super::delimited::unquote(self.rest(), mark).ok_or_else(unclosed)?;
-                if let Cow::Owned(name) = &name {
-                    self.input.meter.reserve(name.capacity() + 16)?;
-                }
                 self.at += length;
                 name
             }
-            _ => self.word()?.into(),
+            _ => {
+                let name = self.word()?;
+                self.check_hybrid(name)?;
+                name.into()
+            }
         };
         while self.eat(':')? {
             let (at, length) = (self.at, self.word()?);

@@ -3,7 +3,8 @@
 use super::{
     Format, Parsed,
     columns::{Columns, position},
-    edges,
+    delimited::Lines,
+    document, edges,
     input::Input,
     sheet::{Row, Rows},
     table, word,
@@ -12,6 +13,28 @@ use crate::{
     Error,
     error::{Reason, quote},
 };
+
+/// Reads a text in which no format shows itself: as rows, or else as a bare level order.
+pub(super) fn read_text<'a>(input: &'a Input<'a>) -> Result<Parsed, Error> {
+    let (body, format) = (input.body(), input.options.format);
+    if body.is_empty() {
+        return Err(input.empty());
+    }
+    let is_one_line = !body.contains('\n');
+    if is_one_line && let Some(rows) = edges::on_one_line(input, body) {
+        return edges::read(input, rows, [0, 1]);
+    }
+    let is_one_edge = body.contains("->")
+        || body.ends_with('}')
+        || (input.start > 0 && body.split_whitespace().take(3).count() == 2);
+    let is_flat = is_one_line && !is_one_edge && format.is_none();
+    let Some(lines) = (if is_flat { None } else { Lines::bare(input)? }) else {
+        return document::read(input);
+    };
+    let mut parsed = read(input, lines.clone(), format)?;
+    parsed.notes.extend(lines.doubt_comments());
+    Ok(parsed)
+}
 
 /// Reads rows by the position of their cells. `format` says what they are, where that is known.
 pub(super) fn read<'a>(
@@ -41,7 +64,9 @@ pub(super) fn read<'a>(
             return Err(input.ambiguous(header.at, message));
         }
         let place = input.place(top.at);
-        parsed.notes.push(format!("the text above {place} is skipped, and columns go by position"));
+        parsed.notes.push(format!(
+            "the text above {place} is skipped, and columns go by position; --header no reads it"
+        ));
     }
     Ok(parsed)
 }
@@ -73,15 +98,21 @@ fn read_counted<'a>(
     format: Option<Format>,
 ) -> Result<Parsed, Error> {
     let below = || rows.clone().skip(1);
-    let count_below = |most| below().take(most).try_fold(0, |count, row| row.map(|_| count + 1));
+    let count_below = |most| {
+        below().take(most).try_fold(0, |count: i64, row| {
+            row?;
+            input.check_rows(count as usize)?;
+            Ok::<_, Error>(count + 1)
+        })
+    };
     // In brackets, a pair is always an edge.
     let is_line = !input.text[top.at..].starts_with(['[', '(']);
     match (top.cells.len(), top.number(0), top.number(1)) {
         (1, Some(count @ 2..), _) => {
             let lines = count_below(usize::MAX)?;
             if lines == 1 && count > 2 && format.is_none() {
-                let message = "a count above one line of values, such as an array of parents, \
-                               is not read: write an edge on each line";
+                let message = "a count above one line of values must be that of the nodes, \
+                               and the values their parents: --format parents says what is amiss";
                 return Err(input.unreadable(top.at, message));
             }
             let format = format.or((count == lines + 1).then_some(Format::Edges));
@@ -176,7 +207,14 @@ fn read_body<'a>(
         return Err(input.ambiguous(at, message));
     }
     if survey.width > 2 && format.is_none() {
-        parsed.notes.push("there is no known header: only the first two columns are read".into());
+        let note = "there is no known header: only the first two columns are read, \
+                    and not as an adjacency list or as --level-columns would";
+        parsed.notes.push(note.into());
+    }
+    let is_named_table = parsed.format == Format::Table && !parsed.labels.is_empty();
+    if is_named_table && !survey.has_null && format.is_none() {
+        let note = "a word such as NA is read as \"no parent\"; --format edges makes it a node";
+        parsed.notes.extend(survey.has_blank_word.then(|| note.into()));
     }
     Ok(parsed)
 }
@@ -189,6 +227,8 @@ struct Survey {
     has_root: bool,
     /// Whether it does so in a way that no node is named.
     has_null: bool,
+    /// Whether it does so with a word that could be a name.
+    has_blank_word: bool,
     /// The row of the only 0, if that is a second cell.
     lone_zero: Option<usize>,
 }
@@ -204,7 +244,8 @@ impl Survey {
             } else if must_be_even
                 && (row.filled() > width || (row.filled() > 1 && row.cells.len() < width))
             {
-                let advice = "to read only the first two, pass --format edges or --format table";
+                let advice =
+                    "if only the first two are nodes, pass --format edges or --format table";
                 let message = format!(
                     "{} cells where the rows above have {width}; {advice}",
                     row.cells.len()
@@ -215,11 +256,14 @@ impl Survey {
             survey.has_null |= word::is_null(parent)
                 || (row.cells.len() > 1 && ["", input.options.null, row.cell(0)].contains(&parent));
             survey.has_root |= survey.has_null || word::is_blank(parent) || numbers[1] == Some(-1);
+            survey.has_blank_word |= !parent.is_empty() && word::is_blank(parent);
             if numbers.contains(&Some(0)) {
                 zeros += 1;
                 survey.lone_zero = (zeros == 1 && numbers[1] == Some(0)).then_some(row.at);
             }
             survey.rows += 1;
+            // All but a few rows add a node.
+            input.check_rows(survey.rows.saturating_sub(2))?;
         }
         Ok(survey)
     }

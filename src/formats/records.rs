@@ -67,7 +67,7 @@ pub(super) fn header<'a>(input: &Input, list: Value<'a>) -> Result<Vec<Cow<'a, s
     }
     input.spend(header.len() * 64)?;
     // The objects of a map have its keys for one more column.
-    if list.source().starts_with('{') && list.is_object() && !seen.contains(KEY) {
+    if list.has_braces() && list.is_object() && !seen.contains(KEY) {
         header.push(KEY.into());
     }
     Ok(header)

@@ -6,12 +6,13 @@ use ahash::AHashSet;
 
 use super::{
     Format, Parsed,
+    claim::Claim,
     columns::{Columns, Kind},
     delimited::{Lines, separators},
     draft::Draft,
     edges,
     input::Input,
-    table, word,
+    outline, table, word,
 };
 use crate::{Error, error::quote};
 
@@ -20,6 +21,7 @@ pub(super) const SAMPLE: usize = 50;
 /// As in Excel.
 pub(super) const MAX_CELLS: usize = 1 << 14;
 
+#[derive(Clone)]
 pub(super) struct Row<'a> {
     pub(super) at: usize,
     pub(super) cells: Vec<Cow<'a, str>>,
@@ -66,6 +68,55 @@ pub(super) trait Rows<'a>: Iterator<Item = Result<Row<'a>, Error>> + Clone {}
 
 impl<'a, T: Iterator<Item = Result<Row<'a>, Error>> + Clone> Rows<'a> for T {}
 
+/// The first rows, or none if one of them cannot be read.
+pub(super) fn sample<'a>(
+    input: &Input,
+    rows: impl Rows<'a>,
+    most: usize,
+) -> Result<Vec<Row<'a>>, Error> {
+    const MAX_SAMPLE_CELLS: usize = 2 * MAX_CELLS;
+    const MAX_SAMPLE_BYTES: usize = 1 << 18;
+    let (mut sample, mut cells) = (Vec::<Row>::new(), 0);
+    for row in rows.take(most) {
+        let Some(row) = input.attempt(row)? else { return Ok(Vec::new()) };
+        cells += row.cells.len();
+        let is_full =
+            |first: &Row| cells > MAX_SAMPLE_CELLS || row.at > first.at + MAX_SAMPLE_BYTES;
+        if sample.first().is_some_and(is_full) {
+            break;
+        }
+        sample.push(row);
+    }
+    Ok(sample)
+}
+
+/// A header with known names is a table's mark. But the words may also be in a line of other text,
+/// unless they come first and a spreadsheet's separator is between them.
+pub(super) fn claim<'a>(input: &'a Input<'a>) -> Result<Option<Claim<'a>>, Error> {
+    let Some(sheet) = Sheet::find(input)? else { return Ok(None) };
+    let line = input.text[sheet.header.at..].lines().next().unwrap_or_default();
+    if outline::has_twig(line) || (outline::has_bullet(line) && input.options.format.is_none()) {
+        return Ok(None);
+    }
+    let is_spreadsheet = sheet.rows.is_spreadsheet();
+    if is_spreadsheet && sheet.index == 0 {
+        return Ok(Some(Claim::marked(|| sheet.read_lines(input))));
+    }
+    let first = input.attempt(data(sheet.rows.clone()).next().transpose())?.flatten();
+    let is_titled = is_spreadsheet
+        && first.is_some_and(|it| it.filled() < sheet.header.filled() || it.at >= sheet.header.at);
+    let reading = sheet.read_lines(input);
+    let holds = reading
+        .as_ref()
+        .is_ok_and(|table| is_titled || table.notes.is_empty() || has_grandchildren(table));
+    Claim::tried(input, "a table", reading, holds).map(Some)
+}
+
+fn has_grandchildren(table: &Parsed) -> bool {
+    let mut parents = table.nodes.iter().filter_map(|node| node.parent);
+    parents.next().is_some_and(|first| parents.any(|parent| parent != first))
+}
+
 /// Rows under a header with known names.
 pub(super) struct Sheet<'a, R> {
     /// All of them, from the top of the text.
@@ -86,6 +137,13 @@ impl<'a> Sheet<'a, Lines<'a>> {
                 break;
             }
             let Some(sheet) = Self::of(input, lines)? else { continue };
+            // Keys have no punctuation, so the words around another separator can pass for a header.
+            let line = input.text[sheet.header.at..].lines().next().unwrap_or_default();
+            let has_other =
+                ["->", ": ", ", "].iter().any(|&it| it != separator && line.contains(it));
+            if sheet.rows.splits_names() && has_other && !sheet.header.is_comment {
+                continue;
+            }
             // What passed for a header may be a cell of this table, with a semicolon in it.
             let is_own_row = |other: &Self| {
                 let rows = sheet.rows.clone().skip(sheet.index + 1).take(SAMPLE);
@@ -174,7 +232,9 @@ impl<'a> Row<'a> {
     ) -> Result<(), Error> {
         if data(rows).next().transpose()?.is_some_and(|first| first.at < self.at) {
             let place = input.place(self.at);
-            parsed.notes.push(format!("the header is on {place}: what is above it is skipped"));
+            parsed.notes.push(format!(
+                "the header is on {place}: what is above it is skipped, unless you pass --header no"
+            ));
         }
         parsed.columns = self.cells[..self.filled()].iter().map(|it| it.to_string()).collect();
         Ok(())
@@ -194,15 +254,20 @@ pub(super) fn settle_ids<'a>(
     };
     let spelling = |cell: &str| word::integer(cell).map_or(cell.into(), |it| it.to_string());
     let mut parents = AHashSet::<String>::new();
+    let mut has_root = false;
     for row in rows.clone().take(20 * SAMPLE) {
         let row = row?;
-        if !word::is_blank(row.cell(parent)) && !matches!(row.number(parent), Some(-1 | 0)) {
+        if word::is_blank(row.cell(parent)) || matches!(row.number(parent), Some(-1 | 0)) {
+            has_root = true;
+        } else {
             parents.insert(spelling(row.cell(parent)));
         }
     }
+    // One parent for all the rows is a root that has none.
     let mut hits = vec![0; columns.other_ids.len()];
-    for row in rows.take_while(|_| !parents.is_empty()) {
+    for (count, row) in rows.take_while(|_| parents.len() > usize::from(!has_root)).enumerate() {
         let row = row?;
+        input.check_rows(count)?;
         let is_parent = |column| parents.contains(&spelling(row.cell(column)));
         if is_parent(columns.id) {
             return Ok(columns);
@@ -253,21 +318,32 @@ fn find_header<'a>(
             continue;
         }
         input.spend(row.cells.len() * 64)?;
-        let Some(columns) = Columns::named(&input.options, &row.cells) else { continue };
+        let Some(mut columns) = Columns::named(&input.options, &row.cells) else { continue };
         // A comment may merely mention the words, and `source` or `child` may be a node.
         let next = input.attempt(data(rows.clone()).next().transpose())?.flatten();
         let mut is_header =
             !row.is_comment || next.is_some_and(|next| next.cells.len() == row.cells.len());
-        let mut others = sample.clone();
-        while is_header
-            && columns.kind != Kind::Nodes
-            && let Some(other) = input.attempt(others.next().transpose())?.flatten()
-        {
+        // A title may have as many cells, but then the header's words are no nodes.
+        let (mut others, mut is_under_row) = (sample.clone(), false);
+        let (mut has_node, mut has_id) = (false, false);
+        while is_header && let Some(other) = input.attempt(others.next().transpose())?.flatten() {
             let ends = || [Some(columns.id), columns.parent].into_iter().flatten();
             let is_node = |end| ends().any(|column| other.cell(column) == row.cell(end));
-            is_header = other.at == row.at || !ends().any(is_node);
+            has_node |= other.at != row.at && ends().any(is_node);
+            has_id |= other.at != row.at
+                && row.cells.iter().any(|it| !it.is_empty() && it == other.cell(columns.id));
+            is_under_row |= other.at < row.at && other.cells.len() == row.cells.len();
         }
+        let is_doubtful = columns.kind != Kind::Nodes || columns.is_unusual || is_under_row;
+        is_header &= !(is_doubtful && has_node) && !(columns.is_unusual && is_under_row);
         if is_header {
+            if (has_node || has_id) && input.options.header.is_none() && !row.is_comment {
+                let note = format!(
+                    "{} is read as the header, though it names a node; --header no makes it a row",
+                    input.place(row.at)
+                );
+                columns.notes.push(("header", note));
+            }
             return Ok(Some((index, row, columns)));
         }
     }

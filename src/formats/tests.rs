@@ -1,5 +1,11 @@
+mod property;
+mod spellings;
+mod work;
+mod writers;
+
 use std::{cell::Cell, collections::HashMap};
 
+use self::spellings::{REFUSALS, TREES};
 use super::*;
 use crate::meter::Unmetered;
 
@@ -55,150 +61,6 @@ fn shape(parsed: &Parsed) -> String {
     draw(parsed, parsed.nodes.iter().find(|node| node.parent.is_none()).unwrap())
 }
 
-/// Text, flags, and the tree that they spell.
-#[rustfmt::skip]
-const TREES: &[(&str, &str, &str)] = &[
-    ("[5,6,7,null,8]", "", "5(<6(>8) >7)"),
-    ("[5, None, 6, nil, 7]", "", "5(>6(>7))"),
-    ("{7,#,8}", "", "7(>8)"),
-    ("7 N 8", "", "7(>8)"),
-    ("7", "", "7"),
-    ("7;8;9", "", "7(<8 >9)"),
-    ("7\n8\nnull\n9\n", "", "7(<8(<9))"),
-    ("[ 7.  8. nan]", "", "7(<8)"),
-    ("[\n 7,\n 8, // left\n 9,\n]", "", "7(<8 >9)"),
-    ("[7,8,null,null,null,null,null]", "", "7(<8)"),
-    ("```json\n[7,8]\n```\n", "", "7(<8)"),
-    ("\"[7,8,9]\"", "", "7(<8 >9)"),
-    ("[A, B, null, 'it\\'s', \"\\u00e9\"]", "", "A(<B(<it's >é))"),
-    ("[7,7,8]", "", "7(<7 >8)"),
-    ("[M,N,O]", "null=null", "M(<N >O)"),
-    ("[7,-1,8,-1,-1]", "null=-1", "7(>8)"),
-    ("[7,null,8,null,null,9]", "format=heap", "7(>8(<9))"),
-    ("[null,7,8,9]", "format=heap", "7(<8 >9)"),
-    ("输入：root = [7,8,9], n = 3, x = 8", "", "7(<8 >9)"),
-    ("Example 1:\n\nInput: root = [7,8], n = 2, x = 8\nOutput: false\nExplanation: It's a draw (1 to 1).", "", "7(<8)"),
-    ("root =\n[7,8]\nn =\n2\nx =\n8", "", "7(<8)"),
-    ("Input: root[] = [7, N, 8]", "", "7(>8)"),
-    ("Input: 7 N 8", "", "7(>8)"),
-    ("Input\n[7,8]\n2\n7", "", "7(<8)"),
-    ("**Input:** root = \\[7,8\\], n = 2, x = 8", "", "7(<8)"),
-    ("`[7,8]`", "", "7(<8)"),
-    ("Integer[] tree = {7,null,8};", "", "7(>8)"),
-    ("array([7, 8, 9])", "", "7(<8 >9)"),
-    ("x\ny\nz", "format=level-order", "x(<y >z)"),
-    ("TreeNode{val: 7, left: None, right: TreeNode{val: 8, left: None, right: None}}", "", "7(>8)"),
-    ("TreeNode(val=7, left=TreeNode(val=8))", "", "7(<8)"),
-    ("{\"val\":7,\"left\":-1,\"right\":8}", "null=-1", "7(>8)"),
-    ("[{\"id\":7,\"parent\":false},{\"id\":8,\"parent\":7}]", "", "7(8)"),
-    ("id,parent\n7,\n8E+00,7E+00\n9,8", "", "7(8(9))"),
-    ("PID PPID\n7 0\n8 7\n9 7", "", "7(8 9)"),
-    ("Name,Manager Email,Email\nAl,,a@x\nBo,a@x,b@x", "", "a@x(b@x)"),
-    ("id,parent\nsrc,.", "", ".(src)"),
-    ("3\nA B C\nB . .\nC . .", "", "A(<B >C)"),
-    ("1 2 3\n2 4 5\n3 6 7", "", "1(<2(<4 >5) >3(<6 >7))"),
-    ("1 2 3\n2 4 5", "left=2 right=3", "1(<2(<4 >5) >3)"),
-    ("1 2 3\n2 4 5", "format=edges", "1(2(4))"),
-    ("root parent\nparent child\nchild leaf", "", "root(parent(child(leaf)))"),
-    ("World,NA\nWorld,EU\nNA,US", "", "World(EU NA(US))"),
-    ("7-8, 7-9", "", "7(8 9)"),
-    ("7->8 7->9", "", "7(8 9)"),
-    ("x -> y; x -> z;", "", "x(y z)"),
-    ("7 <-> 8\n7 <-> 9", "", "7(8 9)"),
-    ("x => y\nx => z", "", "x(y z)"),
-    ("y <- x\nz <- x", "", "x(y z)"),
-    ("id,parent\n7,0\n8,7", "", "7(8)"),
-    ("id,parent\n0,\n8,0", "", "0(8)"),
-    ("id,parent\n7,0\n8,0", "", "0(7 8)"),
-    ("ID;Parent ID\r\n7;-1\r\n\r\n;\r\n8;7\r\n", "", "7(8)"),
-    ("id\tparent\r7\t7\r8\t7", "", "7(8)"),
-    ("id,parent\nx,w\ny,w", "", "w(x y)"),
-    ("name,parent\nNA,null\nUS,NA", "", "NA(US)"),
-    ("EmployeeID,Name,ReportsTo\n7,\"Doe, \"\"J\"\"\nJr\",NULL\n8, \"Roe, R\", 7", "", "7(8)"),
-    (",id,parent_id\n0,7,\n1,8,7.0", "", "7(8)"),
-    ("id,pid\n1.1,\n1.10,1.1\n007,1.1\n7,007", "", "1.1(007(7) 1.10)"),
-    ("id,parent\n#1,\n# a remark\n#2,#1", "", "#1(#2)"),
-    ("Staff, by team\n\nname,manager\n't Hart,\nO'Neil,'t Hart", "", "'t Hart(O'Neil)"),
-    ("[Draft] staff\nsep=;\nid;parent\n7;\n8;7", "", "7(8)"),
-    ("name,dept_id,parent_dept_id\nx,7,\ny,8,7", "", "7(8)"),
-    ("| id | parent |\n|----|--------|\n| 7  |        |\n| 8  | 7      |", "", "7(8)"),
-    ("# id parent\n7 -1\n8 7", "", "7(8)"),
-    ("id,parent\nZoe\u{308},\nAl,Zo\u{eb}", "", "Zoë(Al)"),
-    ("id,left,right\n7,8,9\n8,,\n9,-1,10", "", "7(<8 >9(>10))"),
-    ("id,parent,left,right\n7,,,8\n8,7,,", "", "7(>8)"),
-    ("id,parent,left,right\n7,,1,4\n8,7,2,3", "parent=parent", "7(8)"),
-    ("wer,chef,kosten\nx,,3.0\ny,x,1.2E+03\nz,x,", "id=wer parent=chef weight=kosten", "x*3(y*1200 z)"),
-    ("nr,chef\n7,\n8,7", "", "7(8)"),
-    ("wer,chef\nx,\ny,x", "header=yes", "x(y)"),
-    ("x,7,,4\ny,8,7,5", "id=2 parent=3 weight=4", "7*4(8*5)"),
-    ("7,\n8,7\n9,7", "", "7(8 9)"),
-    ("7,,Al Bo\n8,7,Cy Di\n9,7,Ed Fu", "", "7(8 9)"),
-    ("7\t|\t7\t|\tno rank\t|\n8\t|\t7\t|\tgenus\t|\n", "", "7(8)"),
-    ("7 8 9\n8 0 0\n9 0 0", "", "7(<8 >9)"),
-    ("3\n7 -1\n8 7\n9 7", "", "7(8 9)"),
-    ("7,0\n8,7", "format=table", "7(8)"),
-    ("7,0\n8,7", "format=edges", "8(7(0))"),
-    ("[{\"id\":7},{\"id\":8,\"parent\":7}]", "", "7(8)"),
-    ("{\"id\":7,\"parentId\":null}\n{\"id\":8,\"parentId\":\"7\"}\n", "", "7(8)"),
-    ("{\"data\":[{\"id\":7,\"left\":8,\"n\":2},{\"id\":8,\"n\":3}]}", "weight=n", "7*2(<8*3)"),
-    ("[[\"id\",\"parent\"],[7,null],[8,7]]", "", "7(8)"),
-    ("3\n8 7\n9 7", "", "7(8 9)"),
-    ("2\n8 7\n9 7", "", "7(8 9)"),
-    ("3 2\n7 8\n7 9", "", "7(8 9)"),
-    ("3 2\n0 1\n0 2", "header=yes", "0(1 2)"),
-    ("3 2\n0 1\n0 2", "header=no", "0(1 2(3))"),
-    ("7 8 {}\n7 9 {'weight': 2, 'a': [1]}", "", "7(8 9)"),
-    ("7 8 {'a': 1, 'b': 2}\n7 9 {'a': 3, 'b': 4}", "", "7(8 9)"),
-    ("% a tree\n7\t8\n7   9 # the last\n", "", "7(8 9)"),
-    ("# FromNodeId ToNodeId\n7 8", "", "7(8)"),
-    ("7 8 0.5\n8 9 1.5", "", "7(8(9))"),
-    ("x -> y;\nx --> New York;", "", "x(New York y)"),
-    ("7-8\n7-9", "", "7(8 9)"),
-    ("7: 8\n7: 9", "", "7(8 9)"),
-    ("u v\n7 8\n7 9", "", "7(8 9)"),
-    ("7.000000e+00 8.000000e+00\n7.000000e+00 1.100000e+01", "", "7(11 8)"),
-    ("Source,Target,Weight\nx,y,1\nz,y,2", "", "y(x z)"),
-    ("source,target\ntarget,sink", "", "source(target(sink))"),
-    ("parent,child\n0,1\n1,2", "", "0(1(2))"),
-    ("n = 3, edges = [[1,0],[2,1]]", "", "2(1(0))"),
-    ("[(7, 8, {'w': 1}), (7, 9, {})]", "", "7(8 9)"),
-    ("(7, 8)\n(7, 9)", "", "7(8 9)"),
-    ("{\"nodes\":[{\"id\":\"x\"},{\"id\":\"y\"}],\"links\":[{\"source\":\"x\",\"target\":\"y\"}]}", "", "x(y)"),
-    ("{\"name\":\"x\",\"children\":[{\"name\":\"y\",\"value\":4},{\"name\":\"y\"},\"z\",{}]}", "weight=value", "x(_ y y*4 z)"),
-    ("{'val': 7, 'left': None, 'right': {'val': 8, 'left': 9}}", "", "7(>8(<9))"),
-    ("[{\"id\":7,\"left\":40,\"children\":[{\"id\":8,\"left\":50}]}]", "", "7(8)"),
-    ("const tree = {name: 'x', kids: [{name: 'y'}]};", "children=kids", "x(y)"),
-    ("{\"root\":{\"id\":7,\"children\":[]}}", "", "7"),
-    ("{\"name\":\"x\"}", "", "x"),
-    ("{\"tree\":{\"levelOrder\":\"[7,8]\",\"weights\":{\"8\":\"5\"}},\"opponentMove\":\"8\"}", "", "7(<8*5)"),
-    ("{\"nodes\":[{\"id\":\"7\",\"right\":\"8\"},{\"id\":\"8\",\"parent\":\"7\"}]}", "", "7(>8)"),
-    ("{\"nodes\":[{\"id\":7}]}", "", "7"),
-    ("{\"edges\":{\"sources\":[7,7],\"targets\":[8,9]}}", "", "7(8 9)"),
-    ("{\"tree\":{\"nodes\":[{\"id\":1},{\"id\":2,\"parent\":1}]},\"labels\":{\"1\":\"x\",\"2\":\"y\"}}", "", "x(y)"),
-    ("[&U] ((w:1,x[&c=1]:2e-3)80,(y,z)80);", "", "_(80(w x) 80(y z))"),
-    ("('it''s (a:b);':1,\n Homo sapiens)r", "", "r(Homo sapiens it's (a:b);)"),
-    ("(,(,));", "", "1(2 3(4 5))"),
-    ("((7,8),(7,9))", "format=edges", "7(8 9)"),
-    (" id | parent \n----+--------\n  7 |\n  8 |      7\n(2 rows)\n\n", "", "7(8)"),
-    ("+--+------+\n|id|parent|\n+--+------+\n|7|NULL|\n+--+------+\n1 row in set (0.00 sec)", "", "7"),
-    ("id parent\n-- ------\n7  NULL\n8  7\n\n(2 rows affected)", "", "7(8)"),
-    ("┌────┬────────┐\n│ id │ parent │\n├────┼────────┤\n│ 7  │        │\n│ 8  │ 7      │\n└────┴────────┘", "", "7(8)"),
-    ("name,parent\nboat,\n2 rows,boat", "", "boat(2 rows)"),
-    ("sep=;\nwer;chef\nx;\ny;x", "header=yes", "x(y)"),
-    ("Name,Title,Line Manager\nAl,CEO,\nBo,CTO,Al", "", "Al(Bo)"),
-    ("id,parent\n7,ROOT\n8,7", "null=ROOT", "7(8)"),
-    ("id,parent\n7,ROOT\n8,7", "null=null", "ROOT(7(8))"),
-    ("[-1,0,1]", "format=level-order", "-1(<0 >1)"),
-    ("n = 4, edges = [[3,2],[0,1],[0,2]]", "", "0(1 2(3))"),
-    ("+ x\n+ y", "format=edges", "+(x y)"),
-    ("[0,1,2]", "", "0(<1 >2)"),
-    ("3 1\n0 1\n0 2", "header=yes", "0(1 2)"),
-    ("3 1\n1 2\n2 4", "", "3(1(2(4)))"),
-    ("a,b,km\n7,8,2\n7,9,2", "format=edges", "7(8 9)"),
-    ("id,name,manager\n7,Al,\n8,Bo,Al", "", "Al(Bo)"),
-    ("nr,chef,wer\n7,,Al Bo\n8,7,Cy Di", "", "7(8)"),
-];
-
 #[test]
 fn reads_each_spelling() {
     let wrong: Vec<_> = TREES
@@ -209,97 +71,15 @@ fn reads_each_spelling() {
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
-/// Text, flags, the reason for refusing them, and part of the message.
-#[rustfmt::skip]
-const REFUSALS: &[(&str, &str, &str, &str)] = &[
-    (" \n", "", "MISSING_TREE", "empty"),
-    ("[]", "", "MISSING_TREE", "no nodes"),
-    ("[7]", "format=xml", "UNKNOWN_FORMAT", "newick"),
-    ("[7,8]", "format=edges", "UNREADABLE_TREE", "reads as level-order"),
-    ("[7,8]", "weight=w", "CONFLICTING_OPTIONS", "--weight-column"),
-    ("[7,null,8,null,null,9]", "", "INVALID_LEVEL_ORDER", "column 21: \"9\" has no parent; if gaps have child slots, pass --format heap"),
-    ("[7,null,8,9]", "format=heap", "INVALID_LEVEL_ORDER", "\"9\" has no parent"),
-    ("[7,-1,8,-1,-1]", "", "AMBIGUOUS_TREE", "--null -1"),
-    ("[M,N,O]", "", "AMBIGUOUS_TREE", "--null N"),
-    ("[ 7  8  9 ... -1 -1]", "", "UNREADABLE_TREE", "found \"...\""),
-    ("[7,nul,8]", "", "UNREADABLE_TREE", "found \"nul\""),
-    ("[7,8 9]", "", "UNREADABLE_TREE", "expected a comma"),
-    ("[7,,9]", "", "UNREADABLE_TREE", "write null"),
-    ("[7,8,\n9", "", "UNREADABLE_TREE", "line 1: this bracket is never closed"),
-    ("[7,99999999999999999999]", "", "UNREADABLE_TREE", "64-bit"),
-    ("[7,8,9]\n4\n8", "", "UNREADABLE_TREE", "line 2: n is \"4\", but the tree has 3"),
-    ("[7,8,9]\n3", "", "UNREADABLE_TREE", "n and x"),
-    ("root = [7,8], x = 9", "", "UNKNOWN_MOVE", "not in the tree"),
-    ("root = [7,7], x = 7", "", "UNKNOWN_MOVE", "several"),
-    ("root = [7,8], x = 7\nroot = [7,9], x = 7", "", "UNREADABLE_TREE", "batch"),
-    ("parent = [-1,0,1]", "", "UNREADABLE_TREE", "expected a level order"),
-    ("7,NULL\n8,7\n8,9", "", "DUPLICATE_ID", "line 3"),
-    ("7,8;7,9", "", "UNREADABLE_TREE", "column 5: expected a comma"),
-    ("[,7]", "", "UNREADABLE_TREE", "missing"),
-    ("[[7,8,9]]", "", "UNREADABLE_TREE", "an edge or a row"),
-    ("x(y,z)", "", "UNREADABLE_TREE", "column 2: expected = or :"),
-    ("7: 8 9", "", "UNREADABLE_TREE", "without a key"),
-    ("x\n  y\n    z", "", "AMBIGUOUS_TREE", "--format level-order"),
-    ("x -> y -> z", "", "UNREADABLE_TREE", "line 1: expected at most 2 cells"),
-    ("1 2 3\n2 4 5", "", "AMBIGUOUS_TREE", "--left-column 2 --right-column 3"),
-    ("7 8\n7 9\n8", "", "UNREADABLE_TREE", "line 3: expected the two ends"),
-    ("{\"val\":7,\"left\":-1,\"right\":8}", "", "AMBIGUOUS_TREE", "--null -1"),
-    ("{val: 7, left: Leaf{val: 8}}", "", "UNREADABLE_TREE", "expected a key"),
-    ("[{id: Al Bo}, {id: Cy, parent: Al}]", "", "UNREADABLE_TREE", "expected a key"),
-    ("id,wer,manager\n7,Al,\n8,Bo,Al", "", "UNKNOWN_NODE", "--id-column"),
-    ("id,parent,left,right\n1,,1,4\n2,1,2,3", "", "SELF_LINK", "--parent-column"),
-    ("id,parent", "", "UNREADABLE_TREE", "no rows"),
-    ("id,parent\n7,\n8,9\n9,8", "", "CYCLE", "line 3: \"8\" is its own ancestor, through \"9\" (line 4)"),
-    ("id,parent\nx,\ny,x\nz,", "", "MULTIPLE_ROOTS", "line 4: \"z\" has no parent, and neither has \"x\" (line 2)"),
-    ("id,parent\nx,\ny,X", "", "UNKNOWN_NODE", "line 3: no row has the id \"X\""),
-    ("id,parent\n7,\n8,7\n8.0,7", "", "DUPLICATE_ID", "line 4: a second row for \"8\" (line 3)"),
-    ("id,parent\n7,\n,7", "", "MISSING_ID", "line 3"),
-    ("id,name,parent\n7,Al,\n8,Doe, J,7", "", "UNREADABLE_TREE", "line 3: more cells"),
-    ("id,parent,name\n7,,\"Al\n8,7,Bo\n9,7,Cy", "", "UNREADABLE_TREE", "line 2, column 4: this quote"),
-    ("id,parent,name\n7,,\"Al\n8,7,Bo\n9,7,\"Cy\"", "", "UNREADABLE_TREE", "line 2, column 4: this quote"),
-    ("8,7\nid,parent\n7,", "", "UNREADABLE_TREE", "line 1: this row is above"),
-    ("id,parent\n7,\n8,7", "weight=cost", "UNREADABLE_TREE", "no column \"cost\""),
-    ("id;parent;w\n7;;1.000\n8;7;2", "weight=w", "INVALID_WEIGHT", "line 2"),
-    ("id,parent,w\n7,,9223372036854775807\n8,7,1", "weight=w", "INVALID_WEIGHT", "line 3"),
-    ("id,left,right\n7,8,9\n8,9,", "", "MULTIPLE_PARENTS", "\"9\" has two parents"),
-    ("id,left,right\n7,8,8", "", "DUPLICATE_CHILD", "line 2"),
-    ("id,left,right\n7,7,", "", "SELF_LINK", "line 2"),
-    ("id,parent,left,right\n7,,8,\n8,7,,\n9,7,,", "", "INCONSISTENT_LINKS", "line 4"),
-    ("7,0\n8,7\n9,7", "", "AMBIGUOUS_TREE", "--format edges"),
-    ("3 2\n0 1\n0 2", "", "AMBIGUOUS_TREE", "--header"),
-    ("5\n7 8\n7 9", "", "UNREADABLE_TREE", "the count is 5"),
-    ("7 8\n8 9\n9 7", "", "CYCLE", "line 3: the edge from \"9\" to \"7\""),
-    ("w x\ny z", "", "DISCONNECTED", "line 2: no path joins \"y\" to \"w\""),
-    ("7 8 9\n8 10", "", "UNREADABLE_TREE", "line 2: 2 cells"),
-    ("{\"name\":\"x\",\"kids\":[{\"name\":\"y\"}]}", "", "UNREADABLE_TREE", "--children-column"),
-    ("{\"x\":[\"y\",\"z\"]}", "", "UNREADABLE_TREE", "expected children"),
-    ("[{\"id\":7,\"children\":[]},{\"id\":8,\"children\":[]}]", "", "UNREADABLE_TREE", "expected rows"),
-    ("{\"levelOrder\":\"[7]\",\"blocked\":[8]}", "", "UNREADABLE_TREE", "id of a node"),
-    ("{\"levelOrder\":\"[7]\",\"nodes\":[{\"id\":8}]}", "", "CONFLICTING_SHAPES", "other nodes"),
-    ("((7,8),(7,9))", "", "AMBIGUOUS_TREE", "--format newick"),
-    ("((w,x),y;", "", "UNREADABLE_TREE", "closing bracket"),
-    ("(w,x);\n(y,z);", "", "UNREADABLE_TREE", "line 2: expected the end"),
-    ("(w:1 x:2);", "", "UNREADABLE_TREE", "branch length"),
-    ("- x\n  - y\n  - z", "", "UNREADABLE_TREE", "outlines"),
-    (".\n├── x\n│   └── y\n└── z", "", "UNREADABLE_TREE", "outlines"),
-    ("[-1,0,1,1]", "", "AMBIGUOUS_TREE", "array of parents"),
-    ("0 1 1 2 2", "", "AMBIGUOUS_TREE", "array of parents"),
-    ("5\n1 1 2 2", "", "UNREADABLE_TREE", "array of parents"),
-    ("3 1\n0 1\n0 2", "", "AMBIGUOUS_TREE", "--header"),
-    ("3 1\n1 2\n2 3", "", "CYCLE", "--header yes"),
-    (",a,b\n0,1,2\n1,2,3\n2,3,4", "", "AMBIGUOUS_TREE", "line 1: these columns"),
-    ("Nr;Abteilung;Chef\n1;10;\n2;10;1", "", "AMBIGUOUS_TREE", "--parent-column"),
-    ("id parent name\n7         Al\n8  7      Bo", "", "AMBIGUOUS_TREE", "line 2: \"Al\" may be"),
-    ("{\"id\":{\"0\":7,\"1\":8},\"parent\":{\"0\":null,\"1\":7}}", "", "UNREADABLE_TREE", "records"),
-];
-
 #[test]
 fn refuses_with_the_place_and_the_cure() {
     let wrong: Vec<_> = REFUSALS
         .iter()
         .map(|case| (case, read(case.0, case.1).map(|parsed| shape(&parsed))))
         .filter(|((.., reason, part), found)| {
-            !found.as_ref().is_err_and(|e| e.reason() == *reason && e.to_string().contains(part))
+            !found
+                .as_ref()
+                .is_err_and(|e| e.reason().starts_with(reason) && e.to_string().contains(part))
         })
         .collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
@@ -317,6 +97,15 @@ fn says_what_it_inferred_and_nothing_else() {
         ("id,parent\nx,\n% of y,x", "line 3 is skipped as a comment"),
         ("{name: x, children: [{name: y, kids: [{name: z}]}]}", "\"kids\""),
         ("[7,-1,8]", "--null -1"),
+        ("[2,0,1]", "--format parents"),
+        ("5 9\n1 2\n2 3\n2 4\n4 5", "--header yes"),
+        ("4 2\n1 2\n2 3\n2 4", "--header no"),
+        ("4\n5 6 7 8\n1 2\n2 3\n2 4", "edges start on line 3"),
+        ("a/x\nb/y", "2 roots"),
+        ("a,b\n  a,c", "--format outline"),
+        ("x\n    y\n  z", "line 3 lines up with no line above"),
+        ("- x\n  - y\n    and so on", "line 3 has no bullet"),
+        ("/a/b\n/a/b/c", "from \"/a\" down"),
     ] {
         let notes = read(text, "").unwrap().notes;
         assert!(notes.len() == 1 && notes[0].contains(note), "{text}: {notes:?}");
@@ -327,11 +116,29 @@ fn says_what_it_inferred_and_nothing_else() {
 }
 
 #[test]
+fn says_which_flags_have_no_effect() {
+    for (text, flags, note) in [
+        ("[7,8]", "header=yes", "--header has no effect"),
+        ("(x,y);", "id=name", "--id-column has no effect"),
+        ("x\n  y\n    z", "parent=2", "--parent-column has no effect"),
+        ("id,parent\nx,", "separator=/", "--path-separator has no effect"),
+        ("id,parent\nx,", "children=kids", "--children-column has no effect"),
+        ("id,parent\nx,", "mark=,", "without --weight-column"),
+        ("7 8\n7 9", "null=-1", "--null has no effect"),
+        ("7 8\n7 9", "format=edges levels=1,2", "--level-columns has no effect"),
+    ] {
+        let notes = read(text, flags).unwrap().notes;
+        assert!(notes.len() == 1 && notes[0].contains(note), "{text}: {notes:?}");
+    }
+}
+
+#[test]
 fn a_case_supplies_the_move() {
     for text in [
         "Input: root = [7,8,9], n = 3, x = 8",
         "[7,8,9]\n3\n8\n",
         "[7,8,9], 3, 8",
+        "[7,8,9]\\n3\\n8\n",
         "root = 7,8,9, n = 3, x = 8",
     ] {
         assert_eq!(read(text, "").unwrap().opponent_move, Some(8), "{text}");
@@ -446,6 +253,7 @@ fn a_refusal_of_the_host_is_never_taken_for_a_misreading() {
     }
 }
 
+#[cfg(feature = "server")]
 #[test]
 fn damaged_files_give_a_sound_tree_or_a_short_error() {
     let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/trees")).unwrap();

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
+use super::foreign::{PARQUET, WORKBOOK};
 use crate::{Error, error::Reason, meter::Meter};
 
 pub(super) struct Decoded<'a> {
@@ -19,6 +20,13 @@ pub(super) fn decode<'a>(data: &'a [u8], meter: &dyn Meter) -> Result<Decoded<'a
     let (encoding, mark) = match (Encoding::for_bom(data), data) {
         (_, [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..]) => {
             return Err(refuse("the file is UTF-32: save it as UTF-8"));
+        }
+        (_, [b'P', b'A', b'R', b'1', ..]) if data.ends_with(b"PAR1") => {
+            return Err(refuse(&format!("the file is Parquet: convert it with: {PARQUET}")));
+        }
+        (_, [b'P', b'K', 3, 4, ..]) if memchr::memmem::find(data, b"xl/workbook").is_some() => {
+            let message = "the file is a workbook: save it as CSV, or convert its first sheet with";
+            return Err(refuse(&format!("{message}: {WORKBOOK}")));
         }
         (_, [b'P', b'K', 3, 4, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..] | [0x1F, 0x8B, ..]) => {
             return Err(refuse(

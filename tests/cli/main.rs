@@ -1,6 +1,7 @@
 //! The command line, run as users run it.
 
 mod batch;
+mod files;
 mod parse_tree;
 mod questions;
 mod review;

@@ -1,10 +1,13 @@
 //! `ParseTree`, which serves the command line's readers to other languages.
 
 use tonic::Code;
-use treegame::proto::{ParseOptions, ParseTreeRequest, parse_tree_request::Content};
+use treegame::{
+    proto::{ParseOptions, ParseTreeRequest, parse_tree_request::Content},
+    v1::{self, tree_game_service_client::TreeGameServiceClient},
+};
 
 use crate::{
-    run,
+    json, run,
     support::{field, rating, reason, respond, server::Server},
 };
 
@@ -37,6 +40,33 @@ async fn a_parsed_tree_can_be_asked_about() {
     assert_eq!(table.notes, ["the file is not UTF-8: read as Windows-1252"]);
     let answer = client.respond(respond(table.tree, 1)).await.unwrap().into_inner();
     assert_eq!(rating(&answer.best.unwrap()), (2, 5, 2));
+}
+
+#[tokio::test]
+async fn a_table_has_its_columns_names_and_unit_and_reads_back_from_its_json() {
+    let server = Server::start("");
+    let mut client = TreeGameServiceClient::connect(server.url()).await.unwrap();
+    let mut parse = async |text: &str, options: &str| {
+        let request = serde_json::json!({ "text": text, "options": json(options) });
+        let request: v1::ParseTreeRequest = serde_json::from_value(request).unwrap();
+        client.parse_tree(request).await.unwrap().into_inner()
+    };
+    let csv = "id,parent,name,w\n1,,Al,0.5\n2,1,Al,\n4,,Bo,2\n";
+    assert!(parse(csv, r#"{"roots": "join"}"#).await.names.is_empty());
+
+    let table =
+        parse(csv, r#"{"roots": "apart", "nameColumn": "name", "weightColumn": "w"}"#).await;
+    assert_eq!(table.columns, ["id", "parent", "name", "w"]);
+    assert_eq!(table.names, [(1, "Al".into()), (2, "Al".into()), (4, "Bo".into())].into());
+    let tree = table.tree.clone().unwrap();
+    assert_eq!(tree.weights, [(1, 5), (2, 10), (3, 0), (4, 20)].into());
+    assert_eq!((tree.blocked, table.weight_decimals, table.labels.len()), (vec![3], Some(1), 0));
+
+    let again = parse(&serde_json::to_string(&table).unwrap(), "{}").await;
+    assert_eq!(
+        (again.tree, again.names, again.weight_decimals),
+        (table.tree, table.names, Some(1))
+    );
 }
 
 #[tokio::test]
@@ -86,6 +116,11 @@ async fn the_densest_text_of_each_format_reserves_all_the_memory_it_takes() {
         ("{children:[", "a,".repeat(NODES), "]}"),
         ("id,parent\n", rows("N,a\n"), ""),
         ("", rows("a N\n"), ""),
+        ("a\n", rows("a/N\n"), ""),
+        ("L1,L2,L3\n", rows("a,b,N\n"), ""),
+        ("a\n", " b\n  c\n".repeat(NODES / 2), ""),
+        ("300000\n", "1 ".repeat(NODES - 1), ""),
+        ("{a:{", rows("N:{},"), "}}"),
         ("[", rows("{id:N,pid:a}"), "]"),
         ("['", "a".repeat(8 << 20), "\\n']"),
         ("['a", "\u{344}".repeat(2 << 20), "']"),

@@ -1,0 +1,78 @@
+//! Recognizes adjacency lists, in which a line has a node and all of its neighbors. They are named
+//! but not read, since names with spaces and rows with more columns look the same.
+
+use ahash::{AHashMap, AHashSet};
+
+use super::{
+    claim::{Claim, Evidence},
+    input::{Input, SAMPLE_LINES},
+    pieces::Pieces,
+    word,
+};
+use crate::Error;
+
+/// Prints each edge once, whichever of its ends lists it.
+const PROGRAM: &str = r#"BEGIN{print "source\ttarget"} !/^[#%]/{gsub(/^ +|[ \r]+$/,""); for (i=2; i<=NF; i++) if ($i!="" && !(($i,$1) in seen)) {seen[$1,$i]; print $1 "\t" $i}}"#;
+
+pub(super) fn claim<'a>(input: &'a Input<'a>) -> Result<Option<Claim<'a>>, Error> {
+    if input.options.format.is_some() || input.options.columns().next().is_some() {
+        return Ok(None);
+    }
+    let sample = input.sample()?;
+    let mut lines = Vec::from_iter(sample.iter().copied().filter(|it| !it.starts_with(['#', '%'])));
+    let (separators, pattern): (&[&str], _) = if lines.iter().any(|line| line.contains(',')) {
+        (&["->", ":", ","], " *(->|:|,) *")
+    } else if lines.iter().any(|line| line.contains('\t')) {
+        (&[":", "\t"], " *[:\\t] *")
+    } else {
+        (&["->", ":", " "], "( |:|->)+")
+    };
+    let has_head = |line: &&str| line.contains(':') || line.contains("->");
+    // `a: b c` also reads as an edge to one node, but `a -> New York` is likelier to be that.
+    let is_headed = lines.iter().all(has_head)
+        && (separators.contains(&",") || lines.iter().all(|line| line.contains(':')));
+    if lines.first().is_some_and(|count| word::integer(count.trim()).is_some()) {
+        lines.remove(0);
+    }
+    let rows = Vec::from_iter(lines.iter().map(|line| split(line, separators)));
+    input.meter.reserve(rows.iter().map(Vec::len).sum::<usize>() * 8 * size_of::<&str>())?;
+    if !is_tree(input, &rows, sample.len() < SAMPLE_LINES)? {
+        return Ok(None);
+    }
+    let evidence = if is_headed { Evidence::Fit } else { Evidence::Trace };
+    let command = format!("awk -F '{pattern}' '{PROGRAM}' FILE");
+    Ok(Some(Claim::foreign(evidence, "an adjacency list", &command)))
+}
+
+fn split<'a>(line: &'a str, separators: &[&str]) -> Vec<&'a str> {
+    let mut names = vec![line];
+    for separator in separators {
+        names = names.into_iter().flat_map(|name| name.split(separator)).map(str::trim).collect();
+    }
+    // Only spaces may come in runs.
+    names.retain(|name| !name.is_empty() || !separators.contains(&" "));
+    names.truncate(names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1));
+    names
+}
+
+/// Whether some node lists several others, none has two rows, and the edges close no cycle.
+fn is_tree(input: &Input, rows: &[Vec<&str>], is_whole: bool) -> Result<bool, Error> {
+    let (mut nodes, mut heads, mut edges) = (AHashMap::new(), AHashSet::new(), AHashSet::new());
+    let mut pieces = Pieces::default();
+    for row in rows.iter().filter(|row| !row.is_empty()) {
+        if !heads.insert(row[0]) || row.iter().any(|name| word::is_blank(name) || *name == "-1") {
+            return Ok(false);
+        }
+        for name in row {
+            let next = nodes.len();
+            let (node, head) = (*nodes.entry(name).or_insert(next), nodes[&row[0]]);
+            pieces.grow(input, nodes.len())?;
+            let is_new = node != head && edges.insert((node.min(head), node.max(head)));
+            if is_new && !pieces.join(node, head) {
+                return Ok(false);
+            }
+        }
+    }
+    let is_connected = edges.len() + 1 == nodes.len();
+    Ok(rows.len() > 1 && rows.iter().any(|row| row.len() > 2) && (is_connected || !is_whole))
+}

@@ -1,0 +1,129 @@
+//! People's files, from the command line: names, units, and hints that lead to the right tree.
+
+use std::fs::File;
+
+use serde_json::Value;
+
+use crate::{Run, feed, finish, json, run, support::server::treegame};
+
+fn ask(command: &str, text: &str) -> Run {
+    feed(&command.split(' ').collect::<Vec<_>>(), text)
+}
+
+fn scores(run: &Run) -> Option<Value> {
+    let best = &serde_json::from_str::<Value>(&run.out).ok()?["best"];
+    Some(["score", "opponentScore"].map(|key| json(best[key].as_str().unwrap())).into())
+}
+
+/// Each line of the file has a `text`, and the scores of its best opening under `open`. It may have
+/// flags to give in any case (`with`), flags that it may ask for (`settled_by`), and a name by which
+/// it may be refused (`or_refused_as`).
+#[test]
+fn each_kind_of_text_gives_its_own_tree() {
+    for case in include_str!("kinds.jsonl").lines().map(json) {
+        let words = |key| case[key].as_array().into_iter().flatten().map(|it| it.as_str().unwrap());
+        let open = |keys: &[&'static str]| {
+            let flags = keys.iter().flat_map(|&key| words(key));
+            let arguments = Vec::from_iter(["open", "-", "--json"].into_iter().chain(flags));
+            feed(&arguments, case["text"].as_str().unwrap())
+        };
+        let (unasked, expected) = (open(&["with"]), case.get("open").cloned());
+        if let Some(name) = case["or_refused_as"].as_str() {
+            assert!(unasked.code == 1 && unasked.err.contains(name), "{case}: {unasked:?}");
+            continue;
+        }
+        let names_flag = words("settled_by").next().is_some_and(|flag| unasked.err.contains(flag));
+        assert!(scores(&unasked) == expected || names_flag, "{case}: {unasked:?}");
+        assert_eq!(scores(&open(&["with", "settled_by"])), expected, "{case}");
+    }
+}
+
+#[test]
+fn the_samples_of_listings_and_contests_are_read() {
+    for (file, verdict) in [
+        ("cell.swc", "win, 3 to 2: the best opening is 2,"),
+        ("contest.txt", "win, 3 to 2: the best opening is 3,"),
+        ("drawing.txt", "draw, 3 to 3: the best opening is .,"),
+        ("du.txt", "draw, 3 to 3: the best opening is site,"),
+        ("keyed.json", "win, 3 to 2: the best opening is Grace,"),
+        ("levels.csv", "draw, 3 to 3: the best opening is Acme,"),
+        ("outline.md", "win, 3 to 2: the best opening is Fruit,"),
+        ("parents.txt", "draw, 3 to 3: the best opening is 0,"),
+    ] {
+        let out = run(&format!("open {file}")).out;
+        assert!(out.starts_with(&format!("You {verdict}")), "{file}: {out}");
+    }
+}
+
+const STAFF: &str = "id,parent,name\n1,,Ada L\n2,1,Bo\n3,1,Bo\n4,2,1\n5,2,\n6,2,99\n";
+
+#[test]
+fn names_are_shown_and_serve_as_moves() {
+    let opponent = |name| {
+        let run = feed(&["respond", "-", "--opponent", name], STAFF);
+        let shown = run.out.split_once("reply to ").map(|(_, rest)| rest.split(" is ").next());
+        shown.flatten().map_or(run.err.clone(), String::from)
+    };
+    // An id wins over a name, so node 4 needs both.
+    let typed = ["Ada L", "1", "3", "Bo@3", "4", "1@4", "5", "99"];
+    assert_eq!(typed.map(opponent), ["Ada L", "Ada L", "Bo@3", "Bo@3", "1@4", "1@4", "5", "99"]);
+    assert!(opponent("Bo").contains("2 nodes are named \"Bo\": pick one, as in Bo@2, Bo@3"));
+    let history = |moves| feed(&["evaluate", "-", "--json", "--history", moves], STAFF).out;
+    assert_eq!(history("Ada L,Bo@2,3"), history("1 2 3"));
+
+    let labelled = "id,parent,name\na,,b\nb,a,Cy\n";
+    assert!(ask("respond - --opponent b", labelled).out.contains("reply to Cy is b@a."));
+}
+
+#[test]
+fn json_has_names_only_when_they_are_asked_for() {
+    assert_eq!(json(&ask("open - --json", STAFF).out).get("names"), None);
+    assert_eq!(json(&ask("open - --json --name-column name", STAFF).out)["names"]["1"], "Ada L");
+}
+
+#[test]
+fn labels_may_be_only_those_of_the_answer() {
+    let path = "a b\nb c\nc d\nd e\ne f\nf g\n";
+    let labels = |command: &str| json(&ask(command, path).out)["labels"].clone();
+    assert_eq!(labels("open - --json").as_object().unwrap().len(), 7);
+    assert_eq!(labels("open - --json --labels answer"), json(r#"{"3":"c","4":"d","5":"e"}"#));
+    let line = labels("evaluate - --json --labels answer --history a,c --line 2");
+    assert_eq!(line, json(r#"{"2":"b","4":"d"}"#));
+    let review = labels("review - --json --labels answer --history a");
+    assert_eq!(review, json(r#"{"1":"a","4":"d"}"#));
+    assert!(ask("open - --labels answer", path).err.contains("no effect without --json"));
+}
+
+#[test]
+fn text_has_scores_in_the_files_unit_and_json_in_points() {
+    let table = "id,parent,w\na,,$0.05\nb,a,\"$1,250.5\"\nc,a,\n";
+    let out = ask("open - --weight-column w", table).out;
+    assert!(out.starts_with("You win, 1250.50 to 1.05:") && out.contains("a (0.05)"), "{out}");
+    let answer = json(&ask("open - --weight-column w --json", table).out);
+    assert_eq!(
+        (&answer["best"]["score"], &answer["weightDecimals"]),
+        (&"125050".into(), &2.into())
+    );
+}
+
+#[test]
+fn trees_that_are_apart_are_not_crossed() {
+    let forest = "id,parent\na,\nb,a\nc,\nd,\ne,\n";
+    let open = |roots| scores(&ask(&format!("open - --json --roots {roots}"), forest));
+    assert_eq!((open("join"), open("apart")), (Some(json("[3,2]")), Some(json("[1,1]"))));
+}
+
+/// The file is a hole, which takes no room and reads as zeros.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_over_the_limit_is_refused_unread() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len(1 << 40).unwrap();
+    let named = feed(&["open", file.path().to_str().unwrap()], "");
+    let mut command = treegame();
+    command.args(["open", "-"]).stdin(File::open(&file).unwrap());
+    let redirected = finish(command.stderr(std::process::Stdio::piped()).spawn().unwrap());
+    for run in [named, redirected] {
+        assert!(run.code == 1 && run.err.contains("2 GiB or more"), "{run:?}");
+    }
+}
