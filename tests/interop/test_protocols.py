@@ -78,10 +78,16 @@ def test_a_full_server_is_healthy_and_closes_connections_that_never_begin(serve,
 
 
 def test_a_channel_that_has_only_connected_is_kept(server):
-    with grpc.insecure_channel(server.address, OWN_CONNECTION) as channel:
+    host, port = server.address.split(":")
+    with (
+        grpc.insecure_channel(server.address, OWN_CONNECTION) as channel,
+        socket.create_connection((host, int(port))) as busy,
+    ):
         grpc.channel_ready_future(channel).result()
+        # All that tonic has sent while its only thread builds a large request.
+        busy.sendall(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n")
         time.sleep(12)
-        assert server.metric("connections") == 2
+        assert server.metric("connections") == 3
 
 
 @pytest.mark.parametrize("page", ["/", "/healthz", "/metrics", "/missing", f"{SERVICE}/Open"])

@@ -26,7 +26,7 @@ impl Backlog {
         self.frames.load(Relaxed)
     }
 
-    /// Whether the client has sent HTTP/2's preface and begun a frame.
+    /// Whether the client has sent HTTP/2's preface. tonic's sends no more until it is next polled.
     pub(super) fn is_http2(&self) -> bool {
         self.is_http2.load(Relaxed)
     }
@@ -63,6 +63,7 @@ impl Scanner {
         const DATA: u8 = 0;
         const HEADERS: u8 = 1;
         let Some(mut bytes) = self.after_preface(bytes) else { return 0 };
+        backlog.is_http2.store(true, Relaxed);
         if backlog.ended_requests.load(Relaxed) == self.begun_requests {
             backlog.frames.store(0, Relaxed);
         }
@@ -78,7 +79,6 @@ impl Scanner {
                 self.payload = u32::from_be_bytes([0, high, middle, low]) as usize;
                 frames += usize::from(kind == DATA && SMALL_FRAME.contains(&self.payload));
                 requests += usize::from(kind == HEADERS);
-                backlog.is_http2.store(true, Relaxed);
             }
         }
         self.payload -= bytes.len();
@@ -87,11 +87,12 @@ impl Scanner {
         requests
     }
 
+    /// What follows the preface in `bytes`, once all of that has come.
     fn after_preface<'a>(&mut self, bytes: &'a [u8]) -> Option<&'a [u8]> {
         let preface = self.preface?;
         let (start, rest) = bytes.split_at(preface.len().min(bytes.len()));
         self.preface = preface.strip_prefix(start);
-        self.preface.map(|_| rest)
+        self.preface?.is_empty().then_some(rest)
     }
 }
 
