@@ -52,14 +52,14 @@ async fn calls_that_wait_leave_room_on_their_connection_for_those_admitted() {
 
 #[tokio::test]
 async fn idle_streams_and_unread_answers_give_way_when_memory_is_short() {
-    let server = Server::start("--memory-budget 64MiB --max-wait 1d --keepalive 5s");
+    let server = Server::start("--memory-budget 128MiB --max-wait 1d --keepalive 5s");
     let connection = server.raw().await;
     let (mut sender, mut idle) = connection.call("BatchAnalyze", &[]).await;
-    sender.queue(raw::frame(&item(path(200_000), 1)));
+    sender.queue(raw::frame(&item(path(400_000), 1)));
     idle.answer().await.unwrap();
     let mut unread = Vec::new();
     let listing = proto::RespondRequest { max_moves: 170_000, ..respond(path(170_000), 1) };
-    for answered in [2.0, 3.0, 4.0] {
+    for answered in [2.0, 3.0, 4.0, 5.0, 6.0, 7.0] {
         let (mut sender, receiver) = server.raw().await.call("Respond", &[]).await;
         sender.finish(raw::frame(&listing));
         unread.push((sender, receiver));
@@ -67,12 +67,12 @@ async fn idle_streams_and_unread_answers_give_way_when_memory_is_short() {
     }
 
     // This one needs nearly all of the budget.
-    server.client().await.respond(respond(path(980_000), 1)).await.unwrap();
+    server.client().await.respond(respond(path(1_950_000), 1)).await.unwrap();
     assert_eq!(reason(&idle.answer().await.unwrap_err()), "IDLE");
     let mut lost = 0;
     for (_, receiver) in &mut unread {
         lost += usize::from(receiver.drain().await.1.is_err());
     }
-    assert!((1..3).contains(&lost), "only those in the way are closed, not {lost}");
+    assert!((1..6).contains(&lost), "only those in the way are closed, not {lost}");
     until_budget_is_free(&server).await;
 }
