@@ -44,6 +44,12 @@ pub(super) fn claim<'a>(input: &'a Input<'a>) -> Result<Option<Claim<'a>>, Error
     Ok(Some(Claim::foreign(evidence, "an adjacency list", &command)))
 }
 
+/// For a text whose first line passes for a header. Only the whole text shows that it is a row.
+pub(super) fn note<'a>(input: &'a Input<'a>) -> Result<Option<String>, Error> {
+    let is_whole = input.sample()?.len() < SAMPLE_LINES;
+    Ok(claim(input)?.filter(|_| is_whole).map(|claim| claim.note()))
+}
+
 fn split<'a>(line: &'a str, separators: &[&str]) -> Vec<&'a str> {
     let mut names = vec![line];
     for separator in separators {
@@ -59,8 +65,14 @@ fn split<'a>(line: &'a str, separators: &[&str]) -> Vec<&'a str> {
 fn is_tree(input: &Input, rows: &[Vec<&str>], is_whole: bool) -> Result<bool, Error> {
     let (mut nodes, mut heads, mut edges) = (AHashMap::new(), AHashSet::new(), AHashSet::new());
     let mut pieces = Pieces::default();
-    for row in rows.iter().filter(|row| !row.is_empty()) {
-        if !heads.insert(row[0]) || row.iter().any(|name| word::is_blank(name) || *name == "-1") {
+    let rows = Vec::from_iter(rows.iter().filter(|row| !row.is_empty()));
+    if !rows.iter().all(|row| !row[0].is_empty() && heads.insert(row[0])) {
+        return Ok(false);
+    }
+    // A table marks its root so. With a row of its own, `NA` is a node.
+    let is_none = |name: &&str| (word::is_blank(name) || *name == "-1") && !heads.contains(name);
+    for &row in &rows {
+        if row.iter().any(is_none) {
             return Ok(false);
         }
         for name in row {

@@ -86,6 +86,11 @@ impl<'a> Claim<'a> {
         }
     }
 
+    /// For a text that was read another way.
+    pub(super) fn note(&self) -> String {
+        format!("this may instead be {self}")
+    }
+
     pub(super) fn refusal(&self, input: &Input) -> Error {
         let at = input.text.len() - input.text.trim_start().len();
         input.unreadable(at, format!("this looks like {self}"))

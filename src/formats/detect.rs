@@ -61,16 +61,18 @@ fn decide<'a>(input: &'a Input<'a>) -> Result<Parsed, Error> {
         }
     }
     let strongest = claims.iter().map(|claim| claim.evidence).max();
+    let fits = claims.iter().filter(|claim| claim.evidence == Evidence::Fit);
+    let notes = Vec::from_iter(fits.map(Claim::note));
+    let with_notes = |mut parsed: Parsed| {
+        parsed.notes.extend(notes);
+        parsed
+    };
     claims.retain(|claim| Some(claim.evidence) == strongest);
     if strongest > Some(Evidence::Fit) {
-        return the_one(input, claims);
+        return the_one(input, claims).map(with_notes);
     }
     match positional::read_text(input) {
-        Ok(mut parsed) => {
-            let fits = claims.iter().filter(|claim| claim.evidence == Evidence::Fit);
-            parsed.notes.extend(fits.map(|claim| format!("this may instead be {claim}")));
-            Ok(parsed)
-        }
+        Ok(parsed) => Ok(with_notes(parsed)),
         Err(error) if claims.is_empty() || !input.is_misreading(&error) => Err(error),
         Err(error) if error.kind() == Reason::AmbiguousTree => {
             Err(input.reword(&error, format!("{error}. It may also be {}", list(&claims))))

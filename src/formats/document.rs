@@ -222,7 +222,8 @@ fn read_object<'a>(
         "edges" => tree.is_object(),
         other => other == "levelOrder",
     };
-    if is_proto {
+    if is_proto && parsed.format != Format::Proto {
+        parsed.notes.extend(input.options.unused(parsed.format));
         parsed.format = Format::Proto;
     }
     extras::read_wrapper(input, object, tree, &mut parsed)?;

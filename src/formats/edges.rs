@@ -66,7 +66,12 @@ pub(super) fn read_into<'a>(
     let apart = (1..vertices.len()).find(|&node| pieces.leader(node) == node);
     if let Some(apart) = apart.filter(|_| !draft.takes_forest()) {
         let (name, first) = (draft.name(apart), draft.cite(0));
-        let message = format!("no path joins {name} to {first}: {ROOTS_ADVICE}");
+        // Any lines of two words are such pairs, and joining them would make a tree of anything.
+        let advice = match vertices.iter().all(|vertex| vertex.degree == 1) {
+            true => "no two rows share a node, so they are hardly the edges of a tree",
+            false => ROOTS_ADVICE,
+        };
+        let message = format!("no path joins {name} to {first}: {advice}");
         return Err(input.error(Reason::Disconnected, draft.nodes[apart].at(), message));
     }
     let member = |node| (pieces.leader(node) as u32, node as u32);

@@ -44,6 +44,13 @@ pub(super) fn read_case(
             return Err(first.unexpected(input, "nothing after the tree, or n and x"));
         }
     }
+    // A listing may have a name in brackets, and then its other lines are no prose.
+    let is_lone_name = parsed.nodes.len() == 1 && !parsed.labels.is_empty() && tree_key.is_empty();
+    if is_lone_name && top.len() > 1 && n.or(x).is_none() {
+        let message = "one name in brackets among other text is no tree: \
+                       --format outline or --format paths reads a listing";
+        return Err(input.unreadable(tree.at(), message));
+    }
     if let Some(n) = n {
         check_count(input, n, parsed)?;
     }

@@ -73,6 +73,11 @@ pub(super) fn read<'a>(
                 .push("this may instead be an array of parents: pass --format parents".into());
         }
     }
+    // A key such as `root =` or `levelOrder` says what the list is.
+    let is_alone = list.source().trim().len() == input.body().len();
+    if input.options.format.is_none() && is_alone && is_other_as_heap(input, &draft.nodes)? {
+        draft.notes.push("this may instead be a heap array: pass --format heap".into());
+    }
     draft.notes.extend(census.check(input)?);
     let mut parsed = draft.finish(if heap { Format::Heap } else { Format::LevelOrder })?;
     if !census.has_names && !parsed.labels.is_empty() {
@@ -102,6 +107,26 @@ fn is_tree_of_parents(input: &Input, nodes: &[Entry]) -> Result<bool, Error> {
         }
     }
     Ok(nodes.len() > 2 && array.is_tree(input, &mut Pieces::default())?)
+}
+
+/// Whether the list is also a tree, and another one, if its gaps have child slots too.
+fn is_other_as_heap(input: &Input, nodes: &[Entry]) -> Result<bool, Error> {
+    let slot = |entry: &Entry| {
+        let is_right = entry.side == Some(Side::Right);
+        entry.parent().map_or(0, |parent| 2 * parent + 1 + usize::from(is_right))
+    };
+    let mut is_other = false;
+    for parent in nodes.iter().filter_map(Entry::parent) {
+        input.spend(1)?;
+        // In a heap, the parent is whatever lies in the slot that has the parent's number.
+        if slot(&nodes[parent]) != parent {
+            if nodes.binary_search_by_key(&parent, slot).is_err() {
+                return Ok(false);
+            }
+            is_other = true;
+        }
+    }
+    Ok(is_other)
 }
 
 /// A lost or doubled comma would shift every later value to another parent, and `1,2;1,3` is edges.

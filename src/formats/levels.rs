@@ -78,8 +78,12 @@ fn guess(input: &Input, rows: &[Row]) -> Option<String> {
             && cells.clone().any(|cell| cell.contains(char::is_alphabetic))
     };
     let width = rows.iter().map(Row::filled).max()?;
+    // Under one top, rows that end in blanks are paths of unequal depth, whatever their cells.
+    let is_ragged = rows.iter().all(|row| row.cell(0) == rows[0].cell(0))
+        && rows.iter().any(|row| row.filled() < row.cells.len());
+    let is_level = |column: &usize| is_ragged || is_words(column);
     let columns =
-        Vec::from_iter((0..width.min(SAMPLE)).skip_while(|it| !is_words(it)).take_while(is_words));
+        Vec::from_iter((0..width.min(SAMPLE)).skip_while(|it| !is_level(it)).take_while(is_level));
     let [top, second, _, ..] = columns[..] else { return None };
     let tops = Vec::from_iter(rows.iter().map(|row| row.cell(top)));
     let distinct = AHashSet::from_iter(tops.iter().copied());

@@ -146,7 +146,10 @@ pub(crate) fn parse(
         let message = format!("--weight-column needs a table or nested JSON, but this is {format}");
         return Err(Error::new(Reason::ConflictingOptions, "options.weight_column", message));
     }
-    parsed.notes.extend(options.unused(parsed.format));
+    // The schema's JSON has these notes already, for the shape of its tree.
+    if parsed.format != Format::Proto {
+        parsed.notes.extend(options.unused(parsed.format));
+    }
     if let Some(note) = decoded.note
         && !parsed.labels.iter().chain(parsed.names.iter()).all(|(_, label)| label.is_ascii())
     {

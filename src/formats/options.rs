@@ -203,21 +203,17 @@ impl<'a> Options<'a> {
 
     /// A note for each flag that was given and has no effect on `format`.
     pub(super) fn unused(&self, format: Format) -> impl Iterator<Item = String> {
-        use Format::{Edges, Heap, LevelOrder, Nested, Parents, Paths, Proto, Table};
+        use Format::{Edges, Heap, LevelOrder, Nested, Parents, Paths, Table};
         let is_given = |word: &str| !word.is_empty();
         let flags: [(_, _, &[Format]); 11] = [
             ("header", self.header.is_some(), &[Table, Edges, Paths, Parents]),
-            (
-                "null",
-                is_given(self.null),
-                &[LevelOrder, Heap, Parents, Table, Paths, Nested, Proto],
-            ),
-            ("id-column", is_given(self.id_column), &[Table, Edges, Paths, Nested, Proto]),
-            ("parent-column", is_given(self.parent_column), &[Table, Edges, Proto]),
-            ("left-column", is_given(self.left_column), &[Table, Nested, Proto]),
-            ("right-column", is_given(self.right_column), &[Table, Nested, Proto]),
+            ("null", is_given(self.null), &[LevelOrder, Heap, Parents, Table, Paths, Nested]),
+            ("id-column", is_given(self.id_column), &[Table, Edges, Paths, Nested]),
+            ("parent-column", is_given(self.parent_column), &[Table, Edges]),
+            ("left-column", is_given(self.left_column), &[Table, Nested]),
+            ("right-column", is_given(self.right_column), &[Table, Nested]),
             ("children-column", is_given(self.children_column), &[Nested]),
-            ("name-column", is_given(self.name_column), &[Table, Paths, Nested, Proto]),
+            ("name-column", is_given(self.name_column), &[Table, Paths, Nested]),
             ("level-columns", is_given(self.level_columns), &[Paths]),
             ("path-separator", is_given(self.path_separator), &[Paths]),
             ("decimal-mark", is_given(self.decimal_mark) && !is_given(self.weight_column), &[]),

@@ -63,6 +63,7 @@ fn is_indented_for_show(items: &[Item]) -> bool {
         number.starts_with(|c: char| c.is_ascii_digit()).then_some(item.depth / 2 + number.len())
     };
     most(|name| name.ends_with([',', ';', '{', '}', '[', '(']))
+        || items.iter().any(|item| matches!(item.name, "]" | "}"))
         || most(|name| name.contains("->") || name.contains(" -- "))
         || items
             .iter()

@@ -127,6 +127,15 @@ impl<'a> Listing<'a> {
             trie.list(node, &row, extras)?;
         }
         self.hang_absolute(input, &mut trie)?;
+        trie.draft.notes.extend(self.rival.map(|rival| {
+            format!(
+                "the paths are split at '{}'; --path-separator '{rival}' fits too",
+                self.separator
+            )
+        }));
+        if !input.options.null.is_empty() {
+            trie.draft.notes.push("--null has no effect: every part of a path is a node".into());
+        }
         if self.layout == Layout::Numbered && extras.weight == Some(0) && self.nesting.listed > 0 {
             let note =
                 "each size is read as a node's own, but du counts a folder's contents in its size";

@@ -103,6 +103,9 @@ pub(super) fn read_objects<'a>(input: &'a Input<'a>, list: Value<'a>) -> Result<
     });
     let settled = sheet::settle_ids(input, rows.clone(), &keys, columns.clone())?;
     let mut parsed = sheet::read_columns(input, rows, &settled)?;
+    if input.options.header.is_some() {
+        parsed.notes.push("--header has no effect: the keys name the columns".into());
+    }
     parsed.columns = header.into_iter().map(Cow::into_owned).collect();
     Ok(parsed)
 }

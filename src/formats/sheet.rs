@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use ahash::AHashSet;
 
 use super::{
-    Format, Parsed,
+    Format, Parsed, adjacency,
     claim::Claim,
     columns::{Columns, Kind},
     delimited::{Lines, separators},
@@ -99,8 +99,14 @@ pub(super) fn claim<'a>(input: &'a Input<'a>) -> Result<Option<Claim<'a>>, Error
         return Ok(None);
     }
     let is_spreadsheet = sheet.rows.is_spreadsheet();
+    let may_be_neighbors = !is_spreadsheet || line.contains(':');
+    let other = if may_be_neighbors { adjacency::note(input)? } else { None };
+    let with_note = |mut table: Parsed| {
+        table.notes.extend(other);
+        table
+    };
     if is_spreadsheet && sheet.index == 0 {
-        return Ok(Some(Claim::marked(|| sheet.read_lines(input))));
+        return Ok(Some(Claim::marked(|| sheet.read_lines(input).map(with_note))));
     }
     let first = input.attempt(data(sheet.rows.clone()).next().transpose())?.flatten();
     let is_titled = is_spreadsheet
@@ -109,7 +115,7 @@ pub(super) fn claim<'a>(input: &'a Input<'a>) -> Result<Option<Claim<'a>>, Error
     let holds = reading
         .as_ref()
         .is_ok_and(|table| is_titled || table.notes.is_empty() || has_grandchildren(table));
-    Claim::tried(input, "a table", reading, holds).map(Some)
+    Claim::tried(input, "a table", reading.map(with_note), holds).map(Some)
 }
 
 fn has_grandchildren(table: &Parsed) -> bool {
@@ -140,7 +146,7 @@ impl<'a> Sheet<'a, Lines<'a>> {
             // Keys have no punctuation, so the words around another separator can pass for a header.
             let line = input.text[sheet.header.at..].lines().next().unwrap_or_default();
             let has_other =
-                ["->", ": ", ", "].iter().any(|&it| it != separator && line.contains(it));
+                ["->", ": ", ", ", ",,"].iter().any(|&it| it != separator && line.contains(it));
             if sheet.rows.splits_names() && has_other && !sheet.header.is_comment {
                 continue;
             }
@@ -330,8 +336,10 @@ fn find_header<'a>(
             let ends = || [Some(columns.id), columns.parent].into_iter().flatten();
             let is_node = |end| ends().any(|column| other.cell(column) == row.cell(end));
             has_node |= other.at != row.at && ends().any(is_node);
-            has_id |= other.at != row.at
-                && row.cells.iter().any(|it| !it.is_empty() && it == other.cell(columns.id));
+            let recurs = |(column, cell): (usize, &Cow<str>)| {
+                !cell.is_empty() && (cell == other.cell(columns.id) || cell == other.cell(column))
+            };
+            has_id |= other.at != row.at && row.cells.iter().enumerate().any(recurs);
             is_under_row |= other.at < row.at && other.cells.len() == row.cells.len();
         }
         let is_doubtful = columns.kind != Kind::Nodes || columns.is_unusual || is_under_row;

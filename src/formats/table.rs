@@ -28,6 +28,10 @@ pub(super) fn read<'a>(
     let (mut cells, mut under_zero) = (Vec::new(), 0);
     for row in rows {
         let mut row = row?;
+        // Among operators `-` is a node, but not in a row that has no id.
+        if row.cell(columns.id).is_empty() && row.cells.iter().all(|it| matches!(&**it, "" | "-")) {
+            continue;
+        }
         under_zero += usize::from(columns.parent.and_then(|parent| row.number(parent)) == Some(0));
         for &(column, _) in &links {
             let cell = row.cells.get(column).cloned().unwrap_or_default();

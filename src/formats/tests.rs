@@ -98,10 +98,13 @@ fn says_what_it_inferred_and_nothing_else() {
         ("{name: x, children: [{name: y, kids: [{name: z}]}]}", "\"kids\""),
         ("[7,-1,8]", "--null -1"),
         ("[2,0,1]", "--format parents"),
+        ("[1,2,3,null,4,5,6,null,null,7]", "--format heap"),
         ("5 9\n1 2\n2 3\n2 4\n4 5", "--header yes"),
         ("4 2\n1 2\n2 3\n2 4", "--header no"),
         ("4\n5 6 7 8\n1 2\n2 3\n2 4", "edges start on line 3"),
         ("a/x\nb/y", "2 roots"),
+        ("a > b/x\na > b/y,z", "--path-separator '/'"),
+        ("graph id manager\nid x", "an adjacency list"),
         ("a,b\n  a,c", "--format outline"),
         ("x\n    y\n  z", "line 3 lines up with no line above"),
         ("- x\n  - y\n    and so on", "line 3 has no bullet"),
@@ -110,7 +113,15 @@ fn says_what_it_inferred_and_nothing_else() {
         let notes = read(text, "").unwrap().notes;
         assert!(notes.len() == 1 && notes[0].contains(note), "{text}: {notes:?}");
     }
-    for text in ["[7,8]", "id,name,parent\n7,x,0\n8,y,7", "# a b\n7 8\n# c d\n8 9", "(x,y);"] {
+    for text in [
+        "[7,8]",
+        "[1,2,3,null,4,5]",
+        "[1,null,2,null,3]",
+        "root = [1,2,3,null,4,5,6,null,null,7]",
+        "id,name,parent\n7,x,0\n8,y,7",
+        "# a b\n7 8\n# c d\n8 9",
+        "(x,y);",
+    ] {
         assert_eq!(read(text, "").unwrap().notes, [""; 0], "{text}");
     }
 }
@@ -124,6 +135,9 @@ fn says_which_flags_have_no_effect() {
         ("id,parent\nx,", "separator=/", "--path-separator has no effect"),
         ("id,parent\nx,", "children=kids", "--children-column has no effect"),
         ("id,parent\nx,", "mark=,", "without --weight-column"),
+        ("{levelOrder: '[7,8]'}", "id=name", "--id-column has no effect"),
+        ("[{id: 7}, {id: 8, parent: 7}]", "header=no", "--header has no effect"),
+        ("x\nx/y", "null=y", "--null has no effect"),
         ("7 8\n7 9", "null=-1", "--null has no effect"),
         ("7 8\n7 9", "format=edges levels=1,2", "--level-columns has no effect"),
     ] {

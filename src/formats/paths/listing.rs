@@ -57,6 +57,8 @@ pub(super) struct Listing<'a> {
     /// With its place among the rows.
     pub(super) header: Option<(usize, Row<'a>)>,
     pub(super) separator: &'a str,
+    /// Another separator under which the paths nest.
+    pub(super) rival: Option<&'a str>,
     pub(super) nesting: Nesting,
 }
 
@@ -136,16 +138,21 @@ impl<'a> Listing<'a> {
         let punctuation = PUNCTUATION.into_iter().filter(|_| has("/") + has("\\") == 0);
         let usual =
             SEPARATORS.into_iter().chain(punctuation).filter(|_| given.is_empty() && !is_other);
-        let mut best: Option<Self> = None;
+        let (mut best, mut evident) = (None::<Self>, Vec::new());
         let usual = usual.filter(|&separator| separator != ">" || has("->") + has("=>") == 0);
         for separator in usual.chain(Some(given).filter(|given| !given.is_empty())) {
             input.spend(paths.iter().map(|path| path.len()).sum())?;
             let nesting = Nesting::of(&paths, separator);
             let header = header.map(|header| (header, rows[header].clone()));
-            let found = Self { layout, column, header, separator, nesting };
+            let found = Self { layout, column, header, separator, rival: None, nesting };
+            evident.extend(found.is_evident().then_some(separator));
             if nesting.nested > 0 && Some(found.rank()) > best.as_ref().map(Self::rank) {
                 best = Some(found);
             }
+        }
+        if let Some(best) = best.as_mut().filter(|best| !best.nesting.is_mostly_listed()) {
+            let own = best.separator;
+            best.rival = evident.into_iter().find(|it| !own.contains(it) && !it.contains(own));
         }
         // The other cells are dropped, so they must be no part of the paths.
         let is_figure =
@@ -166,7 +173,7 @@ impl<'a> Listing<'a> {
     }
 }
 
-/// The row that has a known name in `column`, or words above numbers, and begins no path.
+/// The row that has a known name in `column`, or words above numbers, and has no path's top.
 fn find_header(input: &Input, layout: Layout, rows: &[Row], column: usize) -> Option<usize> {
     let options = &input.options;
     if let Some(header) = options.header {
@@ -196,12 +203,14 @@ fn find_header(input: &Input, layout: Layout, rows: &[Row], column: usize) -> Op
         rows.iter().take(most).position(|row| row.filled() > 1 && heads_numbers(row))
     })?;
     let name = rows[header].cell(column);
+    let top_end = name.match_indices(['/', '\\', '>']).map(|(at, _)| at).find(|&at| at > 0);
+    let top = name[..top_end.unwrap_or(name.len())].trim_end();
     let begins = |row: &Row| {
         row.cell(column)
-            .strip_prefix(name)
+            .strip_prefix(top)
             .is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
     };
-    let is_top = !name.is_empty() && rows[header + 1..].iter().any(begins);
+    let is_top = !top.is_empty() && rows[header + 1..].iter().any(begins);
     let is_under_paths = rows[..header]
         .iter()
         .any(|row| row.filled() > 1 && row.cell(column).contains(['/', '\\', '>']));

@@ -18,17 +18,22 @@ const AWKWARD: &[&str] = &[
     "C++", "Zoë", "日本", "(x)", "[y]", "{z}", "a.txt", "a|b", "1 - 2", "Parent Node", "A", "B", "C",
 ];
 
-fn sample(random: &mut Rng, forbidden: &str) -> Sample {
+fn sample(random: &mut Rng, writer: &Writer) -> Sample {
     let count = random.usize(4..9);
     // With two leaves and two other nodes, so that no format has it all on one line.
-    let more = (4..count).map(|node| Some(random.usize(..node)));
-    let parents = [None, Some(0), Some(0), Some(1)].into_iter().chain(more).collect();
+    let mut parents = vec![None, Some(0), Some(0), Some(1)];
+    while parents.len() < count {
+        let parent = Some(random.usize(..parents.len()));
+        if parents.iter().filter(|&&other| other == parent).count() < writer.max_children {
+            parents.push(parent);
+        }
+    }
     let mut names = match random.u8(..4) {
         0 => Vec::from_iter(('a'..='z').map(String::from)),
         1 => Vec::from_iter(('A'..='Z').map(|letter| format!("Team {letter}"))),
         _ => Vec::from_iter(AWKWARD.iter().map(|&name| name.into())),
     };
-    names.retain(|name| !name.contains(|c| forbidden.contains(c)));
+    names.retain(|name| !name.contains(|c| writer.forbidden.contains(c)));
     random.shuffle(&mut names);
     names.extend((0..count).map(|number| format!("n{number}")));
     names.truncate(count);
@@ -49,11 +54,11 @@ fn edges(parsed: &Parsed) -> Edges {
 /// Whether `note` has one of the flags that settle the text, or the name of a format that is not read.
 fn has_cure(note: &str, writer: &Writer) -> bool {
     let flags = writer.flags.into_iter().flat_map(|flags| flags.split(' '));
-    let mut flags = flags.map(|flag| match flag.split_once('=').unwrap() {
-        ("tree", _) => "--tree-number".into(),
-        ("levels", _) => "--level-columns".into(),
-        ("separator", _) => "--format paths".into(),
-        (name, value) => format!("--{name} {value}"),
+    let mut flags = flags.flat_map(|flag| match flag.split_once('=').unwrap() {
+        ("tree", _) => vec!["--tree-number".into()],
+        ("levels", _) => vec!["--level-columns".into()],
+        ("separator", it) => vec!["--format paths".into(), format!("--path-separator '{it}'")],
+        (name, value) => vec![format!("--{name} {value}")],
     });
     // Without its false header, a format that is only named is refused by name.
     let is_named =
@@ -63,13 +68,13 @@ fn has_cure(note: &str, writer: &Writer) -> bool {
 
 #[test]
 fn gives_the_same_tree_or_a_refusal_or_a_note_with_the_flag() {
-    const ROUNDS: usize = 300;
+    const ROUNDS: usize = 1000;
     let mut random = Rng::with_seed(16);
     let mut faults = Vec::new();
     for writer in WRITERS {
         let (mut unasked, mut settled) = (0, 0);
         for _ in 0..ROUNDS {
-            let sample = sample(&mut random, writer.forbidden);
+            let sample = sample(&mut random, writer);
             let text = (writer.write)(&sample);
             let label = |node| sample.label(node, writer.labels);
             let tree: Edges = sample.links().map(|ends| ends.map(label).into()).collect();
@@ -78,7 +83,9 @@ fn gives_the_same_tree_or_a_refusal_or_a_note_with_the_flag() {
                 Ok(parsed) if parsed.notes.iter().any(|note| has_cure(note, writer)) => {
                     settled += usize::from(writer.flags.is_none());
                 }
-                Ok(parsed) => faults.push(format!("{text:?} gives {:?}", edges(&parsed))),
+                Ok(parsed) => {
+                    faults.push(format!("{text:?} gives {:?}, {:?}", parsed.format, parsed.notes))
+                }
                 Err(error) => {
                     let is_named = error.to_string().contains(writer.what);
                     settled += usize::from(is_named && writer.flags.is_none());

@@ -23,6 +23,7 @@ pub(super) struct Writer {
     pub(super) labels: Labels,
     /// Names with any of these are left out, since the format cannot hold them.
     pub(super) forbidden: &'static str,
+    pub(super) max_children: usize,
     pub(super) write: fn(&Sample) -> String,
 }
 
@@ -31,7 +32,7 @@ const fn named(
     forbidden: &'static str,
     write: fn(&Sample) -> String,
 ) -> Writer {
-    Writer { what, flags: None, labels: Labels::Names, forbidden, write }
+    Writer { what, flags: None, labels: Labels::Names, forbidden, max_children: usize::MAX, write }
 }
 
 const fn read(
@@ -40,13 +41,22 @@ const fn read(
     forbidden: &'static str,
     write: fn(&Sample) -> String,
 ) -> Writer {
-    Writer { what: flags, flags: Some(flags), labels, forbidden, write }
+    Writer { what: flags, flags: Some(flags), labels, forbidden, max_children: usize::MAX, write }
+}
+
+const fn binary(writer: Writer) -> Writer {
+    Writer { max_children: 2, ..writer }
 }
 
 const PUNCTUATION: &str = " ,;:|\"'#%()[]{}<>*+-/";
 
 #[rustfmt::skip]
 pub(super) const WRITERS: &[Writer] = &[
+    binary(read("format=level-order", Labels::Names, "", |it| it.slots(false, |node| json(&it.names[node])))),
+    binary(read("format=level-order", Labels::NumbersFrom(0), "", |it| it.slots(false, |node| node.to_string()))),
+    binary(read("format=heap", Labels::Names, "", |it| it.slots(true, |node| json(&it.names[node])))),
+    binary(read("format=proto", Labels::NumbersFrom(0), "", |it| format!("{{\"levelOrder\":\"{}\"}}", it.slots(false, |node| node.to_string())))),
+    binary(read("format=table", Labels::Names, "", |it| format!("id,left,right\n{}", it.sides()))),
     read("format=table", Labels::Names, "", |it| format!("id,parent\n{}", it.rows(",", csv))),
     read("format=table", Labels::Names, "", |it| format!("Name\tReports To\r\n{}", it.rows("\t", csv))),
     read("format=table header=no", Labels::Names, "", |it| it.rows(";", quoted)),
@@ -82,6 +92,7 @@ pub(super) const WRITERS: &[Writer] = &[
     read("format=newick", Labels::Names, "", Sample::newick),
     named("Graphviz", "", |it| format!("digraph {{\n{}}}\n", it.edges(" -> ", json))),
     named("Mermaid", PUNCTUATION, |it| format!("flowchart LR\n{}", it.edges(" --> ", plain))),
+    named("network", PUNCTUATION, |it| format!("((x)h#H1,(h#H1,{}));", it.newick().trim_end_matches(';'))),
     named("GraphML", "\"<>", Sample::graphml),
     named("NEXUS", "", |it| format!("#NEXUS\nbegin trees;\ntree t = {}\nend;\n", it.newick())),
     named("YAML", ":#\"'[{(*-", |it| it.outline(["  "; 4], "").replace('\n', ":\n")),
@@ -158,6 +169,35 @@ impl Sample {
         lines(self.order.iter().map(|&node| {
             let parent = self.parents[node].map_or(String::new(), |it| cell(&self.names[it]));
             cell(&self.names[node]) + separator + &parent
+        }))
+    }
+
+    /// An only child is on either side.
+    fn left_and_right(&self, node: usize) -> [Option<usize>; 2] {
+        let mut sides = [0, 1].map(|side| self.children(node).get(side).copied());
+        sides.rotate_left(self.order[node] % 2);
+        sides
+    }
+
+    /// A level order or, where gaps have child slots too, a heap.
+    fn slots(&self, is_heap: bool, value: impl Fn(usize) -> String) -> String {
+        let (mut slots, mut next) = (vec![Some(0)], 0);
+        while slots.iter().flatten().count() < self.len() {
+            match slots[next] {
+                Some(node) => slots.extend(self.left_and_right(node)),
+                None if is_heap => slots.extend([None; 2]),
+                None => {}
+            }
+            next += 1;
+        }
+        format!("[{}]", join(slots.iter().map(|slot| slot.map_or("null".into(), &value)), ","))
+    }
+
+    fn sides(&self) -> String {
+        let cell = |node: Option<usize>| node.map_or(String::new(), |it| csv(&self.names[it]));
+        lines(self.order.iter().map(|&node| {
+            let [left, right] = self.left_and_right(node);
+            [Some(node), left, right].map(cell).join(",")
         }))
     }
 
