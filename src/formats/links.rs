@@ -53,5 +53,5 @@ fn is_pair_alike(row: &Row) -> bool {
     };
     cells.iter().all(|cell| cell.parse::<f64>().is_ok())
         || cells.iter().all(|cell| cell.contains('@'))
-        || (!a.is_empty() && !b.is_empty() && ['/', '\\', '.'].into_iter().any(has_one_top))
+        || (!a.is_empty() && !b.is_empty() && ['/', '\\', '.', ':'].into_iter().any(has_one_top))
 }

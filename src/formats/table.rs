@@ -29,7 +29,8 @@ pub(super) fn read<'a>(
     for row in rows {
         let mut row = row?;
         // Among operators `-` is a node, but not in a row that has no id.
-        if row.cell(columns.id).is_empty() && row.cells.iter().all(|it| matches!(&**it, "" | "-")) {
+        let is_dashes = || row.filled() > 0 && row.cells.iter().all(|it| matches!(&**it, "" | "-"));
+        if row.cell(columns.id).is_empty() && is_dashes() {
             continue;
         }
         under_zero += usize::from(columns.parent.and_then(|parent| row.number(parent)) == Some(0));

@@ -247,6 +247,7 @@ pub(super) const TREES: &[(&str, &str, &str)] = &[
     ("nr,parent,title\n7,,x\n8,7,y", "", "7(8)"),
     ("Name,Unique ID,Parent\nx,7,\ny,8,7", "", "7(8)"),
     ("id,parent,w\n,,-\nx,,1", "", "x"),
+    ("m::y - m::x\nm::z - m::x", "", "m::x(m::y m::z)"),
     ("id parent\n* NULL\n+ *\n- +", "", "*(+(-))"),
     ("id,parent\n-,\n+,-\n-,-\nx,+", "", "-(+(x))"),
     ("id,parent,w\n7,,\"$1,250.50\"\n8,7,$ -\n9,7,", "weight=w", "7*12505(8*0 9*10)"),
