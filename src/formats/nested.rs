@@ -161,7 +161,7 @@ impl<'a> Reader<'a> {
     ) -> Result<(), Error> {
         let is_wrapped = |&(key, body): &(Value, Value)| {
             let is_node = has_children(self.input, body) || (self.is_keyed && body.is_list());
-            is_node && !(is_link(self.input, &key.text()) && !body.is_object())
+            is_node && (body.is_object() || !is_link(self.input, &key.text()))
         };
         let (key, value) = match only_entry(value).filter(|_| key.is_none()).filter(is_wrapped) {
             Some((key, body)) => (Some(own_name(self.input, body).unwrap_or(key)), body),

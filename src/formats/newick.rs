@@ -22,7 +22,8 @@ pub(super) fn read<'a>(input: &'a Input<'a>) -> Result<Parsed, Error> {
         let is_ended = cursor.eat(';')?;
         cursor.skip_blanks()?;
         let is_last = cursor.rest().is_empty();
-        if !is_last && !(is_ended && cursor.rest().starts_with('(')) {
+        let has_next = is_ended && cursor.rest().starts_with('(');
+        if !is_last && !has_next {
             return Err(cursor.unexpected("the end of the tree"));
         }
         match wanted {

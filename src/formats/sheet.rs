@@ -343,7 +343,7 @@ fn find_header<'a>(
             is_under_row |= other.at < row.at && other.cells.len() == row.cells.len();
         }
         let is_doubtful = columns.kind != Kind::Nodes || columns.is_unusual || is_under_row;
-        is_header &= !(is_doubtful && has_node) && !(columns.is_unusual && is_under_row);
+        is_header &= !((is_doubtful && has_node) || (columns.is_unusual && is_under_row));
         if is_header {
             if (has_node || has_id) && input.options.header.is_none() && !row.is_comment {
                 let note = format!(
