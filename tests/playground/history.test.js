@@ -195,7 +195,7 @@ visit("options in force are shown, and belong to their tree", async (user, page)
   await user.press("Undo");
   await user.sees({ "in-force": "Format: heap" });
   await user.press("Remove Format: heap");
-  await user.sees({ "in-force": "", notes: "5 nodes, read as a level order" });
+  await user.sees({ "in-force": "", notes: /^5 nodes, read as a level order\n.*--format heap$/ });
 });
 
 visit("100,000 pasted rows skip the text box, and survive a reload", async (user, page) => {
