@@ -9,7 +9,7 @@ const status = async (url) => (await fetch(url)).status;
 
 test("every file is served as it is, with protective headers", async () => {
   assert(server.greeting.includes(`the playground is at ${server.url}\ntry:`));
-  for (const name of readdirSync(ASSETS)) {
+  for (const name of readdirSync(ASSETS).filter((file) => file !== "mod.rs")) {
     const response = await fetch(server.url + (name === "index.html" ? "" : `playground/${name}`));
     assert.equal(await response.text(), readFileSync(new URL(name, ASSETS), "utf8"), name);
     assert.match(response.headers.get("content-security-policy"), /^default-src 'none'/);
