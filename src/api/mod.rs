@@ -21,7 +21,7 @@ pub(crate) use self::wire::agreement;
 pub(crate) use self::{
     json::{answer_json, many_from_json, many_to_json},
     session::Session,
-    wire::next_item,
+    wire::{next_item, short},
 };
 use crate::{
     error::{Error, Reason},
@@ -104,7 +104,7 @@ pub(crate) fn answer(
             return limits.encode(&parse::parse_tree(request, limits, meter)?, meter);
         }
     };
-    let (description, question) = wire::Decoder { limits, meter }.request(kind, request)?;
+    let (mut description, question) = wire::Decoder { limits, meter }.request(kind, request)?;
     let analyzer = Analyzer::unprepared(description.build(limits, meter)?);
     match question.answer(&analyzer, limits, meter)? {
         Answer::Respond(answer) => limits.encode(&answer, meter),

@@ -1,5 +1,7 @@
 //! A request as it was sent, unchecked, with its tree in columns.
 
+use std::mem::take;
+
 use super::Limits;
 use crate::{
     error::{Error, Reason},
@@ -44,15 +46,22 @@ pub(super) struct Description<'a> {
 }
 
 impl Description<'_> {
-    pub(super) fn build(self, limits: &Limits, meter: &dyn Meter) -> Result<Tree, Error> {
+    pub(super) fn is_empty(&self) -> bool {
+        self.nodes.len() == 0 && *self == Self::default()
+    }
+
+    /// Uses up the description.
+    pub(super) fn build(&mut self, limits: &Limits, meter: &dyn Meter) -> Result<Tree, Error> {
         let has_edges = !(self.sources.is_empty() && self.targets.is_empty());
         let tree = match [self.nodes.len() > 0, !self.level_order.is_empty(), has_edges] {
-            [_, false, false] => Tree::read_links(self.nodes, meter),
+            [_, false, false] => Tree::read_links(take(&mut self.nodes), meter),
             [false, true, false] => {
                 limits.check_nodes(count_entries(self.level_order))?;
                 Tree::read_level_order(self.level_order, meter)
             }
-            [false, false, true] => Tree::read_edges(self.sources, self.targets, meter),
+            [false, false, true] => {
+                Tree::read_edges(take(&mut self.sources), take(&mut self.targets), meter)
+            }
             given => {
                 let shapes = ["nodes", "level_order", "edges"].into_iter().zip(given);
                 let names: Vec<_> =
@@ -62,6 +71,6 @@ impl Description<'_> {
             }
         }?;
         meter.built(tree.len());
-        tree.read_terrain(&self.weights, &self.blocked, meter)
+        tree.read_terrain(&take(&mut self.weights), &take(&mut self.blocked), meter)
     }
 }

@@ -4,7 +4,6 @@ use prost::Message;
 
 use super::{
     Limits,
-    question::Description,
     wire::{Decoder, Envelope},
 };
 use crate::{
@@ -45,31 +44,28 @@ impl Session {
     ) -> Result<BatchAnalyzeResponse, Error> {
         let envelope = Envelope::of(request);
         let id = envelope.as_ref().map_or("", |it| it.id);
-        let answer = envelope.and_then(|it| self.solve(request, it.reuse_tree, limits, meter));
-        if answer.as_ref().is_err_and(Error::is_interruption) {
+        let mut answer = None;
+        let solved = envelope.and_then(|it| {
+            answer = Some(self.solve(request, it.reuse_tree, limits, meter)?);
+            Ok(())
+        });
+        if solved.as_ref().is_err_and(Error::is_interruption) {
             return Err(Error::interruption());
         }
-        let is_malformed = answer.as_ref().is_err_and(|it| it.kind() == Reason::MalformedMessage);
+        let is_malformed = solved.as_ref().is_err_and(|it| it.kind() == Reason::MalformedMessage);
         if is_malformed {
             self.remembered = None;
         }
         let can_echo = !is_malformed && id.len() <= limits.max_answer_size / 2;
         let id = if can_echo { id.into() } else { String::new() };
 
-        let mut response = BatchAnalyzeResponse { id, answer: None, index: Some(index) };
-        let checked = answer.and_then(|answer| {
+        let mut response = BatchAnalyzeResponse { id, answer, index: Some(index) };
+        let checked = solved.and_then(|()| match &response.answer {
+            _ if !can_echo => limits.check_answer(usize::MAX),
             // With no moves listed, these are under half of the least limit.
-            let is_short = match &answer {
-                Answer::Respond(it) => it.moves.is_empty(),
-                Answer::Open(it) => it.moves.is_empty(),
-                _ => false,
-            };
-            response.answer = Some(answer);
-            match (can_echo, is_short) {
-                (true, true) => Ok(()),
-                (true, false) => limits.check_answer(response.encoded_len()),
-                (false, _) => limits.check_answer(usize::MAX),
-            }
+            Some(Answer::Respond(it)) if it.moves.is_empty() => Ok(()),
+            Some(Answer::Open(it)) if it.moves.is_empty() => Ok(()),
+            _ => limits.check_answer(response.encoded_len()),
         });
         if let Err(error) = checked {
             response.answer = Some(Answer::Error(error.into()));
@@ -115,11 +111,10 @@ impl Session {
             meter.release(self.footprint());
             self.remembered = None;
         }
-        let question = Decoder { limits, meter }.item(request);
-        let forgets = match &question {
-            Ok(question) => {
-                question.as_ref().is_some_and(|(tree, _)| *tree != Description::default())
-            }
+        let mut item = None;
+        let decoded = Decoder { limits, meter }.item(request, &mut item);
+        let forgets = match &decoded {
+            Ok(()) => item.as_ref().is_some_and(|(tree, _)| !tree.is_empty()),
             // The item will run again, and must find the tree.
             Err(error) if error.is_interruption() => false,
             Err(_) => true,
@@ -127,7 +122,7 @@ impl Session {
         if forgets {
             self.remembered = None;
         }
-        let question = question?;
+        decoded?;
         if reuse_tree && forgets {
             let message = "reuse_tree is set and the question has a tree: leave one of them out";
             return Err(Error::new(Reason::ConflictingOptions, "reuse_tree", message));
@@ -136,7 +131,7 @@ impl Session {
                            send the tree with this question";
             return Err(Error::new(Reason::NoTreeToReuse, "reuse_tree", message));
         }
-        let (tree, question) = question.ok_or_else(|| {
+        let (tree, question) = item.as_mut().ok_or_else(|| {
             let message = "the request has no question: set respond, open, evaluate or review";
             Error::new(Reason::MissingQuestion, "question", message)
         })?;

@@ -1,4 +1,4 @@
-//! The only protobuf decoding written by hand.
+//! The only protobuf written by hand: requests are decoded here, and `short` encodes a few answers.
 //!
 //! prost would make a 64-byte struct of every node, even of an empty one of two bytes, and could not
 //! be stopped on the way. This counts first, asks for the memory, and fills columns. It accepts and
@@ -6,27 +6,22 @@
 
 #[cfg(any(test, fuzzing))]
 pub(crate) mod agreement;
+mod nodes;
+mod reader;
+pub(crate) mod short;
 
-use std::hint::select_unpredictable;
-
+use self::{
+    nodes::MOST_TINY_NODES,
+    reader::{Key, Reader, SIZED},
+};
 use super::{
     Limits,
     question::{Description, Kind, Question},
 };
 use crate::{
-    error::{Error, Reason},
+    error::Error,
     meter::{Meter, make_room},
-    tree::Links,
 };
-
-const VARINT: u32 = 0;
-const FIXED_64: u32 = 1;
-const SIZED: u32 = 2;
-const GROUP: u32 = 3;
-const GROUP_END: u32 = 4;
-const FIXED_32: u32 = 5;
-/// In each byte of a number, the bit that says that another follows.
-const MORE: u32 = 0x8080_8080;
 
 /// The fields of a `BatchAnalyzeRequest` but for its question, which can be read with no memory.
 #[derive(Debug, Default)]
@@ -51,7 +46,7 @@ impl<'a> Envelope<'a> {
 
 /// The item of an `AnalyzeManyRequest` that is next from `at` on, as a range of `bytes`.
 pub(crate) fn next_item(bytes: &[u8], at: usize) -> Result<Option<std::ops::Range<usize>>, Error> {
-    let mut reader = Reader { at, ..Reader::new(bytes) };
+    let mut reader = Reader::new(bytes).from(at);
     while let Some(key) = reader.key()? {
         if key.field == 1 {
             return reader.nested(key).map(|item| Some(item.at..item.end));
@@ -77,12 +72,13 @@ impl Decoder<'_> {
         Ok(request)
     }
 
-    /// The question in a `BatchAnalyzeRequest`.
+    /// Reads the question in a `BatchAnalyzeRequest` into `item`, which is too large to move cheaply.
     pub(super) fn item<'a>(
         &self,
         bytes: &'a [u8],
-    ) -> Result<Option<(Description<'a>, Question)>, Error> {
-        let (mut item, mut reader) = (None::<(_, Question)>, Reader::new(bytes));
+        item: &mut Option<(Description<'a>, Question)>,
+    ) -> Result<(), Error> {
+        let mut reader = Reader::new(bytes);
         while let Some(key) = reader.key()? {
             let kind = match key.field {
                 2 => Kind::Respond,
@@ -95,11 +91,13 @@ impl Decoder<'_> {
                 }
             };
             // The same member of a oneof merges; another replaces it.
-            item.take_if(|(_, question)| question.kind != kind);
+            if item.as_ref().is_some_and(|(_, question)| question.kind != kind) {
+                *item = None;
+            }
             let blank = || (Description::default(), Question { kind, ..Question::default() });
             self.question(reader.nested(key)?, item.get_or_insert_with(blank))?;
         }
-        Ok(item)
+        Ok(())
     }
 
     fn question<'a>(
@@ -132,7 +130,9 @@ impl Decoder<'_> {
     }
 
     fn tree<'a>(&self, mut reader: Reader<'a>, tree: &mut Description<'a>) -> Result<(), Error> {
-        let (mut counter, mut nodes) = (reader, 0);
+        let mut tiny = [[0; 4]; MOST_TINY_NODES];
+        let tiny = reader.read_tiny_nodes(&mut tiny);
+        let (mut counter, mut nodes) = (reader, tiny.len());
         loop {
             nodes += counter.usual_nodes(|_, _| Some(()));
             let Some(key) = counter.key()? else { break };
@@ -142,8 +142,9 @@ impl Decoder<'_> {
         self.limits.check_nodes(tree.nodes.len() + nodes)?;
         self.meter.spend(nodes)?;
         tree.nodes.reserve(nodes, self.meter)?;
+        tree.nodes.extend(tiny.iter().map(|row| row.map(u32::from)));
 
-        let mut is_usual = true;
+        let mut is_usual = nodes > tiny.len();
         loop {
             is_usual = is_usual && reader.read_usual_nodes(&mut tree.nodes);
             let Some(key) = reader.key()? else { return Ok(()) };
@@ -190,232 +191,5 @@ impl Decoder<'_> {
             list.push(packed.varint()? as i64);
         }
         Ok(())
-    }
-}
-
-/// The first four bytes of each number in the `Node` in the first `len` bytes, and how many it has,
-/// if it is of the usual kind: an id, fields in order, and no number longer than that.
-/// An absent link repeats the id.
-///
-/// Which fields are there and how long they are cannot be predicted, so nothing here branches on that.
-#[inline(always)]
-fn words(bytes: &[u8], len: usize) -> Option<([u32; 4], usize)> {
-    let mut padded;
-    let window = match bytes.first_chunk::<20>() {
-        Some(window) => window,
-        None => {
-            padded = [0; 20];
-            padded[..bytes.len()].copy_from_slice(bytes);
-            &padded
-        }
-    };
-    let (mut words, mut count, mut at) = ([0; 4], 0, 0);
-    for column in 0..4 {
-        let [key, word @ ..] = *window[at..].first_chunk::<5>()?;
-        let (word, is_there) = (u32::from_le_bytes(word), key == (column as u8 + 1) << 3);
-        (is_there || column > 0).then_some(())?;
-        let next = at + 2 + (!word & MORE | 1 << 31).trailing_zeros() as usize / 8;
-        words[column] = select_unpredictable(is_there, word, words[0]);
-        at = select_unpredictable(is_there, next, at);
-        count += usize::from(is_there);
-    }
-    (at == len).then_some((words, count))
-}
-
-/// Turns rows of [`words`] into numbers with vector instructions. Returns how many differ from
-/// their row's id, or `None` if a number goes on past its word.
-fn unpack(rows: &mut [[u32; 4]]) -> Option<usize> {
-    let mut all = 0;
-    for word in rows.as_flattened_mut() {
-        let ends = !*word & MORE;
-        let bytes = *word & (ends ^ ends.wrapping_sub(1));
-        let pairs = bytes & 0x007f_007f | bytes >> 1 & 0x3f80_3f80;
-        (*word, all) = (pairs & 0x3fff | pairs >> 2 & 0x0fff_c000, all | bytes);
-    }
-    let add = |sums: [u32; 4], row: &[u32; 4]| {
-        std::array::from_fn(|column| sums[column] + u32::from(row[column] != row[0]))
-    };
-    (all >> 31 == 0).then(|| rows.iter().fold([0; 4], add).iter().sum::<u32>() as usize)
-}
-
-#[derive(Clone, Copy)]
-struct Key {
-    field: u32,
-    kind: u32,
-}
-
-/// The part `at..end` of a request.
-#[derive(Clone, Copy)]
-struct Reader<'a> {
-    bytes: &'a [u8],
-    at: usize,
-    end: usize,
-    /// How much deeper messages and groups may nest.
-    depth: u8,
-}
-
-impl<'a> Reader<'a> {
-    fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, at: 0, end: bytes.len(), depth: 100 }
-    }
-
-    #[cold]
-    fn malformed(self, fault: &str) -> Error {
-        let message = format!("the request is not valid protobuf: {fault} at byte {}", self.at);
-        Error::new(Reason::MalformedMessage, "", message)
-    }
-
-    #[inline(always)]
-    fn varint(&mut self) -> Result<u64, Error> {
-        let bytes = &self.bytes[self.at..self.end];
-        if let [byte @ ..0x80, ..] = *bytes {
-            self.at += 1;
-            return Ok(byte.into());
-        } else if let Some(&[ref first @ .., ninth @ ..0x80]) = bytes.first_chunk::<9>()
-            && let word = u64::from_le_bytes(*first)
-            && !word & 0x8080_8080_8080_8080 == 0
-        {
-            // Nine bytes, as nearly all random ids have.
-            let word = word & 0x007f_007f_007f_007f | word >> 1 & 0x3f80_3f80_3f80_3f80;
-            let word = word & 0x0000_3fff_0000_3fff | word >> 2 & 0x0fff_c000_0fff_c000;
-            self.at += 9;
-            return Ok(word & 0x0fff_ffff | word >> 32 << 28 | u64::from(ninth) << 56);
-        }
-        let mut value = 0;
-        for (place, &byte) in bytes.iter().take(10).enumerate() {
-            value |= u64::from(byte & 0x7f) << (7 * place);
-            if byte < if place < 9 { 0x80 } else { 2 } {
-                self.at += place + 1;
-                return Ok(value);
-            }
-        }
-        Err(self.malformed("a number is cut short or too long"))
-    }
-
-    #[inline(always)]
-    fn key(&mut self) -> Result<Option<Key>, Error> {
-        if self.at == self.end {
-            return Ok(None);
-        }
-        match u32::try_from(self.varint()?) {
-            Ok(key @ 8..) => Ok(Some(Key { field: key >> 3, kind: key & 7 })),
-            _ => Err(self.malformed("a field number is out of range")),
-        }
-    }
-
-    #[inline(always)]
-    fn expect(self, key: Key, kind: u32) -> Result<(), Error> {
-        if key.kind == kind { Ok(()) } else { Err(self.malformed("a field has the wrong type")) }
-    }
-
-    #[inline(always)]
-    fn take(&mut self, len: u64) -> Result<Self, Error> {
-        if len > (self.end - self.at) as u64 {
-            return Err(self.malformed("a field is cut short"));
-        }
-        let at = self.at;
-        self.at += len as usize;
-        Ok(Self { at, end: self.at, depth: self.depth - 1, ..*self })
-    }
-
-    #[inline(always)]
-    fn number(&mut self, key: Key) -> Result<u64, Error> {
-        self.expect(key, VARINT)?;
-        self.varint()
-    }
-
-    #[inline(always)]
-    fn nested(&mut self, key: Key) -> Result<Self, Error> {
-        self.expect(key, SIZED)?;
-        let len = self.varint()?;
-        self.take(len)
-    }
-
-    fn text(&mut self, key: Key) -> Result<&'a str, Error> {
-        let text = self.nested(key)?;
-        str::from_utf8(&self.bytes[text.at..text.end])
-            .map_err(|_| text.malformed("text is not UTF-8"))
-    }
-
-    /// A message whose fields are int64s numbered from 1.
-    #[inline(always)]
-    fn numbers<const N: usize>(mut self) -> Result<[Option<i64>; N], Error> {
-        let mut numbers = [None; N];
-        while let Some(key) = self.key()? {
-            match numbers.get_mut(key.field as usize - 1) {
-                Some(number) => *number = Some(self.number(key)? as i64),
-                None => self.skip(key)?,
-            }
-        }
-        Ok(numbers)
-    }
-
-    /// Passes over short `Node`s for as long as `take` takes them, and counts them. It gets the
-    /// request from each one's first field on, and the node's length.
-    #[inline(always)]
-    fn usual_nodes(&mut self, mut take: impl FnMut(&[u8], usize) -> Option<()>) -> usize {
-        let (mut at, mut count) = (self.at, 0);
-        while let Some(&[0x0a, len @ ..0x80]) = self.bytes.get(at..at + 2)
-            && let next = at + 2 + usize::from(len)
-            && next <= self.end
-            && take(&self.bytes[at + 2..], len.into()).is_some()
-        {
-            (at, count) = (next, count + 1);
-        }
-        self.at = at;
-        count
-    }
-
-    /// Reads the usual nodes that lie ahead. Returns false on meeting any other kind.
-    fn read_usual_nodes(&mut self, nodes: &mut Links) -> bool {
-        let mut block = [[0; 4]; 32];
-        loop {
-            let (mut ahead, mut len, mut links) = (*self, 0, 0);
-            ahead.usual_nodes(|bytes, size| {
-                let (row, (words, count)) = (block.get_mut(len)?, words(bytes, size)?);
-                (*row, len, links) = (words, len + 1, links + count - 1);
-                Some(())
-            });
-            // A link to itself would pass for an absent one, and so upsets the count.
-            if len == 0 || unpack(&mut block[..len]) != Some(links) {
-                return self.bytes.get(self.at) != Some(&0x0a);
-            }
-            nodes.extend(&block[..len]);
-            *self = ahead;
-        }
-    }
-
-    /// How many int64s the field ahead holds.
-    fn count(mut self, key: Key) -> Result<usize, Error> {
-        if key.kind != SIZED {
-            return Ok(1);
-        }
-        let packed = self.nested(key)?;
-        let ends = |block: &[u8]| block.iter().map(|&byte| u8::from(byte < 0x80)).sum::<u8>();
-        Ok(self.bytes[packed.at..packed.end].chunks(128).map(ends).map(usize::from).sum())
-    }
-
-    #[inline(always)]
-    fn skip(&mut self, key: Key) -> Result<(), Error> {
-        match key.kind {
-            VARINT => self.varint().map(drop),
-            FIXED_64 => self.take(8).map(drop),
-            SIZED => self.nested(key).map(drop),
-            FIXED_32 => self.take(4).map(drop),
-            GROUP => self.after_group(key.field).map(|at| self.at = at),
-            _ => Err(self.malformed("a field has no known type")),
-        }
-    }
-
-    #[cold]
-    fn after_group(mut self, field: u32) -> Result<usize, Error> {
-        self.depth -= 1;
-        loop {
-            match self.key()? {
-                Some(key) if key.kind == GROUP_END && key.field == field => return Ok(self.at),
-                Some(key) if self.depth > 0 => self.skip(key)?,
-                _ => return Err(self.malformed("a group is too deep or has no end")),
-            }
-        }
     }
 }

@@ -59,7 +59,7 @@ impl Ranked for Piece {
 #[derive(Clone, Debug)]
 pub struct Analyzer {
     tree: Tree,
-    memory: OnceLock<Memory>,
+    memory: OnceLock<Box<Memory>>,
 }
 
 #[derive(Clone, Debug)]
@@ -145,7 +145,7 @@ impl Analyzer {
             };
             let hubs = tree.free_nodes().filter(is_hub);
             let hubs = hubs.map(|node| (node, self.heaviest_pieces(node).into())).collect();
-            Memory { best_opening: opening::best(tree), children, hubs }
+            Memory { best_opening: opening::best(tree), children, hubs }.into()
         });
     }
 

@@ -73,8 +73,8 @@ impl Links {
     }
 
     /// Adds rows of small ids.
-    pub(crate) fn extend(&mut self, rows: &[[u32; 4]]) {
-        self.low.extend_from_slice(rows);
+    pub(crate) fn extend(&mut self, rows: impl Iterator<Item = [u32; 4]>) {
+        self.low.extend(rows);
         if !self.high.is_empty() {
             self.high.resize(self.low.len(), [0; 4]);
         }

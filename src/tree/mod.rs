@@ -105,8 +105,8 @@ pub struct Tree {
     form: Form,
     cells: Vec<Cell>,
     /// Absent where every node is free and worth 1.
-    terrain: Option<Terrain>,
-    tour: OnceLock<Tour>,
+    terrain: Option<Box<Terrain>>,
+    tour: OnceLock<Box<Tour>>,
 }
 
 impl Tree {

@@ -14,11 +14,14 @@ use super::{AHEAD, Cell, Uplink, tour};
 const WAITING: u32 = 1 << 30;
 /// The cache misses within a layer overlap. Where layers are thinner than this, the tour is quicker.
 const THIN: usize = 16;
+/// Up to this many nodes stay in the cache, and are not asked for ahead of time.
+const CACHED: usize = 4096;
 
 /// The cells of a tree whose ids run from `first` up, each once, or `None` if the rows are no tree.
 /// A row has an id, a parent, a left and a right, and repeats the id for a link that is absent.
 pub(super) fn cells(rows: &[[u32; 4]], first: u32) -> Option<Vec<Cell>> {
     let nowhere = rows.len() as u32;
+    let is_large = rows.len() > CACHED;
     let place = |id: u32| id.wrapping_sub(first).min(nowhere);
     let mut cells = vec![Cell::LONE; rows.len() + 1];
     for &[id, _, left, right] in rows {
@@ -33,7 +36,7 @@ pub(super) fn cells(rows: &[[u32; 4]], first: u32) -> Option<Vec<Cell>> {
     let (mut layer, mut len) = (vec![Cell::LONE; rows.len() / 2 + 2], 0);
     let (mut links, mut roots) = (0, 0);
     for (at, &[id, parent, left, right]) in rows.iter().enumerate() {
-        if let Some([id, ..]) = rows.get(at + AHEAD) {
+        if is_large && let Some([id, ..]) = rows.get(at + AHEAD) {
             prefetch_index(&cells, (id - first) as usize);
         }
         let children = u32::from(left != id) + u32::from(right != id);
@@ -58,7 +61,7 @@ pub(super) fn cells(rows: &[[u32; 4]], first: u32) -> Option<Vec<Cell>> {
         }
         unpeeled -= len;
         for at in 0..std::mem::take(&mut len) {
-            if let Some(ahead) = layer.get(at + AHEAD) {
+            if is_large && let Some(ahead) = layer.get(at + AHEAD) {
                 prefetch_index(&cells, ahead.uplink.parent() as usize);
             }
             let Cell { uplink, size } = layer[at];

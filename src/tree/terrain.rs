@@ -76,7 +76,7 @@ impl Tree {
             Error::new(Reason::AllBlocked, "tree.blocked", message)
         })?;
         let heaviest = [Some(first), heaviest_but(tops[first.get()])];
-        self.terrain = Some(Terrain { weights, below, tops, heaviest });
+        self.terrain = Some(Terrain { weights, below, tops, heaviest }.into());
         Ok(self)
     }
 

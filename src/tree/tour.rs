@@ -147,7 +147,7 @@ impl Tree {
                 stops[leave as usize] = NodeIndex(cell.uplink.parent());
             }
             stops.pop(); // The step that leaves the root.
-            Tour { spans, stops }
+            Tour { spans, stops }.into()
         })
     }
 

@@ -25,7 +25,8 @@ pub(crate) fn check(bytes: &[u8]) -> bool {
         assert_eq!(actual, expected.as_ref().ok().map(columns), "{kind:?} of {bytes:?}");
     }
 
-    let actual = Envelope::of(bytes).ok().zip(decoder.item(bytes).ok());
+    let mut item = None;
+    let actual = Envelope::of(bytes).ok().zip(decoder.item(bytes, &mut item).ok().map(|()| item));
     let actual = actual.map(|(it, question)| (it.id, it.reuse_tree, question.map(as_map)));
     let expected = v1::BatchAnalyzeRequest::decode(bytes).ok();
     let expected =

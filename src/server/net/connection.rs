@@ -72,7 +72,9 @@ pub(super) async fn serve(
     let permit = Permit::new(&port.scheduler, Span::Lasting);
     let socket = TokioIo::new(Socket::new(stream, peer.backlog.clone(), permit.clone()));
     let service = service_fn(|request| {
-        handler.clone().handle(OpenRequest::new(peer.clone()), request).map(Ok::<_, Infallible>)
+        // A call's future is some KiB, and would otherwise be copied each time that it is handed on.
+        let call = Box::pin(handler.clone().handle(OpenRequest::new(peer.clone()), request));
+        call.map(Ok::<_, Infallible>)
     });
     let settings = settings(port);
     let mut connection = pin!(settings.serve_connection(socket, service));

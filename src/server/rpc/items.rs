@@ -7,7 +7,7 @@ use prost::{Message, encoding::encode_varint};
 
 use super::frames::{self, Framing};
 use crate::{
-    api::{self, Limits, Session},
+    api::{self, Limits, Session, short},
     error::{Error, Reason},
     meter::{Meter, Unmetered, make_room},
     server::{
@@ -154,22 +154,27 @@ impl Items {
                 return Err(Error::new(Reason::MalformedMessage, "", message));
             }
         }
-        let len = response.encoded_len();
+        let mut buffer = [0; _];
+        let short = short::encode(&response, &mut buffer);
+        let len = short.map_or_else(|| response.encoded_len(), <[u8]>::len);
         job.release_above(self.kept() + size_of_val(&response) + len * STRUCT_BYTES_PER_WIRE_BYTE);
-        self.push(&response, len, job)?;
+        match short {
+            Some(bytes) => self.push(len, |out| out.extend_from_slice(bytes), job)?,
+            None => self.push(len, |out| response.encode_raw(out), job)?,
+        }
+        self.count(&response);
         Ok(Progress::Answered)
     }
 
+    /// Adds the answer of `len` bytes that `write` adds.
     fn push(
         &mut self,
-        response: &BatchAnalyzeResponse,
         len: usize,
+        write: impl FnOnce(&mut Vec<u8>),
         meter: &dyn Meter,
     ) -> Result<(), Error> {
         match self.layout {
-            Layout::Frames(framing) => {
-                framing.close(len, |out| response.encode_raw(out), &mut self.answers, meter)?;
-            }
+            Layout::Frames(framing) => framing.close(len, write, &mut self.answers, meter),
             Layout::List => {
                 let wrapped = 1 + prost::length_delimiter_len(len) + len;
                 if self.answers.len() + wrapped > self.limits.max_answer_size {
@@ -178,22 +183,28 @@ impl Items {
                 make_room(&mut self.answers, wrapped, meter)?;
                 self.answers.push(RESPONSES_KEY);
                 encode_varint(len as u64, &mut self.answers);
-                response.encode_raw(&mut self.answers);
+                write(&mut self.answers);
+                Ok(())
             }
         }
+    }
+
+    /// Moves on to the next item, once this one's answer has been pushed.
+    fn count(&mut self, response: &BatchAnalyzeResponse) {
         self.tally.item(match &response.answer {
             Some(Answer::Error(error)) => Some(&error.reason),
             _ => None,
         });
         self.index += 1;
         self.is_guessing = false;
-        Ok(())
     }
 
     /// It is short, and needs no lease: there may be no memory to be had.
     fn push_refusal(&mut self, refusal: Error) {
         let response = self.session.refuse(refusal, self.index);
-        self.push(&response, response.encoded_len(), &Unmetered).expect("frames have no limit");
+        self.push(response.encoded_len(), |out| response.encode_raw(out), &Unmetered)
+            .expect("frames have no limit");
+        self.count(&response);
     }
 
     fn too_many_answers(&self) -> Error {

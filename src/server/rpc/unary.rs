@@ -62,15 +62,23 @@ impl Wrapping {
         }
     }
 
-    fn close(self, answer: Vec<u8>, meter: &dyn Meter) -> Result<Vec<u8>, Error> {
+    fn close(self, answer: Cow<[u8]>, meter: &dyn Meter) -> Result<Vec<u8>, Error> {
         match self {
             Self::Grpc(framing) => {
                 let mut frame = Vec::new();
-                framing.close(answer.len(), |out| out.extend(&answer), &mut frame, meter)?;
+                framing.close(
+                    answer.len(),
+                    |out| out.extend_from_slice(&answer),
+                    &mut frame,
+                    meter,
+                )?;
                 Ok(frame)
             }
             Self::Connect { framing, .. } if framing.writes_gzip => gzip::deflate(&answer, meter),
-            Self::Connect { .. } => Ok(answer),
+            Self::Connect { .. } => match answer {
+                Cow::Owned(answer) => Ok(answer),
+                Cow::Borrowed(answer) => meter.reserve(answer.len()).map(|()| answer.into()),
+            },
         }
     }
 }
@@ -119,7 +127,7 @@ impl Answering<'_> {
             };
             drop(request);
             job.release_above(answer.capacity());
-            wrapping.close(answer, job)
+            wrapping.close(answer.into(), job)
         })
         .await
     }
@@ -147,8 +155,8 @@ impl Answering<'_> {
 
         let wrap = move |answers: &[u8], job: &Job| {
             let answers = match wrapping.is_json() {
-                true => api::many_to_json(answers, job)?,
-                false => job.reserve(answers.len()).map(|()| answers.to_vec())?,
+                true => api::many_to_json(answers, job)?.into(),
+                false => answers.into(),
             };
             wrapping.close(answers, job)
         };
