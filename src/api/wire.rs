@@ -142,7 +142,7 @@ impl Decoder<'_> {
         self.limits.check_nodes(tree.nodes.len() + nodes)?;
         self.meter.spend(nodes)?;
         tree.nodes.reserve(nodes, self.meter)?;
-        tree.nodes.extend(tiny.iter().map(|row| row.map(u32::from)));
+        tree.nodes.extend(tiny);
 
         let mut is_usual = nodes > tiny.len();
         loop {

@@ -44,12 +44,12 @@ impl Ids {
 
     fn is_covered_by(&self, ids: impl ExactSizeIterator<Item = NodeId>) -> bool {
         let len = ids.len();
-        // A small tree is spared the allocation.
-        let (mut few, mut many) = ([0u64; 4], Vec::new());
-        let seen = few.get_mut(..len.div_ceil(64)).unwrap_or_else(|| {
-            many = vec![0; len.div_ceil(64)];
-            &mut many
-        });
+        // For a few, bytes on the stack are quicker than bits, of which each would wait for the last.
+        if let Some(seen) = [0u8; 255].get_mut(..len) {
+            ids.for_each(|id| seen[self.place(id) as usize] = 1);
+            return usize::from(seen.iter().sum::<u8>()) == len;
+        }
+        let mut seen = vec![0u64; len.div_ceil(64)];
         for place in ids.map(|id| self.place(id) as usize) {
             seen[place / 64] |= 1 << (place % 64);
         }

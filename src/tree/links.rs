@@ -73,8 +73,13 @@ impl Links {
     }
 
     /// Adds rows of small ids.
-    pub(crate) fn extend(&mut self, rows: impl Iterator<Item = [u32; 4]>) {
-        self.low.extend(rows);
+    pub(crate) fn extend<T: Copy + Into<u32>>(&mut self, rows: &[[T; 4]]) {
+        let start = self.len();
+        self.low.resize(start + rows.len(), [0; 4]);
+        // As one flat list, this compiles to vector instructions.
+        for (low, &id) in self.low[start..].as_flattened_mut().iter_mut().zip(rows.as_flattened()) {
+            *low = id.into();
+        }
         if !self.high.is_empty() {
             self.high.resize(self.low.len(), [0; 4]);
         }

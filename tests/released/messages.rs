@@ -23,6 +23,7 @@ pub fn parse(text: &str) -> ParseTreeRequest {
     ParseTreeRequest { content: Some(content), options: Some(options) }
 }
 
+#[expect(clippy::map_identity, reason = "naming every field is the point")]
 pub fn parsed(answer: ParseTreeResponse) -> Tree {
     let ParseTreeResponse { tree, labels: _, format: _, opponent_move: _, notes: _ } = answer;
     let Tree { nodes, level_order, edges, weights, blocked } = tree.unwrap();

@@ -47,7 +47,7 @@ impl Reader<'_> {
             if len == 0 || unpack(&mut block[..len]) != Some(links) {
                 return self.bytes.get(self.at) != Some(&0x0a);
             }
-            nodes.extend(block[..len].iter().copied());
+            nodes.extend(&block[..len]);
             *self = ahead;
         }
     }

@@ -2,6 +2,7 @@
 
 use std::{
     convert::Infallible,
+    future::poll_fn,
     hash::{BuildHasher, RandomState},
     net::SocketAddr,
     pin::pin,
@@ -80,9 +81,14 @@ pub(super) async fn serve(
     let mut connection = pin!(settings.serve_connection(socket, service));
     let mut life = Life::new(port, &peer, &permit, opened);
     let error = loop {
+        let served = poll_fn(|context| {
+            let poll = connection.as_mut().poll(context);
+            peer.do_chores();
+            poll
+        });
         tokio::select! {
             biased;
-            ended = &mut connection => match ended {
+            ended = served => match ended {
                 Ok(()) => return,
                 Err(error) => break error.to_string(),
             },

@@ -1,6 +1,7 @@
 //! What the requests on one connection share.
 
 use std::{
+    mem,
     sync::{
         Arc, Mutex, MutexGuard, PoisonError,
         atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed},
@@ -44,7 +45,10 @@ pub(in crate::server) struct Peer {
     requests: AtomicU64,
     unsent: Mutex<Slab<Unsent>>,
     was_dropped: AtomicBool,
+    chores: Mutex<Vec<Chore>>,
 }
+
+type Chore = Box<dyn FnOnce(&Peer) + Send>;
 
 struct Unsent {
     permit: Arc<Permit>,
@@ -66,6 +70,7 @@ impl Peer {
             requests: 0.into(),
             unsent: Mutex::default(),
             was_dropped: false.into(),
+            chores: Mutex::default(),
         }
     }
 
@@ -118,6 +123,16 @@ impl Peer {
         self.was_dropped.load(Relaxed)
     }
 
+    /// Puts off work that no caller waits for, until the connection has sent what it can.
+    pub(in crate::server) fn after_sending(&self, chore: impl FnOnce(&Self) + Send + 'static) {
+        self.chores().push(Box::new(chore));
+    }
+
+    pub(super) fn do_chores(&self) {
+        let chores = mem::take(&mut *self.chores());
+        chores.into_iter().for_each(|chore| chore(self));
+    }
+
     pub(super) fn has_open_requests(&self) -> bool {
         self.open_requests.load(Relaxed) > 0
     }
@@ -129,6 +144,16 @@ impl Peer {
 
     fn unsent(&self) -> MutexGuard<'_, Slab<Unsent>> {
         self.unsent.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn chores(&self) -> MutexGuard<'_, Vec<Chore>> {
+        self.chores.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Peer {
+    fn drop(&mut self) {
+        self.do_chores();
     }
 }
 

@@ -141,22 +141,48 @@ impl Call {
         if code == Code::Cancelled && self.peer().was_dropped() && self.reason.get().is_none() {
             self.refuse(made_way());
         }
-        let (method, code, duration) = (self.route.name(), code_name(code), self.started.elapsed());
-        self.metrics.end_call(method, code, duration);
+        let (code, duration) = (code_name(code), self.started.elapsed());
+        self.metrics.end_call(self.route.name(), code, duration);
 
+        let line = LogLine {
+            route: self.route,
+            code,
+            duration,
+            reason: self.reason.get().copied(),
+            nodes: Some(self.largest_tree.load(Relaxed)).filter(|&nodes| nodes > 0),
+            request_id: self.request_id.clone(),
+            trace_id: self.trace_id.clone(),
+        };
+        // Writing it takes as long as a small question does.
+        self.peer().after_sending(|peer| line.write(peer));
+    }
+}
+
+/// What the log says of a call that has ended.
+struct LogLine {
+    route: Route,
+    code: &'static str,
+    duration: Duration,
+    reason: Option<Reason>,
+    nodes: Option<usize>,
+    request_id: Option<HeaderValue>,
+    trace_id: Option<String>,
+}
+
+impl LogLine {
+    fn write(self, peer: &Peer) {
         let request_id = self.request_id.as_ref().map(|id| String::from_utf8_lossy(id.as_bytes()));
-        let client =
-            self.peer().name.as_ref().map(|it| &it[..it.floor_char_boundary(LONGEST_TEXT)]);
+        let client = peer.name.as_ref().map(|it| &it[..it.floor_char_boundary(LONGEST_TEXT)]);
         // Strings are quoted and escaped in both formats. A level must be a constant.
         macro_rules! log {
             ($level:ident) => {
                 tracing::$level!(
-                    method,
-                    peer = self.peer().address,
-                    code,
-                    duration_ms = duration.as_micros() as f64 / 1e3,
-                    reason = self.reason.get().map(|reason| reason.name()),
-                    nodes = Some(self.largest_tree.load(Relaxed)).filter(|&nodes| nodes > 0),
+                    method = self.route.name(),
+                    peer = peer.address,
+                    code = self.code,
+                    duration_ms = self.duration.as_micros() as f64 / 1e3,
+                    reason = self.reason.map(Reason::name),
+                    nodes = self.nodes,
                     client,
                     request_id = request_id.as_deref(),
                     trace_id = self.trace_id,
