@@ -107,6 +107,8 @@ struct Call {
 enum Setback {
     /// The connection could not be made, or broke.
     Broken(anyhow::Error),
+    /// The server has ended a stream on which nothing moved.
+    Idle(anyhow::Error),
     /// The server has ended the stream, or takes no more for now.
     Postponed(anyhow::Error),
     Overloaded(anyhow::Error),
@@ -135,11 +137,19 @@ impl Remote {
     pub(super) fn answer(&mut self, request: &Bytes, index: u64) -> Result<BatchAnalyzeResponse> {
         let (mut first_failure, mut pause) = (None, Duration::ZERO);
         let answer = loop {
+            let was_open = self.call.is_some();
             let error = match self.attempt(request) {
                 Ok(answer) => break answer,
+                // Nothing has failed yet, so the time for retries does not start.
+                Err(Setback::Idle(_)) if was_open => {
+                    self.call = None;
+                    continue;
+                }
                 Err(Setback::Final(error)) => return Err(error),
                 Err(Setback::Broken(error)) if !self.has_reached_server => return Err(error),
-                Err(Setback::Broken(error) | Setback::Postponed(error)) => error,
+                Err(Setback::Broken(error) | Setback::Idle(error) | Setback::Postponed(error)) => {
+                    error
+                }
                 Err(Setback::Overloaded(error)) => {
                     pause = MAX_PAUSE;
                     error
@@ -226,6 +236,8 @@ impl From<Status> for Setback {
 fn passing(code: Code, reason: &str) -> Option<fn(anyhow::Error) -> Setback> {
     if reason == Reason::Overloaded.name() {
         Some(Setback::Overloaded)
+    } else if reason == Reason::Idle.name() {
+        Some(Setback::Idle)
     } else if code == Code::Unavailable || reason == Reason::SlowSender.name() {
         Some(Setback::Postponed)
     } else {

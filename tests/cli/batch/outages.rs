@@ -128,7 +128,7 @@ fn streams_ended(server: &Server) -> f64 {
 #[tokio::test]
 async fn a_quiet_producer_is_outlasted() {
     let server = Server::start("--idle-timeout 300ms");
-    let mut talk = Talk::start(&server.url(), &[]);
+    let mut talk = Talk::start(&server.url(), &["--retry-for", "0s"]);
     for line in [QUESTION, REUSE, REUSE] {
         let before = streams_ended(&server);
         talk.ask(line);
