@@ -59,7 +59,7 @@ async fn idle_streams_and_unread_answers_give_way_when_memory_is_short() {
     idle.answer().await.unwrap();
     let mut unread = Vec::new();
     let listing = proto::RespondRequest { max_moves: 170_000, ..respond(path(170_000), 1) };
-    for answered in [2.0, 3.0, 4.0, 5.0, 6.0, 7.0] {
+    for answered in (2..12).map(f64::from) {
         let (mut sender, receiver) = server.raw().await.call("Respond", &[]).await;
         sender.finish(raw::frame(&listing));
         unread.push((sender, receiver));
@@ -73,6 +73,6 @@ async fn idle_streams_and_unread_answers_give_way_when_memory_is_short() {
     for (_, receiver) in &mut unread {
         lost += usize::from(receiver.drain().await.1.is_err());
     }
-    assert!((1..6).contains(&lost), "only those in the way are closed, not {lost}");
+    assert!((1..10).contains(&lost), "only those in the way are closed, not {lost}");
     until_budget_is_free(&server).await;
 }
