@@ -136,11 +136,23 @@ impl Names {
                         || name.split_whitespace().all(|word| integer(word).is_some()));
                 let names = name.split(|c: char| is_ids && c.is_whitespace());
                 for name in names.filter(|name| !name.is_empty()) {
-                    ids.push(self.find(flag, name)?);
+                    ids.push(self.find(flag, name).map_err(|it| self.advise(flag, name, it))?);
                 }
             }
         }
         Ok(ids)
+    }
+
+    /// Adds advice where `word` is the start of a name that a list has cut at its comma.
+    fn advise(&self, flag: &str, word: &str, error: anyhow::Error) -> anyhow::Error {
+        let start = format!("{},", word.trim());
+        match self.labels.iter().chain(self.names.iter()).find(|(_, it)| it.starts_with(&start)) {
+            Some((_, name)) => anyhow!(
+                "{error}; for a name with a comma, such as {}, repeat {flag} for each node",
+                quote(name)
+            ),
+            None => error,
+        }
     }
 
     /// Puts the refusal of a move into the user's flags and names.

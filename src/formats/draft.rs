@@ -189,6 +189,16 @@ impl<'a> Draft<'a> {
             self.keep_tree(number)?;
         }
         let join = self.settle_roots()?;
+        if join.is_none() && input.options.roots.is_some() {
+            self.notes.push("--roots has no effect: there is only one root".into());
+        }
+        // Without a header, nothing else shows that there is no such column.
+        if matches!(format, Format::Table | Format::Paths)
+            && !input.options.name_column.is_empty()
+            && self.names.iter().all(|(_, name)| name.is_empty())
+        {
+            self.notes.push("--name-column has no effect: no row has anything there".into());
+        }
         let Ids { by_node: ids, labels, free } = Ids::of(input, &self.nodes)?;
         let mut parsed = Parsed::new(format, self.linked(&ids, join.map(|_| free))?, labels);
         self.finish_weights(&ids, &mut parsed)?;
@@ -243,7 +253,11 @@ impl<'a> Draft<'a> {
         let (count, at) = (2 + tops.count(), self.nodes[second].at());
         let Some(roots) = self.roots else {
             let (name, first) = (self.name(second), self.cite(first));
-            let message = format!("{name} has no parent, and neither has {first}: {ROOTS_ADVICE}");
+            let total = self.likely_total().map_or(String::new(), |total| {
+                format!("if {} is a total or a summary, delete it; ", self.cite(total))
+            });
+            let message =
+                format!("{name} has no parent, and neither has {first}: {total}{ROOTS_ADVICE}");
             return Err(self.input.error(Reason::MultipleRoots, at, message));
         };
         self.input.check_room(self.nodes.len() + 1, self.answer_size, at)?;
@@ -256,6 +270,14 @@ impl<'a> Draft<'a> {
             "{count} roots, from {first} and {second} on, are joined under a new node that {effect}"
         ));
         Ok(Some(roots))
+    }
+
+    /// The last root or the first, if it has no children while another has.
+    fn likely_total(&self) -> Option<usize> {
+        let parents = || self.nodes.iter().filter_map(Entry::parent);
+        parents().next()?;
+        let ends = [self.tops().last()?, self.tops().next()?];
+        ends.into_iter().find(|&top| parents().all(|parent| parent != top))
     }
 
     /// The nodes with ids for links, and under `new_root` if there is one.

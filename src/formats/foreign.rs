@@ -7,7 +7,7 @@ use super::{
     claim::{Claim, Evidence},
     input::Input,
     links::Links,
-    outline, positional, word,
+    outline, positional, shell, word,
 };
 use crate::Error;
 
@@ -61,6 +61,8 @@ pub(super) fn recognize<'a>(input: &'a Input<'a>) -> Result<Option<Claim<'a>>, E
     } else if is_diagram(body) {
         let cure = "that is not read, so save it as an edge list";
         Some(Claim::new(Evidence::Mark, "a Mermaid diagram", cure))
+    } else if let Some(listing) = shell::recognize(input, lines) {
+        Some(listing)
     } else {
         yaml_evidence(input, lines).map(|evidence| Claim::foreign(evidence, "YAML", YAML))
     })

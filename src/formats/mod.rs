@@ -52,6 +52,7 @@ mod pieces;
 mod positional;
 mod records;
 mod sheet;
+mod shell;
 mod swc;
 mod table;
 mod text;

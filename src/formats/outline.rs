@@ -9,7 +9,7 @@ use super::{
     input::Input,
     links::Links,
     sheet::SAMPLE,
-    word,
+    shell, word,
 };
 use crate::Error;
 
@@ -90,8 +90,8 @@ pub(super) fn read<'a>(input: &'a Input<'a>) -> Result<Parsed, Error> {
         }
         let is_last = at + line.len() >= end;
         let Some(item) = Item::of(line, style).filter(|_| !(is_last && is_summary(line))) else {
-            doubts.comment =
-                doubts.comment.or((is_comment(line) && !open.is_empty()).then_some(at));
+            let first = if open.is_empty() { &mut doubts.title } else { &mut doubts.comment };
+            *first = first.or(is_comment(line).then_some(at));
             continue;
         };
         if style == Style::Drawn && ["─┬─", "───", "-+-"].iter().any(|it| item.name.contains(it))
@@ -105,7 +105,9 @@ pub(super) fn read<'a>(input: &'a Input<'a>) -> Result<Parsed, Error> {
             doubts.unmarked.get_or_insert(at);
         }
         open.truncate(kept);
-        let node = draft.add(item.name.into(), at, open.last().map(|&(_, parent)| parent))?;
+        let name =
+            if style == Style::Drawn { shell::uncolored(item.name) } else { item.name.into() };
+        let node = draft.add(name, at, open.last().map(|&(_, parent)| parent))?;
         input.push(&mut open, (item.depth, node))?;
     }
     draft.notes.extend(doubts.notes(input));
@@ -115,6 +117,7 @@ pub(super) fn read<'a>(input: &'a Input<'a>) -> Result<Parsed, Error> {
 /// The first line of each kind that may not mean what it was taken for.
 #[derive(Default)]
 struct Doubts {
+    title: Option<usize>,
     comment: Option<usize>,
     uneven: Option<usize>,
     unmarked: Option<usize>,
@@ -133,6 +136,7 @@ impl Doubts {
     fn notes(self, input: &Input) -> impl Iterator<Item = String> {
         let mixed = self.tab.zip(self.space).map(|(tab, space)| tab.max(space));
         [
+            (self.title, "is skipped as a comment; without its # it is a node"),
             (self.comment, "is skipped as a comment"),
             (
                 self.uneven,
@@ -290,10 +294,11 @@ fn banner(lines: &[&str], style: Style) -> usize {
             .next()
             .is_some_and(|end| end.len() == 4 && end.bytes().all(|digit| digit.is_ascii_hexdigit()))
     };
+    let is_prompt = lines.first().is_some_and(|line| shell::is_prompt(line));
     match lines.iter().take(4).rposition(is_drive) {
         _ if style != Style::Drawn => 0,
         Some(root @ 1..) if has_serial(lines[root - 1]) => root,
-        _ => usize::from(lines[0].starts_with("$ ")),
+        _ => usize::from(lines[0].starts_with("$ ") || is_prompt),
     }
 }
 

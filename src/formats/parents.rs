@@ -11,7 +11,11 @@ pub(super) fn read_list<'a>(input: &'a Input<'a>, list: Value<'a>) -> Result<Par
             return Err(value.unexpected(input, "the number of a parent"));
         }
     }
-    array.read(input, Draft::new(input))
+    let mut draft = Draft::new(input);
+    if input.options.header.is_some() && list.source().starts_with(['[', '{', '(']) {
+        draft.notes.push("--header has no effect: an array in brackets has no count".into());
+    }
+    array.read(input, draft)
 }
 
 #[derive(Default)]

@@ -4,7 +4,7 @@ mod listing;
 
 use std::{borrow::Cow, ops::Range};
 
-use self::listing::{Layout, Listing};
+use self::listing::{Layout, Listing, claim_flat, is_aside};
 use super::{
     Parsed,
     claim::{Claim, Evidence},
@@ -25,7 +25,9 @@ pub(super) fn claim<'a>(input: &'a Input<'a>) -> Result<Option<Claim<'a>>, Error
     if !input.options.path_separator.is_empty() {
         return Ok(Some(Claim::marked(|| read_lines(input))));
     }
-    let Some(listing) = Listing::find(input)?.filter(Listing::is_evident) else { return Ok(None) };
+    let Some(listing) = Listing::find(input)?.filter(Listing::is_evident) else {
+        return Ok(claim_flat(input.sample()?));
+    };
     let nesting = listing.nesting;
     // No edge list has lines that continue one another.
     let is_proven = !matches!(listing.layout, Layout::Cells(_))
@@ -127,6 +129,15 @@ impl<'a> Listing<'a> {
             trie.list(node, &row, extras)?;
         }
         self.hang_absolute(input, &mut trie)?;
+        if !matches!(self.layout, Layout::Cells(_))
+            && let Some(line) =
+                input.lines().find(|line| line.as_ref().map_or(true, |it| is_aside(it)))
+        {
+            let place = input.place(input.offset(line?));
+            let note =
+                format!("{place} is skipped, as are all comments, prompts and error messages");
+            trie.draft.notes.push(note);
+        }
         trie.draft.notes.extend(self.rival.map(|rival| {
             format!(
                 "the paths are split at '{}'; --path-separator '{rival}' fits too",

@@ -108,6 +108,9 @@ fn says_what_it_inferred_and_nothing_else() {
         ("a,b\n  a,c", "--format outline"),
         ("x\n    y\n  z", "line 3 lines up with no line above"),
         ("- x\n  - y\n    and so on", "line 3 has no bullet"),
+        ("4\tdocs\n4\tsrc\n4\tlib", "nothing nested"),
+        ("# Plan\n- A\n  - B\n  - C", "line 1 is skipped as a comment"),
+        (".\n./a\nfind: './a': Permission denied\n./b", "line 3 is skipped"),
         ("/a/b\n/a/b/c", "from \"/a\" down"),
     ] {
         let notes = read(text, "").unwrap().notes;
@@ -137,6 +140,12 @@ fn says_which_flags_have_no_effect() {
         ("id,parent\nx,", "mark=,", "without --weight-column"),
         ("{levelOrder: '[7,8]'}", "id=name", "--id-column has no effect"),
         ("[{id: 7}, {id: 8, parent: 7}]", "header=no", "--header has no effect"),
+        ("id,parent\nx,\ny,x", "roots=join", "--roots has no effect"),
+        ("x\nx/y", "roots=apart", "--roots has no effect"),
+        ("[7,8]", "roots=join", "--roots has no effect"),
+        ("parent = [-1,0,0]", "header=yes", "--header has no effect"),
+        ("x\nx/y", "name=3", "--name-column has no effect"),
+        ("x,\ny,x", "name=3", "--name-column has no effect"),
         ("x\nx/y", "null=y", "--null has no effect"),
         ("7 8\n7 9", "null=-1", "--null has no effect"),
         ("7 8\n7 9", "format=edges levels=1,2", "--level-columns has no effect"),

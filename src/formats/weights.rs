@@ -64,7 +64,12 @@ impl Weights {
         let amounts = MARKS.map(|mark| amount(number, mark).filter(|_| is_allowed(mark)));
         match amounts {
             [None, None] => {
-                return refuse(format!("expected a weight of 0 or more but found {}", quote(cell)));
+                let advice = match word::has_unit(cell) {
+                    true => ": write it in full, or list with du again without -h",
+                    false => "",
+                };
+                let cell = quote(cell);
+                return refuse(format!("expected a weight of 0 or more but found {cell}{advice}"));
             }
             [Some(a), Some(b)] if a != b => _ = self.doubt.get_or_insert_with(|| (at, quote(cell))),
             [None, _] => _ = self.ruled_out[0].get_or_insert(at),

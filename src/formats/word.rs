@@ -30,6 +30,13 @@ pub(super) fn weight(word: &str) -> Option<i64> {
     word.parse().ok().or_else(|| integer(word)).or_else(exponent).filter(|&weight| weight >= 0)
 }
 
+/// Whether `word` is a size as `du -h` prints it, such as `4.0K`.
+pub(super) fn has_unit(word: &str) -> bool {
+    let unit = word.trim_start_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | ','));
+    let prefix = unit.trim_end_matches('B').trim_end_matches('i');
+    unit.len() < word.len() && matches!(prefix, "k" | "K" | "M" | "G" | "T" | "P")
+}
+
 /// How programming languages spell a missing value.
 pub(super) fn is_null(word: &str) -> bool {
     is_any(word, &["null", "none", "nil", "nan", "nullptr", "undefined", "#"])

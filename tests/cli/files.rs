@@ -76,6 +76,16 @@ fn names_are_shown_and_serve_as_moves() {
 }
 
 #[test]
+fn a_name_with_a_comma_takes_a_flag_of_its_own() {
+    let staff = "id,parent,name\n1,,\"Doe, Jane\"\n2,1,Bob\n3,1,Cy\n";
+    let review = |flags: &[&str]| feed(&[&["review", "-"], flags].concat(), staff);
+    let cut = review(&["--history", "Doe, Jane,Bob"]);
+    assert!(cut.code == 1 && cut.err.contains("\"Doe, Jane\", repeat --history"), "{cut:?}");
+    let repeated = review(&["--history", "Doe, Jane", "--history", "Bob"]);
+    assert_eq!((repeated.code, repeated), (0, review(&["--history", "1,2"])));
+}
+
+#[test]
 fn json_has_names_only_when_they_are_asked_for() {
     assert_eq!(json(&ask("open - --json", STAFF).out).get("names"), None);
     assert_eq!(json(&ask("open - --json --name-column name", STAFF).out)["names"]["1"], "Ada L");

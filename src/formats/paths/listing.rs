@@ -9,11 +9,13 @@ use super::parts;
 use crate::{
     Error,
     formats::{
+        claim::{Claim, Evidence},
         columns::{self, position},
         delimited::{Grid, Lines, is_padding, unquote},
         input::{Input, SAMPLE_LINES, TextLines},
         outline::is_comment,
         sheet::{self, Row, SAMPLE},
+        shell, word,
     },
 };
 
@@ -217,9 +219,39 @@ fn find_header(input: &Input, layout: Layout, rows: &[Row], column: usize) -> Op
     (!is_top && !is_under_paths).then_some(header)
 }
 
+/// Whether a line among paths is none of them.
+pub(super) fn is_aside(line: &str) -> bool {
+    is_comment(line) || shell::is_chatter(line)
+}
+
+/// Sizes beside distinct names, which would pass for edges wherever the sizes are equal.
+pub(super) fn claim_flat<'a>(lines: &[&str]) -> Option<Claim<'a>> {
+    let lines = lines.iter().filter(|line| !is_aside(line));
+    let rows: Vec<_> = lines.clone().map(|line| split_number(line)).collect::<Option<_>>()?;
+    let has_units = rows.iter().any(|[size, ..]| word::has_unit(size));
+    let mut names = AHashSet::new();
+    let is_entry = |&[size, gap, name]: &[_; 3]| {
+        let is_number = |cell: &str| cell.parse::<f64>().is_ok();
+        (word::has_unit(size) || word::integer(size.trim_end_matches('B')).is_some())
+            && !matches!(gap, " " | " - ")
+            && !word::has_unit(name)
+            && (has_units || !(is_number(name) || word::is_blank(name)))
+            && !name.contains('\t')
+            && names.insert(name)
+    };
+    let is_indented = !has_units && lines.clone().any(|line| line.starts_with(is_padding));
+    // Plain numbers may well be nodes.
+    let evidence = if has_units { Evidence::Shape } else { Evidence::Fit };
+    let what = "a listing of sizes with nothing nested";
+    let cure =
+        "that is no tree, so list with `du -a`; if the numbers are nodes, pass --format edges";
+    (rows.len() > 1 && !is_indented && rows.iter().all(is_entry))
+        .then(|| Claim::new(evidence, what, cure))
+}
+
 /// Whether each line begins with a number that is clearly no part of its path.
 fn has_numbers_set_off(lines: &[&str]) -> bool {
-    let lines = lines.iter().filter(|line| !is_comment(line));
+    let lines = lines.iter().filter(|line| !is_aside(line));
     let mut ids = AHashSet::new();
     let is_padded = lines.clone().any(|line| line.starts_with(' '));
     lines.clone().all(|line| {
@@ -332,8 +364,8 @@ impl<'a> Iterator for PathRows<'a> {
         };
         let is_rule =
             |line: &str| line.trim().len() > 2 && line.trim().bytes().all(|byte| byte == b'-');
-        let line = lines
-            .find(|line| !line.as_ref().is_ok_and(|line| is_comment(line) || is_rule(line)))?;
+        let line =
+            lines.find(|line| !line.as_ref().is_ok_and(|line| is_aside(line) || is_rule(line)))?;
         Some(line.and_then(|line| {
             let at = input.offset(line);
             let cells = match split_number(line) {
