@@ -78,10 +78,10 @@ fn tiny_row(bytes: &[u8], len: usize) -> Option<[u8; 4]> {
     let mut rest = u64::from_le_bytes(*window(bytes, &mut None));
     let [0x08, id, ..] = rest.to_le_bytes() else { return None };
     let (mut row, mut read) = ([id; 4], 2);
-    for column in 1..4 {
+    for (link, field) in row[1..].iter_mut().zip(2..) {
         let [_, _, key, number, ..] = rest.to_le_bytes();
-        let is_there = key == (column as u8 + 1) << 3;
-        row[column] = select_unpredictable(is_there, number, id);
+        let is_there = key == field << 3;
+        *link = select_unpredictable(is_there, number, id);
         rest = select_unpredictable(is_there, rest >> 16, rest);
         read += 2 * usize::from(is_there);
     }
