@@ -64,8 +64,14 @@ def refusal(client, question):
         Tree(np.array(CHILDREN[1:]), np.array(PARENTS[1:])),
         Tree(FRAME.id, FRAME.parent),
         Tree(FRAME.id.astype("category"), FRAME.parent.astype("Int64")),
+        Tree(CHILDREN, [0, *PARENTS[1:]]),
+        FRAME.fillna(0),
+        dict(PAIRS) | {0: 0},
+        Tree([0, 0, 2, 3], [1, 2, 3, 4]),
+        pd.Series([0, 1, 2, None, None, 3, None, 4]),
+        pd.Series(PAIRS)[::-1],
     ],
-    ids=range(14),
+    ids=range(20),
 )
 def test_every_form_is_the_same_tree(client, tree):
     reply = client.ask(Respond(tree, np.int64(0), candidates=np.array([1.0])))
@@ -107,6 +113,34 @@ def test_a_data_frame_with_weights_in_any_order_of_rows(client, options):
 def test_weights_go_by_row_where_the_index_happens_to_hold_the_keys(client):
     rows = FRAME.assign(cost=[1, 9, 1, 1, 1])[::-1].reset_index()
     assert client.ask(Open(Tree(rows.id, rows.parent, weights=rows.cost))).best.node == 1
+
+
+@pytest.mark.parametrize("key", [int, str])
+@pytest.mark.parametrize("mark", [0, -1])
+def test_a_parent_that_may_mean_no_parent_is_refused_until_it_is_settled(client, mark, key):
+    ids, parents = [key(1), key(2), key(3)], [key(mark), key(1), key(1)]
+    pairs = list(zip(ids, parents, strict=True))
+    with pytest.raises(Error, match=r"AMBIGUOUS_TREE.*None.*zip"):
+        Tree(ids, parents)
+    for table in [dict(pairs), pd.DataFrame(pairs)]:
+        assert refusal(client, Open(table)).reason == "AMBIGUOUS_TREE"
+    for root in [None, key(1)]:
+        assert client.ask(Open(Tree(ids, [root, *parents[1:]]))).best == Move(key(1), WIN, 2, 1)
+    for tree in [pairs, Tree([*ids, key(mark)], [*parents, None])]:
+        assert client.ask(Open(tree)).best == Move(key(1), WIN, 3, 1)
+
+
+def test_columns_of_edges_may_count_from_0(client):
+    for columns in [([1, 1, 1], [0, 2, 3]), ([0, 1, 1], [1, 2, 3]), ([0, 2, 3], [1, 1, 1])]:
+        assert client.ask(Open(Tree(*columns))).best == Move(1, WIN, 3, 1)
+
+
+def test_a_question_made_of_iterators_can_be_asked_again(client):
+    for kind, options in [(Evaluate, {"candidates": [4]}), (Review, {})]:
+        expected = client.ask(kind([1, 2, 3, 4, 5], [2, 1], **options))
+        once = {name: iter(value) for name, value in options.items()}
+        question = kind(iter([1, 2, 3, 4, 5]), iter([2, 1]), **once)
+        assert [client.ask(question), client.ask(question)] == [expected, expected]
 
 
 def test_ties_go_to_the_lowest_key(client):
@@ -156,8 +190,13 @@ def test_a_review_under_names(client):
         (Open([(1.0, 2.0**53)]), "AMBIGUOUS_TREE", "rounded"),
         (Open('["a"'), "INVALID_LEVEL_ORDER", "JSON"),
         (Open([]), "MISSING_TREE", ""),
+        (Open(pd.Series({"b": "a", "c": "b", "d": "c"})), "AMBIGUOUS_TREE", "to_dict()"),
+        (Open({"a": ["b", "c"]}), "UNREADABLE_TREE", "each node to its parent"),
+        (Open({"a": np.array([1, 2])}), "UNREADABLE_TREE", "each node to its parent"),
+        (Open({1: -1, 2: -1}), "AMBIGUOUS_TREE", "-1 has no row"),
+        (Open({"1": None, "2": 1, "3": 1}), "AMBIGUOUS_TREE", "strings and the other integers"),
     ],
-    ids=range(14),
+    ids=range(19),
 )
 def test_a_refusal_names_its_cause_in_the_callers_keys(client, question, reason, words):
     error = refusal(client, question)
@@ -174,6 +213,8 @@ def test_the_move_at_fault_comes_back_as_its_key(client):
     ("arguments", "options", "reason"),
     [
         (([1, 2], [None]), {}, "UNEQUAL_EDGE_ARRAYS"),
+        ((["1", "2", "3"], [None, 1, 1]), {}, "strings and the other integers"),
+        (([1, 2, 3], ["1", "1", "1"]), {}, "strings and the other integers"),
         ((NAMES,), {"weights": {"bo": 1.5}}, "INVALID_WEIGHT"),
         ((NAMES,), {"weights": [1, 2, 3, 4]}, "INVALID_WEIGHT"),
         ((CHILDREN, PARENTS), {"weights": [1]}, "INVALID_WEIGHT"),

@@ -17,7 +17,7 @@ from treegame import Client, Error, Failure, Open, Tree
 
 
 def path(nodes):
-    return Tree(range(1, nodes), range(nodes - 1))
+    return Tree(range(nodes - 1), range(1, nodes))
 
 
 def numbered(count):
@@ -106,6 +106,14 @@ def test_calls_spread_over_the_addresses_and_outlast_a_stop(serve, nobody, stop)
                 assert min(many_calls(one), many_calls(two)) >= 5
                 getattr(one.process, stop)()
     assert index == 99_999
+
+
+@pytest.mark.parametrize("form", [str, lambda target: [target]], ids=["text", "list"])
+def test_grpcs_own_list_of_addresses_is_several_servers(serve, form):
+    one, two = serve(), serve()
+    with Client(form(f"ipv4:{one.address},{two.address}")) as client:
+        assert [client.ask(it).best.node for it in numbered(4)] == [0, 1, 2, 3]
+    until(lambda: many_calls(one) == many_calls(two) == 2)
 
 
 def test_threads_share_a_client(serve):

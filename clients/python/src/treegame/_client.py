@@ -38,8 +38,9 @@ class Client:
         if addresses is None:
             addresses = os.environ.get("TREEGAME_SERVER") or DEFAULT_ADDRESS
         if isinstance(addresses, str):
-            addresses = addresses.replace(",", " ").split()
-        addresses = list(addresses)
+            addresses = addresses.split()
+        # Also gRPC's own "ipv4:A,B", which it would send as an authority that HTTP/2 forbids.
+        addresses = [it.strip() for entry in addresses for it in entry.split(",") if it.strip()]
         if not addresses:
             raise ValueError("give one address or more")
         self._servers = Servers(addresses, credentials, options, timeout, retry_for)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
-from typing import Generic, TypeAlias, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 from ._answers import Evaluation, Opening, Reply, Reviewed
 from ._keys import Key, Keys
@@ -18,6 +18,13 @@ class Question(Generic[A]):
     """A question whose answer is an `A`. `tree` is a `Tree`, or what one is made from."""
 
     tree: TreeLike
+
+    def __post_init__(self) -> None:
+        # An iterator would be empty when the question is asked again.
+        for name in ("tree", "history", "candidates"):
+            value: Any = getattr(self, name, None)
+            if hasattr(value, "__next__"):
+                setattr(self, name, list(value))
 
     def _fill(self, item: pb.BatchAnalyzeRequest, keys: Keys) -> Request:
         """Writes all but the tree, and returns the request that takes it."""

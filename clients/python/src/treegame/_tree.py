@@ -21,6 +21,7 @@ class Tree:
 
     Pairs may also be a dict of parents, or an array or data frame of two columns. An empty cell
     (None, NaN or "") is a gap in a level order, and no link in a pair, as for the root's parent.
+    In a dict, a data frame or two columns, the root may also be its own parent.
 
     `weights` are the nodes' points: a dict, or a column beside the first one. A node that has
     none is worth 1. Nobody may claim or cross the `blocked` nodes.
@@ -65,13 +66,17 @@ TreeLike: TypeAlias = Tree | str | Iterable[Any]
 def _fill_shape(message: pb.Tree, nodes: Any, parents: Any) -> tuple[Keys, list[Key]]:
     """Returns the keys, and the first column."""
     if parents is not None:
-        return _fill_edges(message, _listed(nodes), _listed(parents))
+        return _fill_edges(message, _listed(nodes), _listed(parents), is_table=True)
     if isinstance(nodes, str) and '"' not in nodes:
         message.level_order = nodes
         return INTEGERS, []
     entries = _listed(nodes) if not isinstance(nodes, str) else _loaded(nodes)
     if entries and _is_row(entries[0]):
-        return _fill_edges(message, *_unzipped(entries))
+        is_table = isinstance(nodes, dict) or hasattr(nodes, "itertuples")
+        return _fill_edges(message, *_unzipped(entries), is_table=is_table)
+    if (labels := _labels(nodes)) and labels != list(range(len(labels))):
+        fault = "a series with its own index: use to_dict() for parents, tolist() for a level order"
+        raise Error("AMBIGUOUS_TREE", fault, "tree")
     column = [None if key == "null" else key for key in _column(entries)]
     keys = keys_of(column)
     message.level_order = _level_order(keys.column(column))
@@ -82,12 +87,18 @@ def _level_order(ids: list[int | None]) -> str:
     return str(ids).replace("None", "null")
 
 
-def _fill_edges(message: pb.Tree, first: list[Any], second: list[Any]) -> tuple[Keys, list[Key]]:
+def _fill_edges(
+    message: pb.Tree, first: list[Any], second: list[Any], *, is_table: bool
+) -> tuple[Keys, list[Key]]:
     if len(first) != len(second):
         fault = f"the columns have {len(first)} and {len(second)} rows"
         raise Error("UNEQUAL_EDGE_ARRAYS", fault, "tree.edges")
     first, second = _column(first), _column(second)
+    if is_table:
+        second = _parents(first, second)
     keys = keys_of(first, second)
+    if keys is not INTEGERS:
+        _check_types(first, second)
     sources, targets, unpaired = _links(keys.column(first), keys.column(second))
     if not sources:
         message.nodes.extend(pb.Node(id=id) for id in sorted(unpaired))
@@ -99,6 +110,33 @@ def _fill_edges(message: pb.Tree, first: list[Any], second: list[Any]) -> tuple[
         message.edges.sources.extend(sources)
         message.edges.targets.extend(targets)
     return keys, first
+
+
+def _parents(nodes: list[Key], parents: list[Key]) -> list[Key]:
+    """The second column, with None for the root's parent, if the first has a row for each node."""
+    rows = set(nodes)
+    if len(rows) < len(nodes) or None in rows or None in parents:
+        return parents
+    for mark in (0, "0", -1, "-1"):
+        children = 0 if mark in rows else parents.count(mark)
+        # Several rows under 0 make it the root, as in the service's tables.
+        if children == 1 or (children and mark in (-1, "-1")):
+            fault = (
+                f'the parent {mark!r} has no row: if it means "no parent", put None in its place;'
+                " if it is a node, give it a row or pass pairs, as in Tree(zip(a, b))"
+            )
+            raise Error("AMBIGUOUS_TREE", fault, "tree.edges")
+    return [None if key == node else key for node, key in zip(nodes, parents, strict=True)]
+
+
+def _check_types(first: list[Key], second: list[Key]) -> None:
+    """Refuses columns that spell the same node as "1" and as 1."""
+    types = {frozenset(map(type, column)) - {NoneType} for column in (first, second)}
+    if types == {frozenset({str}), frozenset({int})} and (
+        both := set(map(str, first)).intersection(map(str, second)) - {"None"}
+    ):
+        fault = f"one column has strings and the other integers, and {min(both)} is in both"
+        raise Error("AMBIGUOUS_TREE", f"{fault}: give them the same type", "tree.edges")
 
 
 def _links(first: list[Any], second: list[Any]) -> tuple[list[int], list[int], set[int]]:
@@ -151,6 +189,11 @@ def _unzipped(pairs: list[Any]) -> tuple[list[Any], list[Any]]:
 def _column(cells: list[Any]) -> list[Key]:
     if PLAIN_TYPES.issuperset(map(type, cells)):
         return cells
+    try:
+        hash(tuple(cells))
+    except TypeError as error:
+        fault = f"a cell must be one node ({error}): a dict must map each node to its parent"
+        raise Error("UNREADABLE_TREE", fault, "tree") from None
     return [plain(cell, "tree") for cell in cells]
 
 
