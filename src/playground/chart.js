@@ -72,6 +72,6 @@ export function show({ game, mistakes }, viewed) {
     if (lead === 0n) return "level";
     return `${lead > 0n ? "Orange" : "Blue"} +${brief(lead > 0n ? lead : -lead, board.decimals)}`;
   };
-  write("margin", start === end ? tell(end) : `${tell(start)} → ${tell(end)}`);
-  chart.ariaLabel = `The margin with perfect play: ${tell(start)} at first, ${tell(end)} now`;
+  write("margin", mistakes.length === 0 ? tell(end) : `${tell(start)} → ${tell(end)}`);
+  chart.ariaLabel = `The margin with perfect play: ${tell(start)} at first, ${tell(end)} after the last move`;
 }

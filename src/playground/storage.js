@@ -1,28 +1,36 @@
 /** @file Keeps the timeline through a reload, in the tab's own storage of some five megabytes. */
 
-/** @import { Content, Setup } from "./setup.js" */
+/** @import { Setup } from "./setup.js" */
+import { fresh } from "./setup.js";
 
 const PREFIX = "treegame:";
 
 /** @typedef {{id: number, steps: Setup[]}} Saved */
 
+/** The fields that grow with the tree, which `partsOf` lists the values of. */
+const PARTS = ["content", "weights", "blocked", "moves", "start"];
+
+/** @param {Setup} setup */
+function partsOf({ draft, source, edits, moves, start }) {
+  const parts = [draft?.content, source.content, edits.weights, edits.blocked, moves, start];
+  return parts.filter((part) => part !== undefined);
+}
+
 /**
- * Each content is stored once and apart, so that one that is too large takes nothing else with it.
+ * Each part is stored once and apart, so that one that is too large takes no other step with it.
  * @param {Saved} timeline
- * @param {number} cursor The step whose content has the first claim to the room.
+ * @param {number} cursor The step whose parts have the first claim to the room.
  */
 export function put({ id, steps }, cursor) {
   clear();
   const byWorth = [...steps.slice(cursor, cursor + 1), ...steps.toReversed()];
-  const sources = byWorth.flatMap(({ source, draft }) => (draft ? [draft, source] : [source]));
-  const contents = [...new Set(sources.map(({ content }) => content))];
-  /** @type {(key: string, value: unknown) => unknown} */
-  const toIndex = (key, value) =>
-    key === "content" ? contents.indexOf(/** @type {Content} */ (value)) : value;
+  const parts = [...new Set(byWorth.flatMap(partsOf))];
+  /** @type {(key: string, value: (typeof parts)[number]) => unknown} */
+  const toIndex = (key, value) => (value && PARTS.includes(key) ? parts.indexOf(value) : value);
   write("steps", JSON.stringify({ id, steps }, toIndex));
-  for (const [index, content] of contents.entries()) {
-    if (!write(index, JSON.stringify(content)))
-      write(index, JSON.stringify({ file: content.file }));
+  for (const [index, part] of parts.entries()) {
+    if (!write(index, JSON.stringify(part)) && "file" in part)
+      write(index, JSON.stringify({ file: part.file }));
   }
 }
 
@@ -31,17 +39,28 @@ export function put({ id, steps }, cursor) {
  * @returns {Saved | undefined}
  */
 export function take() {
-  /** @type {Content[]} */
-  const contents = [];
-  /** @type {(key: string, value: number) => unknown} */
-  const toContent = (key, value) => {
-    if (key !== "content") return value;
-    contents[value] ??= JSON.parse(read(value) ?? "{}");
-    return contents[value];
+  /** @type {unknown[]} */
+  const parts = [];
+  /** @type {(key: string, value: unknown) => unknown} */
+  const toPart = (key, value) => {
+    if (!PARTS.includes(key) || typeof value !== "number") return value;
+    parts[value] ??= JSON.parse(read(value) ?? (key === "content" ? "{}" : "null"));
+    return parts[value];
   };
-  const saved = JSON.parse(read("steps") ?? "null", toContent);
+  /** @type {Saved | null} */
+  const saved = JSON.parse(read("steps") ?? "null", toPart);
   clear();
-  return saved ?? undefined;
+  return saved ? { id: saved.id, steps: saved.steps.map(wholeOrLost) } : undefined;
+}
+
+/**
+ * Without its edits or moves a step would pass for another position, so it loses its tree too.
+ * @param {Setup} step
+ */
+function wholeOrLost(step) {
+  if (!partsOf(step).some((part) => part === null)) return step;
+  const lost = fresh({ content: { file: step.source.content.file }, options: {} }, step);
+  return { ...lost, draft: step.draft };
 }
 
 export function clear() {

@@ -91,6 +91,8 @@ export class Timeline {
 
   /** @param {Setup} setup */
   #append(setup) {
+    // Or Undo would return to a step that plays on by itself.
+    this.#steps[this.#cursor] = { ...this.current, isReplaying: false };
     this.#cursor += 1;
     this.#steps.splice(this.#cursor, Infinity, setup);
   }

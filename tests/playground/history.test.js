@@ -241,6 +241,28 @@ visit("a tree that a reload cannot keep is said to be gone", async (user, page) 
   await user.sees({ last: "Blue claimed node 1." });
 });
 
+visit("a reload keeps 100,000 edited weights, and says which steps it lost", async (user, page) => {
+  const rows = Array.from({ length: 100_000 }, (_, id) => `${id},${id ? id - 1 : ""},2`);
+  await user.drop("path.csv", ["id,parent,cost", ...rows].join("\n"));
+  await page.getByLabel("Score nodes by").selectOption("cost");
+  await settle(page);
+  await user.choose("Set weight");
+  await page.fill("#weight", "5");
+  // There is room for the weights of three of these steps.
+  for (const id of ["0", "1", "2", "3"]) await user.name(id);
+  await user.choose("Claim");
+  for (const id of ["3", "4", "2", "5", "1"]) await user.name(id);
+  await user.go("reload");
+  await user.sees({ "score-1": "15", "score-2": "4", last: "Orange claimed node 1." });
+  await user.press("Undo");
+  await user.sees({ "score-1": "10", "score-2": "4" });
+  await page.$eval("#undo", (undo) => Array.from({ length: 7 }, () => undo.click()));
+  await settle(page);
+  await user.sees({ headline: "No tree to show", reason: /^path.csv was too large/ });
+  await user.press("Undo");
+  await user.sees({ notes: /^100,000 nodes/ });
+});
+
 visit("without storage, a reload goes by the address", async (user, page) => {
   await page.addInitScript(() => {
     const get = () => {

@@ -101,6 +101,18 @@ visit("a replay ends as promised, and can be undone or stopped", async (user, pa
   await user.sees({ "score-1": "2", "score-2": "1", replay: "Replay perfect play" });
 });
 
+visit("Undo returns to where an action ended a replay, and stays there", async (user, page) => {
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 3_600_000);
+  for (const button of ["#replay", "#clear", "#undo"]) {
+    await page.dispatchEvent(button, "click");
+    await page.locator("body[aria-busy=false]").waitFor();
+  }
+  await page.clock.runFor(10_000);
+  await page.locator("body[aria-busy=false]").waitFor();
+  await user.sees({ "score-1": "1", "score-2": "0", replay: "Replay perfect play" });
+});
+
 visit("blocking and weighing nodes changes the answer", async (user, page) => {
   await user.choose("Block");
   await user.click(1);

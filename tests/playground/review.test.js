@@ -44,6 +44,7 @@ visit("picking a move shows its position and what was best, and loses nothing", 
   const marked = () =>
     Promise.all([".held", ":has(.played)", ":has(.best)"].map((it) => user.nodes(it)));
   assert.deepEqual(await marked(), ["1 3 4", "8", "2"]);
+  assert.deepEqual(await user.texts(".caption"), ["Margin, start to end Orange +3 → Orange +5"]);
   await user.press("Back to the game");
   assert.equal(await user.nodes(".held"), "1 2 3 4 8");
 
