@@ -43,7 +43,8 @@ def retrying(method, request, attempts):
         try:
             return method(request)
         except grpc.RpcError as error:
-            assert reason(error) in ("OVERLOADED", "SLOW_SENDER")
+            if reason(error) not in ("OVERLOADED", "SLOW_SENDER"):
+                raise
             time.sleep(1)
     return method(request)
 

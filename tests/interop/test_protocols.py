@@ -14,9 +14,9 @@ import pytest
 from google.protobuf import descriptor_pb2
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
+from test_crowds import OWN_CONNECTION, SMALL, reason
 
 from replica import ELEVEN, SERVICE, Conversation, json_values, output, until
-from test_crowds import OWN_CONNECTION, SMALL, reason
 from treegame.v1 import treegame_pb2 as pb
 
 STATUS = health_pb2.HealthCheckResponse
@@ -105,7 +105,8 @@ def test_a_watch_of_an_unknown_name_stays_open_and_so_does_a_quiet_one(serve):
         health = health_pb2_grpc.HealthStub(channel)
         unknown = health.Watch(health_pb2.HealthCheckRequest(service="nothing"))
         known = health.Watch(health_pb2.HealthCheckRequest())
-        assert (next(unknown).status, next(known).status) == (STATUS.SERVICE_UNKNOWN, STATUS.SERVING)
+        assert next(unknown).status == STATUS.SERVICE_UNKNOWN
+        assert next(known).status == STATUS.SERVING
         with pytest.raises(grpc.RpcError) as caught:
             health.Check(health_pb2.HealthCheckRequest(service="nothing"))
         assert caught.value.code() == grpc.StatusCode.NOT_FOUND

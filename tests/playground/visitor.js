@@ -32,8 +32,11 @@ export function visit(name, body, options = {}) {
     });
     // Violations of the content security policy come this way. So does a call that the service refuses.
     context.on("console", (message) => {
-      const isRefusal = message.location().url.includes("/treegame.v1.TreeGameService/");
-      if (!isRefusal) faults.push(message.text());
+      const { url } = message.location();
+      const isRefusal = url.includes("/treegame.v1.TreeGameService/");
+      // Chromium may ask for this while a test is on some other page, which names no icon.
+      const isGuess = url.endsWith("/favicon.ico");
+      if (!isRefusal && !isGuess) faults.push(message.text());
     });
     const visitor = await new Visitor(context, faults).follow(server.url);
     await body(visitor, visitor.page);
