@@ -2,7 +2,7 @@
 
 use ahash::AHashSet;
 
-use super::{delimited::Lines, input::Input, sheet::Row};
+use super::{delimited::Lines, input::Input, sheet::Row, word};
 use crate::Error;
 
 /// How many of the rows link up.
@@ -51,7 +51,7 @@ fn is_pair_alike(row: &Row) -> bool {
         let [a_top, b_top] = cells.map(|cell| cell.split(mark).next());
         (a.contains(mark) || b.contains(mark)) && a_top == b_top
     };
-    cells.iter().all(|cell| cell.parse::<f64>().is_ok())
+    cells.iter().all(|cell| word::is_number(cell))
         || cells.iter().all(|cell| cell.contains('@'))
         || (!a.is_empty() && !b.is_empty() && ['/', '\\', '.', ':'].into_iter().any(has_one_top))
 }

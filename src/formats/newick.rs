@@ -10,6 +10,7 @@ use super::{
     draft::Draft,
     foreign,
     input::Input,
+    word,
 };
 use crate::{Error, error::quote};
 
@@ -148,7 +149,7 @@ impl<'a> Cursor<'a> {
         };
         while self.eat(':')? {
             let (at, length) = (self.at, self.word()?);
-            if !length.is_empty() && length.parse::<f64>().is_err() {
+            if !length.is_empty() && !word::is_number(length) {
                 let message = format!("expected a branch length but found {}", quote(length));
                 return Err(self.input.unreadable(at, message));
             }

@@ -55,9 +55,8 @@ fn is_indented_for_show(items: &[Item]) -> bool {
     let most = |is_such: fn(&str) -> bool| {
         2 * items.iter().filter(|item| is_such(item.name)).count() >= items.len()
     };
-    let is_numbers = |name: &str| {
-        name.split([' ', '\t', ',']).all(|it| it.is_empty() || it.parse::<f64>().is_ok())
-    };
+    let is_numbers =
+        |name: &str| name.split([' ', '\t', ',']).all(|it| it.is_empty() || word::is_number(it));
     let number_end = |item: &Item| {
         let number = item.name.split(is_padding).next().unwrap_or_default();
         number.starts_with(|c: char| c.is_ascii_digit()).then_some(item.depth / 2 + number.len())

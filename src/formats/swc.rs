@@ -1,7 +1,7 @@
 //! SWC, in which neurons are traced: id, type, x, y, z, radius and parent.
 
 use super::{
-    Format, claim::Claim, columns::Columns, delimited::Lines, input::Input, sheet::Row, table,
+    Format, claim::Claim, columns::Columns, delimited::Lines, input::Input, sheet::Row, table, word,
 };
 use crate::Error;
 
@@ -38,6 +38,5 @@ pub(super) fn claim<'a>(input: &'a Input<'a>) -> Result<Option<Claim<'a>>, Error
 /// Seven numbers or more, of which the id, the type and the parent are whole.
 fn is_sample(row: &Row) -> bool {
     [0, 1, PARENT].iter().all(|&column| row.number(column).is_some_and(|number| number >= -1))
-        && (2..PARENT)
-            .all(|column| row.cell(column).parse::<f64>().is_ok() || row.cell(column) == "NA")
+        && (2..PARENT).all(|column| word::is_number(row.cell(column)) || row.cell(column) == "NA")
 }

@@ -19,6 +19,11 @@ pub(crate) fn integer(word: &str) -> Option<i64> {
     })
 }
 
+/// Whether `word` spells any number, whole or not.
+pub(super) fn is_number(word: &str) -> bool {
+    word.parse::<f64>().is_ok()
+}
+
 /// Only where a float is exact.
 fn whole_float(word: &str) -> Option<i64> {
     let value: f64 = word.parse().ok()?;

@@ -157,8 +157,7 @@ impl<'a> Listing<'a> {
             best.rival = evident.into_iter().find(|it| !own.contains(it) && !it.contains(own));
         }
         // The other cells are dropped, so they must be no part of the paths.
-        let is_figure =
-            |cell: &str| cell.parse::<f64>().is_ok() || !cell.contains(char::is_alphabetic);
+        let is_figure = |cell: &str| word::is_number(cell) || !cell.contains(char::is_alphabetic);
         let has_figures =
             |row: &Row| (0..row.cells.len()).all(|it| it == column || is_figure(row.cell(it)));
         let stands_apart = match layout {
@@ -190,13 +189,12 @@ fn find_header(input: &Input, layout: Layout, rows: &[Row], column: usize) -> Op
         (is_word && columns::find(&cell, "", HEADERS).is_some())
             || by_name.any(|name| columns::find(&row.cells, name, &[]).is_some())
     };
-    let is_number = |cell: &str| cell.parse::<f64>().is_ok();
     let heads_numbers = |row: &Row| {
         let last = &rows[rows.len() - 1];
         (0..row.cells.len()).any(|it| {
             row.cell(it).starts_with(char::is_alphabetic)
                 && it != column
-                && is_number(last.cell(it))
+                && word::is_number(last.cell(it))
         })
     };
     let most = if matches!(layout, Layout::Cells(_)) { 10 } else { 1 };
@@ -231,11 +229,10 @@ pub(super) fn claim_flat<'a>(lines: &[&str]) -> Option<Claim<'a>> {
     let has_units = rows.iter().any(|[size, ..]| word::has_unit(size));
     let mut names = AHashSet::new();
     let is_entry = |&[size, gap, name]: &[_; 3]| {
-        let is_number = |cell: &str| cell.parse::<f64>().is_ok();
         (word::has_unit(size) || word::integer(size.trim_end_matches('B')).is_some())
             && !matches!(gap, " " | " - ")
             && !word::has_unit(name)
-            && (has_units || !(is_number(name) || word::is_blank(name)))
+            && (has_units || !(word::is_number(name) || word::is_blank(name)))
             && !name.contains('\t')
             && names.insert(name)
     };
@@ -320,7 +317,7 @@ impl Nesting {
             nesting.deep += usize::from(ends.len() > 2);
             nesting.spaced += usize::from(path.contains([' ', '\t', ',', ';']));
             nesting.numbers += usize::from(
-                path.parse::<f64>().is_ok()
+                word::is_number(path)
                     || path.bytes().all(|it| matches!(it, b'0'..=b'9' | b'.' | b':' | b'|' | b';')),
             );
             nesting.arrows += usize::from(path.contains("->") || path.contains("=>"));
