@@ -4,7 +4,6 @@ mod json;
 
 use std::io::{self, BufWriter, Write};
 
-use ahash::AHashSet;
 use anyhow::{Context, Result};
 use clap::Args;
 use serde::Serialize;
@@ -18,7 +17,10 @@ use super::{
     solver::{Solver, WorkLimit},
     source::Source,
 };
-use crate::v1::{Branch, Edges, EvaluateRequest, OpenRequest, RespondRequest, Standing, Tree};
+use crate::{
+    tree::HashSet,
+    v1::{Branch, Edges, EvaluateRequest, OpenRequest, RespondRequest, Standing, Tree},
+};
 
 /// The most nodes that are drawn in the terminal.
 const MAX_DRAWN: usize = 40;
@@ -312,7 +314,7 @@ impl Links {
         let upward = tree.nodes.iter().filter_map(|node| Some([node.id?, node.parent?]));
         let edges = tree.edges.iter().flat_map(|it| it.sources.iter().zip(&it.targets));
         let links = upward.chain(edges.map(|(&source, &target)| [source, target]));
-        let blocked: AHashSet<_> = tree.blocked.iter().collect();
+        let blocked: HashSet<_> = tree.blocked.iter().collect();
         Self(links.filter(|ends| !ends.iter().any(|end| blocked.contains(end))).collect())
     }
 

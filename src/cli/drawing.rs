@@ -2,10 +2,11 @@
 
 use std::io::{self, Write};
 
-use ahash::{AHashMap, AHashSet};
-
 use super::names::Names;
-use crate::v1::{Node, Standing, Tree};
+use crate::{
+    tree::{HashMap, HashSet},
+    v1::{Node, Standing, Tree},
+};
 
 /// One for each player, light enough for black text.
 const COLORS: [&str; 8] =
@@ -13,10 +14,10 @@ const COLORS: [&str; 8] =
 
 pub(super) struct Drawing {
     tree: Tree,
-    blocked: AHashSet<i64>,
+    blocked: HashSet<i64>,
     /// The places in `tree.nodes` of each id's children, left before right, else by id.
     /// The root is under `None`.
-    children: AHashMap<Option<i64>, Vec<usize>>,
+    children: HashMap<Option<i64>, Vec<usize>>,
 }
 
 /// What the nodes and the players are called, and where the players stand.
@@ -35,9 +36,9 @@ struct Owner {
 
 impl Drawing {
     pub(super) fn new(mut tree: Tree) -> Self {
-        let rights: AHashSet<_> = tree.nodes.iter().filter_map(|node| node.right).collect();
+        let rights: HashSet<_> = tree.nodes.iter().filter_map(|node| node.right).collect();
         tree.nodes.sort_by_key(|node| (rights.contains(&node.id()), node.id));
-        let mut children = AHashMap::<_, Vec<_>>::new();
+        let mut children = HashMap::<_, Vec<_>>::default();
         for (place, node) in tree.nodes.iter().enumerate() {
             children.entry(node.parent).or_default().push(place);
         }
@@ -131,8 +132,8 @@ impl Drawing {
     }
 }
 
-fn owners(standings: &[Standing]) -> AHashMap<i64, Owner> {
-    let mut owners = AHashMap::new();
+fn owners(standings: &[Standing]) -> HashMap<i64, Owner> {
+    let mut owners = HashMap::default();
     for (player, standing) in standings.iter().enumerate() {
         for (nodes, has_claimed) in [(&standing.final_nodes, false), (&standing.nodes, true)] {
             owners.extend(nodes.iter().map(|&id| (id, Owner { player, has_claimed })));

@@ -1,15 +1,16 @@
 //! Recognizes adjacency lists, in which a line has a node and all of its neighbors. They are named
 //! but not read, since names with spaces and rows with more columns look the same.
 
-use ahash::{AHashMap, AHashSet};
-
 use super::{
     claim::{Claim, Evidence},
     input::{Input, SAMPLE_LINES},
     pieces::Pieces,
     word,
 };
-use crate::Error;
+use crate::{
+    Error,
+    tree::{HashMap, HashSet},
+};
 
 /// Prints each edge once, whichever of its ends lists it.
 const PROGRAM: &str = r#"BEGIN{print "source\ttarget"} !/^[#%]/{gsub(/^ +|[ \r]+$/,""); for (i=2; i<=NF; i++) if ($i!="" && !(($i,$1) in seen)) {seen[$1,$i]; print $1 "\t" $i}}"#;
@@ -63,7 +64,8 @@ fn split<'a>(line: &'a str, separators: &[&str]) -> Vec<&'a str> {
 
 /// Whether some node lists several others, none has two rows, and the edges close no cycle.
 fn is_tree(input: &Input, rows: &[Vec<&str>], is_whole: bool) -> Result<bool, Error> {
-    let (mut nodes, mut heads, mut edges) = (AHashMap::new(), AHashSet::new(), AHashSet::new());
+    let (mut nodes, mut heads, mut edges) =
+        (HashMap::default(), HashSet::default(), HashSet::default());
     let mut pieces = Pieces::default();
     let rows = Vec::from_iter(rows.iter().filter(|row| !row.is_empty()));
     if !rows.iter().all(|row| !row[0].is_empty() && heads.insert(row[0])) {

@@ -1,11 +1,10 @@
 //! What stands beside a tree: a LeetCode case's `n` and `x`, or the other fields of a message.
 
-use ahash::AHashSet;
-
 use super::{Format, Labels, Parsed, document, input::Input, literal::Value, word};
 use crate::{
     Error,
     error::{Reason, quote},
+    tree::HashSet,
 };
 
 /// Reads `n` and `x`: by their keys, or as the two lines under the tree in LeetCode's test box.
@@ -96,7 +95,7 @@ pub(super) fn read_wrapper(
         return Ok(());
     }
     input.meter.pass(parsed.nodes.len(), 24)?;
-    let ids: AHashSet<_> = parsed.nodes.iter().map(|node| node.id).collect();
+    let ids: HashSet<_> = parsed.nodes.iter().map(|node| node.id).collect();
     let has_ids = parsed.labels.is_empty();
     let id = |value: Value| {
         let id = word::integer(&value.text()).filter(|id| has_ids && ids.contains(id));

@@ -4,12 +4,12 @@
 //! A ready-made map waits those out one by one, and this one asks for a block of each at once.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 
-use ahash::RandomState;
 use prefetch_index::prefetch_index;
 
 use super::{draft::Entry, input::Input, word};
-use crate::Error;
+use crate::{Error, tree::Keyed};
 
 const BLOCK: usize = 32;
 
@@ -23,7 +23,7 @@ const EMPTY: Slot = Slot { hash: 0, node: u32::MAX };
 
 pub(super) struct Index {
     /// Keyed at random, since callers choose the names.
-    hasher: RandomState,
+    hasher: Keyed,
     /// Probed in order, and at most half full.
     slots: Vec<Slot>,
     len: usize,
@@ -31,7 +31,7 @@ pub(super) struct Index {
 
 impl Index {
     pub(super) fn new() -> Self {
-        Self { hasher: RandomState::new(), slots: Vec::new(), len: 0 }
+        Self { hasher: Keyed::default(), slots: Vec::new(), len: 0 }
     }
 
     pub(super) fn find(&self, nodes: &[Entry], name: &str) -> Option<usize> {

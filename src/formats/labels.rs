@@ -1,8 +1,8 @@
 //! Nodes' names by id, in one string: millions of small ones would cost more than the tree does.
 
+use crate::tree::Keyed;
+use std::hash::BuildHasher;
 use std::sync::OnceLock;
-
-use ahash::RandomState;
 
 #[derive(Debug, Default)]
 pub(crate) struct Labels {
@@ -15,7 +15,7 @@ pub(crate) struct Labels {
 
 #[derive(Debug)]
 struct ByHash {
-    hasher: RandomState,
+    hasher: Keyed,
     /// Sorted. Each has 32 bits of a label's hash above its place in `entries`.
     keys: Vec<u64>,
 }
@@ -71,7 +71,7 @@ impl Labels {
     /// The nodes that have `label`, by ascending id.
     pub(crate) fn ids_of(&self, label: &str) -> impl Iterator<Item = i64> {
         let ByHash { hasher, keys } = self.by_hash.get_or_init(|| {
-            let hasher = RandomState::new();
+            let hasher = Keyed::default();
             let key = |(place, (_, label)): (u64, (_, &str))| hasher.hash_one(label) << 32 | place;
             let mut keys = Vec::from_iter((0..).zip(self.iter()).map(key));
             keys.sort_unstable();

@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use ahash::AHashSet;
-
 use super::{
     Format, Parsed,
     claim::{Claim, Evidence},
@@ -15,7 +13,7 @@ use super::{
     trie::Trie,
     word,
 };
-use crate::{Error, error::quote};
+use crate::{Error, error::quote, tree::HashSet};
 
 /// Headers that count levels, as `Level 1` does, without their number.
 const STEMS: &[&str] =
@@ -86,7 +84,7 @@ fn guess(input: &Input, rows: &[Row]) -> Option<String> {
         Vec::from_iter((0..width.min(SAMPLE)).skip_while(|it| !is_level(it)).take_while(is_level));
     let [top, second, _, ..] = columns[..] else { return None };
     let tops = Vec::from_iter(rows.iter().map(|row| row.cell(top)));
-    let distinct = AHashSet::from_iter(tops.iter().copied());
+    let distinct = HashSet::from_iter(tops.iter().copied());
     let recurs = |row: &&Row| !row.cell(second).is_empty() && distinct.contains(row.cell(second));
     if distinct.len() == tops.len() || 2 * rows.iter().filter(recurs).count() >= rows.len() {
         return None;

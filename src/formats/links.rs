@@ -1,9 +1,7 @@
 //! The one sign that lines are rows of a table or an edge list: their first two cells link up.
 
-use ahash::AHashSet;
-
 use super::{delimited::Lines, input::Input, sheet::Row, word};
-use crate::Error;
+use crate::{Error, tree::HashSet};
 
 /// How many of the rows link up.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,7 +16,7 @@ impl Links {
     /// kind: numbers, addresses, or paths from one top.
     pub(super) fn of<'a>(input: &'a Input<'a>) -> Result<Self, Error> {
         let Some(lines) = Lines::bare(input)?.map(Lines::unlimited) else { return Ok(Self::None) };
-        let mut columns = [AHashSet::new(), AHashSet::new()];
+        let mut columns = [HashSet::default(), HashSet::default()];
         for row in lines.clone() {
             let Some(row) = input.attempt(row)? else { return Ok(Self::None) };
             let is_pair = row.filled() > 1;

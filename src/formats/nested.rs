@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use ahash::AHashSet;
-
 use super::{
     Format, Parsed,
     claim::{Claim, Evidence},
@@ -13,7 +11,7 @@ use super::{
     literal::Value,
     word,
 };
-use crate::{Error, error::quote};
+use crate::{Error, error::quote, tree::HashSet};
 
 /// The keys that may name a node, the likeliest first.
 const NAMES: [&str; 9] = ["id", "name", "label", "title", "val", "value", "key", "data", "text"];
@@ -261,7 +259,7 @@ impl<'a> Reader<'a> {
             return Ok(());
         }
         input.meter.pass(tops, 3 * size_of::<&Cow<str>>())?;
-        let names = AHashSet::from_iter(nodes[..tops].iter().map(|top| &top.name));
+        let names = HashSet::from_iter(nodes[..tops].iter().map(|top| &top.name));
         if nodes[tops..].iter().any(|child| !child.name.is_empty() && names.contains(&child.name)) {
             let claim =
                 Claim::foreign(Evidence::Mark, "an adjacency list", foreign::ADJACENCY_JSON);

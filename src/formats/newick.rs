@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use ahash::AHashSet;
-
 use super::{
     Format, Parsed,
     claim::{Claim, Evidence},
@@ -12,10 +10,10 @@ use super::{
     input::Input,
     word,
 };
-use crate::{Error, error::quote};
+use crate::{Error, error::quote, tree::HashSet};
 
 pub(super) fn read<'a>(input: &'a Input<'a>) -> Result<Parsed, Error> {
-    let mut cursor = Cursor { input, at: input.start, hybrids: AHashSet::new() };
+    let mut cursor = Cursor { input, at: input.start, hybrids: HashSet::default() };
     let wanted = input.options.tree_number;
     let mut draft = Draft::new(input);
     for number in 1.. {
@@ -45,7 +43,7 @@ pub(super) fn read<'a>(input: &'a Input<'a>) -> Result<Parsed, Error> {
 
 /// Whether the text opens a bracket after any `[comments]`.
 pub(super) fn begins<'a>(input: &'a Input<'a>) -> Result<bool, Error> {
-    let mut cursor = Cursor { input, at: input.start, hybrids: AHashSet::new() };
+    let mut cursor = Cursor { input, at: input.start, hybrids: HashSet::default() };
     Ok(input.attempt(cursor.eat('('))? == Some(true))
 }
 
@@ -53,12 +51,12 @@ struct Cursor<'a> {
     input: &'a Input<'a>,
     at: usize,
     /// The tags such as `#H1` in this tree so far.
-    hybrids: AHashSet<&'a str>,
+    hybrids: HashSet<&'a str>,
 }
 
 impl<'a> Cursor<'a> {
     fn tree(&mut self, draft: &mut Draft<'a>) -> Result<(), Error> {
-        self.hybrids = AHashSet::new();
+        self.hybrids = HashSet::default();
         let mut parent = None;
         loop {
             let mut node = draft.add("".into(), self.at, parent)?;

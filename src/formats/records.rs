@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use ahash::AHashSet;
-
 use super::{
     Format, Parsed,
     columns::Columns,
@@ -17,6 +15,7 @@ use super::{
 use crate::{
     Error,
     error::{Reason, quote},
+    tree::HashSet,
 };
 
 const KEY: &str = "key";
@@ -56,7 +55,7 @@ pub(super) fn read_parallel<'a>(
 
 /// The keys of all the objects in `list`, which make their header.
 pub(super) fn header<'a>(input: &Input, list: Value<'a>) -> Result<Vec<Cow<'a, str>>, Error> {
-    let (mut header, mut seen) = (Vec::new(), AHashSet::new());
+    let (mut header, mut seen) = (Vec::new(), HashSet::default());
     for (key, _) in list.items().flat_map(Value::fields) {
         input.spend(1)?;
         if header.len() < MAX_CELLS && !seen.contains(&key) {

@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use ahash::AHashSet;
-
 use super::{
     Format, Parsed, adjacency,
     claim::Claim,
@@ -14,7 +12,7 @@ use super::{
     input::Input,
     outline, table, word,
 };
-use crate::{Error, error::quote};
+use crate::{Error, error::quote, tree::HashSet};
 
 /// How many rows are searched for a header or a separator.
 pub(super) const SAMPLE: usize = 50;
@@ -259,7 +257,7 @@ pub(super) fn settle_ids<'a>(
         return Ok(columns);
     };
     let spelling = |cell: &str| word::integer(cell).map_or(cell.into(), |it| it.to_string());
-    let mut parents = AHashSet::<String>::new();
+    let mut parents = HashSet::<String>::default();
     let mut has_root = false;
     for row in rows.clone().take(20 * SAMPLE) {
         let row = row?;

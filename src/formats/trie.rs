@@ -2,10 +2,8 @@
 
 use std::borrow::Cow;
 
-use ahash::AHashMap;
-
 use super::{Format, Parsed, columns::Columns, draft::Draft, input::Input, sheet::Row};
-use crate::Error;
+use crate::{Error, tree::HashMap};
 
 /// A label is a whole path, so the labels of one very deep path would be quadratic in its length.
 const LABEL_BYTES: usize = 16 << 20;
@@ -15,7 +13,7 @@ pub(super) struct Trie<'a> {
     input: &'a Input<'a>,
     pub(super) draft: Draft<'a>,
     /// By parent and last part.
-    children: AHashMap<(Option<u32>, Cow<'a, str>), u32>,
+    children: HashMap<(Option<u32>, Cow<'a, str>), u32>,
     /// Whether each node has a row.
     pub(super) is_listed: Vec<bool>,
     label_bytes: usize,
@@ -27,7 +25,7 @@ impl<'a> Trie<'a> {
         Self {
             input,
             draft: Draft::new(input),
-            children: AHashMap::new(),
+            children: HashMap::default(),
             is_listed: Vec::new(),
             label_bytes: 0,
             first_repeat: None,

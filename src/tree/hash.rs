@@ -11,6 +11,7 @@ use foldhash::{
 };
 
 pub(crate) type HashMap<K, V> = std::collections::HashMap<K, V, Keyed>;
+pub(crate) type HashSet<T> = std::collections::HashSet<T, Keyed>;
 
 /// foldhash would make its own key of addresses and the time. This one is the system's randomness.
 static KEY: LazyLock<(u64, SharedSeed)> = LazyLock::new(|| {

@@ -17,7 +17,12 @@ mod tour;
 use std::sync::OnceLock;
 
 pub use self::links::Node;
-pub(crate) use self::{hash::HashMap, level_order::count_entries, links::Links, terrain::Weight};
+pub(crate) use self::{
+    hash::{HashMap, HashSet, Keyed},
+    level_order::count_entries,
+    links::Links,
+    terrain::Weight,
+};
 use self::{ids::Ids, terrain::Terrain, tour::Tour};
 use crate::{
     error::{Error, Reason},

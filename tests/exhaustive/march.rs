@@ -2,7 +2,9 @@
 //! hero and every first claim, but from then on the opponents just march toward the hero.
 //! A test holds it to exhaustive search.
 
-use ahash::AHashMap;
+use std::collections::HashMap;
+
+use foldhash::fast::RandomState;
 
 use crate::rules::Game;
 
@@ -30,7 +32,7 @@ pub fn guarantee(game: &Game, hero: usize) -> i64 {
             _ => children[node].iter().filter_map(|&child| Some(deadlines[child]? + 1)).min(),
         };
     }
-    let mut march = March { game, hero, children, deadlines, known: AHashMap::new() };
+    let mut march = March { game, hero, children, deadlines, known: HashMap::default() };
     let mut frontier = Vec::new();
     march.take(order[0], &mut frontier) + march.gain(frontier, 1)
 }
@@ -40,7 +42,7 @@ struct March<'a> {
     hero: usize,
     children: Vec<Vec<usize>>,
     deadlines: Vec<Option<i64>>,
-    known: AHashMap<(Vec<usize>, i64), i64>,
+    known: HashMap<(Vec<usize>, i64), i64, RandomState>,
 }
 
 impl March<'_> {

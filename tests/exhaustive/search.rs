@@ -1,6 +1,8 @@
 //! Exhaustive search: every legal move of every position, on boards of up to 16 nodes.
 
-use ahash::AHashMap;
+use std::collections::HashMap;
+
+use foldhash::fast::RandomState;
 
 use crate::rules::{Game, merit};
 
@@ -12,8 +14,8 @@ pub struct Search {
     weights: Vec<i64>,
     neighbors: Vec<u16>,
     unblocked: u16,
-    finals: AHashMap<(u16, u16, usize), [i64; 2]>,
-    guarantees: AHashMap<(Holdings, u8, u8), i64>,
+    finals: HashMap<(u16, u16, usize), [i64; 2], RandomState>,
+    guarantees: HashMap<(Holdings, u8, u8), i64, RandomState>,
 }
 
 fn set(nodes: &[usize]) -> u16 {
@@ -39,8 +41,8 @@ impl Search {
             weights: game.board.weights.clone(),
             neighbors: game.board.neighbors.iter().map(|nodes| set(nodes)).collect(),
             unblocked: set(&game.board.free_nodes()),
-            finals: AHashMap::new(),
-            guarantees: AHashMap::new(),
+            finals: HashMap::default(),
+            guarantees: HashMap::default(),
         }
     }
 

@@ -1,8 +1,9 @@
 //! Cases that are like a given one, but smaller or plainer.
 
-use ahash::AHashSet;
-
-use crate::cli::generate::{Case, Question, Random, shapes};
+use crate::{
+    cli::generate::{Case, Question, Random, shapes},
+    tree::HashSet,
+};
 
 /// How many cases to try of each smaller size, and of the next smaller one.
 const TRIES: usize = 40;
@@ -26,7 +27,7 @@ pub(super) fn smaller(case: &Case, question: Question) -> Vec<Case> {
             cases.push(found);
         }
     }
-    let mut seen = AHashSet::new();
+    let mut seen = HashSet::default();
     cases.retain(|case| seen.insert(case.to_string()));
     cases.sort_by_key(Case::n);
     cases

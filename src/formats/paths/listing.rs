@@ -3,8 +3,6 @@
 
 use std::borrow::Cow;
 
-use ahash::{AHashMap, AHashSet};
-
 use super::parts;
 use crate::{
     Error,
@@ -17,6 +15,7 @@ use crate::{
         sheet::{self, Row, SAMPLE},
         shell, word,
     },
+    tree::{HashMap, HashSet},
 };
 
 const SEPARATORS: [&str; 7] = [" > ", " › ", " » ", "\\", "/", "::", ">"];
@@ -227,7 +226,7 @@ pub(super) fn claim_flat<'a>(lines: &[&str]) -> Option<Claim<'a>> {
     let lines = lines.iter().filter(|line| !is_aside(line));
     let rows: Vec<_> = lines.clone().map(|line| split_number(line)).collect::<Option<_>>()?;
     let has_units = rows.iter().any(|[size, ..]| word::has_unit(size));
-    let mut names = AHashSet::new();
+    let mut names = HashSet::default();
     let is_entry = |&[size, gap, name]: &[_; 3]| {
         (word::has_unit(size) || word::integer(size.trim_end_matches('B')).is_some())
             && !matches!(gap, " " | " - ")
@@ -249,7 +248,7 @@ pub(super) fn claim_flat<'a>(lines: &[&str]) -> Option<Claim<'a>> {
 /// Whether each line begins with a number that is clearly no part of its path.
 fn has_numbers_set_off(lines: &[&str]) -> bool {
     let lines = lines.iter().filter(|line| !is_aside(line));
-    let mut ids = AHashSet::new();
+    let mut ids = HashSet::default();
     let is_padded = lines.clone().any(|line| line.starts_with(' '));
     lines.clone().all(|line| {
         split_number(line).is_some_and(|[number, gap, rest]| match gap {
@@ -299,8 +298,8 @@ impl Nesting {
             return nesting;
         }
         let whole = |path: &&'_ str| parts(path, separator).last().map_or(0, |last| last.end);
-        let known = AHashSet::from_iter(paths.iter().map(|path| &path[..whole(path)]));
-        let mut tops = AHashMap::<_, usize>::new();
+        let known = HashSet::from_iter(paths.iter().map(|path| &path[..whole(path)]));
+        let mut tops = HashMap::<_, usize>::default();
         for path in paths {
             let ends = Vec::from_iter(parts(path, separator).map(|part| part.end));
             let is_absolute = matches!(separator, "/" | "\\") && path.starts_with(separator);
