@@ -2,9 +2,7 @@
 
 pub(crate) mod integer;
 pub(crate) mod request;
-mod schema;
-#[cfg(test)]
-mod tests;
+pub(super) mod schema;
 
 use prost::Message;
 use serde::Serialize;

@@ -1,23 +1,23 @@
 //! From a request's bytes to its answer, synchronously, for every way in.
 
 mod answer;
-#[cfg(test)]
-mod charges;
 mod history;
 pub(crate) mod json;
 mod parse;
 mod question;
 mod session;
 mod status;
+#[cfg(any(test, fuzzing))]
+mod tests;
 mod wire;
 
 use prost::Message;
 
-#[cfg(any(test, fuzzing))]
-pub(crate) use self::parse::soundness;
 use self::question::Kind;
 #[cfg(fuzzing)]
-pub(crate) use self::wire::agreement;
+pub(crate) use self::tests::agreement;
+#[cfg(any(test, fuzzing))]
+pub(crate) use self::tests::soundness;
 pub(crate) use self::{
     json::{answer_json, many_from_json, many_to_json},
     session::Session,

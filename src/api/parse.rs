@@ -1,8 +1,5 @@
 //! `ParseTree`: the readers, in the schema's terms.
 
-#[cfg(any(test, fuzzing))]
-pub(crate) mod soundness;
-
 use std::mem;
 
 use prost::Message;

@@ -2,10 +2,8 @@
 //!
 //! prost would make a 64-byte struct of every node, even of an empty one of two bytes, and could not
 //! be stopped on the way. This counts first, asks for the memory, and fills columns. It accepts and
-//! refuses the same bytes as prost, which `agreement` checks.
+//! refuses the same bytes as prost, which `tests/agreement.rs` checks.
 
-#[cfg(any(test, fuzzing))]
-pub(crate) mod agreement;
 mod nodes;
 mod reader;
 pub(crate) mod short;

@@ -8,16 +8,16 @@ use prost_types::{
     field_descriptor_proto::{Label, Type},
 };
 
-pub(super) struct Field {
-    pub(super) name: String,
-    pub(super) json_name: String,
-    pub(super) number: u32,
-    pub(super) oneof: Option<i32>,
-    pub(super) kind: Kind,
+pub(crate) struct Field {
+    pub(crate) name: String,
+    pub(crate) json_name: String,
+    pub(crate) number: u32,
+    pub(crate) oneof: Option<i32>,
+    pub(crate) kind: Kind,
 }
 
 /// The types that requests use. None holds itself, so the schema bounds the depth of a request.
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Int64,
     Uint32,
     Bool,
@@ -30,10 +30,10 @@ pub(super) enum Kind {
 }
 
 /// The most fields that a message may have.
-pub(super) const MAX_FIELDS: usize = 24;
+pub(crate) const MAX_FIELDS: usize = 24;
 
 /// The request of this name, such as `OpenRequest`.
-pub(super) fn request(name: &str) -> &'static Kind {
+pub(crate) fn request(name: &str) -> &'static Kind {
     static REQUESTS: LazyLock<BTreeMap<String, Kind>> = LazyLock::new(|| {
         let descriptors = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
         let schema = FileDescriptorSet::decode(&descriptors[..]).expect("build.rs wrote it");

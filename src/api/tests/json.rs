@@ -3,13 +3,18 @@
 use std::{cell::Cell, fmt::Debug};
 
 use fastrand::Rng;
+use prost::Message;
 use serde::de::DeserializeOwned;
 
-use super::{
-    schema::{self, Kind},
-    *,
+use crate::{
+    api::json::{
+        request::{Fault, Unknown, to_protobuf},
+        schema::{self, Kind},
+    },
+    error::{Error, Reason},
+    meter::{Meter, Unmetered},
+    v1,
 };
-use crate::meter::Unmetered;
 
 /// A value of this kind in plain JSON, and in another spelling that ProtoJSON allows.
 fn spellings(kind: &Kind, random: &mut Rng) -> (String, String) {

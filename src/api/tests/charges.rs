@@ -4,8 +4,12 @@ use std::cell::Cell;
 
 use prost::Message;
 
-use super::{Limits, Method, Session, answer, answer_json, many_from_json, many_to_json};
-use crate::{error::Error, meter::Meter, v1};
+use crate::{
+    api::{Limits, Method, Session, answer, answer_json, many_from_json, many_to_json},
+    error::Error,
+    meter::Meter,
+    v1,
+};
 
 const NODES: i64 = 6_000;
 /// What does not grow with the input, and is part of what any call is charged.

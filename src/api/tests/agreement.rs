@@ -4,9 +4,12 @@ use std::collections::BTreeMap;
 
 use prost::Message;
 
-use super::{Decoder, Description, Envelope, Kind, Question};
 use crate::{
-    api::Limits,
+    api::{
+        Limits,
+        question::{Description, Kind, Question},
+        wire::{Decoder, Envelope},
+    },
     meter::Unmetered,
     v1::{self, batch_analyze_request::Question as Asked},
 };
