@@ -11,7 +11,7 @@ from replica import ENVIRONMENT, FREE_PORT, ROOT, Replica, json_values, output
 
 README = ROOT / "README.md"
 START = "cargo run --release"
-LEFT_TO_CI = re.compile(r"cargo (test|install|bench)\b|tests/interop/run")
+LEFT_TO_CI = re.compile(r"cargo (test|install|bench)\b|tests/run")
 SERVES = re.compile(r"(\w+=\S+ )*treegame( serve\b|$)")
 ADDRESS = re.compile(r"(?<=://)[^/\s'\"]+|(?:localhost|[\d.]{7,}|\]):\d+")
 

@@ -9,7 +9,9 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
-export const PROGRAM = fileURLToPath(new URL("../../target/debug/treegame", import.meta.url));
+export const PROGRAM =
+  process.env.TREEGAME_BINARY ??
+  fileURLToPath(new URL("../../target/debug/treegame", import.meta.url));
 
 /** Runs `treegame serve` on a free port. */
 export async function serve(flags = [], env = {}) {
