@@ -72,6 +72,7 @@ impl<'a> TryFrom<&'a ParseOptions> for Options<'a> {
             level_columns: &options.level_columns,
             path_separator: &options.path_separator,
             decimal_mark: &options.decimal_mark,
+            encoding: &options.encoding,
             ..Self::default()
         })
     }
@@ -95,6 +96,7 @@ impl From<Parsed> for ParseTreeResponse {
     fn from(mut parsed: Parsed) -> Self {
         let map = |labels: &Labels| labels.iter().map(|(id, label)| (id, label.into())).collect();
         Self {
+            summary: parsed.summary(),
             tree: Some(parsed.take_tree()),
             labels: map(&parsed.labels),
             format: parsed.format.name().into(),

@@ -70,6 +70,9 @@ pub(super) struct Source {
     /// A point or a comma, for weights such as 1,250 that read both ways
     #[arg(long, value_name = "MARK", value_parser = [".", ","], hide_possible_values = true)]
     decimal_mark: Option<String>,
+    /// The file's encoding, such as shift_jis [default: UTF-8, UTF-16 or Windows-1252]
+    #[arg(long, value_name = "LABEL")]
+    encoding: Option<String>,
 }
 
 fn format_value(format: Format) -> PossibleValue {
@@ -120,6 +123,7 @@ impl Source {
             level_columns: word(&self.level_columns),
             path_separator: word(&self.path_separator),
             decimal_mark: word(&self.decimal_mark),
+            encoding: word(&self.encoding),
             finds_names: self.name_column.is_none(),
             ..Options::default()
         })

@@ -119,6 +119,12 @@ impl Parsed {
         }
     }
 
+    /// One line for people on what was read.
+    pub(crate) fn summary(&self) -> String {
+        let plural = if self.nodes.len() == 1 { "" } else { "s" };
+        format!("{} node{plural}, read as {}", self.nodes.len(), self.format.name())
+    }
+
     /// An edge list has no directions, and an answer should not make any up.
     pub(crate) fn is_undirected(&self) -> bool {
         self.format == Format::Edges && self.nodes.len() > 1
@@ -134,7 +140,7 @@ pub(crate) fn parse(
     options.check()?;
     let (field, decoded) = match content {
         Content::Text(text) => ("text", text::Decoded { text: text.into(), note: None }),
-        Content::Data(data) => ("data", text::decode(data, meter)?),
+        Content::Data(data) => ("data", text::decode(data, options.encoding, meter)?),
     };
     let text = text::normalize(&decoded.text, meter)?;
     let text = text::with_line_breaks(text::unfenced(&text), meter)?;

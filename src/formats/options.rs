@@ -144,6 +144,8 @@ pub struct Options<'a> {
     pub path_separator: &'a str,
     /// `.` or `,`, for weights that read both ways.
     pub decimal_mark: &'a str,
+    /// The file's encoding, by its WHATWG label, such as `shift_jis`.
+    pub encoding: &'a str,
     /// Whether a column called `name` is read without being asked for.
     pub(crate) finds_names: bool,
     /// Reading stops once the tree's encoding is sure to be over this many bytes.

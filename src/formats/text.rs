@@ -14,8 +14,17 @@ pub(super) struct Decoded<'a> {
     pub(super) note: Option<&'static str>,
 }
 
-pub(super) fn decode<'a>(data: &'a [u8], meter: &dyn Meter) -> Result<Decoded<'a>, Error> {
+pub(super) fn decode<'a>(
+    data: &'a [u8],
+    label: &str,
+    meter: &dyn Meter,
+) -> Result<Decoded<'a>, Error> {
     meter.spend(data.len())?;
+    let asked = Encoding::for_label_no_replacement(label.as_bytes());
+    if asked.is_none() && !label.is_empty() {
+        let message = "--encoding takes a label such as shift_jis, gbk or windows-1251";
+        return Err(Error::new(Reason::ConflictingOptions, "options.encoding", message));
+    }
     let refuse = |why: &str| Error::new(Reason::UnreadableTree, "data", why);
     let (encoding, mark) = match (Encoding::for_bom(data), data) {
         (_, [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..]) => {
@@ -34,6 +43,7 @@ pub(super) fn decode<'a>(data: &'a [u8], meter: &dyn Meter) -> Result<Decoded<'a
             ));
         }
         (Some(marked), _) => marked,
+        (None, _) if let Some(asked) = asked => (asked, 0),
         (None, [1..=255, 0, 1..=255, 0, ..]) => (UTF_16LE, 0),
         (None, [0, 1..=255, 0, 1..=255, ..]) => (UTF_16BE, 0),
         (None, _) if str::from_utf8(data).is_ok() => (UTF_8, 0),
