@@ -1,4 +1,4 @@
-//! The library as another crate sees it. `tests/library/run` repeats this with each feature alone.
+//! The library as another crate sees it. `tests/library/run` repeats this with no feature.
 //!
 //! The service answers `Evaluate` and `Review` with the library's own functions, so the exhaustive
 //! tests cover those. Here the rest is held to them.
