@@ -317,7 +317,7 @@ class ParseTreeRequest(_message.Message):
     def __init__(self, text: _Optional[str] = ..., data: _Optional[bytes] = ..., options: _Optional[_Union[ParseOptions, _Mapping]] = ...) -> None: ...
 
 class ParseOptions(_message.Message):
-    __slots__ = ("format", "header", "null", "id_column", "parent_column", "left_column", "right_column", "children_column", "weight_column", "name_column", "roots", "tree_number", "level_columns", "path_separator", "decimal_mark")
+    __slots__ = ("format", "header", "null", "id_column", "parent_column", "left_column", "right_column", "children_column", "weight_column", "name_column", "roots", "tree_number", "level_columns", "path_separator", "decimal_mark", "encoding")
     FORMAT_FIELD_NUMBER: _ClassVar[int]
     HEADER_FIELD_NUMBER: _ClassVar[int]
     NULL_FIELD_NUMBER: _ClassVar[int]
@@ -333,6 +333,7 @@ class ParseOptions(_message.Message):
     LEVEL_COLUMNS_FIELD_NUMBER: _ClassVar[int]
     PATH_SEPARATOR_FIELD_NUMBER: _ClassVar[int]
     DECIMAL_MARK_FIELD_NUMBER: _ClassVar[int]
+    ENCODING_FIELD_NUMBER: _ClassVar[int]
     format: str
     header: bool
     null: str
@@ -348,10 +349,11 @@ class ParseOptions(_message.Message):
     level_columns: str
     path_separator: str
     decimal_mark: str
-    def __init__(self, format: _Optional[str] = ..., header: bool = ..., null: _Optional[str] = ..., id_column: _Optional[str] = ..., parent_column: _Optional[str] = ..., left_column: _Optional[str] = ..., right_column: _Optional[str] = ..., children_column: _Optional[str] = ..., weight_column: _Optional[str] = ..., name_column: _Optional[str] = ..., roots: _Optional[str] = ..., tree_number: _Optional[int] = ..., level_columns: _Optional[str] = ..., path_separator: _Optional[str] = ..., decimal_mark: _Optional[str] = ...) -> None: ...
+    encoding: str
+    def __init__(self, format: _Optional[str] = ..., header: bool = ..., null: _Optional[str] = ..., id_column: _Optional[str] = ..., parent_column: _Optional[str] = ..., left_column: _Optional[str] = ..., right_column: _Optional[str] = ..., children_column: _Optional[str] = ..., weight_column: _Optional[str] = ..., name_column: _Optional[str] = ..., roots: _Optional[str] = ..., tree_number: _Optional[int] = ..., level_columns: _Optional[str] = ..., path_separator: _Optional[str] = ..., decimal_mark: _Optional[str] = ..., encoding: _Optional[str] = ...) -> None: ...
 
 class ParseTreeResponse(_message.Message):
-    __slots__ = ("tree", "labels", "format", "opponent_move", "notes", "names", "weight_decimals", "columns")
+    __slots__ = ("tree", "labels", "format", "opponent_move", "notes", "names", "weight_decimals", "columns", "summary")
     class LabelsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -374,6 +376,7 @@ class ParseTreeResponse(_message.Message):
     NAMES_FIELD_NUMBER: _ClassVar[int]
     WEIGHT_DECIMALS_FIELD_NUMBER: _ClassVar[int]
     COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    SUMMARY_FIELD_NUMBER: _ClassVar[int]
     tree: Tree
     labels: _containers.ScalarMap[int, str]
     format: str
@@ -382,4 +385,5 @@ class ParseTreeResponse(_message.Message):
     names: _containers.ScalarMap[int, str]
     weight_decimals: int
     columns: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, tree: _Optional[_Union[Tree, _Mapping]] = ..., labels: _Optional[_Mapping[int, str]] = ..., format: _Optional[str] = ..., opponent_move: _Optional[int] = ..., notes: _Optional[_Iterable[str]] = ..., names: _Optional[_Mapping[int, str]] = ..., weight_decimals: _Optional[int] = ..., columns: _Optional[_Iterable[str]] = ...) -> None: ...
+    summary: str
+    def __init__(self, tree: _Optional[_Union[Tree, _Mapping]] = ..., labels: _Optional[_Mapping[int, str]] = ..., format: _Optional[str] = ..., opponent_move: _Optional[int] = ..., notes: _Optional[_Iterable[str]] = ..., names: _Optional[_Mapping[int, str]] = ..., weight_decimals: _Optional[int] = ..., columns: _Optional[_Iterable[str]] = ..., summary: _Optional[str] = ...) -> None: ...
