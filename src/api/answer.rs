@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     error::{Error, Reason},
-    game::{Analyzer, Branch, Outcome, Piece, RatedMove, Solution, free_node, listing},
+    game::{Analyzer, Branch, Outcome, RatedMove, RawBranch, Solution, free_node, listing},
     meter::Meter,
     tree::{Direction, NodeIndex, Tree},
     v1::{self, batch_analyze_response::Answer},
@@ -100,7 +100,7 @@ impl Asked<'_> {
         Ok(moves.into_iter().map(wire_move).collect())
     }
 
-    fn branches(&self, node: NodeIndex, pieces: &[Piece]) -> Vec<v1::Branch> {
+    fn branches(&self, node: NodeIndex, pieces: &[RawBranch]) -> Vec<v1::Branch> {
         pieces.iter().map(|piece| wire_branch(piece.to_branch(self.tree, node))).collect()
     }
 }

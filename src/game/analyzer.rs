@@ -1,75 +1,67 @@
 //! A tree, and what is worth remembering between questions about it.
 
-use std::{cmp::Ordering, sync::OnceLock};
+use std::sync::OnceLock;
 
 use super::{
-    Solution, free_node,
-    listing::{Ranked, Shortlist},
+    Branch, RawBranch, Solution, free_node,
+    listing::Shortlist,
     opening,
     position::Position,
     race::Race,
-    rating::Rating,
+    rating::{Ranked, Rating},
 };
 use crate::{
     Error,
     meter::Meter,
-    tree::{Direction, HashMap, NodeIndex, Tree, Weight},
+    tree::{HashMap, NodeIndex, Tree},
 };
 
 /// How many of a node's branches an answer lists.
 const LISTED_BRANCHES: usize = 16;
+/// A node with more neighbors than this is a hub.
 const HUB_DEGREE: usize = 48;
-
-/// One of the pieces that claiming a node cuts the free nodes into.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Branch {
-    /// The id of the piece's node that touches the claimed node.
-    pub neighbor: i64,
-    /// How that one is linked to the claimed node.
-    pub direction: Direction,
-    /// The piece's points: its node count, unless the tree has weights.
-    pub weight: i64,
-}
-
-/// A branch as the solvers see it.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Piece {
-    pub(super) neighbor: NodeIndex,
-    pub(super) weight: Weight,
-}
-
-impl Piece {
-    pub(crate) fn to_branch(self, tree: &Tree, around: NodeIndex) -> Branch {
-        let direction = tree.direction(around, self.neighbor);
-        Branch { neighbor: tree.id(self.neighbor), direction, weight: self.weight }
-    }
-}
-
-impl Ranked for Piece {
-    /// Heaviest first, ties by lowest neighbor.
-    #[inline]
-    fn rank(&self, other: &Self, tree: &Tree) -> Ordering {
-        let by_neighbor = || tree.id(self.neighbor).cmp(&tree.id(other.neighbor));
-        other.weight.cmp(&self.weight).then_with(by_neighbor)
-    }
-}
 
 /// Answers questions about one tree.
 #[derive(Clone, Debug)]
 pub struct Analyzer {
     tree: Tree,
-    memory: OnceLock<Box<Memory>>,
+    cache: OnceLock<Box<Cache>>,
 }
 
 #[derive(Clone, Debug)]
-struct Memory {
+struct Cache {
     best_opening: Rating,
-    /// Each node's children, one cache miss away. The node itself fills a place that has none, and
-    /// the first place if it has more than two.
-    children: Vec<[NodeIndex; 2]>,
+    children: Vec<Children>,
     /// The listed branches of nodes that have too many to sort for every question.
-    hubs: HashMap<NodeIndex, Box<[Piece]>>,
+    hubs: HashMap<NodeIndex, Box<[RawBranch]>>,
+}
+
+/// A node's children, one cache miss away. The node itself fills a place that has none, and the
+/// first place if it has more than two.
+#[derive(Clone, Copy, Debug)]
+struct Children([NodeIndex; 2]);
+
+impl Children {
+    fn none(node: NodeIndex) -> Self {
+        Self([node; 2])
+    }
+
+    fn add(&mut self, node: NodeIndex, child: NodeIndex) {
+        self.0 = match self.0 {
+            [_, second] if second != node => [node, child],
+            [first, _] if first == node => [child, node],
+            [first, _] => [first, child],
+        };
+    }
+
+    /// `None` if there are more than two.
+    fn list(self, node: NodeIndex) -> Option<impl Iterator<Item = NodeIndex>> {
+        let [first, second] = self.0;
+        if first == node && second != node {
+            return None;
+        }
+        Some(self.0.into_iter().filter(move |&child| child != node))
+    }
 }
 
 impl Analyzer {
@@ -97,7 +89,7 @@ impl Analyzer {
         })
     }
 
-    /// All the pieces that claiming `node` cuts the free nodes into: heaviest first, ties by lowest
+    /// All the parts that claiming `node` cuts the free nodes into: heaviest first, ties by lowest
     /// neighbor.
     ///
     /// ```
@@ -112,40 +104,37 @@ impl Analyzer {
     pub fn branches(&self, node: i64) -> Result<Vec<Branch>, Error> {
         let tree = &self.tree;
         let node = free_node(tree, node, || "node".into())?;
-        let mut pieces: Vec<_> =
-            tree.neighbors(node).filter_map(|it| piece(tree, node, it)).collect();
-        pieces.sort_unstable_by(|a, b| a.rank(b, tree));
-        Ok(pieces.iter().map(|piece| piece.to_branch(tree, node)).collect())
+        let mut branches: Vec<_> =
+            tree.neighbors(node).filter_map(|it| RawBranch::new(tree, node, it)).collect();
+        branches.sort_unstable_by(|a, b| a.rank(b, tree));
+        Ok(branches.iter().map(|branch| branch.to_branch(tree, node)).collect())
     }
 
     /// For a single question, which is quicker to answer from scratch than to prepare for.
     pub(crate) fn unprepared(tree: Tree) -> Self {
-        Self { tree, memory: OnceLock::new() }
+        Self { tree, cache: OnceLock::new() }
     }
 
     pub(crate) fn is_prepared(&self) -> bool {
-        self.memory.get().is_some()
+        self.cache.get().is_some()
     }
 
     pub(crate) fn prepare(&self) {
-        self.memory.get_or_init(|| {
+        self.cache.get_or_init(|| {
             let tree = &self.tree;
-            let mut children = Vec::from_iter(tree.nodes().map(|node| [node; 2]));
-            for (child, parent) in tree.nodes().filter_map(|node| Some((node, tree.parent(node)?)))
-            {
-                children[parent.get()] = match children[parent.get()] {
-                    [_, second] if second != parent => [parent, child],
-                    [first, _] if first == parent => [child, parent],
-                    [first, _] => [first, child],
-                };
+            let mut children: Vec<_> = tree.nodes().map(Children::none).collect();
+            for child in tree.nodes() {
+                if let Some(parent) = tree.parent(child) {
+                    children[parent.get()].add(parent, child);
+                }
             }
             let is_hub = |&node: &NodeIndex| {
-                few(children[node.get()], node).is_none()
+                children[node.get()].list(node).is_none()
                     && tree.neighbors(node).nth(HUB_DEGREE).is_some()
             };
             let hubs = tree.free_nodes().filter(is_hub);
-            let hubs = hubs.map(|node| (node, self.heaviest_pieces(node).into())).collect();
-            Memory { best_opening: opening::best(tree), children, hubs }.into()
+            let hubs = hubs.map(|node| (node, self.heaviest_branches(node).into())).collect();
+            Cache { best_opening: opening::best(tree), children, hubs }.into()
         });
     }
 
@@ -172,22 +161,22 @@ impl Analyzer {
     }
 
     pub(super) fn best_opening(&self) -> Rating {
-        self.memory.get().map_or_else(|| opening::best(&self.tree), |it| it.best_opening)
+        self.cache.get().map_or_else(|| opening::best(&self.tree), |it| it.best_opening)
     }
 
     /// The first few of [`Self::branches`], which the service lists.
-    pub(super) fn heaviest_pieces(&self, node: NodeIndex) -> Vec<Piece> {
+    pub(super) fn heaviest_branches(&self, node: NodeIndex) -> Vec<RawBranch> {
         let tree = &self.tree;
         let mut list = Shortlist::new(tree, LISTED_BRANCHES);
         let offer = |neighbor| {
-            if let Some(piece) = piece(tree, node, neighbor) {
-                list.offer(piece);
+            if let Some(branch) = RawBranch::new(tree, node, neighbor) {
+                list.offer(branch);
             }
         };
-        let memory = self.memory.get();
-        if let Some(children) = memory.and_then(|memory| few(memory.children[node.get()], node)) {
+        let cache = self.cache.get();
+        if let Some(children) = cache.and_then(|cache| cache.children[node.get()].list(node)) {
             tree.parent(node).into_iter().chain(children).for_each(offer);
-        } else if let Some(listed) = memory.and_then(|memory| memory.hubs.get(&node)) {
+        } else if let Some(listed) = cache.and_then(|cache| cache.hubs.get(&node)) {
             return listed.to_vec();
         } else if tree.is_indexed() {
             tree.neighbors(node).for_each(offer);
@@ -196,15 +185,4 @@ impl Analyzer {
         }
         list.finish()
     }
-}
-
-/// What a free node reaches by way of `neighbor`, unless that is blocked.
-fn piece(tree: &Tree, node: NodeIndex, neighbor: NodeIndex) -> Option<Piece> {
-    (!tree.is_blocked(neighbor))
-        .then(|| Piece { neighbor, weight: tree.branch_weight(node, neighbor) })
-}
-
-/// The children in a node's entry of [`Memory::children`], unless it has more than two.
-fn few(entry: [NodeIndex; 2], node: NodeIndex) -> Option<impl Iterator<Item = NodeIndex>> {
-    (entry[0] != node || entry[1] == node).then(|| entry.into_iter().filter(move |&it| it != node))
 }

@@ -40,9 +40,14 @@ impl<'a> Judge<'a> {
         position: &Position,
         visit: impl FnMut(Rating),
     ) -> Result<(), Error> {
+        if position.to_move().is_none() {
+            return Ok(());
+        }
+        if !position.is_placing() {
+            self.steps(position)?.rate_all(position, visit);
+            return Ok(());
+        }
         match (position.players(), position.claims()) {
-            _ if position.to_move().is_none() => {}
-            _ if !position.is_placing() => self.steps(position)?.rate_all(position, visit),
             (2, &[]) => opening::rate_all(position.tree, visit),
             (2, &[opening]) => reply::rate_all(position.tree, opening, visit),
             _ => self.search.at(position)?.rate_first_claims(visit)?,
@@ -77,7 +82,7 @@ impl<'a> Judge<'a> {
         let finals: Vec<Option<Weight>> =
             players.clone().map(final_score).collect::<Result<_, Error>>()?;
 
-        // Guarantees each assume another plot, so they say nothing of who wins.
+        // Guarantees each assume a different coalition, so they say nothing of who wins.
         let has_outcomes = position.players() == 2 || position.to_move().is_none();
         let outcome = |player: usize| {
             let others = players.clone().filter(|&other| other != player);
@@ -87,7 +92,7 @@ impl<'a> Judge<'a> {
             player: player + 1,
             score: position.score(player),
             final_score: finals[player],
-            outcome: outcome(player).filter(|_| has_outcomes),
+            outcome: if has_outcomes { outcome(player) } else { None },
             nodes: Vec::new(),
             final_nodes: Vec::new(),
         };

@@ -1,8 +1,9 @@
 //! Picks what an answer lists out of all that is offered: the best, or those asked for.
 
-use std::cmp::Ordering;
-
-use super::{position::Position, rating::Rating};
+use super::{
+    position::Position,
+    rating::{Ranked, Rating},
+};
 use crate::{
     error::{Error, Reason},
     meter::Meter,
@@ -27,34 +28,29 @@ pub(crate) fn admit(
     meter.pass(max_moves.min(tree.len()) + candidates.len(), BYTES_PER_MOVE)
 }
 
-/// What has an order on a tree, best first, in which no two nodes tie.
-pub(super) trait Ranked: Copy {
-    fn rank(&self, other: &Self, tree: &Tree) -> Ordering;
-}
-
 /// The first `limit` of the items offered, in O(1) an item and room for twice the limit.
 pub(super) struct Shortlist<'t, T> {
     tree: &'t Tree,
     items: Vec<T>,
     limit: usize,
-    /// Whatever comes after this is out of the running.
-    bar: Option<T>,
+    /// No item that ranks after this one can be among the first.
+    cutoff: Option<T>,
 }
 
 impl<'t, T: Ranked> Shortlist<'t, T> {
     pub(super) fn new(tree: &'t Tree, limit: usize) -> Self {
-        Self { tree, items: Vec::with_capacity(4), limit, bar: None }
+        Self { tree, items: Vec::with_capacity(4), limit, cutoff: None }
     }
 
     #[inline]
     pub(super) fn offer(&mut self, item: T) {
         let order = |a: &T, b: &T| a.rank(b, self.tree);
-        if self.bar.is_some_and(|bar| order(&item, &bar).is_gt()) {
+        if self.cutoff.is_some_and(|cutoff| order(&item, &cutoff).is_gt()) {
             return;
         }
         self.items.push(item);
         if self.items.len() > self.limit.saturating_mul(2) {
-            self.bar = Some(*self.items.select_nth_unstable_by(self.limit, order).1);
+            self.cutoff = Some(*self.items.select_nth_unstable_by(self.limit, order).1);
             self.items.truncate(self.limit);
         }
     }

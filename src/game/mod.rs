@@ -1,6 +1,7 @@
 //! The rules and their solvers. `docs/game.md` says why the answers are right.
 
 mod analyzer;
+mod branch;
 mod crowd;
 mod evaluation;
 mod judge;
@@ -14,14 +15,15 @@ mod review;
 mod solution;
 mod steps;
 
-pub(crate) use self::{analyzer::Piece, position::free_node};
 pub use self::{
-    analyzer::{Analyzer, Branch},
+    analyzer::Analyzer,
+    branch::Branch,
     evaluation::{EvaluateOptions, Evaluation, Standing},
     rating::{Move, Outcome, RatedMove},
     review::{Grade, Review, ReviewOptions, Turn},
     solution::Solution,
 };
+pub(crate) use self::{branch::RawBranch, position::free_node};
 
 const MOST_PLAYERS: usize = 8;
 /// Steps of search that last a few seconds.

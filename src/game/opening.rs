@@ -32,8 +32,10 @@ pub(super) fn best(tree: &Tree) -> Rating {
     // With no terrain that is a centroid. So is its parent if the two halves are equal.
     if let Some(node) = tree.smallest_half() {
         let (whole, below) = (tree.component_weight(node), tree.weight_below(node));
-        let twin = tree.parent(node).filter(|_| 2 * below == whole);
-        let node = twin.filter(|&twin| tree.id(twin) < tree.id(node)).unwrap_or(node);
+        let node = match tree.parent(node) {
+            Some(parent) if 2 * below == whole && tree.id(parent) < tree.id(node) => parent,
+            _ => node,
+        };
         let mut branch = 0;
         tree.scan_neighbors(node, |next| branch = tree.branch_weight(node, next).max(branch));
         return Rating {

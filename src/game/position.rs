@@ -165,10 +165,12 @@ impl<'t> Position<'t> {
         self.owners[node.get()] = player as u8 + 1;
         self.scores[player] += self.tree.weight(node);
         self.free -= 1;
-        let can_move = |&next: &Player| match next < self.claims.len() {
-            true => self.options[next] > 0,
-            false => self.free > 0,
-        };
-        self.to_move = (1..=self.players()).map(|n| (player + n) % self.players()).find(can_move);
+        let mut in_turn = (1..=self.players()).map(|n| (player + n) % self.players());
+        self.to_move = in_turn.find(|&next| self.can_move(next));
+    }
+
+    fn can_move(&self, player: Player) -> bool {
+        let has_placed = player < self.claims.len();
+        if has_placed { self.options[player] > 0 } else { self.free > 0 }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{listing::Ranked, position::Position};
+use super::position::Position;
 use crate::tree::{NodeIndex, Tree, Weight};
 
 /// How a game ends for one player.
@@ -96,6 +96,11 @@ impl Rating {
         let opponent_score = (position.players() == 2).then_some(self.opponent_score);
         RatedMove { node: position.tree.id(self.node), score: self.score, opponent_score }
     }
+}
+
+/// What has an order on a tree, best first, in which no two nodes tie.
+pub(super) trait Ranked: Copy {
+    fn rank(&self, other: &Self, tree: &Tree) -> Ordering;
 }
 
 impl Ranked for Rating {

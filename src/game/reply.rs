@@ -5,11 +5,18 @@
 //! lies behind it. So a neighbor is the best reply in its branch. A reply in another component
 //! meets no resistance and offers none.
 
-use super::{Piece, listing::Ranked, rating::Rating};
+use super::{
+    RawBranch,
+    rating::{Ranked, Rating},
+};
 use crate::tree::{NodeIndex, Tree, Weight};
 
 /// `heaviest` is the first of the opening's branches.
-pub(super) fn best(tree: &Tree, opening: NodeIndex, heaviest: Option<&Piece>) -> Option<Rating> {
+pub(super) fn best(
+    tree: &Tree,
+    opening: NodeIndex,
+    heaviest: Option<&RawBranch>,
+) -> Option<Rating> {
     let near = heaviest.map(|branch| within(tree, branch.neighbor, branch.weight, true));
     let far = tree.best_elsewhere(opening).map(|node| elsewhere(tree, opening, node));
     near.into_iter().chain(far).min_by(|a, b| a.rank(b, tree))

@@ -194,7 +194,9 @@ impl Reviewer<'_> {
             self.meter.spend(position.tree.len())?;
             let mut played = None;
             self.judge.rate_all(position, |rating| {
-                played = played.or((rating.node == node).then_some(rating));
+                if rating.node == node {
+                    played = Some(rating);
+                }
                 list.offer(rating);
             })?;
             played.expect("the move is legal")
@@ -216,7 +218,10 @@ impl Reviewer<'_> {
         let rated = |rating: &Rating| rating.to_rated_move(position);
         let (played, best) = (rated(&played), rated(&ranked[0]));
         let grade = Grade::of(played, best);
-        Ok((grade != Grade::Best || !only_mistakes).then(|| Turn {
+        if only_mistakes && grade == Grade::Best {
+            return Ok(None);
+        }
+        Ok(Some(Turn {
             index: position.claims().len(),
             player: position.to_move().expect("the move is legal") + 1,
             played,

@@ -1,7 +1,7 @@
 //! A two-player position, handed to the solver for its stage of the game.
 
 use super::{
-    Analyzer, Move, Piece,
+    Analyzer, Move, RawBranch,
     listing::{Candidates, Shortlist},
     opening,
     position::Position,
@@ -25,7 +25,7 @@ pub struct Solution<'a> {
 #[derive(Debug)]
 enum Stage<'a> {
     Opening,
-    Reply(NodeIndex, Vec<Piece>),
+    Reply(NodeIndex, Vec<RawBranch>),
     Race(Position<'a>, Box<Steps>),
 }
 
@@ -35,7 +35,7 @@ impl<'a> Solution<'a> {
     }
 
     pub(crate) fn reply(analyzer: &'a Analyzer, opening: NodeIndex) -> Self {
-        Self { analyzer, stage: Stage::Reply(opening, analyzer.heaviest_pieces(opening)) }
+        Self { analyzer, stage: Stage::Reply(opening, analyzer.heaviest_branches(opening)) }
     }
 
     pub(super) fn at(analyzer: &'a Analyzer, position: &Position<'a>) -> Self {
@@ -81,7 +81,7 @@ impl<'a> Solution<'a> {
     }
 
     /// The opening's branches, where the question is how to reply.
-    pub(crate) fn branches(&self) -> &[Piece] {
+    pub(crate) fn branches(&self) -> &[RawBranch] {
         match &self.stage {
             Stage::Reply(_, branches) => branches,
             _ => &[],

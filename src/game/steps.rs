@@ -69,10 +69,13 @@ impl Frontiers {
         mut visit: impl FnMut(Rating),
     ) {
         steps.advances().for_each(&mut visit);
-        let Some(player) = position.to_move().filter(|_| count > 0) else { return };
+        if count == 0 {
+            return;
+        }
+        let Some(player) = position.to_move() else { return };
         self.catch_up(position);
         let heap = &mut self.heaps[player];
-        let mut lifted = Vec::new();
+        let mut popped = Vec::new();
         while let Some(&entry @ Reverse((_, node))) = heap.peek() {
             if position.is_free(node) {
                 if !steps.is_advance(node) {
@@ -82,11 +85,11 @@ impl Frontiers {
                 if count == 0 {
                     break;
                 }
-                lifted.push(entry);
+                popped.push(entry);
             }
             heap.pop();
         }
-        heap.extend(lifted);
+        heap.extend(popped);
     }
 
     fn catch_up(&mut self, position: &Position) {

@@ -8,6 +8,9 @@ use crate::{
     meter::Meter,
 };
 
+/// An edge's two ends and two steps, a node's latest step and its cell, and a byte for the tour.
+const BYTES_PER_NODE: usize = 5 * size_of::<u32>() + size_of::<Cell>() + 1;
+
 impl Tree {
     pub(crate) fn read_edges(
         sources: Vec<NodeId>,
@@ -21,10 +24,11 @@ impl Tree {
                 targets.len()
             );
             return Err(Error::new(Reason::UnequalEdgeArrays, "tree.edges", message));
-        } else if count == 0 {
+        }
+        if count == 0 {
             return Err(no_tree());
         }
-        admit(count + 1, 29, meter)?;
+        admit(count + 1, BYTES_PER_NODE, meter)?;
         let edges = sources.iter().copied().zip(targets.iter().copied());
         let (ids, ends) = place(edges.clone(), meter)?;
         meter.spend(count)?;

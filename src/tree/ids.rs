@@ -36,8 +36,11 @@ impl Ids {
         let mut table = Table::new(ids.len(), meter)?;
         let mut error = None;
         table.intern_all(ids, |(position, id), first| {
-            error = (first as usize != position).then(|| repeated(id, first as usize, position));
-            error.is_none()
+            let is_new = first as usize == position;
+            if !is_new {
+                error = Some(repeated(id, first as usize, position));
+            }
+            is_new
         });
         error.map_or(Ok(Self::Sparse(table)), Err)
     }

@@ -7,6 +7,10 @@ use crate::{
 };
 
 const FIELD: &str = "tree.level_order";
+/// A node's id, entry, size and cell, and a byte to find repeated ids with.
+const BYTES_PER_NODE: usize = size_of::<NodeId>() + 2 * size_of::<u32>() + size_of::<Cell>() + 1;
+/// Any number of this many digits fits an id.
+const SAFE_DIGITS: usize = 18;
 
 /// How many nodes `text` holds if it is valid, without reading it.
 pub(crate) fn count_entries(text: &str) -> usize {
@@ -21,7 +25,7 @@ pub(crate) fn count_entries(text: &str) -> usize {
 impl Tree {
     pub(crate) fn read_level_order(text: &str, meter: &dyn Meter) -> Result<Self, Error> {
         let capacity = count_entries(text);
-        admit(capacity, 25, meter)?;
+        admit(capacity, BYTES_PER_NODE, meter)?;
         // Entry 0 is the root. Entries 2k + 1 and 2k + 2 are the children of the k-th node.
         let mut nodes: Vec<NodeId> = Vec::with_capacity(capacity);
         let mut entries: Vec<u32> = Vec::with_capacity(capacity);
@@ -29,7 +33,8 @@ impl Tree {
             let (at, Some(id)) = value? else { continue };
             if nodes.len() == capacity {
                 continue; // A stray "n" spoiled the count, and is about to be refused.
-            } else if entry > 2 * nodes.len() {
+            }
+            if entry > 2 * nodes.len() {
                 let fault = format!(
                     "{id} has no parent left: a null has no entries for children, so remove those"
                 );
@@ -76,10 +81,11 @@ impl<'a> Entries<'a> {
     fn new(text: &'a str) -> Result<Self, Error> {
         let text = text.trim_ascii_end();
         let start = text.len() - text.trim_ascii_start().len();
-        let (text, at) = match (text[start..].starts_with('['), text.strip_suffix(']')) {
-            (true, Some(inner)) => (inner, start + 1),
-            (true, None) => return Err(invalid(text, text.len(), "expected \"]\" at the end")),
-            (false, _) => (text, start),
+        let (text, at) = if text[start..].starts_with('[') {
+            let unclosed = || invalid(text, text.len(), "expected \"]\" at the end");
+            (text.strip_suffix(']').ok_or_else(unclosed)?, start + 1)
+        } else {
+            (text, start)
         };
         let is_empty = text[at..].trim_ascii().is_empty();
         Ok(Self { text, at: if is_empty { usize::MAX } else { at } })
@@ -116,14 +122,14 @@ impl Iterator for Entries<'_> {
     }
 }
 
-/// An entry as programs write it, and its length: `null` or up to 18 digits, and then a comma.
+/// An entry as programs write it, and its length: `null` or a short number, and then a comma.
 #[inline]
 fn usual_entry(bytes: &[u8]) -> Option<(Option<NodeId>, usize)> {
     if bytes.starts_with(b"null,") {
         return Some((None, "null,".len()));
     }
     let mut id: u64 = 0;
-    for (digits, &byte) in bytes.iter().take(19).enumerate() {
+    for (digits, &byte) in bytes.iter().take(SAFE_DIGITS + 1).enumerate() {
         match byte {
             b'0'..=b'9' => id = 10 * id + u64::from(byte - b'0'),
             b',' if digits > 0 => return Some((Some(id as NodeId), digits + 1)),

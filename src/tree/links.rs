@@ -31,6 +31,12 @@ pub struct Node {
 /// A node's id, parent, left and right. A link that is absent repeats the id.
 type Row = [NodeId; 4];
 
+// The columns of a row.
+const ID: usize = 0;
+const PARENT: usize = 1;
+const LEFT: usize = 2;
+const RIGHT: usize = 3;
+
 /// Nodes as they were sent, unchecked.
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Links {
@@ -55,8 +61,9 @@ impl Links {
     /// Adds a node's id, parent, left and right.
     #[inline(always)]
     pub(crate) fn push(&mut self, fields: [Option<NodeId>; 4]) {
-        let id = fields[0].unwrap_or_default();
-        let is_flawed = |column: usize| (fields[column] == Some(id)) != (column == 0);
+        let id = fields[ID].unwrap_or_default();
+        // A node must have an id, and no link may repeat it.
+        let is_flawed = |column: usize| (fields[column] == Some(id)) != (column == ID);
         if (0..4).fold(false, |any, column| any | is_flawed(column)) && self.flaw.is_none() {
             self.flaw = (0..4).find(|&column| is_flawed(column)).map(|column| (self.len(), column));
         }
@@ -99,10 +106,11 @@ impl Tree {
         }
         let (nodes, is_narrow) = (links.len(), links.high.is_empty());
         admit(nodes, 2 * size_of::<Cell>() + 1, meter)?;
-        let ids = match is_narrow {
-            true => Ids::distinct(links.low.iter().map(|row| row[0].into()), meter, repeated_id),
-            false => Ids::distinct((0..nodes).map(|row| links.row(row)[0]), meter, repeated_id),
-        }?;
+        let ids = if is_narrow {
+            Ids::distinct(links.low.iter().map(|row| row[ID].into()), meter, repeated_id)?
+        } else {
+            Ids::distinct((0..nodes).map(|row| links.row(row)[ID]), meter, repeated_id)?
+        };
         meter.spend(nodes)?;
         let (form, cells) = match ids {
             Ids::Dense { first, .. } if is_narrow => link(&links.low, first as u32),
@@ -129,16 +137,18 @@ fn places(links: &Links, ids: &Ids) -> Vec<[u32; 4]> {
         let mut count = 0;
         for (at, places) in block.iter_mut().enumerate() {
             let row = links.row(start + at);
-            *places = [ids.place_of_nth(start + at, row[0]); 4];
-            for column in 1..4 {
+            *places = [ids.place_of_nth(start + at, row[ID]); 4];
+            for column in [PARENT, LEFT, RIGHT] {
                 gathered[count] = (4 * at + column, row[column]);
-                count += usize::from(row[column] != row[0]);
+                count += usize::from(row[column] != row[ID]);
             }
         }
         let gathered = &gathered[..count];
         gathered.iter().take(AHEAD).for_each(|&(_, id)| ids.prefetch(id));
         for (turn, &(at, id)) in gathered.iter().enumerate() {
-            gathered.get(turn + AHEAD).inspect(|&&(_, id)| ids.prefetch(id));
+            if let Some(&(_, ahead)) = gathered.get(turn + AHEAD) {
+                ids.prefetch(ahead);
+            }
             block.as_flattened_mut()[at] = ids.place(id);
         }
     }
@@ -151,7 +161,7 @@ fn link(rows: &[[u32; 4]], first: u32) -> (Form, Option<Vec<Cell>>) {
         return (Form::Binary, peel::cells(rows, first));
     }
     let mut cells = vec![Cell::LONE; rows.len()];
-    for &[id, parent, ..] in rows.iter().filter(|row| row[1] != row[0]) {
+    for &[id, parent, ..] in rows.iter().filter(|row| row[PARENT] != row[ID]) {
         let parent = parent.wrapping_sub(first);
         if parent as usize >= rows.len() {
             return (Form::Parents, None);

@@ -158,7 +158,8 @@ impl Tree {
     }
 
     pub(crate) fn find(&self, id: NodeId) -> Option<NodeIndex> {
-        Some(NodeIndex(self.ids.place(id))).filter(|node| node.get() < self.len())
+        let node = NodeIndex(self.ids.place(id));
+        (node.get() < self.len()).then_some(node)
     }
 
     /// A tree given as edges hangs from an arbitrary node.
@@ -175,7 +176,9 @@ impl Tree {
     /// The same neighbors by one quick scan, which beats indexing the tree for a single question.
     pub(crate) fn scan_neighbors(&self, node: NodeIndex, mut visit: impl FnMut(NodeIndex)) {
         const BLOCK: usize = 64;
-        self.parent(node).into_iter().for_each(&mut visit);
+        if let Some(parent) = self.parent(node) {
+            visit(parent);
+        }
         let is_child = |cell: &Cell| cell.uplink.parent() == node.0;
         for (start, block) in (0..).step_by(BLOCK).zip(self.cells.chunks(BLOCK)) {
             // A fold with no early exit compiles to vector instructions.

@@ -42,15 +42,20 @@ pub(super) fn cells(rows: &[[u32; 4]], first: u32) -> Option<Vec<Cell>> {
         let children = u32::from(left != id) + u32::from(right != id);
         let cell = &mut cells[(id - first) as usize];
         if cell.uplink.parent() != place(parent) {
-            (parent == id).then_some(())?;
+            if parent != id {
+                return None;
+            }
             roots += u32::from(cell.uplink == Uplink::NONE);
         }
         cell.size = children * WAITING + 1;
         *layer.get_mut(len)? = Cell { size: 1, ..*cell };
-        (len, links) = (len + usize::from(children == 0), links + children);
+        len += usize::from(children == 0);
+        links += children;
     }
     // A link that led nowhere or to another's child has left a second root.
-    (links + 1 == nowhere && roots == 1).then_some(())?;
+    if links + 1 != nowhere || roots != 1 {
+        return None;
+    }
     cells.pop();
 
     let mut unpeeled = rows.len();

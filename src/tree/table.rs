@@ -67,7 +67,9 @@ impl Table {
     ) {
         let mut ahead = ids.clone().skip(AHEAD);
         for (position, id) in ids.enumerate() {
-            ahead.next().inspect(|&id| self.prefetch(id));
+            if let Some(id) = ahead.next() {
+                self.prefetch(id);
+            }
             if !goes_on((position, id), self.intern(id)) {
                 return;
             }

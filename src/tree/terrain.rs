@@ -140,19 +140,22 @@ impl Tree {
 
     /// The weight of all that `node` reaches by way of `neighbor`. Both must be free.
     pub(crate) fn branch_weight(&self, node: NodeIndex, neighbor: NodeIndex) -> Weight {
-        match self.parent(node) == Some(neighbor) {
-            true => self.component_weight(node) - self.weight_below(node),
-            false => self.weight_below(neighbor),
+        if self.parent(node) == Some(neighbor) {
+            self.component_weight(node) - self.weight_below(node)
+        } else {
+            self.weight_below(neighbor)
         }
     }
 
     /// Where all nodes are free and worth 1: the root of the smallest subtree that has half of them.
     pub(crate) fn smallest_half(&self) -> Option<NodeIndex> {
+        if self.terrain.is_some() {
+            return None;
+        }
         let half = self.len().div_ceil(2) as u32;
         // Smaller subtrees wrap around to the end, so that one scan with no branch finds it.
         let key = |(node, cell): (u64, &Cell)| u64::from(cell.size.wrapping_sub(half)) << 32 | node;
-        let cells = self.terrain.is_none().then_some(&self.cells)?;
-        (0..).zip(cells).map(key).min().map(|key| NodeIndex(key as u32))
+        (0..).zip(&self.cells).map(key).min().map(|key| NodeIndex(key as u32))
     }
 
     /// The lowest node among the heaviest components that a free node is not in.
@@ -162,8 +165,8 @@ impl Tree {
     }
 }
 
-fn unknown(field: String, claim: String) -> Error {
+fn unknown(field: String, entry: String) -> Error {
     let message =
-        format!("{claim}, but the tree has no such node: remove the entry or add the node");
+        format!("{entry}, but the tree has no such node: remove the entry or add the node");
     Error::new(Reason::UnknownNode, field, message)
 }

@@ -104,7 +104,9 @@ fn number_in_lanes(next: &mut [u32], start: u32) -> bool {
             stretches[(mark / WIDTH) as usize] = Stretch { then, len, distance: 0 };
             marked += len as usize;
             if at_seed {
-                return waiting.next().map(|seed| *lane = seed).is_some();
+                let Some(seed) = waiting.next() else { return false };
+                *lane = seed;
+                return true;
             }
             stretches.push(Stretch::default());
             lane.1 = then * WIDTH;
@@ -159,7 +161,10 @@ impl Tree {
         let Tour { spans, stops } = self.tour();
         let [mut step, leave] = spans[node.get()];
         std::iter::from_fn(move || {
-            let child = (step + 1 < leave).then(|| stops[step as usize + 1])?;
+            if step + 1 >= leave {
+                return None;
+            }
+            let child = stops[step as usize + 1];
             // The tour is soon back from a small subtree. Looking for that spares a hub a cache
             // miss for every child, each of which would have to wait for the one before.
             let back = (step + 2..leave).take(16).find(|&step| stops[step as usize] == node);

@@ -25,7 +25,7 @@ impl<'a> Effort<'a> {
     pub(super) fn spend(&mut self, steps: u64) -> Result<(), Error> {
         self.spent += steps;
         if self.spent > self.announced {
-            self.foresee(0)?;
+            self.check_limit(0)?;
             let announced = self.limit.min(self.spent + BATCH);
             self.meter.search((announced - self.announced) as usize)?;
             self.announced = announced;
@@ -34,7 +34,7 @@ impl<'a> Effort<'a> {
     }
 
     /// Fails now if `steps` that are sure to come would pass the limit.
-    pub(super) fn foresee(&self, steps: u64) -> Result<(), Error> {
+    pub(super) fn check_limit(&self, steps: u64) -> Result<(), Error> {
         if self.spent + steps <= self.limit {
             return Ok(());
         }

@@ -130,27 +130,28 @@ impl<'a> Crowd<'a, '_> {
         let free_nodes = || tree.nodes().filter(|&node| position.is_free(node));
         self.effort.meter.spend(2 * tree.len())?;
         let all_fronts: usize = free_nodes().map(|node| opponents(node).count()).sum();
-        self.effort.foresee(all_fronts as u64 * STEPS_PER_FRONT)?;
+        self.effort.check_limit(all_fronts as u64 * STEPS_PER_FRONT)?;
 
         for node in free_nodes().filter(|&node| opponents(node).next().is_none()) {
             visit(rating(node, self.first_claim(node, &[])?, false));
         }
-        let mut outcome = Ok(());
+        let mut result = Ok(());
         for origin in trails.iter().filter(|trail| trail.len() == 1) {
             self.effort.meter.spend(tree.len())?;
             tree.walk(origin[0], |trail| {
                 let node = trail[trail.len() - 1];
-                if outcome.is_ok() && position.is_free(node) {
-                    let routes = trails.iter().filter_map(|theirs| Route::between(trail, theirs));
-                    let front =
-                        |route| Front { route, start: 1, end: route.len() - 1, moves_first: true };
-                    let fronts: Vec<_> = routes.map(front).collect();
-                    let touches = fronts.iter().any(|front| front.end == 1);
-                    let score = self.first_claim(node, &fronts);
-                    outcome = score.map(|score| visit(rating(node, score, touches)));
+                if result.is_err() || !position.is_free(node) {
+                    return;
                 }
+                let routes = trails.iter().filter_map(|theirs| Route::between(trail, theirs));
+                let front =
+                    |route| Front { route, start: 1, end: route.len() - 1, moves_first: true };
+                let fronts: Vec<_> = routes.map(front).collect();
+                let touches = fronts.iter().any(|front| front.end == 1);
+                let score = self.first_claim(node, &fronts);
+                result = score.map(|score| visit(rating(node, score, touches)));
             });
-            outcome.clone()?;
+            result.clone()?;
         }
         Ok(())
     }

@@ -18,6 +18,12 @@ use crate::{
     tree::{HashMap, NodeIndex, Tree, Weight},
 };
 
+/// What it costs to remember a state.
+const STEPS_PER_MEMO_ENTRY: u64 = 4;
+/// Clearing this many of the memo's slots takes as long as one step.
+const SLOTS_CLEARED_PER_STEP: u64 = 512;
+const LEAST_MEMO_CAPACITY: usize = 28;
+
 /// The route from the hero's first claim to an opponent's.
 #[derive(Clone, Copy)]
 pub(super) struct Front<'a> {
@@ -53,7 +59,10 @@ impl Set {
 
     fn members(mut self) -> impl Iterator<Item = usize> {
         std::iter::from_fn(move || {
-            let member = (self.0 != 0).then_some(self.0.trailing_zeros() as usize)?;
+            if self.0 == 0 {
+                return None;
+            }
+            let member = self.0.trailing_zeros() as usize;
             self.0 &= self.0 - 1;
             Some(member)
         })
@@ -121,8 +130,9 @@ impl<'a, 'm> Siege<'a, 'm> {
         memo: &'a mut Memo,
         effort: &'a mut Effort<'m>,
     ) -> Result<Self, Error> {
-        let wiping = if memo.0.is_empty() { 0 } else { memo.0.capacity() as u64 / 512 };
-        effort.spend(fronts.len() as u64 * STEPS_PER_FRONT + wiping)?;
+        let clearing =
+            if memo.0.is_empty() { 0 } else { memo.0.capacity() as u64 / SLOTS_CLEARED_PER_STEP };
+        effort.spend(fronts.len() as u64 * STEPS_PER_FRONT + clearing)?;
         memo.0.clear();
         let segments = Vec::with_capacity(2 * fronts.len());
         let mut siege = Self { tree, segments, gates: Set(0), memo, effort };
@@ -179,11 +189,11 @@ impl<'a, 'm> Siege<'a, 'm> {
             let Some(segment) = open.members().next().map(|index| self.segments[index]) else {
                 return Ok(lost);
             };
-            return Ok(lost
-                + match segment.reach(turns) {
-                    all if all == segment.len => self.search(segment.beyond, turns + all, cap)?,
-                    taken => segment.loss(self.tree, taken),
-                });
+            let reach = segment.reach(turns);
+            if reach < segment.len {
+                return Ok(lost + segment.loss(self.tree, reach));
+            }
+            return Ok(lost + self.search(segment.beyond, turns + reach, cap)?);
         }
 
         let key = (turns as u64) << 16 | u64::from(open.0);
@@ -211,9 +221,11 @@ impl<'a, 'm> Siege<'a, 'm> {
         let mut floor = 0;
         for index in open.members() {
             let segment = self.segments[index];
-            floor += match segment.reach(turns) {
-                all if all == segment.len => self.floor(segment.beyond, turns + all)?,
-                taken => segment.loss(self.tree, taken),
+            let reach = segment.reach(turns);
+            floor += if reach < segment.len {
+                segment.loss(self.tree, reach)
+            } else {
+                self.floor(segment.beyond, turns + reach)?
             };
         }
         Ok(floor)
@@ -235,7 +247,7 @@ impl<'a, 'm> Siege<'a, 'm> {
         }
         // Each further node lowers the loss here and can only raise it elsewhere. So no stop in a
         // range does better than its last does here plus its first does elsewhere.
-        let mut ranges = Vec::from_iter((reach > 0).then_some((1, reach)));
+        let mut ranges = if reach > 0 { vec![(1, reach)] } else { Vec::new() };
         while let Some((first, last)) = ranges.pop() {
             let cap = best - segment.loss(self.tree, last);
             let elsewhere = self.search(rest, turns + first, cap)?;
@@ -256,11 +268,11 @@ impl<'a, 'm> Siege<'a, 'm> {
         let (len, memo) = (self.memo.0.len(), &mut self.memo.0);
         if len == memo.capacity() {
             // The table doubles, and keeps an eighth of its slots spare and a byte for each.
-            let slots = (2 * len).max(28) * 8 / 7;
+            let slots = (2 * len).max(LEAST_MEMO_CAPACITY) * 8 / 7;
             self.effort.meter.pass(slots, size_of::<(u64, Known)>() + 1)?;
-            memo.reserve(len.max(28));
+            memo.reserve(len.max(LEAST_MEMO_CAPACITY));
         }
         memo.insert(key, known);
-        self.effort.spend(4)
+        self.effort.spend(STEPS_PER_MEMO_ENTRY)
     }
 }

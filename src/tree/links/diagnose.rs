@@ -1,6 +1,6 @@
 //! Says why a list of nodes is no tree.
 
-use super::{Form, Ids, NodeId, Row};
+use super::{Form, ID, Ids, LEFT, NodeId, PARENT, RIGHT, Row};
 use crate::error::{Error, Reason};
 
 const COLUMNS: [&str; 4] = ["id", "parent", "left", "right"];
@@ -11,7 +11,7 @@ fn error(reason: Reason, row: usize, column: usize, message: String) -> Error {
 }
 
 pub(super) fn flaw([id, ..]: Row, row: usize, column: usize) -> Error {
-    if column == 0 {
+    if column == ID {
         let message = format!("nodes[{row}] has no id: give every node a unique one");
         return error(Reason::MissingId, row, column, message);
     }
@@ -23,7 +23,7 @@ pub(super) fn flaw([id, ..]: Row, row: usize, column: usize) -> Error {
 pub(super) fn repeated_id(id: NodeId, first: usize, again: usize) -> Error {
     let message =
         format!("nodes[{first}] and nodes[{again}] both have id {id}: give every node its own");
-    error(Reason::DuplicateId, again, 0, message)
+    error(Reason::DuplicateId, again, ID, message)
 }
 
 /// The first fault among the links of nodes whose ids are in order.
@@ -51,23 +51,23 @@ fn parents(
             let other_row = row_of(other).ok_or_else(|| unknown(row, column, id, other))?;
             if form == Form::Parents {
                 parents[row] = other_row;
-            } else if column > 1 {
+            } else if column != PARENT {
                 let earlier = std::mem::replace(&mut parents[other_row as usize], row as u32);
                 if let Some(&[rival, ..]) = rows.get(earlier as usize) {
-                    return Err(claimed_twice(row, column, other, rival, id));
+                    return Err(linked_twice(row, column, other, rival, id));
                 }
             }
         }
     }
     for (row, &[id, given, ..]) in rows.iter().enumerate() {
-        let actual = rows.get(parents[row] as usize).map(|parent| parent[0]);
+        let actual = rows.get(parents[row] as usize).map(|parent| parent[ID]);
         if given != id && actual != Some(given) {
             let holder = actual.map_or("no node".into(), |parent| format!("node {parent}"));
             let message = format!(
                 "node {id} names {given} as its parent, but {holder} has it as left or right: \
                  make the links agree"
             );
-            return Err(error(Reason::InconsistentLinks, row, 1, message));
+            return Err(error(Reason::InconsistentLinks, row, PARENT, message));
         }
     }
     Ok(parents)
@@ -83,7 +83,7 @@ fn unknown(row: usize, column: usize, id: NodeId, other: NodeId) -> Error {
     error(Reason::UnknownNode, row, column, message)
 }
 
-fn claimed_twice(row: usize, column: usize, child: NodeId, first: NodeId, second: NodeId) -> Error {
+fn linked_twice(row: usize, column: usize, child: NodeId, first: NodeId, second: NodeId) -> Error {
     if first == second {
         let message = format!("node {first} has {child} as both left and right: leave one out");
         return error(Reason::DuplicateChild, row, column, message);
@@ -93,36 +93,42 @@ fn claimed_twice(row: usize, column: usize, child: NodeId, first: NodeId, second
 }
 
 fn cycle(rows: &[Row], form: Form, parents: &[u32]) -> Option<Error> {
-    let climb = |row: usize| {
-        let parent = |&row: &usize| (parents[row] != NONE).then_some(parents[row] as usize);
-        std::iter::successors(Some(row), parent)
-    };
-    // Each climb marks the rows that it passes. It has gone round if it stops at its own mark.
-    let mut marks = vec![NONE; rows.len()];
-    let row = (0..rows.len() as u32).find_map(|start| {
-        let stop = climb(start as usize).find(|&row| {
-            let seen = marks[row] != NONE;
-            marks[row] = marks[row].min(start);
-            seen
-        });
-        stop.filter(|&row| marks[row] == start)
-    })?;
-    let members = [row].into_iter().chain(climb(row).skip(1).take_while(|&other| other != row));
-    let names = list(members.map(|row| rows[row][0]));
+    let row = row_on_cycle(parents)?;
+    let above =
+        std::iter::successors(Some(parents[row] as usize), |&it| Some(parents[it] as usize));
+    let members = [row].into_iter().chain(above.take_while(|&other| other != row));
+    let names = list(members.map(|row| rows[row][ID]));
     let message = format!("nodes {names} form a cycle: remove one of the links between them");
     let parent = parents[row] as usize;
     Some(match form {
         Form::Binary => {
-            let column = if rows[parent][2] == rows[row][0] { 2 } else { 3 };
+            let column = if rows[parent][LEFT] == rows[row][ID] { LEFT } else { RIGHT };
             error(Reason::Cycle, parent, column, message)
         }
-        _ => error(Reason::Cycle, row, 1, message),
+        _ => error(Reason::Cycle, row, PARENT, message),
     })
+}
+
+/// Climbs from each row, and marks the rows that it passes. A climb that meets its own mark has
+/// gone round.
+fn row_on_cycle(parents: &[u32]) -> Option<usize> {
+    let mut marks = vec![NONE; parents.len()];
+    for start in 0..parents.len() as u32 {
+        let mut row = start;
+        while row != NONE && marks[row as usize] == NONE {
+            marks[row as usize] = start;
+            row = parents[row as usize];
+        }
+        if row != NONE && marks[row as usize] == start {
+            return Some(row as usize);
+        }
+    }
+    None
 }
 
 fn roots(rows: &[Row], parents: &[u32]) -> Error {
     let roots = (0..rows.len()).filter(|&row| parents[row] == NONE);
-    let names = list(roots.clone().map(|row| rows[row][0]));
+    let names = list(roots.clone().map(|row| rows[row][ID]));
     let message = format!("nodes {names} have no parent, but a tree has one root: link the others");
     let second = roots.take(2).last().unwrap_or_default();
     Error::new(Reason::MultipleRoots, format!("tree.nodes[{second}]"), message)
