@@ -215,7 +215,7 @@ def test_the_move_at_fault_comes_back_as_its_key(client):
         (([1, 2], [None]), {}, "UNEQUAL_EDGE_ARRAYS"),
         ((["1", "2", "3"], [None, 1, 1]), {}, "strings and the other integers"),
         (([1, 2, 3], ["1", "1", "1"]), {}, "strings and the other integers"),
-        ((NAMES,), {"weights": {"bo": 1.5}}, "INVALID_WEIGHT"),
+        ((NAMES,), {"weights": {"bo": -1}}, "INVALID_WEIGHT"),
         ((NAMES,), {"weights": [1, 2, 3, 4]}, "INVALID_WEIGHT"),
         ((CHILDREN, PARENTS), {"weights": [1]}, "INVALID_WEIGHT"),
         ((CHILDREN, PARENTS), {"weights": pd.Series(CHILDREN)[::-1]}, "AMBIGUOUS_TREE"),

@@ -23,10 +23,10 @@ print(stub.Open(pb.OpenRequest(tree=pb.Tree(level_order=own.TREE))).best.node)
 
 
 @pytest.mark.parametrize("number", range(3))
-def test_a_job_of_the_readme_is_short_and_prints_what_it_shows(server, number):
+def test_a_job_of_the_readme_is_short_and_prints_what_it_shows(number):
     code, shown = JOBS[number]
     assert len(code.splitlines()) <= 10
-    assert output(sys.executable, "-c", code, env={"TREEGAME_SERVER": server.address}) == shown
+    assert output(sys.executable, "-c", code) == shown
 
 
 def assert_installs(server, folder, *arguments):

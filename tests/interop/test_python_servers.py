@@ -149,7 +149,8 @@ def test_an_overloaded_server_is_asked_again(serve):
 
 
 def test_an_outage_is_raised_and_is_no_questions_failure(server, nobody):
-    with Client(nobody, retry_for=1e9) as client, pytest.raises(Error, match=nobody):
+    advice = f"{nobody}.*`treegame serve`.*Client.local"
+    with Client(nobody, retry_for=1e9) as client, pytest.raises(Error, match=advice):
         client.ask(Open(ELEVEN))
     with Client(server.address, retry_for=0.3) as client:
         answers = client.ask_many(numbered(10**9))

@@ -21,6 +21,7 @@ from ._answers import (
 from ._client import Client
 from ._errors import Error, Failure
 from ._questions import Evaluate, Open, Question, Respond, Review
+from ._rows import rows
 from ._tree import Tree
 
 # A program may have generated modules of its own under `treegame`, which this must not hide.
@@ -47,4 +48,5 @@ __all__ = [
     "Standing",
     "Tree",
     "Turn",
+    "rows",
 ]

@@ -7,6 +7,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from google.protobuf.message import Message
 
 from ._keys import Key, Keys
+from ._weights import Points, Unit
 from .v1 import treegame_pb2 as pb
 
 M = TypeVar("M", bound=Message)
@@ -38,8 +39,8 @@ class Move(NamedTuple):
 
     node: Key
     outcome: Outcome | None
-    score: int
-    opponent_score: int | None
+    score: Points
+    opponent_score: Points | None
 
 
 class Branch(NamedTuple):
@@ -47,15 +48,15 @@ class Branch(NamedTuple):
 
     neighbor: Key
     direction: Direction | None
-    weight: int
+    weight: Points
 
 
 class Standing(NamedTuple):
     """A player's points now and under perfect play. The nodes come with `include_nodes`."""
 
     player: int
-    score: int
-    final_score: int | None
+    score: Points
+    final_score: Points | None
     outcome: Outcome | None
     nodes: list[Key]
     final_nodes: list[Key]
@@ -75,10 +76,10 @@ class Turn(NamedTuple):
 class Answer(Generic[M]):
     """Converts a field when it is read, since most programs read one field of many answers."""
 
-    __slots__ = ("_keys", "_message")
+    __slots__ = ("_keys", "_message", "_unit")
 
-    def __init__(self, message: M, keys: Keys) -> None:
-        self._message, self._keys = message, keys
+    def __init__(self, message: M, keys: Keys, unit: Unit) -> None:
+        self._message, self._keys, self._unit = message, keys, unit
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, type(self)) and self._fields() == other._fields()
@@ -94,17 +95,19 @@ class Answer(Generic[M]):
         return list(map(self._keys.key, ids))
 
     def _move(self, move: pb.Move) -> Move:
-        opponent_score = move.opponent_score if move.HasField("opponent_score") else None
-        return Move(self._keys.key(move.node), _outcome(move.outcome), move.score, opponent_score)
+        of = self._unit.of
+        opposing = of(move.opponent_score) if move.HasField("opponent_score") else None
+        return Move(self._keys.key(move.node), _outcome(move.outcome), of(move.score), opposing)
 
     def _moves(self, moves: Iterable[pb.Move]) -> list[Move]:
         return list(map(self._move, moves))
 
     def _standing(self, standing: pb.Standing) -> Standing:
+        of = self._unit.of
         return Standing(
             player=standing.player,
-            score=standing.score,
-            final_score=standing.final_score if standing.HasField("final_score") else None,
+            score=of(standing.score),
+            final_score=of(standing.final_score) if standing.HasField("final_score") else None,
             outcome=_outcome(standing.outcome),
             nodes=self._nodes(standing.nodes),
             final_nodes=self._nodes(standing.final_nodes),
@@ -142,7 +145,7 @@ class FirstClaim(Answer[C]):
 
     def _branch(self, branch: pb.Branch) -> Branch:
         direction = Direction(branch.direction) if branch.direction else None
-        return Branch(self._keys.key(branch.neighbor), direction, branch.weight)
+        return Branch(self._keys.key(branch.neighbor), direction, self._unit.of(branch.weight))
 
 
 class Reply(FirstClaim[pb.RespondResponse]):

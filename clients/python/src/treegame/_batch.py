@@ -11,6 +11,7 @@ from ._errors import Failure
 from ._pack import Pack
 from ._questions import Question
 from ._servers import Call, Refusal, Servers
+from .v1 import treegame_pb2 as pb
 
 A = TypeVar("A")
 
@@ -28,7 +29,7 @@ class Part(Generic[A]):
 
     pack: Pack[A]
     places: range
-    call: Call | None = None
+    call: Call[pb.AnalyzeManyResponse] | None = None
 
 
 class Batch(Generic[A]):
@@ -59,11 +60,12 @@ class Batch(Generic[A]):
         if self._interruption:
             raise self._interruption
 
-    def _send_ahead(self) -> Call | None:
+    def _send_ahead(self) -> Call[pb.AnalyzeManyResponse] | None:
         """Keeps calls under way, and returns the oldest."""
         while True:
             for part in islice(self._parts, self._max_calls):
-                part.call = part.call or Call(self._servers, part.pack.request(part.places))
+                if not part.call:
+                    part.call = Call(self._servers, "AnalyzeMany", part.pack.request(part.places))
             oldest = self._parts[0].call if self._parts else None
             if len(self._parts) >= self._max_calls or (oldest and oldest.is_done()):
                 return oldest

@@ -1,15 +1,21 @@
 """The way in."""
 
 import os
+import warnings
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import grpc
 
 from ._batch import Batch
 from ._errors import Failure
+from ._files import read_file
+from ._keys import Key
+from ._local import LocalServer
 from ._questions import Question
 from ._servers import Servers
+from ._tree import Tree
 
 A = TypeVar("A")
 
@@ -44,6 +50,37 @@ class Client:
         if not addresses:
             raise ValueError("give one address or more")
         self._servers = Servers(addresses, credentials, options, timeout, retry_for)
+
+    @classmethod
+    def local(
+        cls,
+        *flags: str,
+        program: str | os.PathLike[str] = "treegame",
+        timeout: float | None = None,
+    ) -> Self:
+        """A client of a server of its own, on a free loopback port.
+
+        The server takes trees as large as half of the machine's memory allows. `flags`
+        are those of `treegame serve`, such as "--max-work=1000000000". It stops when the client
+        is closed or dropped, or Python ends. Except on Windows, that includes a kill.
+        """
+        server = LocalServer(program, flags)
+        client = cls(server.address, timeout=timeout, options=[("grpc.enable_http_proxy", 0)])
+        client._servers.local = server
+        return client
+
+    def read(
+        self, path: str | os.PathLike[str], *, blocked: Iterable[Key] | None = None, **options: Any
+    ) -> Tree:
+        """The tree in a file of any format, under the file's own keys. Its notes are warnings.
+
+        `options` are the command line's flags for reading, as in `weight_column="budget"`.
+        A label that repeats has the key "label@id", and a node without one "@id".
+        """
+        tree, notes = read_file(self._servers, Path(path), blocked, options)
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
+        return tree
 
     def ask(self, question: Question[A]) -> A:
         """The answer to one question. Raises `Error` if there is none."""

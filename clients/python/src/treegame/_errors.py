@@ -1,7 +1,9 @@
 """What a refusal is raised as, and what stands in a batch for the answer that it prevents."""
 
-from dataclasses import dataclass
+import dataclasses
 from typing import TYPE_CHECKING, Any, NoReturn
+
+FOREST_HINT = 'if it is meant as a forest, pass roots="join" or roots="apart" to Tree'
 
 
 class Error(Exception):
@@ -19,12 +21,13 @@ class Error(Exception):
         return f"{self.reason}: {self.message}"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclasses.dataclass(frozen=True, slots=True)
 class Failure:
     """The question at `index` has no answer. Using this as if it were one raises `error`."""
 
     index: int
     error: Error
+    _question: str | None = dataclasses.field(default=None, repr=False, compare=False)
 
     def __bool__(self) -> NoReturn:
         raise self.error.with_traceback(None)

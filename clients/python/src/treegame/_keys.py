@@ -2,7 +2,7 @@
 
 import numbers
 import re
-from collections.abc import Iterable
+from itertools import count
 from typing import Any, TypeAlias
 
 from ._errors import Error
@@ -13,6 +13,27 @@ Key: TypeAlias = Any
 MIN_INT64, MAX_INT64 = -(2**63), 2**63 - 1
 # Stand-in ids start above any count or place, so that they can be told apart in a message.
 FIRST_STAND_IN = 3_000_000_000
+ADDED_ROOT = "(added root)"
+
+
+def unboxed(value: Any) -> Any:
+    """What an Arrow scalar holds. Any other value stays."""
+    return value.as_py() if hasattr(value, "as_py") else value
+
+
+def is_empty(value: Any) -> bool:
+    """None, "", NaN and their like."""
+    if isinstance(value, str):
+        return not value
+    try:
+        return value is None or bool(value != value)
+    except TypeError:  # pandas.NA is neither equal nor unequal.
+        return True
+
+
+def is_flag(value: Any) -> bool:
+    """Python's booleans, and numpy's."""
+    return type(value).__name__ in ("bool", "bool_")
 
 
 def plain(value: Any, field: str) -> Key:
@@ -21,10 +42,8 @@ def plain(value: Any, field: str) -> Key:
         return value
     if isinstance(value, str):
         return str(value) or None
-    try:
-        if value != value:
-            return None
-    except TypeError:  # pandas.NA is neither equal nor unequal.
+    value = unboxed(value)
+    if is_empty(value):
         return None
     if isinstance(value, numbers.Integral):
         return int(value)
@@ -46,14 +65,13 @@ class Keys:
             raise Error(reason, f"{field}: node {key!r} is not in the tree", field, key)
         return found
 
-    def ids(self, keys: Iterable[Key], field: str, reason: str = "UNKNOWN_MOVE") -> list[int]:
-        if isinstance(keys, str):
-            raise TypeError(f"{field} must be a list of nodes, not the string {keys!r}")
-        return [self.id(key, f"{field}[{place}]", reason) for place, key in enumerate(keys)]
-
     def column(self, keys: list[Key]) -> list[Any]:
         """The ids of keys that the tree was made from. None stays."""
         return keys
+
+    def add_root(self, ids: set[int]) -> int:
+        """The id of a node to join a forest with. It wins and loses the ties that a file's does."""
+        return next(id for id in count(1) if id not in ids)
 
     def key(self, id: int) -> Key:
         return id
@@ -79,6 +97,15 @@ class Names(Keys):
     def column(self, keys: list[Key]) -> list[Any]:
         return list(map(self._ids.get, keys))
 
+    def add_root(self, ids: set[int]) -> int:
+        if ADDED_ROOT in self._ids:
+            raise Error(
+                "DUPLICATE_ID", f"a node is already called {ADDED_ROOT!r}: rename it", "tree"
+            )
+        self._ids[ADDED_ROOT] = FIRST_STAND_IN + len(self._keys)
+        self._keys.append(ADDED_ROOT)
+        return self._ids[ADDED_ROOT]
+
     def key(self, id: int) -> Key:
         return self._keys[id - FIRST_STAND_IN]
 
@@ -88,6 +115,24 @@ class Names(Keys):
             return repr(self._keys[place]) if 0 <= place < len(self._keys) else number[0]
 
         return re.sub(r"\d+", name, message)
+
+    def _find(self, key: Key) -> int | None:
+        return self._ids.get(key)
+
+
+class Labels(Keys):
+    """The keys of a file, whose ids the service has chosen."""
+
+    def __init__(self, keys: dict[int, Key]) -> None:
+        self._keys = keys
+        self._ids = {key: id for id, key in keys.items()}
+
+    def key(self, id: int) -> Key:
+        return self._keys[id]
+
+    def translate(self, message: str) -> str:
+        """The tree is valid, so only a move can be at fault, as in "node 3 is blocked"."""
+        return re.sub(r"(?<=node )-?\d+", lambda id: repr(self.key(int(id[0]))), message)
 
     def _find(self, key: Key) -> int | None:
         return self._ids.get(key)

@@ -1,9 +1,9 @@
 """The questions of one `AnalyzeMany` call, and what it takes to read their answers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Generic, TypeVar
 
-from ._errors import Error, Failure
+from ._errors import FOREST_HINT, Error, Failure
 from ._keys import Keys
 from ._questions import Question
 from ._tree import Tree
@@ -21,7 +21,7 @@ class Pack(Generic[A]):
         """Bytes of request, but for the first tree, which any number of questions may reuse."""
         self._request = pb.AnalyzeManyRequest()
         self._items = self._request.requests
-        self._readers: list[Callable[[pb.BatchAnalyzeResponse, Keys], A]] = []
+        self._kinds: list[type[Question[A]]] = []
         self._trees: list[Tree | Error] = []
         """An error stands for a question that could not be written. Its item is an empty one."""
 
@@ -40,7 +40,7 @@ class Pack(Generic[A]):
         except Exception:
             del self._items[-1]
             raise
-        self._readers.append(question._answer)
+        self._kinds.append(type(question))
 
     def _write(self, question: Question[A], item: pb.BatchAnalyzeRequest) -> Tree:
         tree = question.tree if isinstance(question.tree, Tree) else Tree(question.tree)
@@ -70,7 +70,7 @@ class Pack(Generic[A]):
             if isinstance(tree, Error):
                 yield self.failure(place, tree)
             elif not item.HasField("error"):
-                yield self._readers[place](item, tree._keys)
+                yield self._kinds[place]._answer(item, tree)
             else:
                 # A refused tree is not remembered, and its fault is that of all who reuse it.
                 if item.error.reason != "NO_TREE_TO_REUSE":
@@ -78,9 +78,12 @@ class Pack(Generic[A]):
                 yield self.failure(place, _translated(refusal, tree._keys))
 
     def failure(self, place: int, error: Error) -> Failure:
-        return Failure(self.first_index + place, error)
+        return Failure(self.first_index + place, error, self._kinds[place]._NAME)
 
 
 def _translated(error: pb.AnalysisError, keys: Keys) -> Error:
     node = keys.key(error.node) if error.HasField("node") else None
-    return Error(error.reason, keys.translate(error.message), error.field, node)
+    message = keys.translate(error.message)
+    if error.reason in ("DISCONNECTED", "MULTIPLE_ROOTS"):
+        message += f"; {FOREST_HINT}"
+    return Error(error.reason, message, error.field, node)

@@ -1,12 +1,14 @@
 """The four questions. The schema's comments say what each field means."""
 
+import io
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
 
 from ._answers import Evaluation, Opening, Reply, Reviewed
 from ._keys import Key, Keys
-from ._tree import TreeLike
+from ._nodes import candidate_ids, history_ids
+from ._tree import Tree, TreeLike
 from .v1 import treegame_pb2 as pb
 
 A = TypeVar("A", covariant=True)
@@ -17,13 +19,15 @@ Request: TypeAlias = pb.RespondRequest | pb.OpenRequest | pb.EvaluateRequest | p
 class Question(Generic[A]):
     """A question whose answer is an `A`. `tree` is a `Tree`, or what one is made from."""
 
+    _NAME: ClassVar[str]
+
     tree: TreeLike
 
     def __post_init__(self) -> None:
-        # An iterator would be empty when the question is asked again.
+        # An iterator would be empty when the question is asked again. A file is left to be refused.
         for name in ("tree", "history", "candidates"):
             value: Any = getattr(self, name, None)
-            if hasattr(value, "__next__"):
+            if hasattr(value, "__next__") and not isinstance(value, io.IOBase):
                 setattr(self, name, list(value))
 
     def _fill(self, item: pb.BatchAnalyzeRequest, keys: Keys) -> Request:
@@ -31,13 +35,15 @@ class Question(Generic[A]):
         raise NotImplementedError
 
     @staticmethod
-    def _answer(item: pb.BatchAnalyzeResponse, keys: Keys) -> A:
+    def _answer(item: pb.BatchAnalyzeResponse, tree: Tree) -> A:
         raise NotImplementedError
 
 
 @dataclass(slots=True)
 class Respond(Question[Reply]):
     """The opponent has claimed a node. Can I win, and with which reply?"""
+
+    _NAME = "respond"
 
     opponent_move: Key
     _: KW_ONLY
@@ -49,17 +55,19 @@ class Respond(Question[Reply]):
         request.opponent_move = keys.id(self.opponent_move, "opponent_move")
         request.max_moves = self.max_moves
         if self.candidates is not None:
-            request.candidates.extend(keys.ids(self.candidates, "candidates"))
+            request.candidates.extend(candidate_ids(keys, self.candidates))
         return request
 
     @staticmethod
-    def _answer(item: pb.BatchAnalyzeResponse, keys: Keys) -> Reply:
-        return Reply(item.respond, keys)
+    def _answer(item: pb.BatchAnalyzeResponse, tree: Tree) -> Reply:
+        return Reply(item.respond, tree._keys, tree._unit)
 
 
 @dataclass(slots=True)
 class Open(Question[Opening]):
     """I claim first. Which node, and what does it guarantee?"""
+
+    _NAME = "open"
 
     _: KW_ONLY
     max_moves: int = 0
@@ -69,17 +77,19 @@ class Open(Question[Opening]):
         request = item.open
         request.max_moves = self.max_moves
         if self.candidates is not None:
-            request.candidates.extend(keys.ids(self.candidates, "candidates"))
+            request.candidates.extend(candidate_ids(keys, self.candidates))
         return request
 
     @staticmethod
-    def _answer(item: pb.BatchAnalyzeResponse, keys: Keys) -> Opening:
-        return Opening(item.open, keys)
+    def _answer(item: pb.BatchAnalyzeResponse, tree: Tree) -> Opening:
+        return Opening(item.open, tree._keys, tree._unit)
 
 
 @dataclass(slots=True)
 class Evaluate(Question[Evaluation]):
     """These moves have been played. Who stands where, and what is best now?"""
+
+    _NAME = "evaluate"
 
     history: Iterable[Key] = ()
     _: KW_ONLY
@@ -91,23 +101,25 @@ class Evaluate(Question[Evaluation]):
 
     def _fill(self, item: pb.BatchAnalyzeRequest, keys: Keys) -> Request:
         request = item.evaluate
-        request.history.extend(keys.ids(self.history, "history"))
+        request.history.extend(history_ids(keys, self.history))
         request.players = self.players
         request.max_moves = self.max_moves
         if self.candidates is not None:
-            request.candidates.extend(keys.ids(self.candidates, "candidates"))
+            request.candidates.extend(candidate_ids(keys, self.candidates))
         request.max_line = self.max_line
         request.include_nodes = self.include_nodes
         return request
 
     @staticmethod
-    def _answer(item: pb.BatchAnalyzeResponse, keys: Keys) -> Evaluation:
-        return Evaluation(item.evaluate, keys)
+    def _answer(item: pb.BatchAnalyzeResponse, tree: Tree) -> Evaluation:
+        return Evaluation(item.evaluate, tree._keys, tree._unit)
 
 
 @dataclass(slots=True)
 class Review(Question[Reviewed]):
     """This game has been played. How good was each move, and what was best instead?"""
+
+    _NAME = "review"
 
     history: Iterable[Key]
     _: KW_ONLY
@@ -119,7 +131,7 @@ class Review(Question[Reviewed]):
 
     def _fill(self, item: pb.BatchAnalyzeRequest, keys: Keys) -> Request:
         request = item.review
-        request.history.extend(keys.ids(self.history, "history"))
+        request.history.extend(history_ids(keys, self.history))
         request.players = self.players
         request.max_moves = self.max_moves
         request.only_mistakes = self.only_mistakes
@@ -128,5 +140,5 @@ class Review(Question[Reviewed]):
         return request
 
     @staticmethod
-    def _answer(item: pb.BatchAnalyzeResponse, keys: Keys) -> Reviewed:
-        return Reviewed(item.review, keys)
+    def _answer(item: pb.BatchAnalyzeResponse, tree: Tree) -> Reviewed:
+        return Reviewed(item.review, tree._keys, tree._unit)

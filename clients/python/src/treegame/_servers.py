@@ -5,16 +5,19 @@ import json
 import random
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
 
 import grpc
-from google.rpc.error_details_pb2 import ErrorInfo, RetryInfo
+from google.protobuf.message import Message
+from google.rpc.error_details_pb2 import BadRequest, ErrorInfo, RetryInfo
 from google.rpc.status_pb2 import Status
 
 from ._errors import Error
-from .v1 import treegame_pb2 as pb
+from ._local import LocalServer
 from .v1.treegame_pb2_grpc import TreeGameServiceStub
+
+R = TypeVar("R", bound=Message)
 
 OPTIONS = {
     # The server has its own limit on the size of an answer.
@@ -45,11 +48,16 @@ class Refusal:
     """A whole call's failure."""
 
     error: Error
+    details: str
+    """The message, without the server's address."""
     is_from_server: bool
     will_pass: bool
     retry_delay: float
     answered: int
     """With ANSWER_TOO_LARGE: how many answers would have fitted."""
+
+    def advising(self, advice: str) -> "Refusal":
+        return replace(self, error=Error(self.error.reason, f"{self.error.message}; {advice}"))
 
 
 class Server:
@@ -94,6 +102,7 @@ class Servers:
         self._turns = itertools.count(random.SystemRandom().randrange(len(addresses)))
         self.timeout, self.retry_for = timeout, retry_for
         self.have_answered = False
+        self.local: LocalServer | None = None
 
     def __len__(self) -> int:
         return len(self._servers)
@@ -108,13 +117,15 @@ class Servers:
     def close(self) -> None:
         for server in self._servers:
             server.channel.close()
+        if self.local:
+            self.local.stop()
 
 
-class Call:
-    """An `AnalyzeMany` call, which starts at once."""
+class Call(Generic[R]):
+    """A unary call whose answer is an `R`. It starts at once."""
 
-    def __init__(self, servers: Servers, request: pb.AnalyzeManyRequest) -> None:
-        self._servers, self._request = servers, request
+    def __init__(self, servers: Servers, method: str, request: Message) -> None:
+        self._servers, self._method, self._request = servers, method, request
         self._send(servers.pick())
 
     def is_done(self) -> bool:
@@ -123,7 +134,7 @@ class Call:
     def cancel(self) -> None:
         self._future.cancel()
 
-    def result(self) -> pb.AnalyzeManyResponse | Refusal:
+    def result(self) -> R | Refusal:
         """Waits for the answer, or for a refusal that more tries will not change."""
         servers, pause, give_up_at = self._servers, FIRST_PAUSE_SECONDS, None
         while True:
@@ -131,14 +142,20 @@ class Call:
             if not isinstance(outcome, Refusal) or not outcome.will_pass:
                 return outcome
             give_up_at = give_up_at or time.monotonic() + servers.retry_for
+            if servers.local and (status := servers.local.exit_status()) is not None:
+                return outcome.advising(f"the local server has ended, with status {status}")
             # Where no server has ever answered, the address is more likely wrong than down.
-            if not servers.have_answered or time.monotonic() >= give_up_at:
+            if not servers.have_answered:
+                return outcome.advising(
+                    "start a server with `treegame serve`, or use Client.local()"
+                )
+            if time.monotonic() >= give_up_at:
                 return outcome
             time.sleep(max(pause, outcome.retry_delay))
             pause = min(2 * pause, MAX_PAUSE_SECONDS)
             self._send(servers.pick())
 
-    def _try_each_server(self) -> pb.AnalyzeManyResponse | Refusal:
+    def _try_each_server(self) -> R | Refusal:
         tried = []
         while True:
             outcome = self._wait()
@@ -152,11 +169,12 @@ class Call:
 
     def _send(self, server: Server) -> None:
         self._server = server
-        self._future = server.stub.AnalyzeMany.future(self._request, timeout=self._servers.timeout)
+        method = getattr(server.stub, self._method)
+        self._future = method.future(self._request, timeout=self._servers.timeout)
 
-    def _wait(self) -> pb.AnalyzeManyResponse | Refusal:
+    def _wait(self) -> R | Refusal:
         try:
-            response: pb.AnalyzeManyResponse = self._future.result()
+            response: R = self._future.result()
         except grpc.RpcError:
             refusal = _refusal(self._future, self._server.address)
             self._servers.have_answered |= refusal.is_from_server
@@ -168,18 +186,21 @@ class Call:
 def _refusal(call: grpc.Call, address: str) -> Refusal:
     trailers: Iterable[Any] = call.trailing_metadata() or ()
     status = Status.FromString(dict(trailers).get("grpc-status-details-bin", b""))
-    info, retry = ErrorInfo(), RetryInfo()
+    info, retry, bad = ErrorInfo(), RetryInfo(), BadRequest()
     for detail in status.details:
         # Each takes only its own type.
         detail.Unpack(info)
         detail.Unpack(retry)
+        detail.Unpack(bad)
     code = call.code().name
     if info.reason:
         will_pass = code == "UNAVAILABLE" or info.reason in PASSING_REASONS
     else:
         will_pass = code in BROKEN_CODES
+    field = bad.field_violations[0].field if bad.field_violations else ""
     return Refusal(
-        error=Error(info.reason or code, f"{address}: {call.details()}"),
+        error=Error(info.reason or code, f"{address}: {call.details()}", field),
+        details=call.details(),
         is_from_server=bool(info.reason),
         will_pass=will_pass,
         retry_delay=retry.retry_delay.ToTimedelta().total_seconds(),

@@ -1,0 +1,148 @@
+"""The columns and frames of numpy, pandas, polars and Arrow as lists, without importing those."""
+
+import struct
+from collections import Counter
+from collections.abc import Callable, Mapping, Set
+from typing import Any
+
+from ._errors import Error
+from ._keys import Key, plain
+
+# Types as the libraries name them, and as `struct` does. Arrow's `float` has 32 bits.
+NARROW_FLOATS = {"float32": "f", "float": "f", "float16": "e", "halffloat": "e"}
+
+
+def is_frame(value: Any) -> bool:
+    """Iterating over one gives its header or its columns, and not its rows."""
+    return any(hasattr(value, name) for name in ("itertuples", "iter_rows", "itercolumns"))
+
+
+def is_mapping(value: Any) -> bool:
+    """networkx's `graph.edges` is a mapping too, but stands for the set of its keys."""
+    return isinstance(value, Mapping) and not isinstance(value, Set)
+
+
+def is_unordered(value: Any) -> bool:
+    return isinstance(value, set | frozenset)
+
+
+def rows_of(frame: Any) -> list[tuple[Any, ...]]:
+    if hasattr(frame, "itertuples"):  # pandas
+        return list(frame.itertuples(index=False, name=None))
+    if hasattr(frame, "iter_rows"):  # polars
+        return list(frame.iter_rows())
+    return list(zip(*(column.to_pylist() for column in frame.itercolumns()), strict=True))
+
+
+def listed(values: Any, field: str) -> list[Any]:
+    """The members of a column or of any other collection, as Python's own values."""
+    if type(values) is list:
+        return values
+    if isinstance(values, str | bytes | bytearray):
+        raise TypeError(f"{field}: expected a list or a column, not {values[:40]!r}")
+    if is_frame(values):
+        fault = f'{field} is a whole frame: pass one of its columns, as in frame["name"]'
+        raise Error("UNREADABLE_TREE", fault, field)
+    for method in ("to_pylist", "tolist", "to_list"):
+        if hasattr(values, method):
+            return list(getattr(values, method)())
+    return list(values)
+
+
+def in_order(column: Any, field: str) -> list[Any]:
+    """The cells of a column whose order matters."""
+    if type(column) is list:
+        return column
+    if is_unordered(column) or is_mapping(column):
+        fault = f"{field} is a {type(column).__name__}, which has no rows: pass a list or a column"
+        raise Error("UNREADABLE_TREE", fault, field)
+    return listed(column, field)
+
+
+def as_printed(column: Any, cells: list[Any]) -> list[Any]:
+    """Undoes the widening that makes 0.10000000149 of the 0.1 in a column of 32-bit floats."""
+    kind = str(getattr(column, "dtype", getattr(column, "type", "")))
+    code = NARROW_FLOATS.get(kind.lower().removesuffix("[pyarrow]"))
+    if code is None:
+        return cells
+    return [_shortest(cell, code) if type(cell) is float else cell for cell in cells]
+
+
+def _shortest(number: float, code: str) -> float:
+    if number.is_integer():
+        return number
+    roundings = (float(f"{number:.{digits}g}") for digits in range(1, 10))
+    bits = struct.pack(code, number)
+    return next((it for it in roundings if struct.pack(code, it) == bits), number)
+
+
+def labels_of(column: Any) -> list[Key]:
+    """A pandas index. Nothing else has one."""
+    index: Any = getattr(column, "index", None)
+    return list(index.tolist()) if hasattr(index, "tolist") else []
+
+
+class Rows:
+    """A tree's first column, which its other columns go beside."""
+
+    __slots__ = ("_source", "keys")
+
+    def __init__(self, keys: list[Key], source: Any = None) -> None:
+        self.keys = keys
+        self._source = source
+        """The caller's column or frame, which may have an index."""
+
+    def aligned(self, column: Any, cells: list[Any], field: str) -> list[Any]:
+        """The cells in the order of the rows: by index where that is theirs, else as they are."""
+        labels = labels_of(column)
+        if not labels or labels == (own := labels_of(self._source)):
+            return cells
+        if Counter(labels) != Counter(own):
+            return cells
+        if self._may_be_by_key(column, labels, own):
+            if labels != self.keys:
+                raise _by_key_or_by_row(field)
+            return cells
+        by_label = dict(zip(labels, cells, strict=True))
+        if len(by_label) < len(cells):
+            fault = (
+                f"{field} has the nodes' index in another order, but its labels repeat:"
+                " call reset_index() on the frame before taking its columns"
+            )
+            raise Error("AMBIGUOUS_TREE", fault, field)
+        return [by_label[label] for label in own]
+
+    def by_key(
+        self, column: Any, cells: list[Any], field: str, refuse: Callable[[str], Error]
+    ) -> dict[Key, Any]:
+        """Each node's cell in a column that goes beside the rows."""
+        if not self.keys:
+            raise refuse("has no column of nodes to go beside")
+        if len(cells) != len(self.keys):
+            raise refuse(f"has {len(cells)} cells for {len(self.keys)} rows")
+        ordered = self.aligned(column, cells, field)
+        rows = zip(self.keys, ordered, strict=True)
+        filled = [(key, cell) for key, cell in rows if key is not None or plain(cell, field)]
+        by_key = dict(filled)
+        if len(by_key) != len(filled) or None in by_key:
+            raise refuse("needs a first column beside it that has each node once")
+        labels = labels_of(column) if ordered is cells else []
+        if labels and labels not in (self.keys, labels_of(self._source)) and self._are_keys(labels):
+            raise _by_key_or_by_row(field)
+        return by_key
+
+    def _may_be_by_key(self, column: Any, labels: list[Key], own: list[Key]) -> bool:
+        """Where nodes count from 0 as rows do, an index of keys looks like one of shuffled rows."""
+        if own == self.keys or not self._are_keys(labels):
+            return False
+        is_from_set_index = column.index.names != self._source.index.names
+        is_from_dict = column.name is None and labels == self.keys
+        return bool(is_from_set_index or is_from_dict)
+
+    def _are_keys(self, labels: list[Key]) -> bool:
+        return set(labels) == set(self.keys)
+
+
+def _by_key_or_by_row(field: str) -> Error:
+    fault = f"{field} could go by the series' index or by row: use its to_dict() or tolist()"
+    return Error("AMBIGUOUS_TREE", fault, field)

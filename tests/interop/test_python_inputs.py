@@ -1,0 +1,322 @@
+"""Each kind of input that the Python package takes, against the same trees as plain pairs."""
+
+import collections
+import decimal
+import io
+import pickle
+import random
+import types
+from decimal import Decimal
+from fractions import Fraction
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+from treegame import Client, Error, Evaluate, Open, Respond, Review, Tree
+
+
+@pytest.fixture(scope="module")
+def client():
+    with Client.local() as client:
+        yield client
+
+
+class Sample:
+    """A random tree in rows of a random order. Its keys count from 0, as an index does."""
+
+    def __init__(self, seed, key):
+        pick = self.pick = random.Random(seed)
+        size = pick.randint(3, 12)
+        keys = [key(number) for number in pick.sample(range(size), size)]
+        self.pairs = [(keys[at], keys[pick.randrange(at)]) for at in range(1, size)]
+        self.rows = pick.sample([(keys[0], None), *self.pairs], size)
+        self.ids, self.parents = map(list, zip(*self.rows, strict=True))
+        self.weights = {id: pick.randrange(50) for id in self.ids}
+        self.blocked = pick.sample(self.ids, pick.randint(1, size - 2))
+        self.costs = list(self.weights.values())
+        self.mask = [id in self.blocked for id in self.ids]
+        self.links = {"id": self.ids, "parent": self.parents}
+        self.columns = self.links | {"cost": self.costs, "shut": self.mask}
+        self.frame = pd.DataFrame(self.columns)
+
+    def shuffled(self, name):
+        return self.frame[name].sample(frac=1, random_state=self.pick.randrange(1000))
+
+    def graph(self, kind):
+        graph = kind()
+        graph.add_nodes_from((id, {"cost": cost}) for id, cost in self.weights.items())
+        graph.add_edges_from(pair[::-1] for pair in self.pairs)
+        return graph
+
+
+SAMPLES = [Sample(seed, key) for seed in range(25) for key in (int, "n{}".format)]
+
+
+class Iterable:
+    def __init__(self, members):
+        self.members = members
+
+    def __iter__(self):
+        return iter(self.members)
+
+
+def chunked(cells):
+    whole = pa.array(cells)
+    return pa.chunked_array([whole[:1], whole[1:]])
+
+
+def openings(client, trees):
+    return [(it.moves, it.branches) for it in client.ask_many(Open(t, max_moves=99) for t in trees)]
+
+
+SHAPES = {
+    "Graph": lambda it: it.graph(nx.Graph),
+    "DiGraph": lambda it: it.graph(nx.DiGraph),
+    "MultiGraph": lambda it: it.graph(nx.MultiGraph),
+    "graph view": lambda it: it.graph(nx.DiGraph).reverse(copy=False),
+    "graph.edges": lambda it: it.graph(nx.Graph).edges,
+    "mapping proxy": lambda it: types.MappingProxyType(dict(it.rows)),
+    "UserDict": lambda it: collections.UserDict(it.rows),
+    "ChainMap": lambda it: collections.ChainMap(dict(it.rows[:1]), dict(it.rows[1:])),
+    "items": lambda it: dict(it.rows).items(),
+    "keys and values": lambda it: Tree(dict(it.rows).keys(), dict(it.rows).values()),
+    "any iterable": lambda it: Iterable(it.rows),
+    "sets": lambda it: set(map(frozenset, it.pairs)),
+    "pandas frame": lambda it: pd.DataFrame(it.links),
+    "pandas on Arrow": lambda it: pa.table(it.links).to_pandas(types_mapper=pd.ArrowDtype),
+    "pandas, parents shuffled": lambda it: Tree(it.frame.id, it.shuffled("parent")),
+    "polars frame": lambda it: pl.DataFrame(it.links),
+    "polars columns": lambda it: Tree(*pl.DataFrame(it.links)),
+    "Arrow table": lambda it: pa.table(it.links),
+    "Arrow batch": lambda it: pa.record_batch(it.links),
+    "Arrow arrays": lambda it: Tree(pa.array(it.ids), pa.array(it.parents).dictionary_encode()),
+    "Arrow chunks": lambda it: Tree(chunked(it.ids), chunked(it.parents)),
+    "Arrow scalars": lambda it: zip(chunked(it.ids), chunked(it.parents), strict=True),
+}
+
+
+@pytest.mark.parametrize("kind", SHAPES)
+def test_a_shape_is_the_tree_of_its_pairs(client, kind):
+    expected = openings(client, (it.pairs for it in SAMPLES))
+    assert openings(client, map(SHAPES[kind], SAMPLES)) == expected
+
+
+def beside(column):
+    return lambda it: Tree(
+        column(it.ids), column(it.parents), weights=column(it.costs), blocked=column(it.mask)
+    )
+
+
+EXTRAS = {
+    "lists": beside(list),
+    "iterators": beside(iter),
+    "pandas": beside(pd.Series),
+    "polars": beside(pl.Series),
+    "Arrow": beside(chunked),
+    "numpy": beside(np.array),
+    "numpy scalars": beside(lambda cells: list(np.array(cells))),
+    "Arrow scalars": beside(lambda cells: list(pa.array(cells))),
+    "shuffled series": lambda it: Tree(
+        it.frame.id, it.frame.parent, weights=it.shuffled("cost"), blocked=it.shuffled("shut")
+    ),
+    "a shuffled frame": lambda it: Tree(
+        it.frame[["id", "parent"]][::-1], weights=it.frame.cost, blocked=it.frame.shut
+    ),
+    "another index": lambda it: Tree(
+        it.frame.id, it.frame.parent, weights=it.frame.cost.rename(lambda at: -at), blocked=it.mask
+    ),
+    "series by key, in the rows' order": lambda it: Tree(
+        it.frame.id,
+        it.frame.parent,
+        weights=it.frame.set_index("id").cost,
+        blocked=pd.Series(dict(zip(it.ids, it.mask, strict=True))),
+    ),
+    "a mask with nulls": lambda it: Tree(
+        it.rows, weights=it.costs, blocked=pd.array([flag or None for flag in it.mask], "boolean")
+    ),
+    "mappings": lambda it: Tree(
+        it.pairs,
+        weights=types.MappingProxyType(it.weights),
+        blocked=dict(zip(it.ids, it.mask, strict=True)),
+    ),
+    "columns of keys": lambda it: Tree(it.pairs, weights=it.weights, blocked=chunked(it.blocked)),
+    "attributes": lambda it: Tree(it.graph(nx.Graph), weights="cost", blocked=set(it.blocked)),
+}
+
+
+@pytest.mark.parametrize("kind", EXTRAS)
+def test_weights_and_masks_go_to_their_own_nodes(client, kind):
+    plain = (Tree(it.pairs, weights=it.weights, blocked=it.blocked) for it in SAMPLES)
+    assert openings(client, map(EXTRAS[kind], SAMPLES)) == openings(client, plain)
+
+
+@pytest.mark.parametrize("column", [tuple, collections.deque, pl.Series, pa.array, chunked])
+def test_a_lone_column_is_a_level_order_and_its_cells_are_moves(client, column):
+    order, history = [1, 2, 3, None, 4, 5], [2, 3]
+    asked = Evaluate(column(order), column(history), candidates=column([1, 4]))
+    assert client.ask(asked) == client.ask(Evaluate(order, history, candidates=[1, 4]))
+    assert client.ask(Respond(order, column(history)[0])) == client.ask(Respond(order, 2))
+
+
+PATH = pd.DataFrame({"id": [2, 0, 1, 3], "parent": [None, 2, 0, 1], "cost": [5, 6, 7, 8]})
+TWICE = PATH.set_axis([0, 1, 0, 1])
+REFUSED = [
+    (lambda: Tree({1, 2, 3}), "set of single nodes.*pairs"),
+    (lambda: Tree({1: 2}.keys()), "single nodes"),
+    (lambda: Tree(Iterable([1, 2, 3])), "single nodes"),
+    (lambda: Tree(nx.path_graph(3).nodes), "single nodes"),
+    (lambda: Tree(nx.path_graph(3).adj), "each node to its parent"),
+    (lambda: Tree(nx.from_pandas_edgelist(PATH, "id", "parent")), "nan is empty"),
+    (lambda: Tree(nx.disjoint_union(nx.path_graph(3), nx.path_graph(1))), "node 3.*roots="),
+    (lambda: Tree(nx.path_graph(3), weights="cost"), "no node has the attribute 'cost'"),
+    (lambda: Tree([types.MappingProxyType({"id": 1, "parent": 2})]), "not a pair"),
+    (lambda: Tree(pl.from_pandas(PATH)), r"Tree\(a, b\)"),
+    (lambda: Tree(pa.table(PATH)), r"Tree\(a, b\)"),
+    (lambda: Tree(pl.LazyFrame({"a": [1], "b": [2]})), "collect"),
+    (lambda: Tree(Path("org.csv")), "client.read"),
+    (lambda: Tree(Open(io.StringIO("a\nb\n")).tree), "client.read"),
+    (lambda: Tree({1, 2}, [None, 1]), "set, which has no rows"),
+    (lambda: Tree([1, 2], {1: None, 2: 1}), "dict, which has no rows"),
+    (lambda: Tree(PATH[["id"]], PATH[["parent"]]), "whole frame"),
+    (lambda: Tree([1, 2, 3], weights={4, 5, 6}), "set, which has no rows"),
+    (lambda: Tree({(1, 2), (3, 2)}, weights=[4, 5]), "no column of nodes"),
+    (lambda: Tree(TWICE.id, TWICE.parent, weights=TWICE.cost[::-1]), "labels repeat"),
+    (lambda: Tree(PATH.id, PATH.parent, weights=PATH.set_index("id").cost[::-1]), "to_dict"),
+    (lambda: Tree(PATH.id, PATH.set_index("id").parent[::-1]), "to_dict"),
+    (lambda: Tree(PATH.id, PATH.parent, blocked=[True, False]), "2 cells for 4 rows"),
+    (lambda: Tree(PATH.id, PATH.parent, blocked=np.array([0, 0, 1, 0])), "not booleans"),
+    (lambda: Tree(PATH.id, PATH.parent, blocked={2: 1, 3: 0}), "not booleans"),
+    (lambda: Tree(PATH.id, PATH.parent, blocked=[3, True]), "True, not a node"),
+    (lambda: Tree(PATH.id, PATH.parent, blocked=PATH[PATH.cost > 7]), "whole frame"),
+    (lambda: Tree("[0,1,2]", blocked=[False, False, True]), "no column of nodes"),
+    (lambda: Tree([1, 2], roots="all"), "join"),
+    (lambda: Tree([(1, 2), (3, 4)], roots="join", weights={5: 1}), "5 is not in the tree"),
+    *[
+        (lambda weight=weight: Tree([1, 2], weights={1: weight}), "node 1 weighs")
+        for weight in [-0.5, float("inf"), Decimal("1e999999"), Fraction(1, 3), "5", 2**63]
+    ],
+]
+
+
+@pytest.mark.parametrize(("make", "words"), REFUSED, ids=[words for _, words in REFUSED])
+def test_anything_else_is_refused_with_what_would_work(make, words):
+    with pytest.raises((Error, TypeError, ValueError), match=words):
+        make()
+
+
+def test_moves_are_no_mask_and_a_history_is_no_set(client):
+    mask = np.array([True, False, True])
+    for question in [Open([0, 1, 2], candidates=mask), Evaluate([0, 1, 2], {2, 1})]:
+        with pytest.raises(Error, match=r"not a node|no rows"):
+            client.ask(question)
+
+
+DECIMAL_COLUMNS = {
+    "floats": (float, list),
+    "Decimals": (Decimal, list),
+    "Arrow decimals": (Decimal, pa.array),
+    "polars decimals": (Decimal, pl.Series),
+    "numpy float32": (float, np.float32),
+    "numpy float16": (float, np.float16),
+    "float32 scalars": (float, lambda cells: list(np.float32(cells))),
+    "pandas Float32": (float, lambda cells: pd.Series(cells, dtype="Float32")),
+    "pandas on Arrow": (float, lambda cells: pd.Series(cells, dtype="float[pyarrow]")),
+    "polars Float32": (float, lambda cells: pl.Series(cells, dtype=pl.Float32)),
+    "Arrow float32": (float, lambda cells: pa.array(cells, pa.float32())),
+}
+
+
+@pytest.mark.parametrize("name", DECIMAL_COLUMNS)
+def test_decimal_weights_are_read_as_they_print(client, name):
+    kind, column = DECIMAL_COLUMNS[name]
+    for it in SAMPLES[:10]:
+        costs = column([kind(cost) / 100 for cost in it.costs])
+        tree = Tree(it.frame.id, it.frame.parent, weights=costs)
+        [(moves, _), (whole, _)] = openings(client, [tree, Tree(it.pairs, weights=it.weights)])
+        assert [(move.node, move.outcome) for move in moves] == [move[:2] for move in whole]
+        assert [move.score for move in moves] == [kind(move.score) / 100 for move in whole]
+        assert {type(move.score) for move in moves} == {kind}
+
+
+@pytest.mark.parametrize("shape", ["[1,2,3,4]", [1, 2, 3, 4], [(2, 1), (3, 1), (4, 2)]])
+def test_every_score_is_in_the_callers_unit_and_a_node_without_a_weight_is_worth_one(client, shape):
+    tree = pickle.loads(pickle.dumps(Tree(shape, weights={2: 0.1, 4: 0.2, 1: float("nan")})))
+    reply = client.ask(Respond(tree, 1))
+    assert (reply.best.score, reply.best.opponent_score) == (1.0, 1.3)
+    assert [it.weight for it in reply.branches] == [1.0, 0.3]
+    standings = client.ask(Evaluate(tree, [2, 1])).standings
+    assert [(it.score, it.final_score) for it in standings] == [(0.1, 0.3), (1.0, 2.0)]
+    assert client.ask(Review(tree, [2])).turns[0].played.score == 0.3
+
+
+def test_whole_weights_give_integers(client):
+    tree = Tree([1, 2, 3], weights=[3.0, Decimal("2.00"), 1e18])
+    assert repr(client.ask(Open(tree)).best[2:]) == f"({10**18}, 5)"
+
+
+def test_the_callers_decimal_context_rounds_nothing(client):
+    with decimal.localcontext(prec=3):
+        tree = Tree([1, 2], weights=[Decimal("123456789012345.678"), 0.5])
+        assert str(client.ask(Open(tree)).best.score) == "123456789012345.678"
+
+
+@pytest.mark.parametrize("weights", [[1 / 3, 2e5 / 3, 1.0], [Decimal("1e-999999"), 66666, 1]])
+def test_weights_that_do_not_fit_do_once_they_are_rounded_as_advised(client, weights):
+    with pytest.raises(Error, match=r"INVALID_WEIGHT.*round\(weight, 10\)"):
+        Tree([1, 2, 3], weights=weights)
+    tree = Tree([1, 2, 3], weights=[round(weight, 10) for weight in weights])
+    assert client.ask(Open(tree)).best.score == round(weights[1], 10)
+
+
+@pytest.mark.filterwarnings("ignore:.*root")
+@pytest.mark.parametrize("roots", ["join", "apart"])
+def test_a_forest_is_joined_as_in_a_file(client, tmp_path, roots):
+    for it in SAMPLES:
+        cut = it.pick.sample(it.ids, it.pick.randint(0, 3))
+        rows = [(id, None if id in cut else parent) for id, parent in it.rows]
+        frame = pd.DataFrame(rows, columns=["id", "parent"], dtype=object)
+        costs = [Decimal(cost) / 4 for cost in it.costs]
+        frame.assign(cost=costs).to_csv(tmp_path / "forest.csv", index=False)
+        saved = client.read(tmp_path / "forest.csv", roots=roots, weight_column="cost")
+
+        graph = nx.DiGraph(row[::-1] for row in rows if row[1] is not None)
+        graph.add_nodes_from(it.ids)
+        weights = dict(zip(it.ids, costs, strict=True))
+        forms = [frame, dict(rows), [row[::-1] for row in rows], graph]
+        trees = [Tree(form, weights=weights, roots=roots) for form in forms]
+        expected, *others = (moves for moves, _ in openings(client, [saved, *trees]))
+        assert others == [expected] * len(forms)
+
+
+def test_links_with_no_direction_are_joined_at_their_lowest_keys(client):
+    pairs = [("b", "a"), ("b", "c"), ("d", "c"), ("y", "x")]
+    for forest in [pairs, nx.Graph(pairs)]:
+        branches = client.ask(Respond(Tree(forest, roots="join"), "(added root)")).branches
+        assert [(it.neighbor, it.weight) for it in branches] == [("a", 4), ("x", 2)]
+        with pytest.raises(Error, match=r'DISCONNECTED.*roots="join"'):
+            client.ask(Open(forest))
+
+
+@pytest.mark.parametrize(
+    ("tree", "shown"),
+    [
+        (Tree("[-5,null,2]"), "2 nodes, root -5"),
+        (Tree(["b", "a", None, "c"]), "3 nodes, root 'b'"),
+        (Tree({"a": "b", "b": "c"}), "3 nodes, root 'c'"),
+        (Tree([None, "b", "c"], ["b", "c", "a"]), "3 nodes, root 'b'"),
+        (Tree([(7, 1), (7, 2)]), "3 nodes, root 7"),
+        (Tree(nx.DiGraph([(3, 2), (2, 1)])), "3 nodes, root 3"),
+        (Tree(nx.path_graph(1000)), "1,000 nodes, root 0"),
+        (Tree(nx.path_graph(1)), "1 node, root 0"),
+        (Tree({1: None, 3: None}, roots="join"), "3 nodes, root 2"),
+        (Tree([(1, 2), (2, 1)]), "2 nodes, root 1"),
+        (Tree([]), "no nodes"),
+    ],
+)
+def test_a_tree_prints_its_size_and_root(tree, shown):
+    assert repr(tree) == f"<Tree of {shown}>"
