@@ -1,0 +1,91 @@
+"""The Dask example, on a cluster that loses a worker."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import distributed
+import pandas as pd
+import psutil
+import pytest
+
+from replica import ENVIRONMENT, FREE_PORT, ROOT, output, run, until
+from test_python_local import has_ended, servers_of
+
+FILES, CASES = 6, 200
+COLUMNS = ["index", "can_win", "outcome", "best", "score", "opponent_score", "error", "message"]
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with (
+        distributed.LocalCluster(
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=FREE_PORT
+        ) as cluster,
+        distributed.Client(cluster) as client,
+    ):
+        yield client
+
+
+@pytest.fixture
+def cases(tmp_path):
+    """Files that each end in a case with no answer."""
+    folder = tmp_path / "cases"
+    folder.mkdir()
+    for seed in range(FILES):
+        text = output("treegame", "generate", f"--count={CASES}", f"--seed={seed}", "--nodes=1..30")
+        (folder / f"{seed}.jsonl").write_text(text + '{"root":[1,2],"x":3}\n')
+    return folder
+
+
+def start_sweep(cluster, cases, *replicas):
+    command = [sys.executable, ROOT / "examples/python/sweep.py", cases, cases.parent / "answers"]
+    scheduler = {"DASK_SCHEDULER_ADDRESS": cluster.scheduler.address}
+    return subprocess.Popen([*command, *replicas], env=ENVIRONMENT | scheduler)
+
+
+def assert_as_batch(cases):
+    table = pd.read_parquet(cases.parent / "answers")
+    assert len(table) == FILES * (CASES + 1)
+    for path in cases.iterdir():
+        lines = run("treegame", "batch", path, "--output-format", "flat").stdout.splitlines()
+        expected = [{name: row[name] for name in COLUMNS} for row in map(json.loads, lines)]
+        assert table.loc[table.file == path.name, COLUMNS].to_dict("records") == expected
+
+
+def test_a_sweep_against_shared_replicas(cluster, cases, serve):
+    replicas = [serve(), serve()]
+    assert start_sweep(cluster, cases, *(it.address for it in replicas)).wait() == 0
+    assert_as_batch(cases)
+    until(lambda: sum(it.metric("batch_items_total") for it in replicas) == FILES * (CASES + 1))
+
+
+def reader_of(path, workers):
+    for worker in workers:
+        if any(os.path.realpath(it) == str(path) for it in descriptors(worker)):
+            return worker
+    return None
+
+
+def descriptors(worker):
+    return [f"/proc/{worker.pid}/fd/{it}" for it in os.listdir(f"/proc/{worker.pid}/fd")]
+
+
+def test_a_sweep_with_a_server_for_each_worker_outlasts_a_kill(cluster, cases):
+    # A pipe in place of one file holds its worker in the middle of the task.
+    held, aside = cases / "3.jsonl", cases.parent / "aside"
+    held.rename(aside)
+    os.mkfifo(held)
+    workers = [psutil.Process(pid) for pid in cluster.run(os.getpid).values()]
+    with start_sweep(cluster, cases) as sweep:
+        with held.open("w"):
+            until(lambda: reader_of(held, workers))
+            victim = reader_of(held, workers)
+            [server] = servers_of(victim.pid)
+            aside.replace(held)
+            victim.send_signal(signal.SIGKILL)
+            until(lambda: has_ended(server))
+        assert sweep.wait() == 0
+    assert_as_batch(cases)
