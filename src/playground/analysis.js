@@ -2,9 +2,11 @@
 
 /** @import { Position } from "./position.js" */
 /** @import { Review } from "./review.js" */
+/** @import { Id } from "./service.js" */
 /** @import { Setup } from "./setup.js" */
-import { Board, read } from "./board.js";
+import { Board } from "./board.js";
 import { analyze } from "./position.js";
+import { read } from "./reading.js";
 import { pageOf, review } from "./review.js";
 import { Refusal } from "./service.js";
 import { isLost } from "./setup.js";
@@ -21,11 +23,19 @@ import { isLost } from "./setup.js";
  * @property {boolean} isWaiting
  */
 
+/**
+ * Whether the last position stays, dimmed, because the next of the same tree is on its way.
+ * @type {(answers: Answers, drawn: Position | undefined) => boolean}
+ */
+export const lingers = ({ board, position, error }, drawn) =>
+  !position && !error && board !== undefined && board.reading === drawn?.board.reading;
+
 export class Analysis {
   #reading;
   #game;
   #past;
   #review;
+  #preview;
   /** @type {Board | undefined} */
   #board;
 
@@ -35,6 +45,7 @@ export class Analysis {
     this.#game = new Question(analyze, onAnswer);
     this.#past = new Question(lookBack, onAnswer);
     this.#review = new Question(review, onAnswer);
+    this.#preview = new Question(lookAhead, onAnswer);
   }
 
   /**
@@ -42,7 +53,7 @@ export class Analysis {
    * @param {Setup} setup
    * @returns {Answers}
    */
-  of({ source, draft, edits, moves, viewed, hints }) {
+  of({ source, draft, isCarried, edits, moves, viewed, hints }) {
     if (draft || isLost(source.content)) return { isWaiting: false };
     const read = this.#reading.about(source.content, source.options);
     if (!read.answer) return { error: read.error, isWaiting: !read.error };
@@ -50,13 +61,15 @@ export class Analysis {
       this.#board = new Board(read.answer, edits);
     }
     const board = this.#board;
+    if (isCarried) return { board, isWaiting: true };
 
     const played = this.#game.about(board, moves ?? read.answer.moves);
     const game = played.answer;
     if (!game) return { board, error: played.error, isWaiting: !played.error };
 
     const shown = viewed === undefined ? played : this.#past.about(game, viewed);
-    const isDue = game.history.length > 0 && (hints || !board.isDrawn || !game.evaluation.toMove);
+    // The opening alone is often not the user's, and the verdict has graded it already.
+    const isDue = !game.evaluation.toMove || (game.history.length > 1 && (hints || !board.isDrawn));
     const reviewed = isDue ? this.#review.about(game, pageOf(game, viewed)) : undefined;
     return {
       board,
@@ -69,6 +82,20 @@ export class Analysis {
     };
   }
 
+  /**
+   * The position that a node would lead to, if it is a legal move in a drawing.
+   * @param {Position | undefined} position
+   * @param {Id | undefined} id
+   * @returns {{position?: Position, isWaiting: boolean}}
+   */
+  after(position, id) {
+    if (id === undefined || !position?.board.isDrawn || !position.moves.has(id)) {
+      return { isWaiting: false };
+    }
+    const { answer, error } = this.#preview.about(position, id);
+    return { position: answer, isWaiting: !answer && !error };
+  }
+
   /** Has the questions that failed asked again. A server in trouble is not asked unbidden. */
   retry() {
     for (const question of [this.#reading, this.#game, this.#past, this.#review]) question.retry();
@@ -78,6 +105,9 @@ export class Analysis {
 /** @type {(game: Position, turn: number, signal: AbortSignal) => Promise<Position>} */
 const lookBack = ({ board, history }, turn, signal) =>
   analyze(board, history.slice(0, turn), signal);
+
+/** @type {(position: Position, id: Id, signal: AbortSignal) => Promise<Position>} */
+const lookAhead = ({ board, history }, id, signal) => analyze(board, [...history, id], signal, 0);
 
 /**
  * One kind of question, of which only the latest is wanted.

@@ -1,60 +1,11 @@
-/** @file A tree as the service read it, and that tree with the user's changes. */
+/** @file A tree with the user's blocks and weights. */
 
-/** @import { Id, Parsed, Terrain } from "./service.js" */
-/** @import { Content, Options } from "./setup.js" */
-import { Names } from "./names.js";
+/** @import { Reading } from "./reading.js" */
+/** @import { Id, Terrain } from "./service.js" */
 import { count, exact } from "./numbers.js";
-import { call, Refusal } from "./service.js";
 
 /** Larger trees get a verdict and a list of moves, and no drawing. */
 export const MOST_DRAWN = 5000;
-
-/**
- * @typedef {object} Reading
- * @property {Parsed} parsed
- * @property {Map<Id, Id | undefined>} parents Of every node.
- * @property {Names} names
- * @property {Id[]} moves Those that the text comes with.
- * @property {string} [nameColumn] The column of names, where the user chose none.
- */
-
-/**
- * @param {Content} content
- * @param {Options} options
- * @param {AbortSignal} signal
- * @returns {Promise<Reading>}
- */
-export async function read(content, options, signal) {
-  if (content.damage) throw new Refusal(content.damage.message);
-  let parsed = await parse(content, options, signal);
-  let nameColumn = options.name_column ? undefined : unusedNameColumn(parsed);
-  try {
-    if (nameColumn) parsed = await parse(content, { ...options, name_column: nameColumn }, signal);
-  } catch (error) {
-    // The names may be what makes the answer too large.
-    if (!(error instanceof Refusal)) throw error;
-    nameColumn = undefined;
-  }
-  const parents = new Map(parsed.tree.nodes.map(({ id, parent }) => [id, parent]));
-  const moves = parsed.opponentMove ? [parsed.opponentMove] : [];
-  return { parsed, parents, names: new Names(parsed, parents), moves, nameColumn };
-}
-
-/** @type {(content: Content, options: Options, signal: AbortSignal) => Promise<Parsed>} */
-function parse({ text, data }, { header, ...named }, signal) {
-  const options = { ...named, header: { yes: true, no: false }[header ?? ""] };
-  return call("ParseTree", { text: text?.toWellFormed(), data, options }, signal);
-}
-
-/**
- * The column that the command line would show. The service returns names only on request.
- * @param {Parsed} parsed
- */
-function unusedNameColumn({ columns, names }) {
-  const isForPeople = (/** @type {string} */ column) =>
-    /^(names?|(full|display|employee)name)$/i.test(column.replace(/[^\p{L}\p{N}]/gu, ""));
-  return names ? undefined : columns?.find(isForPeople);
-}
 
 export class Board {
   /**
@@ -103,6 +54,12 @@ export class Board {
    */
   count(points, adjective = "") {
     return count(points, adjective + (this.isWeighted ? "point" : "node"), this.decimals);
+  }
+
+  /** @param {Id} id */
+  neighbors(id) {
+    const parent = this.reading.parents.get(id);
+    return this.tree.nodes.filter((it) => it.parent === id || it.id === parent).map((it) => it.id);
   }
 
   /**

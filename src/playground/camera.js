@@ -3,10 +3,9 @@
 /** @typedef {{x: number, y: number}} Point */
 
 const LARGEST_FIT = 1.35;
-const LARGEST = 2.5;
+const LARGEST = 4;
 /** How far a tree is spread out to fill the view, beyond the size of its nodes. */
 const WIDEST_SPREAD = { x: 2.1, y: 1.5 };
-const CROWDING = 1.3;
 /** Pixels kept clear around a fitted tree. */
 const MARGIN = { x: 6, y: 12 };
 /** Pixels from the edge of the view within which a point is as good as out of it. */
@@ -18,7 +17,7 @@ export class Camera {
   scale = 1;
   /** The point of the layout that is in the middle of the view. */
   #center = { x: 0, y: 0 };
-  #bounds = { left: 0, right: 1, bottom: 0, levelHeight: 1 };
+  #bounds = { left: 0, right: 1, bottom: 0, levelHeight: 1, crowding: 1, reserve: 0 };
   #isFitted = true;
   /** @type {Map<number, Point>} */
   #pointers = new Map();
@@ -57,21 +56,32 @@ export class Camera {
    * @param {number} enough The scale from which on they need not.
    */
   nodeScale(enough) {
-    return Math.max(this.scale, Math.min(enough, this.#scaleX(), CROWDING * this.scale));
+    return Math.max(
+      this.scale,
+      Math.min(enough, this.#scaleX(), this.#bounds.crowding * this.scale),
+    );
+  }
+
+  /** The scale at which the whole tree is in view. */
+  get fitScale() {
+    return Math.min(this.#fitX(), this.#fitY(), LARGEST_FIT);
   }
 
   /** Whether the whole tree would no longer fit. Until then, a swipe is the page's. */
   get isZoomed() {
-    return this.scale > 1.01 * Math.min(this.#fitX(), this.#fitY(), LARGEST_FIT);
+    return this.scale > 1.01 * this.fitScale;
   }
 
   /**
    * @param {(Point & {width: number})[]} spots What there is to see.
    * @param {number} levelHeight
+   * @param {number} crowding How much taller than its share a small node may be.
    */
-  cover(spots, levelHeight) {
+  cover(spots, levelHeight, crowding) {
     this.#bounds = {
       levelHeight,
+      crowding,
+      reserve: 0,
       left: Math.min(...spots.map(({ x, width }) => x - width / 2)),
       right: Math.max(...spots.map(({ x, width }) => x + width / 2)),
       bottom: Math.max(...spots.map(({ y }) => y)),
@@ -79,9 +89,16 @@ export class Camera {
     this.#resize();
   }
 
+  /** @param {number} pixels Are kept clear to the right of the fitted tree. */
+  reserve(pixels) {
+    this.#bounds.reserve = pixels;
+    this.#resize();
+  }
+
   fit() {
-    const { left, right, bottom } = this.#bounds;
-    this.#look({ x: (left + right) / 2, y: bottom / 2 }, 0);
+    const { left, right, bottom, reserve } = this.#bounds;
+    const shift = reserve / Math.min(this.#fitX(), WIDEST_SPREAD.x);
+    this.#look({ x: (left + right + shift) / 2, y: bottom / 2 }, 0);
     this.#isFitted = true;
   }
 
@@ -116,6 +133,20 @@ export class Camera {
   }
 
   /**
+   * Whether the box between two pixels comes within a margin of the view.
+   * @param {Point} a
+   * @param {Point} b
+   * @param {number} margin
+   */
+  meets(a, b, margin) {
+    return (
+      Math.min(a.x, b.x) < this.width + margin &&
+      Math.min(a.y, b.y) < this.height + margin &&
+      Math.min(Math.max(a.x, b.x), Math.max(a.y, b.y)) > -margin
+    );
+  }
+
+  /**
    * From the layout to pixels.
    * @param {Point} point
    */
@@ -142,7 +173,8 @@ export class Camera {
   }
 
   #fitX() {
-    return Math.max(1, this.width - 2 * MARGIN.x) / (this.#bounds.right - this.#bounds.left);
+    const { left, right, reserve } = this.#bounds;
+    return Math.max(1, this.width - 2 * MARGIN.x - reserve) / (right - left);
   }
 
   #fitY() {
@@ -158,7 +190,7 @@ export class Camera {
    */
   #look({ x, y }, scale) {
     const { left, right, bottom } = this.#bounds;
-    this.scale = clamp(scale, Math.min(this.#fitX(), this.#fitY(), LARGEST_FIT), LARGEST);
+    this.scale = clamp(scale, this.fitScale, LARGEST);
     this.#center = { x: clamp(x, left, right), y: clamp(y, 0, bottom) };
     this.#isFitted = false;
     cancelAnimationFrame(this.#frame);

@@ -1,22 +1,33 @@
 /** @file The margin that perfect play would give, move by move. Only a mistake changes it. */
 
 /** @import { Review } from "./review.js" */
-/** @import { Move, Player } from "./service.js" */
+/** @import { Move, Player, Turn } from "./service.js" */
 import { find, svg, write } from "./dom.js";
 import { brief } from "./numbers.js";
+import { onPress } from "./press.js";
 import { GRADES } from "./words.js";
 
 /** The drawing's own units, which are stretched to the room that there is. */
 const SIZE = 100;
+/** A click within this many pixels of a mistake's dot is meant for it. */
+const REACH = 8;
 
 const chart = find("chart", SVGSVGElement);
 let moves = 0;
+/** @type {Turn[]} */
+let dotted = [];
 
 /** @param {(turn: number) => void} view */
 export function listen(view) {
-  chart.addEventListener("click", ({ clientX }) => {
+  onPress(chart, ({ clientX }) => {
     const { left, width } = chart.getBoundingClientRect();
-    view(Math.max(0, Math.min(moves - 1, Math.floor(((clientX - left) / width) * moves))));
+    // A move stands where the margin after it does.
+    const place = ((clientX - left) / width) * moves - 1;
+    const distance = (/** @type {Turn} */ { index }) => (Math.abs(index - place) / moves) * width;
+    const [dot] = dotted
+      .filter((it) => distance(it) < REACH)
+      .sort((a, b) => distance(a) - distance(b));
+    view(dot?.index ?? Math.max(0, Math.min(moves - 1, Math.round(place))));
   });
 }
 
@@ -38,6 +49,7 @@ export function show({ game, mistakes }, viewed) {
   const end = BigInt(orange.finalScore) - BigInt(blue.finalScore);
   const start = mistakes[0] ? margin(mistakes[0].player, mistakes[0].best) : end;
   moves = history.length;
+  dotted = mistakes;
   const corners = [
     { turn: 0, lead: start },
     ...mistakes.flatMap(({ index, player, best, played }) => [
@@ -56,8 +68,7 @@ export function show({ game, mistakes }, viewed) {
     const d = marked.map((it) => `M${x(it.index + 1)} ${y(margin(it.player, it.played))}h.01`);
     return svg("path", { class: `dots ${name}`, d: d.join("") });
   });
-  const cursor =
-    viewed === undefined ? "" : `M${x(viewed)} 0H${x(viewed + 1)}V${SIZE}H${x(viewed)}Z`;
+  const cursor = viewed === undefined ? "" : `M${x(viewed + 1)} 0V${SIZE}`;
   find("plot", SVGGElement).replaceChildren(
     svg("path", { class: "area player-1", d: area, "clip-path": "url(#above)" }),
     svg("path", { class: "area player-2", d: area, "clip-path": "url(#below)" }),

@@ -41,17 +41,6 @@ export function write(id, text) {
 }
 
 /**
- * For a button whose second press would not be a mere repeat: a double click is one action.
- * @param {Element} button
- * @param {() => void} action
- */
-export function onPress(button, action) {
-  button.addEventListener("click", (event) => {
-    if (/** @type {MouseEvent} */ (event).detail < 2) action();
-  });
-}
-
-/**
  * @param {string} id
  * @param {() => void} action
  */

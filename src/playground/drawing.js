@@ -3,22 +3,31 @@
  * edges, and all nodes too small to read, share a handful of paths.
  */
 
+/** @import { Board } from "./board.js" */
+/** @import { Point } from "./camera.js" */
 /** @import { Spot } from "./layout.js" */
-/** @import { Position } from "./position.js" */
 /** @import { Id } from "./service.js" */
 /** @import { Scene } from "./token.js" */
 import { Camera } from "./camera.js";
-import { find, onClick, svg } from "./dom.js";
-import { layOut } from "./layout.js";
-import { room, token } from "./token.js";
-import { OUTCOMES } from "./words.js";
+import { find, onClick, svg, write } from "./dom.js";
+import { labels } from "./labels.js";
+import { layOut, layOutSideways } from "./layout.js";
+import { onPress } from "./press.js";
+import { room, roomSideways, token } from "./token.js";
+import { ending, OUTCOMES } from "./words.js";
 
 /** Below this scale, nodes are specks. */
 const LEGIBLE = 0.55;
 /** Below this one, scores keep their size and say less. */
 const ROOMY = 0.9;
 const COMFORTABLE = 1;
-const ZOOM_STEP = 1.6;
+/** The size of the names, and of the few whole nodes, among specks. */
+const NAME_SCALE = 0.8;
+/** Small nodes take up some of the room between the levels of an upright tree. */
+const CROWDING = 1.3;
+/** A tree lies on its side where that makes its names this much larger. */
+const WORTH_TURNING = 1.15;
+const ZOOM_STEP = { near: 1.3, far: 1.8 };
 
 export class Drawing {
   #element = find("drawing", SVGSVGElement);
@@ -27,22 +36,37 @@ export class Drawing {
   /** @type {Scene | undefined} */
   #scene;
   #isTight = false;
+  #isSideways = false;
   /** @type {Spot[]} */
   #spots = [];
   /** @type {Map<Id, Element>} The nodes in view. */
   #tokens = new Map();
   /** The keyboard's place in `#spots`. */
   #cursor = 0;
-  #pick;
+  #actions;
 
-  /** @param {(id: Id) => void} pick Called for a click or Enter on a node. */
-  constructor(pick) {
-    this.#pick = pick;
-    this.#element.addEventListener("click", (event) => this.#click(event));
-    this.#element.addEventListener("keydown", (event) => this.#press(event));
-    for (const type of ["focus", "blur"]) this.#element.addEventListener(type, () => this.#draw());
-    onClick("zoom-in", () => this.#zoom(ZOOM_STEP));
-    onClick("zoom-out", () => this.#zoom(1 / ZOOM_STEP));
+  /**
+   * @param {object} actions
+   * @param {(id: Id) => void} actions.pick Called for a click or Enter on a node.
+   * @param {(id: Id | undefined) => void} actions.point With the node that either would pick.
+   */
+  constructor(actions) {
+    this.#actions = actions;
+    const element = this.#element;
+    onPress(element, (event) => this.#click(event));
+    element.addEventListener("keydown", (event) => this.#press(event));
+    element.addEventListener("pointermove", (event) => {
+      if (event.pointerType !== "touch") actions.point(nodeAt(event));
+    });
+    element.addEventListener("pointerleave", () => actions.point(this.#focused()));
+    for (const type of ["focus", "blur"]) {
+      element.addEventListener(type, () => {
+        if (type === "blur" || this.#focused()) actions.point(this.#focused());
+        this.#draw();
+      });
+    }
+    onClick("zoom-in", () => this.#zoom(1));
+    onClick("zoom-out", () => this.#zoom(-1));
     onClick("fit", () => this.#camera.fit());
     this.#follow.addEventListener("change", () => this.#followPlay());
   }
@@ -50,26 +74,71 @@ export class Drawing {
   /** @param {Scene} scene */
   show(scene) {
     const before = this.#scene;
-    const { position, hints, played } = scene;
-    if (position === before?.position && hints === before.hints && played === before.played) return;
+    const parts = /** @type {const} */ (["position", "hints", "played", "preview"]);
+    if (parts.every((part) => scene[part] === before?.[part])) return;
     this.#scene = scene;
-    const { board, history } = position;
-    if (board !== before?.position.board) {
-      this.#spots = [];
-      if (board.isDrawn) {
-        const { widthOf, levelHeight } = room(board);
-        this.#spots = layOut(board.tree.nodes, widthOf, levelHeight);
-        this.#camera.cover(this.#spots, levelHeight);
-      }
-    }
-    if (board.reading !== before?.position.board.reading) {
+    const { board, history } = scene.position;
+    if (board.names !== before?.position.board.names) {
       this.#cursor = 0;
-      this.#camera.fit();
-    } else if (history.at(-1) !== before.position.history.at(-1)) {
-      this.#followPlay();
+      this.#chooseLayout(board);
+    } else {
+      if (board !== before.position.board) this.#layOut(board, this.#isSideways);
+      const played = scene.played !== before.played && this.#spotOf(scene.played);
+      if (played) this.#camera.reveal(played);
+      else if (history.at(-1) !== before.position.history.at(-1)) this.#followPlay();
     }
     this.#clear();
     this.#draw();
+  }
+
+  /**
+   * Fits a new tree into the view: upright, unless its names are easier to read on its side.
+   * @param {Board} board
+   */
+  #chooseLayout(board) {
+    /** @param {boolean} isSideways */
+    const fitted = (isSideways) => {
+      this.#layOut(board, isSideways);
+      this.#camera.fit();
+      return this.#camera.nodeScale(ROOMY);
+    };
+    const upright = fitted(false);
+    if (board.names.areIds || upright * WORTH_TURNING > ROOMY) return;
+    if (fitted(true) < upright * WORTH_TURNING) fitted(false);
+  }
+
+  /**
+   * @param {Board} board
+   * @param {boolean} isSideways
+   */
+  #layOut(board, isSideways) {
+    this.#isSideways = isSideways;
+    if (!board.isDrawn) {
+      this.#spots = [];
+    } else if (isSideways) {
+      const { sizeOf, gap } = roomSideways(board);
+      this.#spots = layOutSideways(board.tree.nodes, sizeOf, gap);
+      const tallest = Math.max(...board.tree.nodes.map(({ id }) => sizeOf(id).height));
+      this.#camera.cover(this.#spots, tallest, 1);
+      // The last level's names stand beside their specks.
+      const names = (NAME_SCALE * (this.#spots.at(-1)?.column ?? 0)) / 2;
+      if (this.#camera.fitScale < LEGIBLE)
+        this.#camera.reserve(Math.min(names, this.#camera.width / 5));
+    } else {
+      const { widthOf, levelHeight } = room(board);
+      this.#spots = layOut(board.tree.nodes, widthOf, levelHeight);
+      this.#camera.cover(this.#spots, levelHeight, CROWDING);
+    }
+  }
+
+  /** @param {Id | undefined} id */
+  #spotOf(id) {
+    return this.#spots.find(({ node }) => node.id === id);
+  }
+
+  /** The node that has the keyboard's focus. */
+  #focused() {
+    return this.#element.matches(":focus-visible") ? this.#spots[this.#cursor]?.node.id : undefined;
   }
 
   /** @param {Id} id */
@@ -81,8 +150,7 @@ export class Drawing {
   #focus() {
     if (!this.#scene) return undefined;
     const { position, hints } = this.#scene;
-    const id = (hints && position.evaluation.best?.node) || position.history.at(-1);
-    return this.#spots.find(({ node }) => node.id === id);
+    return this.#spotOf((hints && position.evaluation.best?.node) || position.history.at(-1));
   }
 
   #followPlay() {
@@ -92,9 +160,10 @@ export class Drawing {
 
   /**
    * Zooms on the play, unless the user has gone to look elsewhere.
-   * @param {number} factor
+   * @param {-1 | 1} direction
    */
-  #zoom(factor) {
+  #zoom(direction) {
+    const factor = ZOOM_STEP[this.#isFar() ? "far" : "near"] ** direction;
     const camera = this.#camera;
     const focus = this.#focus();
     if (!focus || !camera.sees(focus)) return camera.zoom(factor);
@@ -115,40 +184,43 @@ export class Drawing {
   #draw() {
     const [scene, camera] = [this.#scene, this.#camera];
     if (!scene) return;
-    const { position, hints } = scene;
     const isFar = this.#isFar();
-    const scale = isFar ? COMFORTABLE : camera.nodeScale(ROOMY);
+    const scale = isFar ? NAME_SCALE : camera.nodeScale(ROOMY);
     const isTight = scale < ROOMY;
     if (this.#isTight !== isTight) this.#clear();
     this.#isTight = isTight;
-    const cursor = this.#element.matches(":focus-visible") && this.#spots[this.#cursor]?.node.id;
+    const cursor = this.#focused();
+    this.#element.style.setProperty("--magnify", String(Math.max(1, ROOMY / scale)));
+    this.#element.style.setProperty("--speck", `${Math.max(2.5, 16 * camera.scale)}px`);
+    this.#element.classList.toggle("far", isFar);
+    this.#element.classList.toggle("zoomed", camera.isZoomed);
+    this.#element.setAttribute("aria-activedescendant", cursor ? `node-${cursor}` : "");
+
     const landmarks = [cursor, this.#focus()?.node.id, scene.played];
     /** @type {Map<string, string>} Path data by class. */
     const paths = new Map();
     /** @type {(name: string, data: string) => void} */
     const trace = (name, data) => void paths.set(name, (paths.get(name) ?? "") + data);
-    /** @type {(a: {x: number, y: number}, b: {x: number, y: number}, margin: number) => boolean} */
-    const isInView = (a, b, margin) =>
-      Math.min(a.x, b.x) < camera.width + margin &&
-      Math.min(a.y, b.y) < camera.height + margin &&
-      Math.min(Math.max(a.x, b.x), Math.max(a.y, b.y)) > -margin;
-
+    const specks = [];
+    const obstacles = [];
     for (const spot of this.#spots) {
       const { id } = spot.node;
       const at = camera.project(spot);
       const from = spot.parent && camera.project(spot.parent);
-      if (spot.parent && from && isInView(at, from, 0)) {
-        const name = edgeClass(position, hints, id, spot.parent.node.id);
-        trace(name, `M${from.x} ${from.y}L${at.x} ${at.y}`);
+      if (spot.parent && from && camera.meets(at, from, 0)) {
+        trace(edgeClass(scene, id, spot.parent.node.id), edge(spot, from, at, isFar ? 0 : scale));
       }
-      const isSeen = isInView(at, at, spot.width * camera.scale);
-      if (isSeen && isFar) trace(speckClass(position, hints, id), `M${at.x} ${at.y}h.01`);
+      const isSeen = camera.meets(at, at, spot.width * camera.scale);
+      if (isSeen && isFar) trace(speckClass(scene, id), `M${at.x} ${at.y}h.01`);
       if ((isSeen && !isFar) || landmarks.includes(id)) {
-        const transform = `translate(${at.x} ${at.y}) scale(${scale})`;
         const element = this.#token(scene, id);
-        element.setAttribute("transform", transform);
+        const { x, y, box } =
+          isFar && isSeen ? this.#keptInView(element, at) : { ...at, box: undefined };
+        if (box) obstacles.push(box);
+        element.setAttribute("transform", `translate(${x} ${y}) scale(${scale})`);
         element.classList.toggle("current", id === cursor);
       } else {
+        if (isSeen) specks.push({ ...at, id, isLeaf: spot.children.length === 0 });
         this.#tokens.get(id)?.remove();
         this.#tokens.delete(id);
       }
@@ -158,11 +230,35 @@ export class Drawing {
     find("paths", SVGGElement).replaceChildren(
       ...layers.map(([name, d]) => svg("path", { class: name, d })),
     );
-    this.#element.style.setProperty("--magnify", String(Math.max(1, ROOMY / scale)));
-    this.#element.style.setProperty("--speck", `${Math.max(2.5, 16 * camera.scale)}px`);
-    this.#element.classList.toggle("far", isFar);
-    this.#element.classList.toggle("zoomed", camera.isZoomed);
-    this.#element.setAttribute("aria-activedescendant", cursor ? `node-${cursor}` : "");
+    const named = labels(specks, scene.position.board.names, obstacles, camera);
+    find("labels", SVGGElement).replaceChildren(...named);
+    write("caption", this.#caption(scene, named.length < specks.length));
+  }
+
+  /**
+   * Among specks a node stays readable, for which the tree's edge leaves no room.
+   * @param {Element} element
+   * @param {Point} at
+   */
+  #keptInView(element, at) {
+    const box = /** @type {SVGGElement} */ (element).getBBox();
+    const [left, top] = [box.x * NAME_SCALE, box.y * NAME_SCALE];
+    const [width, height] = [box.width * NAME_SCALE, box.height * NAME_SCALE];
+    const x = Math.max(-left, Math.min(at.x, this.#camera.width - width - left));
+    const y = Math.max(-top, Math.min(at.y, this.#camera.height - height - top));
+    return { x, y, box: { x: x + left + width / 2, y: y + top + height / 2, width, height } };
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {boolean} lacksNames
+   */
+  #caption({ position, hints, preview }, lacksNames) {
+    if (preview) return `After this move, ${ending(preview)}.`;
+    if (this.#focused()) return "Arrows move, Enter picks, + and − zoom, 0 fits.";
+    if (this.#isFar()) return lacksNames ? "Zoom in to see more names." : "Zoom in to pick a node.";
+    const canPoint = hints && position.evaluation.toMove && matchMedia("(hover: hover)").matches;
+    return canPoint ? "Point at a move to see who would own what after it." : "";
   }
 
   /**
@@ -172,21 +268,18 @@ export class Drawing {
   #token(scene, id) {
     const element =
       this.#tokens.get(id) ??
-      find("nodes", SVGGElement).appendChild(token(scene, id, this.#isTight));
+      find("nodes", SVGGElement).appendChild(token(scene, id, this.#isTight, this.#isSideways));
     this.#tokens.set(id, element);
     return element;
   }
 
   /** @param {MouseEvent} event */
   #click(event) {
-    // The first click of the two has changed what is under the pointer.
-    if (event.detail > 1) return;
-    const target = /** @type {Element} */ (event.target);
-    const id = target.closest(".node")?.id.replace("node-", "");
+    const id = nodeAt(event);
     if (id) {
       this.#cursor = this.#spots.findIndex(({ node }) => node.id === id);
-      this.#pick(id);
-    } else if (target.id === "backdrop" && this.#isFar()) {
+      this.#actions.pick(id);
+    } else if (this.#isFar() && event.target === find("backdrop", SVGElement)) {
       this.#camera.zoom(COMFORTABLE / this.#camera.scale, this.#camera.pointOf(event));
     }
   }
@@ -196,18 +289,21 @@ export class Drawing {
     const index = this.#cursor;
     const spot = this.#spots[index];
     if (!spot || event.ctrlKey || event.metaKey || event.altKey) return;
-    const pick = () => event.repeat || this.#pick(spot.node.id);
+    const pick = () => event.repeat || this.#actions.pick(spot.node.id);
+    const [up, down, left, right] = this.#isSideways
+      ? ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"]
+      : ["ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"];
     /** @type {Record<string, () => void>} */
     const actions = {
-      ArrowUp: () => this.#moveCursor(this.#spots.indexOf(spot.parent ?? spot)),
-      ArrowDown: () => this.#moveCursor(this.#spots.indexOf(spot.children[0] ?? spot)),
-      ArrowLeft: () => this.#moveCursor(index - 1),
-      ArrowRight: () => this.#moveCursor(index + 1),
+      [up]: () => this.#moveCursor(this.#spots.indexOf(spot.parent ?? spot)),
+      [down]: () => this.#moveCursor(this.#spots.indexOf(spot.children[0] ?? spot)),
+      [left]: () => this.#moveCursor(index - 1),
+      [right]: () => this.#moveCursor(index + 1),
       Enter: pick,
       " ": pick,
-      "+": () => this.#zoom(ZOOM_STEP),
-      "=": () => this.#zoom(ZOOM_STEP),
-      "-": () => this.#zoom(1 / ZOOM_STEP),
+      "+": () => this.#zoom(1),
+      "=": () => this.#zoom(1),
+      "-": () => this.#zoom(-1),
       0: () => this.#camera.fit(),
     };
     const action = actions[event.key];
@@ -221,20 +317,38 @@ export class Drawing {
     if (!spot) return;
     this.#cursor = index;
     this.#camera.reveal(spot, this.#isFar() ? COMFORTABLE : 0);
+    this.#actions.point(this.#focused());
     this.#draw();
   }
 }
 
-/** @type {(position: Position, hints: boolean, a: Id, b: Id) => string} */
-function edgeClass({ owners, heirs }, hints, a, b) {
+/** @param {Event} event */
+const nodeAt = ({ target }) =>
+  /** @type {Element} */ (target).closest(".node")?.id.replace("node-", "");
+
+/**
+ * In a tree on its side, an edge bends between the columns, so as to pass under no other node.
+ * @type {(child: Spot, from: Point, to: Point, scale: number) => string}
+ */
+function edge({ parent, column }, from, to, scale) {
+  if (!parent?.column || !column) return `M${from.x} ${from.y}L${to.x} ${to.y}`;
+  const [start, end] = [from.x + (parent.column * scale) / 2, to.x - (column * scale) / 2];
+  const middle = (start + end) / 2;
+  return `M${from.x} ${from.y}H${start}C${middle} ${from.y} ${middle} ${to.y} ${end} ${to.y}H${to.x}`;
+}
+
+/** @type {(scene: Scene, a: Id, b: Id) => string} */
+function edgeClass({ position, hints, preview }, a, b) {
+  const [{ owners }, { heirs }] = [position, preview ?? position];
   const [owner, heir] = [owners.get(a), heirs.get(a)];
   if (owner && owner === owners.get(b)) return `edge held player-${owner}`;
   return `edge player-${(hints && heir === heirs.get(b) && heir) || 0}`;
 }
 
-/** @type {(position: Position, hints: boolean, id: Id) => string} */
-function speckClass({ owners, heirs, moves }, hints, id) {
-  const move = moves.get(id);
+/** @type {(scene: Scene, id: Id) => string} */
+function speckClass({ position, hints, preview }, id) {
+  const { owners, heirs } = preview ?? position;
+  const move = !preview && position.moves.get(id);
   if (move) return `speck ${hints ? OUTCOMES[move.outcome].name : "legal"}`;
   if (owners.has(id)) return `speck held player-${owners.get(id)}`;
   return `speck player-${(hints && heirs.get(id)) || 0}`;

@@ -13,6 +13,7 @@ const LEAN = 22;
  * @property {number} x
  * @property {number} y
  * @property {number} width
+ * @property {number} [column] The width of its level's widest node, in a tree on its side.
  *
  * @typedef {{left: number, right: number}[]} Outline A subtree's extent on each of its levels.
  */
@@ -46,6 +47,27 @@ export function layOut(nodes, widthOf, levelHeight) {
   for (const spot of spots) {
     spot.x += spot.parent?.x ?? 0;
     spot.y = spot.parent ? spot.parent.y + levelHeight : 0;
+  }
+  return spots;
+}
+
+/**
+ * The same with the root on the left, where long names take less room.
+ * @param {Node[]} nodes
+ * @param {(id: Id) => {width: number, height: number}} sizeOf
+ * @param {number} gap Between two levels.
+ * @returns {Spot[]} Level by level, from top to bottom.
+ */
+export function layOutSideways(nodes, sizeOf, gap) {
+  const spots = layOut(nodes, (id) => sizeOf(id).height, 1);
+  const top = Math.min(...spots.map(({ x }) => x));
+  let left = 0;
+  for (const level of Map.groupBy(spots, ({ y }) => y).values()) {
+    const column = Math.max(...level.map(({ node }) => sizeOf(node.id).width));
+    for (const spot of level) {
+      Object.assign(spot, { x: left + column / 2, y: spot.x - top, width: column + gap, column });
+    }
+    left += column + gap;
   }
   return spots;
 }

@@ -13,9 +13,12 @@ export const LONGEST_LINK = 200_000;
  * @param {Setup} setup
  * @returns {string | undefined} Nothing for text that is not analyzed, or too long.
  */
-export function encode({ source, draft, edits, moves, side, hints }) {
+export function encode(setup) {
+  const { source, edits, moves, side, hints } = setup.isCarried
+    ? fresh(setup.source, setup)
+    : setup;
+  if (setup.draft) return undefined;
   const { text, data, damage } = source.content;
-  if (draft) return undefined;
   if (damage) return damage.fragment;
   const tree = text ?? data;
   if (tree === undefined || tree.length > LONGEST_LINK) return undefined;

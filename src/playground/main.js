@@ -1,34 +1,38 @@
 /** @file Turns what the user does into the next setup, and shows the latest with its answers. */
 
+/** @import { Answers } from "./analysis.js" */
+/** @import { Pick } from "./play.js" */
 /** @import { Position } from "./position.js" */
 /** @import { Id } from "./service.js" */
 /** @import { Setup, Source } from "./setup.js" */
 import { Analysis } from "./analysis.js";
+import * as best from "./best.js";
 import { command } from "./command.js";
-import { enable, find, onClick, onPress, rove, write } from "./dom.js";
+import * as controls from "./controls.js";
+import { enable, find, onClick } from "./dom.js";
 import { Drawing } from "./drawing.js";
 import * as input from "./input.js";
 import * as link from "./link.js";
 import { copy, notify } from "./notice.js";
 import { exact } from "./numbers.js";
-import { playOn, settle } from "./play.js";
+import { judge, playOn, settle } from "./play.js";
+import { whenReleased } from "./press.js";
 import * as recap from "./recap.js";
-import { withDraft, withMoves, withSource } from "./setup.js";
+import { fresh, showsHints, withDraft, withMoves, withSource } from "./setup.js";
 import * as summary from "./summary.js";
 import { Timeline } from "./timeline.js";
 
-const hints = find("hints", HTMLInputElement);
-const [side, tool] = [radios("side"), radios("tool")];
-const drawing = new Drawing(pick);
+const drawing = new Drawing({ pick, point });
 const analysis = new Analysis(update);
-const timeline = new Timeline((isByUser) => {
-  if (isByUser) {
-    notify("");
-    analysis.retry();
-  }
-  update();
+const timeline = new Timeline(update, () => {
+  picks = [];
+  goOn();
 });
 
+/** @type {Pick[]} Clicks that wait for an answer, or for the user's turn. */
+let picks = [];
+/** @type {Id | undefined} The node under the pointer or the keyboard's focus. */
+let pointed;
 /** @type {Position | undefined} The last one drawn, which stays, dimmed, until the next has come. */
 let drawn;
 /** @type {{after: Setup, timer: number} | undefined} The engine's next move. */
@@ -39,37 +43,23 @@ function update() {
   const answers = analysis.of(setup);
   const settled = settle(setup, answers);
   if (settled) {
-    if (settled.objection) notify(settled.objection);
+    if (settled.remark) notify(settled.remark);
     timeline.amend(settled.next);
     return;
   }
-
-  const { board, game, position } = answers;
-  // Without a drawing, the list of best moves is the way to play.
-  const showsHints = setup.hints || setup.viewed !== undefined || board?.isDrawn === false;
-  if (position) {
-    drawn = position;
-    // The drawing is measured, so it must be on the page first.
-    find("stage", HTMLElement).classList.toggle("blank", !position.board.isDrawn);
-    document.body.classList.toggle("hints", showsHints);
-    drawing.show({ position, hints: showsHints, played: game?.history[position.history.length] });
+  const ruling = picks[0] && judge(picks[0], setup, answers);
+  if (ruling) {
+    picks.shift();
+    if (typeof ruling === "string") notify(ruling);
+    timeline.push(typeof ruling === "string" ? setup : ruling);
+    return;
   }
-  document.body.classList.toggle("empty", !drawn);
-  document.body.ariaBusy = String(answers.isWaiting);
-  summary.show(setup, answers, drawn, showsHints);
-  recap.show(setup, answers);
-  input.show(setup, answers);
+  plan(setup, answers);
+  whenReleased(() => show(setup, answers));
+}
 
-  side.value = setup.side;
-  hints.checked = setup.hints || board?.isDrawn === false;
-  hints.disabled = board?.isDrawn === false;
-  write("opponent", setup.side === "both" ? "" : "against the engine");
-  write("replay", setup.isReplaying ? "Stop the replay" : "Replay perfect play");
-  enable("undo", timeline.canWalk(-1));
-  enable("redo", timeline.canWalk(1));
-  for (const id of ["restart", "clear", "replay"]) enable(id, isPlayable());
-  for (const id of ["copy-link", "copy-command"]) enable(id, position !== undefined);
-
+/** @type {(setup: Setup, answers: Answers) => void} */
+function plan(setup, answers) {
   if (planned?.after === setup) return;
   clearTimeout(planned?.timer);
   const move = playOn(setup, answers);
@@ -79,99 +69,130 @@ function update() {
   };
 }
 
+/** @type {(setup: Setup, answers: Answers) => void} */
+function show(setup, answers) {
+  const { game, position } = answers;
+  const hints = showsHints(setup, answers.board);
+  const tool = controls.tool();
+  const preview = analysis.after(position, hints && tool === "claim" ? pointed : undefined);
+  drawn = position ?? drawn;
+  document.body.classList.toggle("empty", !drawn);
+  document.body.ariaBusy = String(answers.isWaiting || preview.isWaiting);
+  summary.show(setup, answers, drawn, tool);
+  best.show(setup, answers, drawn);
+  recap.show(setup, answers);
+  input.show(setup, answers);
+  controls.show(setup, answers);
+  enable("undo", picks.length > 0 || timeline.canWalk(-1));
+  enable("redo", timeline.canWalk(1));
+  if (!position) return;
+  // The drawing is measured, so it comes last, and must be on the page first.
+  find("stage", HTMLElement).classList.toggle("blank", !position.board.isDrawn);
+  document.body.classList.toggle("hints", hints);
+  const played = game?.history[position.history.length];
+  drawing.show({ position, hints, played, preview: preview.position });
+}
+
+/** Whatever the user does puts the last notice away, and has a failed question asked again. */
+function goOn() {
+  notify("");
+  analysis.retry();
+}
+
+/**
+ * Takes a step, which ends a replay. Typing and the analysis that ends it are one step.
+ * @param {Setup} next
+ */
+function act(next, isOwnStep = !timeline.current.draft) {
+  picks = [];
+  goOn();
+  if (isOwnStep) timeline.push({ ...next, isReplaying: false });
+  else timeline.amend({ ...next, isReplaying: false });
+}
+
+/**
+ * Changes the current step, which Undo will not take back.
+ * @param {Partial<Setup>} change
+ */
+function adjust(change) {
+  goOn();
+  timeline.amend({ ...timeline.current, ...change });
+}
+
+/** @param {Source} source */
+function load(source) {
+  const { draft } = timeline.current;
+  // Another tree than the one being typed leaves that one a step back.
+  act(withSource(timeline.current, source), draft?.content !== source.content);
+}
+
 /** Whether there is a tree to play on, or may soon be. */
 function isPlayable() {
   const { board, isWaiting } = analysis.of(timeline.current);
   return board !== undefined || isWaiting;
 }
 
-/**
- * Whatever the user does ends a replay. Typing and the analysis that ends it are one step.
- * @param {Setup} next
- */
-function act(next) {
-  const setup = { ...next, isReplaying: false };
-  if (timeline.current.draft) timeline.amend(setup, true);
-  else timeline.push(setup);
-}
-
-/** @param {Source} source */
-function load(source) {
-  const setup = timeline.current;
-  const next = withSource(setup, source);
-  if (next.source === setup.source && !setup.draft) retry();
-  // Another tree than the one being typed leaves that one a step back.
-  else if (setup.draft && setup.draft.content !== source.content) timeline.push(next);
-  else act(next);
-}
-
-function retry() {
-  timeline.amend(timeline.current, true);
-}
-
-/**
- * @param {Id} id
- * @param {string} chosen The tool.
- */
-function pick(id, chosen = tool.value) {
+/** @param {Id | undefined} id Nothing for whichever move is best, once it is the user's turn. */
+function pick(id, tool = controls.tool()) {
   if (!drawn || !isPlayable()) return;
-  const setup = timeline.current;
-  const weight = find("weight", HTMLInputElement).value;
-  const picks = [...setup.picks, { tool: chosen, id, name: drawn.board.names.of(id), weight }];
-  const next = { ...setup, picks };
-  const objection = settle(next, analysis.of(setup))?.objection;
-  if (objection) notify(objection);
-  else act(next);
+  const node = id === undefined ? undefined : { id, name: drawn.board.names.of(id) };
+  picks.push({ tool, node, weight: controls.weight() });
+  adjust({ isReplaying: false });
 }
 
-/** @param {SubmitEvent} event */
-function pickByName(event) {
-  event.preventDefault();
-  const field = find("named", HTMLInputElement);
-  const names = drawn?.board.names;
-  if (!names || !field.value.trim()) return;
-  const [id, ...others] = names.find(field.value);
-  if (id === undefined) {
-    notify(`No node is called “${field.value}”.`);
-  } else if (others.length > 0) {
-    const examples = [id, ...others].slice(0, 3).map((id) => names.of(id));
-    notify(
-      `${exact(others.length + 1)} nodes are called that: type one of ${examples.join(", ")}.`,
-    );
-  } else {
-    field.value = "";
-    drawing.reveal(id);
-    pick(id);
+/** @param {Id | undefined} id */
+function point(id) {
+  if (id === pointed) return;
+  pointed = id;
+  // Showing the page may itself have moved the focus.
+  queueMicrotask(update);
+}
+
+/**
+ * @param {string} typed
+ * @returns {boolean} Whether it is one node's name.
+ */
+function pickByName(typed) {
+  const found = drawn?.board.names.find(typed);
+  if (found?.id === undefined) {
+    notify(found?.doubt ?? "");
+    return false;
   }
+  drawing.reveal(found.id);
+  pick(found.id);
+  return true;
 }
 
 /** @param {number | undefined} viewed */
 function view(viewed) {
-  const setup = timeline.current;
   // A click that waits was meant for the position that it was made on.
-  if (setup.picks.length === 0) timeline.amend({ ...setup, viewed, isReplaying: false }, true);
+  if (picks.length > 0) return;
+  adjust({ viewed, isReplaying: false });
+  find("stage", HTMLElement).scrollIntoView({ block: "nearest" });
 }
 
-/** @param {Id[] | undefined} start */
-function startOver(start) {
-  if (!isPlayable()) return;
+/** @param {-1 | 1} direction */
+function walk(direction) {
+  if (direction < 0 && picks.pop()) update();
+  else timeline.walk(direction);
+}
+
+/** @param {Id[] | undefined} moves Nothing for the text's own. */
+function startFrom(moves) {
   const setup = timeline.current;
-  const moves = start ?? analysis.of(setup).board?.reading.moves;
-  const next = withMoves({ ...setup, start }, moves);
-  // Undo would seem to do nothing.
-  const isThere = String(moves) === String(setup.moves) && setup.picks.length === 0;
-  if (isThere) timeline.amend(next, true);
-  else act(next);
+  if (isPlayable()) act(withMoves(setup, moves ?? analysis.of(setup).board?.reading.moves));
 }
 
 function toggleReplay() {
   const setup = timeline.current;
   const { position } = analysis.of(setup);
   if (setup.isReplaying) {
-    timeline.amend({ ...setup, isReplaying: false }, true);
+    adjust({ isReplaying: false });
   } else if (isPlayable()) {
     const isOver = position && !position.evaluation.toMove;
     const from = position ? withMoves(setup, isOver ? setup.start : position.history) : setup;
+    picks = [];
+    goOn();
     timeline.push({ ...from, viewed: undefined, isReplaying: true });
   }
 }
@@ -190,53 +211,33 @@ function copyLink({ history }) {
   else notify(`This tree needs over ${exact(link.LONGEST_LINK)} characters, too many for a link.`);
 }
 
-/** @param {KeyboardEvent} event */
-function undoByKey(event) {
-  const isTyping = /** @type {Element} */ (event.target).matches("textarea, input:not([type])");
-  const key = event.key.toLowerCase();
-  if (isTyping || !(event.ctrlKey || event.metaKey) || !["z", "y"].includes(key)) return;
-  event.preventDefault();
-  timeline.walk(key === "y" || event.shiftKey ? 1 : -1);
-}
-
-/** @param {string} name */
-function radios(name) {
-  return /** @type {RadioNodeList} */ (find(name, HTMLFormElement).elements.namedItem(name));
-}
+const retry = () => adjust({});
 
 input.listen({
-  source: () => timeline.current.draft ?? timeline.current.source,
+  setup: () => timeline.current,
   type: (draft) => act(withDraft(timeline.current, draft)),
   load,
+  begin: (source, isPuzzle) => act({ ...fresh(source, timeline.current), isPuzzle }, true),
 });
 summary.listen({
-  claim: (id) => pick(id, "claim"),
   analyze: input.analyze,
-  dropEdits: () => act({ ...timeline.current, edits: {} }),
+  dropEdits: () => act({ ...timeline.current, edits: {}, work: undefined }),
+  puzzle: () => act(withMoves({ ...timeline.current, isPuzzle: true }, [])),
   retry,
   view,
 });
+best.listen({ claim: (id) => pick(id, "claim"), point });
 recap.listen({ view, retry });
-
-hints.addEventListener("change", () =>
-  timeline.amendAll({ hints: hints.checked, viewed: undefined }),
-);
-const sides = find("side", HTMLFormElement);
-rove(sides);
-sides.addEventListener("change", () => act({ ...timeline.current, side: side.value }));
-sides.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter") return;
-  event.preventDefault();
-  /** @type {HTMLElement} */ (event.target).click();
+controls.listen({
+  walk,
+  restart: () => startFrom(timeline.current.start),
+  clear: () => startFrom([]),
+  toggleReplay,
+  chooseSide: (side) => act({ ...timeline.current, side }),
+  chooseTool: update,
+  setHints: (hints) => timeline.amendAll({ hints, viewed: undefined }),
+  pickByName,
 });
-find("tool", HTMLFormElement).addEventListener("submit", (event) => event.preventDefault());
-find("by-name", HTMLFormElement).addEventListener("submit", pickByName);
-addEventListener("keydown", undoByKey);
-onClick("undo", () => timeline.walk(-1));
-onClick("redo", () => timeline.walk(1));
-onPress(find("restart", HTMLElement), () => startOver(timeline.current.start));
-onPress(find("clear", HTMLElement), () => startOver([]));
-onPress(find("replay", HTMLElement), toggleReplay);
 onClick("copy-link", () => whenCurrent(copyLink));
 onClick("copy-command", () => whenCurrent((it) => copy("command", command(it, location))));
 update();

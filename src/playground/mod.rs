@@ -8,18 +8,24 @@ macro_rules! embed {
 
 const PAGE: &str = include_str!("index.html");
 const ASSETS: &[(&str, &str)] = embed![
+    "advice.js",
     "analysis.js",
     "aside.css",
+    "best.js",
     "board.js",
     "camera.js",
     "chart.js",
     "command.js",
+    "content.js",
     "controls.css",
+    "controls.js",
     "dom.js",
     "drawing.css",
     "drawing.js",
+    "editor.js",
     "icon.svg",
     "input.js",
+    "labels.js",
     "layout.js",
     "link.js",
     "main.js",
@@ -30,6 +36,8 @@ const ASSETS: &[(&str, &str)] = embed![
     "page.css",
     "play.js",
     "position.js",
+    "press.js",
+    "reading.js",
     "recap.js",
     "review.css",
     "review.js",
@@ -42,6 +50,7 @@ const ASSETS: &[(&str, &str)] = embed![
     "timeline.js",
     "token.js",
     "words.js",
+    "work.js",
 ];
 
 /// Nothing inline and nothing from elsewhere. Trusted types, with no policy to make any, also keep

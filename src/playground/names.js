@@ -1,6 +1,7 @@
 /** @file Nodes by the names that the user's file gives them, in both directions. */
 
 /** @import { Id, Parsed } from "./service.js" */
+import { exact } from "./numbers.js";
 
 /** How many characters of a name a sentence or a list shows. */
 const LONGEST_MENTION = 80;
@@ -84,15 +85,45 @@ export class Names {
   }
 
   /**
-   * The nodes that a user may mean.
+   * The node that a user means, as it is called anywhere on the page, or why that is not clear.
    * @param {string} typed
+   * @returns {{id?: Id, doubt?: string}}
    */
   find(typed) {
-    const word = typed.trim().normalize();
-    const ids = [...this.#parents.keys()];
-    const exact = this.#bearers.get(word) ?? ids.filter((id) => word === this.of(id, Infinity));
-    if (exact.length > 0) return exact;
-    return ids.filter((id) => word.toLowerCase() === this.drawn(id, Infinity).toLowerCase());
+    const whole = typed.trim().normalize();
+    const bare = whole.replace(/^(node\s*|#)/i, "").replace(/^["“'](.*)["”']$/, "$1");
+    const [id, ...others] = this.#called(whole) ?? this.#called(bare) ?? [];
+    const some = (/** @type {Id[]} */ ids) => ids.slice(0, 3).map((it) => this.of(it));
+    if (id !== undefined) {
+      if (others.length === 0) return { id };
+      const examples = some([id, ...others]).join(", ");
+      return {
+        doubt: `${exact(others.length + 1)} nodes are called that: type one of ${examples}.`,
+      };
+    }
+    const like = this.areIds ? [] : this.#where((name) => fold(name).includes(fold(bare)));
+    const guess = like.length > 0 ? ` Did you mean ${some(like).join(" or ")}?` : "";
+    return { doubt: `No node is called “${shorten(whole, LONGEST_MENTION)}”.${guess}` };
+  }
+
+  /**
+   * The nodes with just this name, or else with one like it.
+   * @param {string} word
+   */
+  #called(word) {
+    if (this.areIds) return this.#parents.has(word) ? [word] : undefined;
+    if (word === "") return undefined;
+    if (this.#bearers.has(word)) return this.#bearers.get(word);
+    const same = this.#where((name) => name === word);
+    const alike = same.length > 0 ? same : this.#where((name) => fold(name) === fold(word));
+    return alike.length > 0 ? alike : undefined;
+  }
+
+  /** @param {(name: string) => boolean} isWanted Is asked about all that a node is called. */
+  #where(isWanted) {
+    return [...this.#parents.keys()].filter((id) =>
+      [this.#label(id), this.of(id, Infinity), this.drawn(id, Infinity)].some(isWanted),
+    );
   }
 
   /**
@@ -103,6 +134,14 @@ export class Names {
     return this.#labels ? (this.#labels[id] ?? "") : id;
   }
 }
+
+/** Without case, accents and runs of spaces. */
+const fold = (/** @type {string} */ name) =>
+  name
+    .toLowerCase()
+    .normalize("NFD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .replace(/\s+/g, " ");
 
 /**
  * Cuts out the middle, since long names often differ only at one end.

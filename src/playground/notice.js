@@ -1,4 +1,4 @@
-/** @file The message that floats over the foot of the page. */
+/** @file The message that floats over the head of the page. */
 
 import { find, html, onClick, write } from "./dom.js";
 

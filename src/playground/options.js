@@ -1,30 +1,21 @@
 /** @file The reading options: their fields, and which of them are in force. */
 
-/** @import { Reading } from "./board.js" */
+/** @import { Reading } from "./reading.js" */
 /** @import { Content, Options } from "./setup.js" */
-import { find, html, onPress, rove, whenChanged } from "./dom.js";
+import { find, html, rove, whenChanged } from "./dom.js";
+import { onPress } from "./press.js";
 
-/** Each format, as a sentence calls it. */
-export const FORMATS = new Map([
-  ["level-order", "a level order"],
-  ["heap", "a heap array"],
-  ["parents", "an array of parents"],
-  ["table", "a table"],
-  ["edges", "an edge list"],
-  ["paths", "paths"],
-  ["outline", "an outline"],
-  ["nested", "nested JSON"],
-  ["proto", "the service's JSON"],
-  ["newick", "Newick"],
-]);
+const FORMATS = "level-order heap parents table edges paths outline nested proto newick".split(" ");
+const ENCODINGS = "utf-8 utf-16le windows-1250 windows-1251 windows-1252 shift_jis gbk big5 euc-kr";
 
-/** @type {Map<string, {label: string, choices?: string[], pattern?: string}>} */
+/** @type {Map<string, {label: string, choices?: string[], examples?: string[]}>} */
 export const OPTIONS = new Map([
-  ["format", { label: "Format", choices: [...FORMATS.keys()] }],
+  ["format", { label: "Format", choices: FORMATS }],
+  ["encoding", { label: "A file's encoding", examples: ENCODINGS.split(" ") }],
   ["header", { label: "Header row", choices: ["yes", "no"] }],
   ["roots", { label: "Several roots", choices: ["join", "apart"] }],
-  ["tree_number", { label: "Tree number", pattern: "[1-9]\\d{0,8}" }],
-  ["null", { label: "Word for no node" }],
+  ["tree_number", { label: "Tree number" }],
+  ["null", { label: "Word for no node", examples: ["-1", "0", "null", "nil", "none"] }],
   ["id_column", { label: "Ids" }],
   ["parent_column", { label: "Parents" }],
   ["left_column", { label: "Left children" }],
@@ -46,11 +37,16 @@ let table = { columns: [] };
 /** The service's advice names the options by their flags. */
 const flag = (/** @type {string} */ name) => `--${name.replace("_", "-")}`;
 
-const fields = [...OPTIONS].map(([name, { label, choices, pattern }]) => {
+const fields = [...OPTIONS].map(([name, { label, choices, examples }]) => {
   const field = html(choices ? "select" : "input", { name });
   if (choices) field.append(choice("", "detect"), ...choices.map((it) => choice(it, it)));
   if (name.endsWith("_column")) field.setAttribute("list", "column-names");
-  if (pattern) Object.assign(field, { pattern, title: "A number from 1" });
+  if (examples) {
+    field.setAttribute("list", `${name}-examples`);
+    details.append(
+      html("datalist", { id: `${name}-examples` }, ...examples.map((it) => choice(it, it))),
+    );
+  }
   details.append(
     html("label", {}, html("span", {}, label, " ", html("code", {}, flag(name))), field),
   );
@@ -64,7 +60,7 @@ export function listen(onChange) {
   for (const id of ["options", "columns"]) {
     find(id, HTMLElement).addEventListener("change", ({ target }) => {
       const field = /** @type {HTMLInputElement} */ (target);
-      if (field.reportValidity()) set({ [field.name]: field.value });
+      set({ [field.name]: field.value });
     });
   }
 }
@@ -114,40 +110,6 @@ export function pointOut(message) {
     field.classList.toggle("advised", isAdvised);
     if (isAdvised) details.open = true;
   }
-}
-
-/** Flags with their values, such as `--left-column 2 --right-column 3`. */
-const ADVICE = /((?:--[a-z-]+ (?:[.,]|\S*[^\s.,:;)]) ?)+)(?<! )/;
-
-/**
- * A message of the service's, in which advice that needs no further choice is a button.
- * @param {string} message
- */
-export function withButtons(message) {
-  return message.split(ADVICE).map((part, index) => {
-    const changes = index % 2 === 1 && follow(part);
-    if (!changes) return part;
-    const button = html("button", { type: "button", title: "Read the tree this way" }, part);
-    onPress(button, () => set(changes));
-    return button;
-  });
-}
-
-/**
- * @param {string} advice
- * @returns {Options | undefined} Nothing where the word after a flag is not surely its value.
- */
-function follow(advice) {
-  /** @type {Options} */
-  const changes = {};
-  for (const [, word = "", value = ""] of advice.matchAll(/--(\S+) (\S+)/g)) {
-    const name = word.replace("-", "_");
-    const option = OPTIONS.get(name);
-    const isValue = option?.choices?.includes(value) ?? /^(-?[\d,]+|null)$/.test(value);
-    if (!option || !isValue) return undefined;
-    changes[name] = value;
-  }
-  return changes;
 }
 
 /** @type {(id: string, none: string, columns: string[], chosen?: string) => void} */

@@ -26,13 +26,19 @@ const REPLAY_STEPS = 40;
  * @param {Board} board
  * @param {Id[]} history
  * @param {AbortSignal} signal
+ * @param {number} maxMoves
  * @returns {Promise<Position>}
  */
-export async function analyze(board, history, signal) {
+export async function analyze(
+  board,
+  history,
+  signal,
+  maxMoves = board.isDrawn ? board.size : MOST_LISTED,
+) {
   const request = {
     tree: board.tree,
     history,
-    maxMoves: board.isDrawn ? board.size : MOST_LISTED,
+    maxMoves,
     maxLine: history.length < 2 ? 2 : Math.ceil(board.size / REPLAY_STEPS),
     includeNodes: true,
   };

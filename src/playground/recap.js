@@ -1,12 +1,13 @@
-/** @file The review under the board: the game's moves with their grades, beside the chart. */
+/** @file The review: the game's moves with their grades, above the chart. */
 
 /** @import { Answers } from "./analysis.js" */
 /** @import { Review } from "./review.js" */
 /** @import { Turn } from "./service.js" */
 /** @import { Setup } from "./setup.js" */
 import * as chart from "./chart.js";
-import { find, html, onPress, refill, rove, whenChanged, write } from "./dom.js";
+import { find, html, refill, rove, whenChanged, write } from "./dom.js";
 import { count, exact } from "./numbers.js";
+import { onPress } from "./press.js";
 import { Refusal } from "./service.js";
 import { GRADES, lesson, PLAYERS } from "./words.js";
 
@@ -33,7 +34,7 @@ export function listen(actions) {
  * @param {Setup} setup
  * @param {Answers} answers
  */
-export function show({ viewed }, { board, game, review, reviewError, isWaiting }) {
+export function show({ viewed }, { board, review, reviewError, isWaiting }) {
   // The last review stays, dimmed, while the next of the same tree is on its way.
   const lingers =
     !review && isWaiting && shown !== undefined && board?.reading === shown.game.board.reading;
@@ -42,13 +43,9 @@ export function show({ viewed }, { board, game, review, reviewError, isWaiting }
   if (lingers) return;
   shown = review;
   card.classList.toggle("blank", !review);
+  card.hidden = !review && !reviewError;
   showTurns(review, viewed);
-  if (review) write("tally", tally(review));
-  else if (reviewError) write("tally", reviewError.message);
-  else if (!game || isWaiting) write("tally", "");
-  else if (game.history.length === 0)
-    write("tally", "Each move is graded here. Pick one to see what was best.");
-  else write("tally", "With hints off, it waits for the end of the game.");
+  write("tally", review ? tally(review) : (reviewError?.message ?? ""));
 }
 
 /** @param {Review} review */

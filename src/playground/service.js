@@ -33,6 +33,7 @@
  * @property {Record<Id, string>} [names]
  * @property {number} [weightDecimals]
  * @property {string[]} [columns]
+ * @property {string} summary
  *
  * @typedef {object} Turn
  * @property {number} index

@@ -1,32 +1,30 @@
 /** @file All that the user has done, as one value. Each action makes the next from the latest. */
 
+/** @import { Board } from "./board.js" */
 /** @import { Id, Terrain } from "./service.js" */
+/** @import { Work } from "./work.js" */
 
 /**
  * What was typed, pasted or opened. It has neither text nor data if a reload could not keep it.
  * @typedef {object} Content
  * @property {string} [text]
- * @property {string} [data] In base64, the bytes of a file that is not UTF-8.
+ * @property {string} [data] In base64, the bytes of a file that has not been edited.
  * @property {string} [file] The name of the file that it came from.
  * @property {{fragment: string, message: string}} [damage] The link that should have held it.
  *
  * @typedef {Record<string, string>} Options Those that are set, by their fields in `ParseOptions`.
  * @typedef {{content: Content, options: Options}} Source
  *
- * A click on a node, until there is an answer to judge it by.
- * @typedef {object} Pick
- * @property {string} tool
- * @property {Id} id
- * @property {string} name As it was shown.
- * @property {string} weight As it was typed.
- *
  * @typedef {object} Setup
  * @property {Source} source
  * @property {Source} [draft] What has been typed over the source and not analyzed.
  * @property {Terrain} edits Take the place of the source's weights or blocked nodes.
+ * @property {Work} [work] Absent until the source has been read.
+ * @property {boolean} [isCarried] Whether the moves and edits were made on an earlier source.
  * @property {Id[]} [moves] Absent for the source's own. Those that a block cuts off stay here.
+ * @property {Id[]} [interrupted] The moves that a block cut off, while only the engine plays on.
  * @property {Id[]} [start] Where Restart goes, if not to the source's own moves.
- * @property {Pick[]} picks
+ * @property {boolean} [isPuzzle] Whether the engine opens on a node that can be beaten.
  * @property {number} [viewed] The move that the review looks back at, from 0.
  * @property {boolean} [isReplaying]
  * @property {string} side The player that the user plays, or "both".
@@ -40,27 +38,19 @@
  * @returns {Setup}
  */
 export function fresh(source, { side, hints } = { side: "both", hints: true }) {
-  return { source, edits: {}, picks: [], side, hints };
+  return { source, edits: {}, side, hints };
 }
 
 /**
- * The same source again keeps all that was done on it.
+ * What was done goes along, until the reading shows whether this is the same tree.
  * @param {Setup} setup
  * @param {Source} source
  * @returns {Setup}
  */
 export function withSource(setup, source) {
   if (isSameSource(setup.source, source)) return { ...setup, draft: undefined };
-  if (!isSameContent(setup.source.content, source.content)) return fresh(source, setup);
-  const changed = differences(setup.source.options, source.options);
-  if (!changed.every((name) => KEEP_THE_NODES.includes(name))) return fresh(source, setup);
-  const keepsWeights = changed.every((name) => name === "name_column");
-  const edits = keepsWeights ? setup.edits : { blocked: setup.edits.blocked };
-  return { ...setup, source, edits, draft: undefined };
+  return { ...setup, source, draft: undefined, isCarried: true };
 }
-
-/** The options that change no node's id and no link. */
-const KEEP_THE_NODES = ["name_column", "weight_column", "decimal_mark"];
 
 /**
  * @param {Setup} setup
@@ -77,7 +67,7 @@ export function withDraft(setup, draft) {
  * @returns {Setup}
  */
 export function withMoves(setup, moves) {
-  return { ...setup, moves, picks: [], viewed: undefined, isReplaying: false };
+  return { ...setup, moves, interrupted: undefined, viewed: undefined, isReplaying: false };
 }
 
 /**
@@ -88,17 +78,37 @@ export function isEngine({ side }, player) {
   return player !== undefined && side !== "both" && side !== String(player);
 }
 
+/**
+ * Without a drawing, the list of best moves is the way to play.
+ * @type {(setup: Setup, board: Board | undefined) => boolean}
+ */
+export const showsHints = ({ hints, viewed }, board) =>
+  hints || viewed !== undefined || board?.isDrawn === false;
+
 /** @param {Content} content */
 export function isLost({ text, data }) {
   return text === undefined && data === undefined;
 }
 
-/** @type {(a: Content, b: Content) => boolean} */
-export const isSameContent = (a, b) => a.text === b.text && a.data === b.data;
-
-/** @type {(a: Source, b: Source) => boolean} */
+/** @type {(a: Source | undefined, b: Source | undefined) => boolean} */
 export const isSameSource = (a, b) =>
-  isSameContent(a.content, b.content) && differences(a.options, b.options).length === 0;
+  a?.content.text === b?.content.text &&
+  a?.content.data === b?.content.data &&
+  a?.content.damage?.fragment === b?.content.damage?.fragment &&
+  Object.keys({ ...a?.options, ...b?.options }).every((it) => a?.options[it] === b?.options[it]);
 
-/** @type {(a: Options, b: Options) => string[]} */
-const differences = (a, b) => Object.keys({ ...a, ...b }).filter((name) => a[name] !== b[name]);
+/**
+ * Whether Undo from one to the other would seem to do nothing.
+ * @type {(a: Setup, b: Setup) => boolean}
+ */
+export const isSameStep = (a, b) =>
+  a.side === b.side &&
+  !a.isReplaying === !b.isReplaying &&
+  !isLost(a.source.content) &&
+  isSameSource(a.source, b.source) &&
+  isSameSource(a.draft, b.draft) &&
+  isSameData(a.moves, b.moves) &&
+  isSameData(a.edits, b.edits);
+
+/** @type {(a: unknown, b: unknown) => boolean} */
+const isSameData = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b);

@@ -1,56 +1,59 @@
-/** @file Keeps the timeline through a reload, in the tab's own storage of some five megabytes. */
+/** @file Keeps timelines through a reload or a visit elsewhere, in the tab's own storage. */
 
 /** @import { Setup } from "./setup.js" */
 import { fresh } from "./setup.js";
 
 const PREFIX = "treegame:";
-
-/** @typedef {{id: number, steps: Setup[]}} Saved */
+/** About as many characters as browsers store for a tab. */
+const ROOM = 5 << 20;
 
 /** The fields that grow with the tree, which `partsOf` lists the values of. */
-const PARTS = ["content", "weights", "blocked", "moves", "start"];
+const PARTS = ["content", "weights", "blocked", "work", "moves", "interrupted", "start"];
 
 /** @param {Setup} setup */
-function partsOf({ draft, source, edits, moves, start }) {
-  const parts = [draft?.content, source.content, edits.weights, edits.blocked, moves, start];
+function partsOf({ draft, source, edits, work, moves, interrupted, start }) {
+  const contents = [draft?.content, source.content];
+  const parts = [...contents, edits.weights, edits.blocked, work, moves, interrupted, start];
   return parts.filter((part) => part !== undefined);
 }
 
 /**
  * Each part is stored once and apart, so that one that is too large takes no other step with it.
- * @param {Saved} timeline
+ * @param {number} id
+ * @param {Setup[]} steps
  * @param {number} cursor The step whose parts have the first claim to the room.
  */
-export function put({ id, steps }, cursor) {
-  clear();
+export function put(id, steps, cursor) {
+  remove(id);
   const byWorth = [...steps.slice(cursor, cursor + 1), ...steps.toReversed()];
   const parts = [...new Set(byWorth.flatMap(partsOf))];
   /** @type {(key: string, value: (typeof parts)[number]) => unknown} */
   const toIndex = (key, value) => (value && PARTS.includes(key) ? parts.indexOf(value) : value);
-  write("steps", JSON.stringify({ id, steps }, toIndex));
+  write(id, "steps", JSON.stringify(steps, toIndex));
   for (const [index, part] of parts.entries()) {
-    if (!write(index, JSON.stringify(part)) && "file" in part)
-      write(index, JSON.stringify({ file: part.file }));
+    if (!write(id, index, JSON.stringify(part)) && "file" in part) {
+      write(id, index, JSON.stringify({ file: part.file }));
+    }
   }
 }
 
 /**
  * Leaves nothing behind, which after a crash would be older than the address.
- * @returns {Saved | undefined}
+ * @param {number} id
  */
-export function take() {
+export function take(id) {
   /** @type {unknown[]} */
   const parts = [];
   /** @type {(key: string, value: unknown) => unknown} */
   const toPart = (key, value) => {
     if (!PARTS.includes(key) || typeof value !== "number") return value;
-    parts[value] ??= JSON.parse(read(value) ?? (key === "content" ? "{}" : "null"));
+    parts[value] ??= JSON.parse(read(id, value) ?? (key === "content" ? "{}" : "null"));
     return parts[value];
   };
-  /** @type {Saved | null} */
-  const saved = JSON.parse(read("steps") ?? "null", toPart);
-  clear();
-  return saved ? { id: saved.id, steps: saved.steps.map(wholeOrLost) } : undefined;
+  /** @type {Setup[] | null} */
+  const steps = JSON.parse(read(id, "steps") ?? "null", toPart);
+  remove(id);
+  return steps?.map(wholeOrLost);
 }
 
 /**
@@ -63,27 +66,39 @@ function wholeOrLost(step) {
   return { ...lost, draft: step.draft };
 }
 
-export function clear() {
+const prefixOf = (/** @type {number} */ id) => `${PREFIX}${id}:`;
+
+/** @param {number} id */
+export function remove(id) {
+  removeWhere((key) => key.startsWith(prefixOf(id)));
+}
+
+/** @param {(key: string) => boolean} isUnwanted */
+function removeWhere(isUnwanted) {
   attempt(() => {
-    const keys = Object.keys(sessionStorage).filter((key) => key.startsWith(PREFIX));
-    for (const key of keys) sessionStorage.removeItem(key);
+    for (const key of Object.keys(sessionStorage).filter(isUnwanted))
+      sessionStorage.removeItem(key);
   });
 }
 
-/** @param {string | number} key */
-function read(key) {
-  return attempt(() => sessionStorage.getItem(PREFIX + key));
+/** @type {(id: number, key: string | number) => string | null | undefined} */
+function read(id, key) {
+  return attempt(() => sessionStorage.getItem(prefixOf(id) + key));
 }
 
 /**
- * @param {string | number} key
- * @param {string} value
+ * The tab's earlier timelines give way where there is no room for both.
+ * @type {(id: number, key: string | number, value: string) => boolean}
  */
-function write(key, value) {
-  return attempt(() => {
-    sessionStorage.setItem(PREFIX + key, value);
+function write(id, key, value) {
+  const store = () => {
+    sessionStorage.setItem(prefixOf(id) + key, value);
     return true;
-  });
+  };
+  if (attempt(store)) return true;
+  if (value.length > ROOM) return false;
+  removeWhere((other) => other.startsWith(PREFIX) && !other.startsWith(prefixOf(id)));
+  return attempt(store) ?? false;
 }
 
 /**

@@ -1,31 +1,31 @@
-/** @file The verdict, or why there is none; the standings; and the list of best moves. */
+/** @file What stands above the drawing: whose turn it is, what to do, the verdict and the standings. */
 
 /** @import { Answers } from "./analysis.js" */
 /** @import { Position } from "./position.js" */
-/** @import { Id } from "./service.js" */
 /** @import { Setup } from "./setup.js" */
+import { lingers } from "./analysis.js";
 import { MOST_DRAWN } from "./board.js";
-import { find, html, onPress, refill, whenChanged, write } from "./dom.js";
+import { find, whenChanged, write } from "./dom.js";
 import { count, exact } from "./numbers.js";
-import { MOST_LISTED } from "./position.js";
+import { onPress } from "./press.js";
 import { decidingTurn } from "./review.js";
 import { Refusal } from "./service.js";
-import { isEngine, isLost } from "./setup.js";
-import { decision, lesson, OUTCOMES, PLAYERS, result, verdict } from "./words.js";
+import { isEngine, isLost, showsHints } from "./setup.js";
+import { capital, decision, ending, leetCode, lesson, PLAYERS, passer, reason } from "./words.js";
 
 /**
  * @typedef {object} Actions
- * @property {(id: Id) => void} claim
  * @property {() => void} analyze
  * @property {() => void} dropEdits
+ * @property {() => void} puzzle
  * @property {() => void} retry
  * @property {(turn: number | undefined) => void} view
  *
- * What stands above the drawing.
  * @typedef {object} Message
  * @property {string} headline
- * @property {string} [caveat]
  * @property {string} [badge]
+ * @property {string} [prompt]
+ * @property {string} [outlook] With perfect play.
  * @property {string} [reason]
  * @property {string} [detail]
  * @property {{label: string, action: () => void}} [button]
@@ -47,25 +47,23 @@ export function listen(given) {
  * @param {Setup} setup
  * @param {Answers} answers
  * @param {Position | undefined} drawn
- * @param {boolean} hints
+ * @param {string} tool
  */
-export function show(setup, answers, drawn, hints) {
+export function show(setup, answers, drawn, tool) {
   const { board, position, error, isWaiting } = answers;
-  // The last answer stays, dimmed, while the next about the same tree is on its way.
-  const lingers = !position && !error && board && board.reading === drawn?.board.reading;
+  const stays = lingers(answers, drawn);
   const { classList } = document.body;
   classList.toggle("stale", !position);
   classList.toggle("waiting", !position && isWaiting);
-  classList.toggle("gone", !position && !lingers);
+  classList.toggle("gone", !position && !stays);
   find("view", HTMLElement).inert = error instanceof Refusal || (!board && !isWaiting);
 
   if (position) {
-    say(judgment(setup, answers, position, hints));
-    const mayPick = setup.viewed !== undefined || !isEngine(setup, position.evaluation.toMove);
-    showPosition(position, hints, mayPick);
-  } else if (!lingers || shown?.button?.action === actions.retry) {
+    say({ ...turn(setup, position, tool), ...judgment(setup, answers, position) });
+    showPosition(position);
+  } else if (!stays || shown?.button?.action === actions.retry) {
     say(absence(setup, answers));
-    showPosition(undefined, false, false);
+    showPosition(undefined);
   }
   write("goal", `Most ${board?.isWeighted ? "points" : "nodes"} wins.`);
 }
@@ -73,7 +71,14 @@ export function show(setup, answers, drawn, hints) {
 /** @param {Message} message */
 function say(message) {
   shown = message;
-  for (const part of /** @type {const} */ (["headline", "caveat", "badge", "reason", "detail"])) {
+  for (const part of /** @type {const} */ ([
+    "headline",
+    "badge",
+    "prompt",
+    "outlook",
+    "reason",
+    "detail",
+  ])) {
     write(part, message[part] ?? "");
   }
   if (!message.button && document.activeElement === button) find("stage", HTMLElement).focus();
@@ -81,28 +86,76 @@ function say(message) {
   write("next-step", message.button?.label ?? "");
 }
 
-/** @type {(setup: Setup, answers: Answers, position: Position, hints: boolean) => Message} */
-function judgment({ viewed }, { review }, position, hints) {
+/** @type {(setup: Setup, position: Position, tool: string) => Message} */
+function turn(setup, position, tool) {
+  const { toMove } = position.evaluation;
+  const passing = passer(position);
+  const pass = passing ? `${PLAYERS[passing]} has no move, and passes. ` : "";
+  return {
+    headline: toMove ? `${PLAYERS[toMove]} to move` : capital(ending(position)),
+    badge: toMove ? "" : "Game over",
+    prompt: pass + instruction(setup, position, tool),
+  };
+}
+
+/** @type {(setup: Setup, position: Position, tool: string) => string} */
+function instruction(setup, { board, history, evaluation: { toMove } }, tool) {
+  const verb = board.isDrawn ? "Click" : "Type";
+  if (tool === "block") return `${verb} a node to block or unblock it.`;
+  if (tool === "weigh") return `${verb} a node to set its weight.`;
+  if (!toMove) return "";
+  if (setup.viewed !== undefined) return `${verb} a node to try another line.`;
+  if (setup.isReplaying) return "Replaying perfect play…";
+  if (isEngine(setup, toMove)) return "The engine is playing…";
+  if (!board.isDrawn) return "Pick one of the best moves, or type a node.";
+  if (history.length < 2) return "Click any free node to claim it.";
+  return `Click a free node next to ${toMove === 1 ? "an orange" : "a blue"} one.`;
+}
+
+/**
+ * Who wins and why. Without hints it gives nothing away before the end.
+ * @type {(setup: Setup, answers: Answers, position: Position) => Partial<Message>}
+ */
+function judgment(setup, { review }, position) {
   const { board, history, evaluation, illegal } = position;
-  const message = verdict(position, hints);
+  const { viewed } = setup;
   if (viewed !== undefined) {
     const turn = review?.turns.find(({ index }) => index === viewed);
     return {
-      ...message,
       badge: `Before move ${exact(viewed + 1)}`,
-      reason: turn ? lesson(board, turn) : message.reason,
+      detail: turn && lesson(board, turn),
       button: { label: "Back to the game", action: () => actions.view(undefined) },
     };
   }
-  const badge = evaluation.toMove ? "" : "Game over";
+  /** @type {Partial<Message>} */
+  const message = {};
+  const hints = showsHints(setup, board);
+  if (hints && evaluation.toMove) message.outlook = ending(position);
+  if (hints || !evaluation.toMove) message.reason = reason(position);
   if (illegal !== undefined) {
     const move = `Move ${exact(history.length + 1)}, ${board.names.mention(illegal)},`;
-    return { ...message, badge, detail: `${move} is not legal here, so the game stops before it.` };
+    return { ...message, detail: `${move} is not legal here, so the game stops before it.` };
   }
-  if (evaluation.toMove || !review) return { ...message, badge };
-  const turn = decidingTurn(review);
-  const button = turn && { label: "Show that move", action: () => actions.view(turn.index) };
-  return { ...message, badge, detail: decision(review), button };
+  if (!evaluation.toMove && review && history.length > 1) {
+    const turn = decidingTurn(review);
+    const button = turn && { label: "Show that move", action: () => actions.view(turn.index) };
+    return { ...message, detail: decision(review), button };
+  }
+  return { ...message, detail: hints ? leetCode(position) : "", ...puzzle(setup, position) };
+}
+
+/**
+ * The best opening cannot be beaten, so Blue against the engine needs another.
+ * @type {(setup: Setup, position: Position) => Partial<Message>}
+ */
+function puzzle({ side, hints, isPuzzle }, { board, history, evaluation }) {
+  if (side !== "2" || history.length !== 1 || !board.isDrawn) return {};
+  if (evaluation.best?.outcome === "OUTCOME_WIN") {
+    const dare = hints ? "Turn off Hints to find the reply yourself." : "Find the reply.";
+    return isPuzzle ? { detail: `This opening can be beaten. ${dare}` } : {};
+  }
+  const button = { label: "Try an opening that can be beaten", action: actions.puzzle };
+  return hints && !isPuzzle ? { button } : {};
 }
 
 /** @type {(setup: Setup, answers: Answers) => Message} */
@@ -113,7 +166,7 @@ function absence({ source, draft, edits }, { board, error }) {
   }
   if (isLost(source.content)) {
     const what = source.content.file ?? "Your text";
-    const reason = `${what} was too large for a link, and the browser did not keep it. Open it again.`;
+    const reason = `${what} is in no link, and the browser did not keep it. Open it again.`;
     return { headline: "No tree to show", reason };
   }
   if (!error) return { headline: "Analyzing…" };
@@ -132,49 +185,27 @@ function absence({ source, draft, edits }, { board, error }) {
   };
 }
 
-const showPosition = whenChanged(
-  /**
-   * @param {Position | undefined} position
-   * @param {boolean} hints
-   * @param {boolean} mayPick
-   */
-  (position, hints, mayPick) => {
-    const moves = position && hints ? bestMoves(position, mayPick) : [];
-    refill(find("moves", HTMLElement), moves);
-    if (!position) {
-      for (const id of ["last", "mover", "undrawn"]) write(id, "");
-      return;
-    }
-    const { board, history, evaluation, owners } = position;
-    const last = history.at(-1);
-    const owner = last && owners.get(last);
-    write("last", last && owner ? `${PLAYERS[owner]} claimed ${board.names.mention(last)}.` : "");
-    write("mover", evaluation.toMove ? `for ${PLAYERS[evaluation.toMove]}` : "");
-    for (const { player, score } of evaluation.standings) {
-      write(`score-${player}`, board.amount(score));
-      write(`turn-${player}`, evaluation.toMove === player ? "to move" : "");
-    }
-    const limit = `This tree has ${count(board.size, "node")}, and the page draws up to ${exact(MOST_DRAWN)}.`;
-    write(
-      "undrawn",
-      board.isDrawn ? "" : `${limit} The verdict and the best moves are still exact.`,
+const showPosition = whenChanged((/** @type {Position | undefined} */ position) => {
+  if (!position) {
+    for (const id of ["last", "read", "undrawn"]) write(id, "");
+    return;
+  }
+  const { board, history, evaluation, owners } = position;
+  const last = history.at(-1);
+  const owner = last && owners.get(last);
+  write("last", last && owner ? `${PLAYERS[owner]} claimed ${board.names.mention(last)}.` : "");
+  for (const { player, score } of evaluation.standings) {
+    write(`score-${player}`, board.amount(score));
+    find(`standing-${player}`, HTMLElement).classList.toggle(
+      "moving",
+      evaluation.toMove === player,
     );
-  },
-);
-
-/** @type {(position: Position, mayPick: boolean) => Element[]} */
-function bestMoves({ board, history, evaluation }, mayPick) {
-  const star = history.length === 0 ? "★ balance point" : "★ best";
-  return (evaluation.moves ?? []).slice(0, MOST_LISTED).map((move, rank) => {
-    const { name, sign } = OUTCOMES[move.outcome];
-    const called = board.names.areIds ? `node ${move.node}` : board.names.of(move.node);
-    const button = html(
-      "button",
-      { type: "button", "aria-disabled": String(!mayPick) },
-      html("span", {}, html("bdi", {}, called), " ", html("small", {}, rank === 0 ? star : "")),
-      html("span", { class: `pill ${name}` }, `${sign} ${result(board, move)}`),
-    );
-    if (mayPick) onPress(button, () => actions.claim(move.node));
-    return button;
-  });
-}
+  }
+  const { summary, notes = [] } = board.reading.parsed;
+  write(
+    "read",
+    summary + (notes.length > 0 ? ` · ${count(notes.length, "note")} under the text` : ""),
+  );
+  const limit = `This tree has ${count(board.size, "node")}, and the page draws up to ${exact(MOST_DRAWN)}.`;
+  write("undrawn", board.isDrawn ? "" : `${limit} The verdict and the best moves are still exact.`);
+});

@@ -6,7 +6,7 @@
 
 /** @import { Setup } from "./setup.js" */
 import * as link from "./link.js";
-import { fresh } from "./setup.js";
+import { fresh, isSameStep } from "./setup.js";
 import * as storage from "./storage.js";
 
 /** A browser that is sent to an entry it has forgotten says nothing. Milliseconds to wait for it. */
@@ -25,25 +25,24 @@ export class Timeline {
   /** @type {(() => void) | undefined} Set while the browser is on its way to an entry. */
   #arrive;
   #onChange;
+  #onWalk;
 
-  /** @param {(isByUser: boolean) => void} onChange */
-  constructor(onChange) {
+  /**
+   * @param {() => void} onChange
+   * @param {() => void} onWalk Called first, where the user has gone to another step.
+   */
+  constructor(onChange, onWalk) {
     this.#onChange = onChange;
-    const [entry, saved] = [currentEntry(), storage.take()];
-    if (entry && saved?.id === entry.timeline && entry.step < saved.steps.length) {
-      this.#id = saved.id;
-      this.#steps = saved.steps;
-      this.#cursor = entry.step;
-    } else {
-      this.#begin();
-    }
+    this.#onWalk = onWalk;
+    this.#open();
     this.#mirror();
 
     addEventListener("popstate", () => (this.#arrive ? this.#arrive() : this.#followBrowser()));
-    const save = () => storage.put({ id: this.#id, steps: this.#steps }, this.#cursor);
-    addEventListener("pagehide", save);
+    addEventListener("pagehide", () => this.#save());
     // A phone may drop a hidden page without a word.
-    addEventListener("visibilitychange", () => (document.hidden ? save() : storage.clear()));
+    addEventListener("visibilitychange", () =>
+      document.hidden ? this.#save() : storage.remove(this.#id),
+    );
   }
 
   get current() {
@@ -59,25 +58,27 @@ export class Timeline {
   walk(direction) {
     if (!this.canWalk(direction)) return;
     this.#cursor += direction;
-    this.#changed(true);
+    this.#onWalk();
+    this.#changed();
   }
 
   /**
-   * Takes a step that Undo takes back.
+   * Takes a step that Undo takes back, unless it changes nothing.
    * @param {Setup} setup
    */
   push(setup) {
-    this.#append(setup);
-    this.#changed(true);
+    if (isSameStep(this.current, setup)) this.#replace(setup);
+    else this.#append(setup);
+    this.#changed();
   }
 
   /**
    * Carries the current step on, as the engine's answer does for the user's move.
    * @param {Setup} setup
    */
-  amend(setup, isByUser = false) {
-    this.#steps[this.#cursor] = setup;
-    this.#changed(isByUser);
+  amend(setup) {
+    this.#replace(setup);
+    this.#changed();
   }
 
   /**
@@ -86,27 +87,51 @@ export class Timeline {
    */
   amendAll(change) {
     this.#steps = this.#steps.map((step) => ({ ...step, ...change }));
-    this.#changed(true);
+    this.#changed();
+  }
+
+  /**
+   * A last step that has come back to the one before it is no step any more.
+   * @param {Setup} setup
+   */
+  #replace(setup) {
+    const before = this.#steps[this.#cursor - 1];
+    if (before && !this.canWalk(1) && isSameStep(before, setup)) {
+      this.#steps.pop();
+      this.#cursor -= 1;
+    }
+    this.#steps[this.#cursor] = setup;
   }
 
   /** @param {Setup} setup */
   #append(setup) {
     // Or Undo would return to a step that plays on by itself.
-    this.#steps[this.#cursor] = { ...this.current, isReplaying: false };
+    if (this.current.isReplaying) this.#replace({ ...this.current, isReplaying: false });
     this.#cursor += 1;
     this.#steps.splice(this.#cursor, Infinity, setup);
   }
 
-  /** @param {boolean} isByUser */
-  #changed(isByUser) {
+  #changed() {
     this.#mirror();
-    this.#onChange(isByUser);
+    this.#onChange();
   }
 
-  /** Starts anew, from the address. */
-  #begin() {
+  #save() {
+    storage.put(this.#id, this.#steps, this.#cursor);
+  }
+
+  /** Takes up the timeline that the browser's entry belongs to, or starts one from the address. */
+  #open() {
+    const entry = currentEntry();
+    const steps = entry && storage.take(entry.timeline);
+    if (entry && steps) {
+      this.#id = entry.timeline;
+      this.#steps = steps;
+      this.#cursor = Math.min(entry.step, steps.length - 1);
+      return;
+    }
     // This entry was the page's, and had no link to show for it.
-    const isLost = currentEntry() && !location.hash;
+    const isLost = entry && !location.hash;
     this.#id = Math.random();
     this.#steps = [isLost ? fresh({ content: {}, options: {} }) : link.decode(location.hash)];
     this.#cursor = 0;
@@ -117,15 +142,17 @@ export class Timeline {
   #followBrowser() {
     const entry = currentEntry();
     if (entry && entry.timeline !== this.#id) {
-      this.#begin();
-    } else if (entry && entry.step in this.#steps) {
-      this.#cursor = entry.step;
+      this.#save();
+      this.#open();
+    } else if (entry) {
+      this.#cursor = Math.min(entry.step, this.#steps.length - 1);
     } else {
       // The same address again makes no new entry.
       if (location.href !== this.#address(this.#cursor)) this.#append(link.decode(location.hash));
       this.#mark(this.#cursor);
     }
-    this.#changed(true);
+    this.#onWalk();
+    this.#changed();
   }
 
   /** Brings the browser to the current step. It never goes forward, where another site may be. */

@@ -1,6 +1,7 @@
 /** @file One node, drawn around (0, 0). Whatever a color says, a shape or a sign says too. */
 
 /** @import { Board } from "./board.js" */
+/** @import { Point } from "./camera.js" */
 /** @import { Position } from "./position.js" */
 /** @import { Id } from "./service.js" */
 import { svg } from "./dom.js";
@@ -8,6 +9,9 @@ import { brief, count } from "./numbers.js";
 import { OUTCOMES, PLAYERS, result } from "./words.js";
 
 const HEIGHT = 32;
+/** In a tree on its side, where the rows are what there is little room for. */
+const LOW_HEIGHT = 24;
+const FONT_SIZE = 14;
 const LINE_HEIGHT = 16;
 const TAG_HEIGHT = 17;
 const GAP = 5;
@@ -21,17 +25,22 @@ const MOST_LINES = 3;
  * @property {Position} position
  * @property {boolean} hints
  * @property {Id | undefined} played The move that was made from here, when looking back.
+ * @property {Position | undefined} preview After the move that is pointed at.
  */
 
 const ruler = document.createElement("canvas").getContext("2d");
-if (ruler) ruler.font = `600 14px ${getComputedStyle(document.body).fontFamily}`;
+if (ruler) ruler.font = `600 ${FONT_SIZE}px ${getComputedStyle(document.body).fontFamily}`;
 
-/** @type {(board: Board, id: Id) => {lines: string[], width: number, height: number}} */
-function measure(board, id) {
+/** @type {(text: string, fontSize?: number) => number} */
+export const textWidth = (text, fontSize = FONT_SIZE) =>
+  ((ruler?.measureText(text).width ?? 0) * fontSize) / FONT_SIZE;
+
+/** @type {(board: Board, id: Id, isSideways: boolean) => {lines: string[], width: number, height: number}} */
+function measure(board, id, isSideways) {
   const lines = wrap(board.names.drawn(id, MOST_LINES * LINE_LENGTH));
-  const widest = Math.max(...lines.map((line) => ruler?.measureText(line).width ?? 0));
+  const widest = Math.max(...lines.map((line) => textWidth(line)));
   const padding = board.names.areIds ? 12 : 12 + 6 * lines.length;
-  const height = HEIGHT + (lines.length - 1) * LINE_HEIGHT;
+  const height = (isSideways ? LOW_HEIGHT : HEIGHT) + (lines.length - 1) * LINE_HEIGHT;
   return { lines, width: Math.max(HEIGHT, widest + padding), height };
 }
 
@@ -61,17 +70,24 @@ function weightTag(board, id) {
 }
 
 /**
- * The room that the nodes need, whatever scores are shown under them.
+ * The room for a score, whichever is shown.
  * @param {Board} board
  */
-export function room(board) {
-  const score = (/** @type {bigint} */ points) => brief(points, board.decimals);
-  const { total } = board;
+function scoreWidth({ total, decimals }) {
+  const score = (/** @type {bigint} */ points) => brief(points, decimals);
   const splits = [1n, total / 3n, total / 2n].map(
     (part) => `▲ ${score(part)}–${score(total - part)}`,
   );
-  const least = Math.max(...splits.map(tagWidth)) + GAP;
-  const sizes = new Map(board.tree.nodes.map(({ id }) => [id, measure(board, id)]));
+  return Math.max(...splits.map(tagWidth)) + GAP;
+}
+
+/**
+ * The room that the nodes need, with their tags above and below them.
+ * @param {Board} board
+ */
+export function room(board) {
+  const least = scoreWidth(board);
+  const sizes = new Map(board.tree.nodes.map(({ id }) => [id, measure(board, id, false)]));
   const gap = (/** @type {Id} */ id) => tagWidth(weightTag(board, id)) + GAP;
   const tallest = Math.max(...[...sizes.values()].map(({ height }) => height));
   return {
@@ -81,19 +97,39 @@ export function room(board) {
 }
 
 /**
+ * The room that they need with their tags beside them.
+ * @param {Board} board
+ */
+export function roomSideways(board) {
+  /** @param {Id} id */
+  const sizeOf = (id) => {
+    const { width, height } = measure(board, id, true);
+    return { width, height: height + GAP + (board.isWeighted ? TAG_HEIGHT / 2 : 0) };
+  };
+  return { sizeOf, gap: scoreWidth(board) + tagWidth("★ best") };
+}
+
+/**
  * @param {Scene} scene
  * @param {Id} id
  * @param {boolean} isTight Whether there is room for the mover's score alone.
+ * @param {boolean} isSideways
  */
-export function token({ position, hints, played }, id, isTight) {
-  const { board, history, evaluation, moves, owners, heirs } = position;
+export function token({ position, hints, played, preview }, id, isTight, isSideways) {
+  const { board, history, evaluation, moves, owners } = position;
+  const { heirs } = preview ?? position;
   const [owner, move, weight] = [owners.get(id), moves.get(id), board.weight(id)];
   const player = hints ? heirs.get(id) : owner;
   const isBest = hints && evaluation.best?.node === id;
-  const { lines, width, height } = measure(board, id);
+  const { lines, width, height } = measure(board, id, isSideways);
   /** @type {(name: string, margin: number) => Element} */
   const shape = (name, margin) =>
-    box(name, width + 2 * margin, height + 2 * margin, margin + (player === 2 ? 5 : HEIGHT / 2));
+    box(
+      name,
+      width + 2 * margin,
+      height + 2 * margin,
+      margin + (player === 2 ? 5 : Math.min(height, HEIGHT) / 2),
+    );
 
   const rows = lines.map((line, row) =>
     svg("tspan", { x: 0, y: (row - (lines.length - 1) / 2) * LINE_HEIGHT }, line),
@@ -117,44 +153,54 @@ export function token({ position, hints, played }, id, isTight) {
     if (isBest) facts.push(history.length === 0 ? "best move, the balance point" : "best move");
     facts.push(hints ? result(board, move) : "legal move");
   }
+  if (id === preview?.history.at(-1)) classes.push("previewed");
   if (id === played) facts.push("played");
 
-  const [above, below] = [
-    { x: 0, y: -height / 2 - 3 },
-    { x: 0, y: height / 2 + 2 },
-  ];
+  const [before, after] = isSideways
+    ? [
+        { x: -width / 2 - 5, y: 0 },
+        { x: width / 2 + 5, y: 0 },
+      ]
+    : [
+        { x: 0, y: -height / 2 - 3 },
+        { x: 0, y: height / 2 + 2 },
+      ];
   if (move && hints) {
     const { name, sign } = OUTCOMES[move.outcome];
     const [own, other] = [move.score, move.opponentScore].map((it) => brief(it, board.decimals));
-    parts.push(tag(`score ${name}`, isTight ? sign + own : `${sign} ${own}–${other}`, below, 1));
+    parts.push(tag(`score ${name}`, isTight ? sign + own : `${sign} ${own}–${other}`, after));
   }
-  if (isBest) parts.push(tag("best", id === played ? "★ played" : "★ best", above, -1));
-  else if (id === played) parts.push(tag("played", "played", above, -1));
-  if (id === history.at(-1) && evaluation.toMove) parts.push(tag("last", "last", below, 1));
+  if (isBest) parts.push(tag("best", id === played ? "★ played" : "★ best", before));
+  else if (id === played) parts.push(tag("played", "played", before));
+  if (id === history.at(-1) && evaluation.toMove) parts.push(tag("last", "last", after));
   const worth = weightTag(board, id);
   if (worth) {
     facts.push(count(weight, "point", board.decimals));
-    const corner = { x: (width + tagWidth(worth)) / 2 - 12, y: -height / 2 + 1 };
-    parts.push(tag("weight", worth, corner, 0));
+    const overhang = isSideways ? 4 : tagWidth(worth) - 12;
+    const corner = {
+      x: (width - tagWidth(worth)) / 2 + overhang,
+      y: -height / 2 + (isSideways ? -2 : 1),
+    };
+    parts.push(tag("weight", worth, corner, { x: 0, y: 0 }));
   }
   const attributes = { id: `node-${id}`, class: classes.join(" "), role: "img" };
   return svg("g", attributes, svg("title", {}, facts.join(", ")), ...parts);
 }
 
-/** @type {(name: string, width: number, height: number, rx: number, y?: number) => Element} */
-const box = (name, width, height, rx, y = 0) =>
-  svg("rect", { class: name, x: -width / 2, y: y - height / 2, width, height, rx });
+/** @type {(name: string, width: number, height: number, rx: number, middle?: Point) => Element} */
+const box = (name, width, height, rx, { x, y } = { x: 0, y: 0 }) =>
+  svg("rect", { class: name, x: x - width / 2, y: y - height / 2, width, height, rx });
 
 /**
- * A label above (-1), on (0) or below (1) its anchor, from which it grows to stay readable.
- * @type {(name: string, text: string, anchor: {x: number, y: number}, side: number) => Element}
+ * A label that grows from its anchor to stay readable, by default away from the node.
+ * @type {(name: string, text: string, anchor: Point, direction?: Point) => Element}
  */
-function tag(name, text, { x, y }, side) {
-  const middle = (side * TAG_HEIGHT) / 2;
+function tag(name, text, { x, y }, direction = { x: Math.sign(x), y: Math.sign(y) }) {
+  const middle = { x: (direction.x * tagWidth(text)) / 2, y: (direction.y * TAG_HEIGHT) / 2 };
   return svg(
     "g",
     { class: `tag ${name}`, transform: `translate(${x} ${y})` },
     box("", tagWidth(text), TAG_HEIGHT, TAG_HEIGHT / 2, middle),
-    svg("text", { y: middle }, text),
+    svg("text", middle, text),
   );
 }

@@ -19,6 +19,9 @@ export const GRADES = {
   GRADE_BLUNDER: { name: "blunder", sign: "??" },
 };
 
+export const capital = (/** @type {string} */ text) =>
+  text.replace(/^[a-z]/, (it) => it.toUpperCase());
+
 /**
  * Such as "wins 8 to 3".
  * @param {Board} board
@@ -37,21 +40,37 @@ function score(board, own, other) {
 }
 
 /**
- * Who wins and why. Without hints it gives nothing away before the end.
+ * The winner at the end of perfect play first, or Orange in a draw.
  * @param {Position} position
- * @param {boolean} hints
  */
-export function verdict(position, hints) {
-  const { board, history, evaluation } = position;
-  const { toMove, standings } = evaluation;
-  if (toMove && !hints) return { headline: `${PLAYERS[toMove]} to move`, reason: rule(position) };
+function ranking({ evaluation: { standings } }) {
   const [first, second] = standings;
   const [leader, other] = second.outcome === "OUTCOME_WIN" ? [second, first] : [first, second];
-  const name = PLAYERS[leader.player];
-  const isDraw = leader.outcome === "OUTCOME_DRAW";
-  const final = score(board, leader.finalScore, other.finalScore);
-  const headline = isDraw ? `A draw, ${final}` : `${name} ${toMove ? "wins" : "has won"} ${final}`;
+  return { leader, other, isDraw: leader.outcome === "OUTCOME_DRAW" };
+}
 
+/**
+ * How the game ends with perfect play, or has ended: "Blue wins 8 to 3".
+ * @param {Position} position
+ */
+export function ending(position) {
+  const { leader, other, isDraw } = ranking(position);
+  const isOver = !position.evaluation.toMove;
+  const final = score(position.board, leader.finalScore, other.finalScore);
+  if (isDraw) return `${isOver ? "a" : "it is a"} draw, ${final}`;
+  return `${PLAYERS[leader.player]} ${isOver ? "has won" : "wins"} ${final}`;
+}
+
+/**
+ * Why it ends that way.
+ * @param {Position} position
+ */
+export function reason(position) {
+  const { board, history, evaluation } = position;
+  const { toMove, standings } = evaluation;
+  const [first, second] = standings;
+  const { leader, isDraw } = ranking(position);
+  const name = PLAYERS[leader.player];
   const part = share(board, leader.finalScore);
   const reasons = [];
   if (history.length === 0) {
@@ -71,17 +90,29 @@ export function verdict(position, hints) {
   }
   const unreached = board.total - BigInt(first.finalScore) - BigInt(second.finalScore);
   if (unreached > 0n) reasons.push(`Blocked nodes keep ${board.count(unreached)} from both.`);
-  return { headline, caveat: toMove ? "with perfect play" : "", reason: reasons.join(" ") };
+  return reasons.join(" ");
 }
 
 /**
- * What the player to move may do.
+ * The player who has had to pass. Whoever passes once does so to the end.
  * @param {Position} position
  */
-export function rule({ history, evaluation: { toMove } }) {
-  if (!toMove) return "The game is over.";
-  const place = history.length < 2 ? "any free node" : "a free node next to one of their own";
-  return `${PLAYERS[toMove]} may claim ${place}.`;
+export function passer({ history, owners, evaluation: { toMove } }) {
+  if (!toMove || owners.get(history.at(-1) ?? "") !== toMove) return undefined;
+  return toMove === 1 ? 2 : 1;
+}
+
+/**
+ * What LeetCode asks for, in the position of a case as it was read.
+ * @param {Position} position
+ */
+export function leetCode({ board, history, evaluation }) {
+  const { moves, output } = board.reading;
+  const isCase = moves.length > 0 && String(history) === String(moves);
+  if (!isCase || board.isWeighted || board.blocked.size > 0) return "";
+  const answer = evaluation.standings[1].outcome === "OUTCOME_WIN";
+  const objection = output === !answer ? `, but the text's Output says ${output}` : "";
+  return `For x = ${board.names.of(moves[0] ?? "")}, LeetCode's answer is ${answer}${objection}.`;
 }
 
 /** The first move, played or best. */
@@ -109,7 +140,7 @@ function apart({ board, history, reply, evaluation }) {
  */
 function split({ board, history, evaluation, reply }) {
   const [played] = history;
-  const subject = played === undefined ? "It" : board.names.mention(played).replace(/^n/, "N");
+  const subject = played === undefined ? "It" : capital(board.names.mention(played));
   if (reply === undefined) return `${subject} leaves nothing to claim.`;
   // The best reply takes the heaviest branch, whole.
   const part = share(board, evaluation.standings[1].finalScore);
@@ -135,15 +166,15 @@ function share(board, points) {
  */
 export function lesson(board, { player, played, best, grade }) {
   /** @param {Move} move */
-  const ending = ({ outcome, score: own, opponentScore }) =>
+  const end = ({ outcome, score: own, opponentScore }) =>
     `${OUTCOMES[outcome].verb} ${score(board, own, opponentScore)}`;
   const claim = `${PLAYERS[player]} claimed ${board.names.mention(played.node)}`;
   if (grade === "GRADE_BEST") {
     const article = played.node === best.node ? "the" : "a";
-    return `${claim}, ${article} best move: with perfect play it ${ending(played)}.`;
+    return `${claim}, ${article} best move: with perfect play it ${end(played)}.`;
   }
-  const fault = `${claim}, a ${GRADES[grade].name}: with perfect play it ${ending(played)}.`;
-  return `${fault} Best was ${board.names.mention(best.node)}, which ${ending(best)}.`;
+  const fault = `${claim}, a ${GRADES[grade].name}: with perfect play it ${end(played)}.`;
+  return `${fault} Best was ${board.names.mention(best.node)}, which ${end(best)}.`;
 }
 
 /**

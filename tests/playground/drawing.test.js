@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { settle } from "./support.js";
-import { table, visit } from "./visitor.js";
+import { isWithin, table, visit } from "./visitor.js";
 
 visit("the drawing is tidy, with left children to the left", async (user, page) => {
   const rows = ["1,3,2", "2,,4", "3,5,", "4,7,6", "5,9,8", "7,10,", "8,,11"];
@@ -39,7 +39,7 @@ visit("dragging pans without claiming, and the wheel zooms", async (user, page) 
 
 visit("2,000 nodes are drawn with few elements, and replay to the end", async (user, page) => {
   await user.paste(table(2000, (id) => (id - 1) >> 1));
-  await user.sees({ headline: "Orange wins 1,023 to 977", undrawn: "" });
+  await user.sees({ outlook: "Orange wins 1,023 to 977", undrawn: "" });
   const traced = (kind) =>
     page.$$eval(
       kind,
@@ -62,24 +62,24 @@ visit("2,000 nodes are drawn with few elements, and replay to the end", async (u
 
   await page.selectOption("#size", "2000");
   await user.press("Random tree");
-  await user.sees({ notes: /^2,000 nodes/, "score-1": "0" });
+  await user.sees({ read: /^2,?000 nodes/, "score-1": "0" });
 });
 
 visit("the deepest and the widest trees that are drawn", async (user, page) => {
   await user.paste(table(5000, (id) => id - 1));
-  await user.sees({ headline: "A draw, 2,500 to 2,500" });
+  await user.sees({ outlook: "it is a draw, 2,500 to 2,500" });
   await user.click(2499);
   await page.focus("#drawing");
   await user.keys("ArrowDown", "ArrowDown", "Enter");
-  await user.sees({ headline: "Orange wins 2,501 to 2,499", last: "Blue claimed node 2501." });
+  await user.sees({ outlook: "Orange wins 2,501 to 2,499", last: "Blue claimed node 2501." });
   await user.paste(table(5000, () => 0));
   await user.click(0);
-  await user.sees({ headline: "Orange wins 4,999 to 1" });
+  await user.sees({ outlook: "Orange wins 4,999 to 1" });
 });
 
 visit("a tree past the limit gets its verdict and moves, undrawn", async (user, page) => {
   await user.paste(table(5001, (id) => id - 1));
-  await user.sees({ headline: "Orange wins 2,501 to 2,500", undrawn: /5,001 nodes.* up to 5,000/ });
+  await user.sees({ outlook: "Orange wins 2,501 to 2,500", undrawn: /5,001 nodes.* up to 5,000/ });
   assert(await page.isHidden("#drawing"));
   await user.drop(
     "path.csv",
@@ -87,12 +87,13 @@ visit("a tree past the limit gets its verdict and moves, undrawn", async (user, 
   );
   await page.click("#moves button");
   await settle(page);
-  await user.sees({ last: "Orange claimed node 25000.", headline: "Orange wins 25,001 to 25,000" });
+  await user.sees({ last: "Orange claimed node 25000.", outlook: "Orange wins 25,001 to 25,000" });
   await user.press("Copy link");
   await user.sees({ notice: /too many for a link/ });
   assert.equal(new URL(page.url()).hash, "");
   await user.name("7");
-  await user.sees({ last: "Blue claimed node 7." });
+  await user.name("9");
+  await user.sees({ last: "Blue claimed node 7.", notice: /^Node 9 is not next to/ });
   await user.paste("[1,2,3]");
   await user.click(2);
   assert.equal(await user.nodes(), "1 2 3");
@@ -135,11 +136,11 @@ for (const colorScheme of ["light", "dark"]) {
       assert.deepEqual(await overflows(), []);
       const long = "W".repeat(300);
       await user.paste(`id,parent,w\n${long},,4000000000000000000\nb,${long},3000000000000000000`);
-      await page.click("summary");
+      await page.click("#options summary");
       await page.getByLabel("--weight-column").fill("w");
       await user.keys("Enter");
       await user.choose("Set weight");
-      await user.sees({ headline: /^Orange wins 4,000,/ });
+      await user.sees({ outlook: /^Orange wins 4,000,/ });
       assert.deepEqual(await overflows(), []);
       await user.press("Replay perfect play");
       await user.until("#headline", "has won");
@@ -152,17 +153,6 @@ for (const colorScheme of ["light", "dark"]) {
     phone,
   );
 }
-
-/** Whether an element lies within another, or within the window. */
-const isWithin = (page, inner, outer) =>
-  page.evaluate(
-    ([inner, outer]) => {
-      const box = (selector) => document.querySelector(selector).getBoundingClientRect();
-      const [a, b] = [box(inner), outer ? box(outer) : new DOMRect(0, 0, innerWidth, innerHeight)];
-      return a.left >= b.left && a.right <= b.right && a.top >= b.top && a.bottom <= b.bottom;
-    },
-    [inner, outer],
-  );
 
 visit("zooming keeps the best move in view, and the view can follow play", async (user, page) => {
   const seesBest = () => isWithin(page, ".node:has(.best) .body", "#drawing");
@@ -220,6 +210,67 @@ for (const [width, height] of [
     { viewport: { width, height } },
   );
 }
+
+const PEOPLE = Array.from({ length: 30 }, (_, id) => `Employee ${"number ".repeat(id % 2)}${id}`);
+const STAFF = [
+  "name,manager",
+  ...PEOPLE.map((it, id) => `${it},${PEOPLE[Math.floor((id - 1) / 3)] ?? ""}`),
+];
+
+/** The names in the drawing, of which none may be tiny, cut off or under another. */
+async function legibleNames(page) {
+  const view = await page.locator("#drawing").boundingBox();
+  const names = await page.$$eval(".name, #labels text", (all) =>
+    all.map((it) => ({ text: it.textContent, ...it.getBoundingClientRect().toJSON() })),
+  );
+  for (const a of names) {
+    assert(a.height >= 10, `${a.text} is ${a.height} px high`);
+    assert(a.left >= view.x && a.right <= view.x + view.width, `${a.text} is cut off`);
+    // A line's box is a little taller than its letters.
+    const meets = (b) => a.left < b.right && b.left < a.right && Math.abs(a.top - b.top) < 10;
+    assert.equal(names.filter(meets).length, 1, `${a.text} is covered`);
+  }
+  return names.length;
+}
+
+visit(
+  "thirty named nodes show their names, or as many as there is room for",
+  async (user, page) => {
+    await user.paste(STAFF.join("\n"));
+    assert.equal(await legibleNames(page), 30);
+    assert.equal(await page.locator(".score").count(), 30);
+    await page.focus("#drawing");
+    await user.keys("ArrowRight", "Enter");
+    await user.sees({ last: "Orange claimed “Employee number 1”." });
+
+    await page.click("h1");
+    await page.setViewportSize({ width: 360, height: 640 });
+    await settle(page);
+    await user.sees({ caption: "Zoom in to see more names." });
+    assert((await legibleNames(page)) >= 10);
+  },
+);
+
+visit(
+  "four taps on + are four steps, and no control moves",
+  async (user, page) => {
+    const places = () =>
+      page.$$eval(".tools button", (all) => all.map((it) => it.getBoundingClientRect().toJSON()));
+    const before = await places();
+    const { x, y } = await page.locator("#zoom-in").boundingBox();
+    const size = async () => (await page.locator("#node-1 .body").boundingBox()).width;
+    for (let tap = 1; tap <= 4; tap++) {
+      const last = await size();
+      await page.touchscreen.tap(x + 15, y + 15);
+      await settle(page);
+      assert((await size()) > 1.1 * last, `tap ${tap}`);
+      assert.deepEqual(await places(), before);
+    }
+    await user.press("Replay perfect play");
+    assert.deepEqual(await places(), before);
+  },
+  { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true },
+);
 
 visit(
   "a swipe over the board scrolls the page, until the tree is zoomed",

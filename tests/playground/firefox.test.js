@@ -45,10 +45,12 @@ test("Firefox plays a whole game, walks its history and opens its link", async (
   };
 
   const page = await open(server.url);
-  await until(page, { headline: "Blue wins 8 to 3" });
+  await until(page, { outlook: "Blue wins 8 to 3" });
+  await page.hover("#node-4 .name");
+  await until(page, { caption: "After this move, Blue wins 7 to 4." });
   await page.click("#side [value='2']");
   for (const [moves, id] of [2, 4, 5, 8, 9, 10, 11].entries()) {
-    await until(page, { "turn-2": "to move", "score-2": String(moves) });
+    await until(page, { headline: "Blue to move", "score-2": String(moves) });
     await page.click(`#node-${id} .name`);
   }
   const ending = {
@@ -60,9 +62,9 @@ test("Firefox plays a whole game, walks its history and opens its link", async (
   const link = await page.evaluate(() => location.href);
 
   await page.select("#samples", "A draw");
-  await until(page, { headline: "A draw, 6 to 6" });
+  await until(page, { outlook: "it is a draw, 6 to 6" });
   await page.reload({ timeout: PATIENCE });
-  await until(page, { headline: "A draw, 6 to 6" });
+  await until(page, { outlook: "it is a draw, 6 to 6" });
   await page.evaluate(() => history.back());
   await until(page, ending);
   await page.click("#undo");
@@ -71,7 +73,13 @@ test("Firefox plays a whole game, walks its history and opens its link", async (
   const friend = await open(link);
   await until(friend, { ...ending, opponent: "against the engine" });
   await friend.click("#turns .mistake");
-  await until(friend, { badge: "Before move 2", headline: "Blue wins 8 to 3" });
+  await until(friend, { badge: "Before move 2", outlook: "Blue wins 8 to 3" });
   assert.equal(await friend.$eval(".node:has(.played)", ({ id }) => id), "node-2");
+
+  await friend.goto(
+    `${server.url}#data=${encodeURIComponent(btoa("id,parent\n1,\n2,1\n3,1\n4,3,1"))}`,
+  );
+  await friend.waitForSelector("#text.marked", { timeout: PATIENCE });
+  assert.equal(await friend.$eval("#text", (box) => box.value.slice(box.selectionStart)), "4,3,1");
   assert.deepEqual(faults, []);
 });

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { settle } from "./support.js";
-import { server, table, visit } from "./visitor.js";
+import { isPreview, server, table, visit } from "./visitor.js";
 
 const TREE = "[1,2,3,4,5,6,7]";
 
@@ -13,9 +13,10 @@ for (const [what, headline, enter] of [
   visit(`${what} ends the old answer, and survives a reload`, async (user, page) => {
     const cycle = "id,parent\n1,2\n2,3\n3,1";
     await enter(user, cycle);
-    await user.sees({ headline, caveat: "", moves: "", turns: "", notes: "" });
+    await user.sees({ headline, outlook: "", moves: "", turns: "", notes: "" });
     assert(await page.isHidden(".standings"));
     assert(await page.$eval("#view", (view) => view.inert));
+    await user.more();
     for (const button of ["#copy-link", "#copy-command"]) {
       assert(await page.isDisabled(button));
       await page.click(button, { force: true });
@@ -23,11 +24,11 @@ for (const [what, headline, enter] of [
     }
     await user.go("reload");
     assert.equal(await page.inputValue("#text"), cycle);
-    await user.press("Analyze");
-    await user.sees({ error: /own ancestor/ });
+    await page.press("#text", "Control+Enter");
+    await user.until("#error", /./);
     assert.equal(await page.getAttribute("#text", "aria-invalid"), "true");
     await user.press("Undo");
-    await user.sees({ headline: "Blue wins 8 to 3", error: "" });
+    await user.sees({ outlook: "Blue wins 8 to 3", error: "" });
   });
 }
 
@@ -41,34 +42,42 @@ async function work(user) {
   await user.choose("Claim");
   await user.click(2, 1);
   return async () => {
-    assert.equal(await user.page.inputValue("#text"), TREE);
+    assert.equal((await user.page.inputValue("#text")).trim(), TREE);
     assert.deepEqual([await user.nodes(".held"), await user.nodes(".blocked")], ["1 2", "7"]);
-    await user.sees({ headline: "Orange wins 7 points to 3" });
+    await user.sees({ outlook: "Orange wins 7 points to 3" });
   };
 }
 
-visit("work is kept by Analyze, and is one step back from another tree", async (user, page) => {
-  const isKept = await work(user);
-  await user.press("Analyze");
-  await isKept();
-  await user.paste(TREE);
-  await isKept();
-  await user.keys("8", "Backspace");
-  await isKept();
+visit(
+  "work is kept by the same tree again, and is one step back from another tree",
+  async (user, page) => {
+    const isKept = await work(user);
+    await user.paste(TREE);
+    await isKept();
+    await user.keys("8", "Backspace");
+    await isKept();
+    await user.keys("Enter");
+    await user.press("Analyze");
+    await isKept();
+    await user.paste("[1,2,3,4,5,6,null,7]");
+    await user.sees({ last: "", notice: /^This is another tree/ });
+    await user.press("Undo");
+    await isKept();
 
-  await user.sample("Carnivores");
-  await user.go("Back");
-  await isKept();
-  await user.go("Forward");
-  await user.go("reload");
-  await user.sees({ headline: "Orange wins 9 to 6" });
-  await user.press("Undo");
-  await isKept();
-  await user.expectMoves("2,1");
-  await user.go("Forward");
-  await user.sees({ headline: "Orange wins 9 to 6" });
-  assert(await page.isDisabled("#redo"));
-});
+    await user.sample("Carnivores");
+    await user.go("Back");
+    await isKept();
+    await user.go("Forward");
+    await user.go("reload");
+    await user.sees({ outlook: "Orange wins 9 to 6" });
+    await user.press("Undo");
+    await isKept();
+    await user.expectMoves("2,1");
+    await user.go("Forward");
+    await user.sees({ outlook: "Orange wins 9 to 6" });
+    assert(await page.isDisabled("#redo"));
+  },
+);
 
 visit("text that was being typed is one step back from a sample", async (user, page) => {
   await page.fill("#text", "[1,2");
@@ -90,7 +99,54 @@ visit("the history outlasts a visit to another page", async (user, page) => {
   await user.go("Back");
   await user.press("Redo");
   await user.expectMoves("");
-  await user.sees({ headline: "A draw, 6 to 6" });
+  await user.sees({ outlook: "it is a draw, 6 to 6" });
+});
+
+for (const [where, address] of [
+  ["a link", "#tree=[1,2,3]"],
+  ["a link that loads the page anew", "?from=mail#tree=[1,2,3]"],
+]) {
+  visit(`typed text outlasts ${where}, in the same tab`, async (user, page) => {
+    await page.fill("#text", "[1,2");
+    await page.goto(server.url + address);
+    await user.until("#read", /^3 nodes/);
+    await user.click(2);
+    await user.go("Back");
+    await user.go("Back");
+    assert.equal(await page.inputValue("#text"), "[1,2");
+    await user.press("Undo");
+    await user.sees({ outlook: "Blue wins 8 to 3" });
+  });
+}
+
+visit("what changes nothing is no step", async (user, page) => {
+  await user.click(1);
+  const release = await user.hold();
+  for (const id of [6, 8, 3]) await user.poke(id);
+  await release();
+  await user.choose("Set weight");
+  await user.click(4, 4);
+  await user.sees({ notice: "Node 4 is worth 5 already." });
+  await page.focus("#text");
+  await user.keys("8", "Backspace");
+  await page.$eval("#replay", (replay) => [replay.click(), replay.click()]);
+  await user.press("Undo");
+  await user.sees({ goal: "Most nodes wins.", last: "Orange claimed node 6." });
+  await user.press("Undo");
+  await user.sees({ last: "Blue claimed node 1." });
+});
+
+visit("against the engine too, unblocking brings the game back", async (user) => {
+  await user.choose("Blue");
+  await user.click(2, 4);
+  await user.expectMoves("3,2,1,4,6");
+  await user.choose("Block");
+  await user.click(1);
+  await user.expectMoves("3,2,6");
+  await user.go("reload");
+  await user.choose("Block");
+  await user.click(1);
+  await user.expectMoves("3,2,1,4,6");
 });
 
 visit("Undo reaches further back than the browser remembers", async (user, page) => {
@@ -103,7 +159,7 @@ visit("Undo reaches further back than the browser remembers", async (user, page)
     page.$eval(button, (it) => Array.from({ length: 80 }, () => it.click()));
   await pressMany("#undo");
   await user.expectMoves("3");
-  await user.until("#headline", "Blue wins 8 to 3");
+  await user.until("#outlook", "Blue wins 8 to 3");
   await pressMany("#redo");
   await user.expectMoves("");
   assert.equal(await page.inputValue("#text"), last);
@@ -123,11 +179,13 @@ visit("Undo takes back a block, and the moves that it cut off return", async (us
 });
 
 visit("Restart and Replay go from the position that was loaded", async (user) => {
+  await user.press("Clear");
+  await user.press("Restart");
   await user.choose("Blue");
   await user.playOut(2);
   await user.press("Restart");
   await user.press("Restart");
-  await user.sees({ headline: "Blue wins 8 to 3", last: "Orange claimed node 3.", "score-2": "0" });
+  await user.sees({ outlook: "Blue wins 8 to 3", last: "Orange claimed node 3.", "score-2": "0" });
   await user.press("Undo");
   await user.press("Replay perfect play");
   await user.sees({ badge: "" });
@@ -164,38 +222,61 @@ visit("a click on the engine's turn waits for the user's", async (user) => {
   await user.expectMoves("3,1,6,2,7");
 });
 
+visit("a press counts though the engine moves before it is released", async (user, page) => {
+  await user.choose("Blue");
+  const release = await user.hold();
+  await user.poke(1);
+  await page.hover("#node-2 .name");
+  await page.mouse.down();
+  release().catch(() => {});
+  await user.expectMoves("3,1,6");
+  await page.mouse.up();
+  await user.expectMoves("3,1,6,2,7");
+});
+
+visit("steady clicks on the best move all count, even ahead of the answers", async (user, page) => {
+  const best = await page.locator("#moves button").first().boundingBox();
+  await user.clickSeries(best, 300);
+  assert.equal(await user.history(), "3,1,6");
+  await user.choose("Blue");
+  const release = await user.hold();
+  await user.clickSeries(best, 100, 100);
+  await release();
+  await user.expectMoves("3,1,6,2,7,4,5");
+});
+
 visit("a click during a load counts too, if the new tree has that node", async (user, page) => {
   let release = await user.hold();
   await page.selectOption("#samples", "A draw");
   await user.sees({ headline: "Analyzing…", moves: "", turns: "" });
   await user.poke(5);
   await release();
-  await user.sees({ notes: /^12 nodes/, last: "Orange claimed node 5." });
+  await user.sees({ read: /^12 nodes/, last: "Orange claimed node 5." });
 
   release = await user.hold();
   await page.selectOption("#samples", "Carnivores");
   await user.poke(2);
   await release();
-  await user.sees({ headline: "Orange wins 9 to 6", last: "", notice: /“2” was on the last tree/ });
+  await user.sees({ outlook: "Orange wins 9 to 6", last: "", notice: /“2” was on the last tree/ });
 });
 
 visit("options in force are shown, and belong to their tree", async (user, page) => {
   await user.paste("[1,2,null,3,4,null,null,5]");
-  await page.click("summary");
+  await page.click("#options summary");
   await page.getByLabel("--format").selectOption("heap");
-  await page.click("summary");
+  await page.click("#options summary");
   await settle(page);
   assert(await page.getByRole("button", { name: "Remove Format: heap" }).isVisible());
   await page.focus("#text");
   await user.keys("End", "ArrowLeft", "Backspace", "6", "ControlOrMeta+Enter");
-  await user.sees({ notes: "5 nodes, read as a heap array" });
+  await user.sees({ read: /^5 nodes.*heap/ });
 
   await user.paste("root = [1,2,3,null,null,4,5], x = 3");
-  await user.sees({ "in-force": "", notes: "5 nodes, read as a level order" });
+  await user.sees({ "in-force": "", read: /^5 nodes.*level.order/ });
   await user.press("Undo");
   await user.sees({ "in-force": "Format: heap" });
   await user.press("Remove Format: heap");
-  await user.sees({ "in-force": "", notes: /^5 nodes, read as a level order\n.*--format heap$/ });
+  await user.sees({ "in-force": "", read: /1 note/, notes: /--format heap/ });
 });
 
 visit("100,000 pasted rows skip the text box, and survive a reload", async (user, page) => {
@@ -206,10 +287,10 @@ visit("100,000 pasted rows skip the text box, and survive a reload", async (user
   assert.match(await page.getAttribute("#text", "placeholder"), /100,001 lines is open/);
   await user.name("1");
   await user.go("reload");
-  await user.sees({ notes: /^100,000 nodes/, last: "Orange claimed node 1." });
+  await user.sees({ read: /^100,?000 nodes/, last: "Orange claimed node 1." });
   await user.press("Undo");
   await user.press("Undo");
-  await user.sees({ headline: "Blue wins 8 to 3" });
+  await user.sees({ outlook: "Blue wins 8 to 3" });
 });
 
 visit(
@@ -225,7 +306,7 @@ visit(
     await user.press("Undo");
     assert.equal(await page.inputValue("#text"), text);
     await user.paste("[1,2]");
-    await user.sees({ headline: "A draw, 1 to 1" });
+    await user.sees({ outlook: "it is a draw, 1 to 1" });
   },
 );
 
@@ -233,9 +314,9 @@ visit("a tree that a reload cannot keep is said to be gone", async (user, page) 
   await user.click(1);
   const rows = Array.from({ length: 1000 }, (_, id) => `${id + 1},0,${"x".repeat(6000)}`);
   await user.drop("notes.csv", ["id,parent,note", "0,,", ...rows].join("\n"));
-  await user.sees({ notes: /^1,001 nodes/ });
+  await user.sees({ read: /^1,?001 nodes/ });
   await user.go("reload");
-  await user.sees({ headline: "No tree to show", reason: /^notes.csv was too large/ });
+  await user.sees({ headline: "No tree to show", reason: /^notes.csv .* did not keep it/ });
   assert.equal(await page.inputValue("#text"), "");
   await user.press("Undo");
   await user.sees({ last: "Blue claimed node 1." });
@@ -258,9 +339,9 @@ visit("a reload keeps 100,000 edited weights, and says which steps it lost", asy
   await user.sees({ "score-1": "10", "score-2": "4" });
   await page.$eval("#undo", (undo) => Array.from({ length: 7 }, () => undo.click()));
   await settle(page);
-  await user.sees({ headline: "No tree to show", reason: /^path.csv was too large/ });
+  await user.sees({ headline: "No tree to show", reason: /^path.csv .* did not keep it/ });
   await user.press("Undo");
-  await user.sees({ notes: /^100,000 nodes/ });
+  await user.sees({ read: /^100,?000 nodes/ });
 });
 
 visit("without storage, a reload goes by the address", async (user, page) => {
@@ -282,14 +363,7 @@ visit("without storage, a reload goes by the address", async (user, page) => {
 
 visit("a double click is one action", async (user, page) => {
   // The answer to the first click comes before the second, as it does from a quick server.
-  const doubleClick = async ({ x, y, width, height }) => {
-    await page.mouse.move(x + width / 2, y + height / 2);
-    for (const clickCount of [1, 2]) {
-      await page.mouse.down({ clickCount });
-      await page.mouse.up({ clickCount });
-      await settle(page);
-    }
-  };
+  const doubleClick = (box) => user.clickSeries(box, 150);
   await doubleClick(await page.locator("#moves button").first().boundingBox());
   assert.equal(await user.history(), "3,1");
   await user.choose("Block");
@@ -312,7 +386,8 @@ visit("a double click is one action", async (user, page) => {
 
 visit("a server that hangs gets progress, a timeout and a retry", async (user, page) => {
   await page.clock.install();
-  await page.route("**/Evaluate", () => {}, { times: 1 });
+  let hangs = 1;
+  await page.route("**/Evaluate", (call) => (isPreview(call) || hangs-- <= 0) && call.fallback());
   await user.poke(2);
   await page.locator("#progress").waitFor();
   assert(await page.isDisabled("#copy-command"));
@@ -320,7 +395,7 @@ visit("a server that hangs gets progress, a timeout and a retry", async (user, p
   await user.until("#reason", "The server did not answer in 15 seconds.");
   await user.sees({ headline: "No answer yet", moves: "" });
   await user.press("Try again");
-  await user.sees({ headline: "Blue wins 7 to 4", last: "Blue claimed node 2." });
+  await user.sees({ outlook: "Blue wins 7 to 4", last: "Blue claimed node 2." });
   assert(await page.isHidden("#progress"));
 });
 
@@ -335,7 +410,9 @@ for (const [how, fail, reason] of [
   visit(`if the server ${how} on the engine's turn, the game goes on`, async (user, page) => {
     const failing = new Set(["3,1,6", "3,1,6,2,7"]);
     await page.route("**/Evaluate", (call) =>
-      failing.delete(call.request().postDataJSON().history.join()) ? fail(call) : call.fallback(),
+      !isPreview(call) && failing.delete(call.request().postDataJSON().history.join())
+        ? fail(call)
+        : call.fallback(),
     );
     await user.choose("Blue");
     await user.click(1);

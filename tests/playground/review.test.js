@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { settle } from "./support.js";
-import { server, table, visit } from "./visitor.js";
+import { isWithin, server, table, visit } from "./visitor.js";
 
 /** The moves as a screen reader has them. */
 const listed = (page) =>
@@ -37,7 +37,7 @@ visit("picking a move shows its position and what was best, and loses nothing", 
   await user.press("Move 4, Blue, 8, blunder");
   await user.sees({
     badge: "Before move 4",
-    reason:
+    detail:
       "Blue claimed node 8, a blunder: with perfect play it loses 3 to 8. Best was node 2, which wins 7 to 4.",
     tally: /^5 moves/,
   });
@@ -52,7 +52,7 @@ visit("picking a move shows its position and what was best, and loses nothing", 
   await settle(user.page);
   assert.deepEqual(await marked(), ["", "3", "2"]);
   await user.click(2);
-  await user.sees({ badge: "", tally: "1 move, no mistakes" });
+  await user.sees({ badge: "", last: "Orange claimed node 2." });
   await user.press("Undo");
   await user.sees({ tally: /^5 moves/ });
 });
@@ -61,7 +61,7 @@ visit("the end of a game is announced, with where it was decided", async (user) 
   await user.click(4, 1, 8, 2, 9, 5, 6, 7, 10, 11);
   await user.sees({
     headline: "Orange has won 8 to 3",
-    caveat: "",
+    outlook: "",
     badge: "Game over",
     detail: "It was decided at move 4, when Blue claimed node 8 and gave up a win.",
   });
@@ -72,12 +72,28 @@ visit("the end of a game is announced, with where it was decided", async (user) 
   await friend.sees({ detail: /^No move changed the outcome/, tally: "3 moves, no mistakes" });
 });
 
+visit(
+  "a dot on the chart opens its move, which a phone brings into view",
+  async (user, page) => {
+    await user.click(4, 1, 8, 2);
+    await page.locator("#chart").scrollIntoViewIfNeeded();
+    const { x, y } = await page.$eval(".dots.blunder", (dots) => {
+      const last = dots.getAttribute("d").split("M").at(-1).split(/[ h]/).map(Number);
+      return new DOMPoint(last[0], last[1]).matrixTransform(dots.getScreenCTM()).toJSON();
+    });
+    await page.mouse.click(x + 2, y);
+    await settle(page);
+    await user.sees({ badge: "Before move 4", detail: /^Blue claimed node 8, a blunder/ });
+    assert((await isWithin(page, "#detail")) && (await isWithin(page, "#node-8")));
+  },
+  { viewport: { width: 360, height: 640 } },
+);
+
 visit("with hints off, the review waits for the end", async (user, page) => {
   await user.paste("[1,2,3]");
   await page.getByLabel("Hints").uncheck();
   await user.click(2, 1);
-  await user.sees({ tally: /waits for the end/, turns: "" });
-  assert(await page.isHidden("#chart"));
+  assert(await page.isHidden("#review"));
   await user.click(3);
   await user.sees({ tally: "3 moves, 1 blunder", detail: /decided at move 1/ });
   await user.press("Show that move");
@@ -119,6 +135,6 @@ visit("a game too long for one answer is listed a page at a time", async (user, 
   ]);
   assert.equal(moves.length, 103);
   await user.press("Move 2, Blue, 75003, mistake");
-  await user.sees({ reason: /Best was node 74999/ });
+  await user.sees({ detail: /Best was node 74999/ });
   assert.deepEqual((await listed(page)).slice(100), ["moves 101–150,001 …"]);
 });

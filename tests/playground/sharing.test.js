@@ -33,10 +33,10 @@ visit(
 
 visit("a link typed into the open tab is followed", async (user, page) => {
   await page.goto(`${server.url}#tree=[1,2,3]&moves=2`);
-  await user.until("#headline", "Blue wins 2 to 1");
+  await user.until("#outlook", "Blue wins 2 to 1");
   await page.evaluate(() => location.assign(location.href));
   await user.press("Undo");
-  await user.sees({ headline: "Blue wins 8 to 3" });
+  await user.sees({ outlook: "Blue wins 8 to 3" });
   await user.expectMoves("3");
 });
 
@@ -50,14 +50,14 @@ visit("a damaged link says so, and leaves a page that works", async (user) => {
     [`${server.url}#tree=[1,2]&moves=1,two`, /damaged: “moves”/],
     [`${server.url}#tree=[1,2]&weights=1*-4`, /damaged: “weights”/],
     [`${server.url}#tree=[1,2]&moves=${"9".repeat(19)}`, /damaged: a number in “moves” is too/],
-    [`${server.url}#tree=[1]&tree_number=two`, /^The tree or one of its options holds a value/],
+    [`${server.url}#tree=[1]&tree_number=two`, /^--tree-number takes a whole number/],
     [`${server.url}#tree=[1,2`, /bracket|\]/],
   ]) {
     const friend = await user.follow(link);
     await friend.sees({ error, headline: "No tree to show" });
     assert(await friend.page.isHidden("#play"));
     await friend.paste("[1,2]");
-    await friend.sees({ error: "", headline: "A draw, 1 to 1" });
+    await friend.sees({ error: "", outlook: "it is a draw, 1 to 1" });
     await friend.page.close();
   }
   const friend = await user.follow(`${server.url}#tree=[1,2,3,4]&moves=1,2,4,3`);
@@ -67,16 +67,20 @@ visit("a damaged link says so, and leaves a page that works", async (user) => {
   await friend.until("#headline", "This cannot be played");
   await friend.sees({ reason: /^Node 7 is blocked, but/ });
   await friend.press("Drop the blocks and weights");
-  await friend.sees({ headline: "A draw, 1 to 1" });
+  await friend.sees({ outlook: "it is a draw, 1 to 1" });
 });
 
 visit("links that the first release made open as they did there", async (user) => {
   const links = JSON.parse(readFileSync(new URL("released-links.json", import.meta.url)));
   for (const { what, fragment, scores, headline, last } of links) {
     const friend = await user.follow(server.url + fragment);
-    const seen = await friend.texts("#last, #headline, #score-1, #score-2");
+    // The verdict was the headline then.
+    const verdict = (await friend.page.textContent("#outlook")) ? "#outlook" : "#headline";
+    const seen = await Promise.all(
+      ["#last", verdict, "#score-1", "#score-2"].map((it) => friend.page.textContent(it)),
+    );
     assert.deepEqual(
-      seen.map((text) => text.replace(" points", "")),
+      seen.map((text) => text.replace(" points", "").replace("it is a", "A")),
       [last, headline, ...scores.split(" ")],
       what,
     );
@@ -88,7 +92,7 @@ visit("the link that `treegame check` prints opens its case", async (user) => {
   const options = { cwd: new URL("../../examples/solutions", import.meta.url), encoding: "utf8" };
   const { stdout } = spawnSync(PROGRAM, ["check", "wrong.py"], options);
   const friend = await user.follow(server.url + /#moves=\S+/.exec(stdout)[0]);
-  await friend.sees({ headline: "Orange wins 2 to 1", last: "Orange claimed node 2." });
+  await friend.sees({ outlook: "Orange wins 2 to 1", last: "Orange claimed node 2." });
 });
 
 /** What a shell hands to grpcurl when it runs `line`: the arguments, then the input. */

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { brief, exact, toPoints } from "../../src/playground/numbers.js";
-import { settle } from "./support.js";
+import { serve, settle } from "./support.js";
 import { server, visit } from "./visitor.js";
 
 const LABORATORY = "Laboratory for Applied Superconductivity and Cryogenics";
@@ -14,11 +14,6 @@ const STAFF = `id,parent,Name,city,budget
 3,1,Bo,Pune,900
 4,2,${LABORATORY},Kobe,0.05
 5,2,3,Graz,`;
-
-async function chooseColumn(user, label, column) {
-  await user.page.getByLabel(label).selectOption(column);
-  await settle(user.page);
-}
 
 visit("a table's names are shown whole, and can be typed as moves", async (user) => {
   await user.paste(STAFF);
@@ -30,7 +25,9 @@ visit("a table's names are shown whole, and can be typed as moves", async (user)
   await user.sees({ notice: "2 nodes are called that: type one of Bo@2, Bo@3." });
   await user.name("Cy");
   await user.sees({ notice: "No node is called “Cy”." });
-  await user.name("Bo@2");
+  await user.name("cryogenics");
+  await user.sees({ notice: /Did you mean Laboratory/ });
+  await user.name("node “bo@2”");
   await user.name("3");
   await user.name(LABORATORY.toUpperCase());
   assert.equal(await user.history(), "2,3,4", "an id wins over a name");
@@ -41,30 +38,76 @@ visit("columns are offered for scoring and naming, and the game is kept", async 
   await user.paste(STAFF);
   await user.click(1);
   assert.deepEqual(await user.texts("#name-by option"), ["Name", "id", "parent", "city", "budget"]);
-  await chooseColumn(user, "Name nodes by", "city");
+  await user.option("Name nodes by", "city");
   await user.sees({ last: "Orange claimed “Oslo”.", "in-force": "Names: city" });
 
-  await chooseColumn(user, "Score nodes by", "city");
+  await user.option("Score nodes by", "city");
   await user.sees({ error: /Oslo/, headline: "No tree to show" });
-  await chooseColumn(user, "Score nodes by", "budget");
-  await user.sees({ headline: "Blue wins 1,201.30 points to 910.50", "score-1": "10.50" });
+  await user.option("Score nodes by", "budget");
+  await user.sees({ outlook: "Blue wins 1,201.30 points to 910.50", "score-1": "10.50" });
   const friend = await user.follow(await user.copy("link"));
   await friend.sees({ reason: /of 1,201.30 of the 2,111.80 points, and “Lima” takes it/ });
 });
 
 visit("weights with decimals are shown and set in the file's unit", async (user, page) => {
   await user.paste(STAFF);
-  await chooseColumn(user, "Score nodes by", "budget");
+  await user.option("Score nodes by", "budget");
   assert.deepEqual(await user.texts(".weight"), ["×10.5", "×1.2K", "×900", "×0.05"]);
   await user.choose("Set weight");
   await page.fill("#weight", "2,000.1");
   await user.click(5);
   assert.match(await user.describe(5), /, 2,000.10 points$/);
-  await user.sees({ headline: "Orange wins 2,110.80 points to 2,000.10" });
+  await user.sees({ outlook: "Orange wins 2,110.80 points to 2,000.10" });
   await page.fill("#weight", "0.125");
   await user.click(5);
   await user.sees({ notice: "A weight here is 0 or more, with up to 2 decimals." });
 });
+
+visit("a weight that was set returns with its column, and outlasts an edit", async (user, page) => {
+  await user.drop("staff.csv", STAFF);
+  await user.option("Score nodes by", "budget");
+  await user.click(1);
+  await user.choose("Set weight");
+  await user.click(4);
+  const weights = ["×10.5", "×1.2K", "×900", "×5"];
+  await user.option("Score nodes by", "");
+  await user.sees({ goal: "Most nodes wins.", notice: /return with it/ });
+  await user.option("Score nodes by", "budget");
+  assert.deepEqual(await user.texts(".weight"), weights);
+
+  await page.$eval("#text", (box) => box.setSelectionRange(box.value.length, box.value.length));
+  await page.focus("#text");
+  await user.keys("7", "ControlOrMeta+Enter");
+  assert.deepEqual(await user.texts(".weight"), [...weights, "×7"]);
+  await user.drop("staff.csv", STAFF);
+  assert.deepEqual(await user.texts(".weight"), weights);
+  await user.sees({ last: "Orange claimed “Ann”.", "in-force": "Weights: budget" });
+});
+
+visit(
+  "names that do not fit one answer with the weights are kept, or missed aloud",
+  async (user, page) => {
+    const small = await serve(["--max-answer-size", "65536"]);
+    // The page's calls go to a server with a lower limit.
+    await page.route("**/ParseTree", async (call) => {
+      const url = `${small.url}treegame.v1.TreeGameService/ParseTree`;
+      const headers = { "content-type": "application/json" };
+      const answer = await fetch(url, { method: "POST", headers, body: call.request().postData() });
+      await call.fulfill({ status: answer.status, headers, body: await answer.text() });
+    });
+    const staff = (length) =>
+      Array.from(
+        { length: 1000 },
+        (_, id) => `${id},${id ? 0 : ""},${`P${id}`.padEnd(length, "x")},${1e14}`,
+      );
+    await user.drop("staff.csv", ["id,parent,name,pay", ...staff(45)].join("\n"));
+    await user.option("Score nodes by", "pay");
+    await user.sees({ goal: "Most points wins.", reason: /is “P0x+”/, notes: "" });
+    await user.drop("staff.csv", ["id,parent,name,pay", ...staff(90)].join("\n"));
+    await user.sees({ reason: /is node 0/, notes: /^The names in “name” are not shown/ });
+    await small.stop();
+  },
+);
 
 test("numbers are written and read exactly", () => {
   assert.equal(exact("9223372036854775807", 2), "92,233,720,368,547,758.07");
@@ -97,7 +140,7 @@ visit("several roots are joined by the option that the error points to", async (
   await user.sees({ error: /--roots/ });
   await page.selectOption(".advised[name=roots]", "apart");
   await settle(page);
-  await user.sees({ headline: "Orange wins 3 to 1", notes: /^6 nodes, read as a table\n.*roots/ });
+  await user.sees({ outlook: "Orange wins 3 to 1", read: /^6 nodes/ });
   assert.equal(await page.locator(".blocked").count(), 1);
 });
 
@@ -105,15 +148,15 @@ visit(
   "paths are drawn by their last part, and outlines and parents are read",
   async (user, page) => {
     await user.paste("app\napp/src\napp/src/a.js\napp/src/.env\napp/readme");
-    await user.sees({ notes: /^5 nodes, read as paths/, reason: /balance point, is “app\/src”/ });
+    await user.sees({ read: /^5 nodes/, reason: /balance point, is “app\/src”/ });
     assert.deepEqual((await user.texts(".name")).sort(), [".env", "a.js", "app", "readme", "src"]);
     await user.name("a.js");
     await user.sees({ last: "Orange claimed “app/src/a.js”." });
 
     await user.paste("- Home\n  - Garden\n    - Tools\n  - Bath");
-    await user.sees({ notes: /^4 nodes, read as an outline/ });
+    await user.sees({ read: /^4 nodes/ });
     await page.goto(`${server.url}#tree=[-1,0,1,1]&format=parents`);
-    await user.until("#notes", "4 nodes, read as an array of parents");
+    await user.until("#read", /^4 nodes.*parents/);
   },
 );
 

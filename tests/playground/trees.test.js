@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { settle } from "./support.js";
-import { visit } from "./visitor.js";
+import { isWithin, table, visit } from "./visitor.js";
 
 const PLACES = "name,parent\r\nZürich,\r\nKöln,Zürich\r\nMálaga,Zürich\r\n";
 
 visit("text that reads two ways opens the option that settles it", async (user, page) => {
   await user.paste("[1,-1,2,-1,-1]");
-  await user.sees({ error: /--null -1/ });
+  await user.sees({ error: /--null "?-1/ });
   await page.getByRole("textbox", { name: "--null" }).fill("-1");
   await user.keys("Enter");
   assert.equal(await user.nodes(), "1 2");
@@ -25,18 +25,88 @@ visit("text that reads two ways opens the option that settles it", async (user, 
   assert.equal(await user.nodes(), "1 2 3 4 5");
 });
 
+visit(
+  "advice is a button wherever it has a value, and a bad number is explained",
+  async (user, page) => {
+    const buttons = (message) =>
+      page.evaluate(async (message) => {
+        const { withButtons } = await import("/playground/advice.js");
+        const followed = [];
+        for (const part of withButtons(message, (it) => followed.push(it))) part.click?.();
+        return followed;
+      }, message);
+    assert.deepEqual(
+      await buttons(
+        `--null "a \\"b\\"", --path-separator '/' or --decimal-mark , --null NA. --encoding shift_jis`,
+      ),
+      [
+        { null: 'a "b"' },
+        { path_separator: "/" },
+        { decimal_mark: ",", null: "NA" },
+        { encoding: "shift_jis" },
+      ],
+    );
+    assert.deepEqual(
+      await buttons('--null has none; --id-column and --roots, --null "cut"..., --x 1'),
+      [],
+    );
+    assert.deepEqual(await buttons("--header --format heap"), [{ format: "heap" }]);
+
+    await page.click("#options summary");
+    await page.getByLabel("--tree-number").fill("two");
+    await page.click("#options summary");
+    await user.until("#error", "--tree-number takes a whole number from 1, not “two”.");
+    await page.getByLabel("--tree-number").fill("1");
+    await user.keys("Enter");
+    await user.sees({ error: "", outlook: "Blue wins 8 to 3" });
+  },
+);
+
+visit(
+  "an error goes to its line, or quotes it from a text too long to show",
+  async (user, page) => {
+    const broken = (size) => table(size, (id) => (id === 28 ? "0,1" : 0));
+    await user.drop("tree.csv", broken(60));
+    const { rest, top, bottom } = await page.$eval("#text", (box) => ({
+      rest: box.value.slice(box.selectionStart),
+      top: box.scrollTop / 18,
+      bottom: (box.scrollTop + box.clientHeight) / 18,
+    }));
+    assert.match(rest, /^28,0,1\n/);
+    assert(top < 28 && bottom > 31, `lines ${top} to ${bottom} are in view`);
+    assert((await isWithin(page, "#text.marked:focus")) && (await isWithin(page, "#error")));
+    await user.drop("tree.csv", broken(5000));
+    await user.sees({ excerpt: "Line 30: 28,0,1" });
+  },
+);
+
+visit("a file's encoding can be chosen, and goes into its link", async (user, page) => {
+  // The second byte of 表 is a backslash.
+  await user.drop(
+    "tree.csv",
+    Buffer.from("id,parent\n\x95\x5c,\n\x93\xfa,\x95\x5c\n\x96\x7b,\x95\x5c", "latin1"),
+  );
+  assert.match(await page.getAttribute("#text", "placeholder"), /Choose its encoding/);
+  await page.$eval("#options", (options) => options.setAttribute("open", ""));
+  await page.getByLabel("--encoding").fill("shift_jis");
+  await user.keys("Enter");
+  assert.equal(await page.inputValue("#text"), "id,parent\n表,\n日,表\n本,表");
+  const friend = await user.follow(await user.copy("link"));
+  await friend.sees({ reason: /balance point, is “表”/ });
+});
+
 visit("every sample loads, and its options leave with it", async (user, page) => {
   const samples = await page.locator("#samples option:not([hidden])").allTextContents();
   const headlines = [];
   for (const sample of samples) {
     await user.sample(sample);
-    headlines.push(`${sample}: ${await page.textContent("#headline")}`);
+    headlines.push(`${sample}: ${await page.textContent("#outlook")}`);
     await user.paste("[1,2]");
-    await user.sees({ error: "", headline: "A draw, 1 to 1" });
+    await user.sees({ error: "", outlook: "it is a draw, 1 to 1" });
   }
   assert.deepEqual(headlines, [
     "Eleven nodes: Blue wins 8 to 3",
-    "A draw: A draw, 6 to 6",
+    "A draw: it is a draw, 6 to 6",
     "A company, weighted: Orange wins 24 points to 22",
     "Carnivores: Orange wins 9 to 6",
     "Behind a wall: Orange wins 8 points to 6",
@@ -61,7 +131,7 @@ visit("a dropped file reads the same in any encoding", async (user, page) => {
   }
   await user.click(1);
   const friend = await user.follow(await user.copy("link"));
-  await friend.sees({ last: "Orange claimed “Köln”.", headline: "Blue wins 2 to 1" });
+  await friend.sees({ last: "Orange claimed “Köln”.", outlook: "Blue wins 2 to 1" });
 });
 
 visit("a picked file loads, and an empty or a huge one is refused", async (user, page) => {
@@ -71,7 +141,7 @@ visit("a picked file loads, and an empty or a huge one is refused", async (user,
     await settle(page);
   };
   await pick("apes", readFileSync(new URL("../../examples/trees/apes.newick", import.meta.url)));
-  await user.sees({ notes: /^7 nodes, read as Newick/ });
+  await user.sees({ read: /^7 nodes/ });
   await pick("empty", Buffer.alloc(0));
   await user.sees({ error: /no tree|empty/ });
   await pick("huge.csv", Buffer.alloc((16 << 20) + 1));
@@ -105,7 +175,7 @@ visit("ids and weights beyond 2^53 stay exact", async (user) => {
     `{"levelOrder": "[${low},${high},${least}]", "weights": {"${high}": "${high}"}}`,
   );
   await user.sees({
-    headline: "Orange wins 9,007,199,254,740,993 points to 2",
+    outlook: "Orange wins 9,007,199,254,740,993 points to 2",
     reason: /is node 9007199254740993. .* of the 9,007,199,254,740,995 points/,
   });
   await user.click(high, least);

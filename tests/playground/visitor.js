@@ -64,7 +64,13 @@ class Visitor {
     await settle(this.page);
   }
 
+  /** Unfolds the rarer controls. */
+  async more() {
+    if (await this.page.isHidden("#named")) await this.page.click("#more summary");
+  }
+
   async choose(name) {
+    if (["Block", "Set weight"].includes(name)) await this.more();
     await this.page.getByRole("radio", { name, exact: true }).check();
     await settle(this.page);
   }
@@ -81,6 +87,30 @@ class Visitor {
     await this.page.click(`[id="node-${id}"] .name`);
   }
 
+  /** Clicks in one place, with these milliseconds between the clicks by the browser's clock. */
+  async clickSeries({ x, y, width = 0, height = 0 }, ...gaps) {
+    const mouse = await this.context.newCDPSession(this.page);
+    const place = { x: x + width / 2, y: y + height / 2, button: "left" };
+    let timestamp = Date.now() / 1000;
+    for (const [index, gap] of [0, ...gaps].entries()) {
+      timestamp += gap / 1000;
+      for (const type of ["mousePressed", "mouseReleased"]) {
+        await mouse.send("Input.dispatchMouseEvent", {
+          type,
+          ...place,
+          timestamp,
+          clickCount: index + 1,
+        });
+      }
+      if (!this.isHolding) await settle(this.page);
+    }
+  }
+
+  async option(label, value) {
+    await this.page.getByLabel(label).selectOption(value);
+    await settle(this.page);
+  }
+
   async sample(name) {
     await this.page.selectOption("#samples", name);
     await settle(this.page);
@@ -88,6 +118,7 @@ class Visitor {
 
   /** Picks a node by typing its name. */
   async name(text) {
+    await this.more();
     await this.page.fill("#named", text);
     await this.keys("Enter");
   }
@@ -106,7 +137,9 @@ class Visitor {
     });
     const route = `**/treegame.v1.TreeGameService/${method}`;
     await this.page.route(route, (call) => released.then(() => call.fallback()));
+    this.isHolding = true;
     return async () => {
+      this.isHolding = false;
       release();
       await settle(this.page);
     };
@@ -115,7 +148,7 @@ class Visitor {
   /** Plays the best moves for one side, 1 or 2, until the game is over. */
   async playOut(player) {
     for (;;) {
-      await this.page.locator(`#turn-${player}:not(:empty), #badge:not(:empty)`).waitFor();
+      await this.page.locator(`#standing-${player}.moving, #badge:not(:empty)`).waitFor();
       const best = await this.nodes(":has(.best)");
       if (!best) return settle(this.page);
       await this.click(best);
@@ -149,6 +182,7 @@ class Visitor {
   }
 
   async copy(what) {
+    if (what === "grpcurl") await this.more();
     await this.page.evaluate(() => navigator.clipboard.writeText(""));
     await this.press(`Copy ${what}`);
     await this.until("#notice", /^Copied/);
@@ -196,6 +230,20 @@ class Visitor {
     return new URLSearchParams(fragment).get("moves");
   }
 }
+
+/** Whether an element lies within another, or within the window. */
+export const isWithin = (page, inner, outer) =>
+  page.evaluate(
+    ([inner, outer]) => {
+      const box = (selector) => document.querySelector(selector).getBoundingClientRect();
+      const [a, b] = [box(inner), outer ? box(outer) : new DOMRect(0, 0, innerWidth, innerHeight)];
+      return a.left >= b.left && a.right <= b.right && a.top >= b.top && a.bottom <= b.bottom;
+    },
+    [inner, outer],
+  );
+
+/** Whether a call to Evaluate only looks ahead, for a move that the pointer is on. */
+export const isPreview = (call) => call.request().postDataJSON().maxMoves === 0;
 
 /** A table of `size` nodes from 0 up, in which node `id` is under `parentOf(id)`. */
 export function table(size, parentOf) {

@@ -1,0 +1,94 @@
+/** @file The box with the tree's text. */
+
+/** @import { Content } from "./setup.js" */
+import { plain, textOf } from "./content.js";
+import { find, whenChanged, write } from "./dom.js";
+import { count, exact } from "./numbers.js";
+import { isLost } from "./setup.js";
+
+/** A longer text stays out of the box, where just selecting it would take seconds. */
+const MOST_SHOWN = { characters: 250_000, lines: 4000 };
+/** Browsers insert and delete line by line, in quadratic time. The page makes longer edits itself. */
+const LONGEST_EDIT = 5000;
+const ROWS = { least: 3, most: 8 };
+const LONGEST_EXCERPT = 200;
+
+const box = find("text", HTMLTextAreaElement);
+const invitation = box.placeholder;
+/** @type {string[]} Those of the tree's text, whether or not the box has them. */
+let lines = [];
+
+/** @typedef {{text: string, isPasted: boolean, replacesAll: boolean}} Edit */
+
+/** @param {{edit: (edit: Edit) => void, analyze: () => void}} actions */
+export function listen({ edit, analyze }) {
+  let replacesAll = false;
+  /** @type {(event: InputEvent, text: string) => void} */
+  const report = ({ inputType }, text) =>
+    edit({ text, isPasted: /^insertFrom/.test(inputType), replacesAll });
+
+  box.addEventListener("beforeinput", (event) => {
+    const { value, selectionStart: start, selectionEnd: end } = box;
+    const [before, after] = [value.slice(0, start), value.slice(end)];
+    replacesAll = !(before + after).trim();
+    const inserted = event.inputType === "insertLineBreak" ? "\n" : plain(event.data ?? "");
+    const isLong = Math.max(inserted.length, end - start) > LONGEST_EDIT;
+    if (!isLong || !event.cancelable || event.inputType.startsWith("history")) return;
+    event.preventDefault();
+    report(event, before + inserted + after);
+    box.setSelectionRange(start + inserted.length, start + inserted.length);
+  });
+  box.addEventListener("input", (event) => report(/** @type {InputEvent} */ (event), box.value));
+  box.addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
+    if (key === "Enter" && (ctrlKey || metaKey)) analyze();
+  });
+}
+
+export const show = whenChanged(
+  /**
+   * @param {Content} content
+   * @param {string} encoding
+   */
+  (content, encoding) => {
+    const text = textOf({ content, options: encoding ? { encoding } : {} });
+    lines = text?.split("\n") ?? [];
+    // What is being typed is in the box already, however long.
+    if (!text || text !== box.value) {
+      const fits =
+        text !== undefined &&
+        text.length <= MOST_SHOWN.characters &&
+        lines.length <= MOST_SHOWN.lines;
+      box.value = fits ? text : "";
+      const what = content.file ?? (text ? `A text of ${count(lines.length, "line")}` : "A file");
+      const advice = text ? "Type to replace it." : "Choose its encoding to see its text.";
+      box.placeholder = fits || isLost(content) ? invitation : `${what} is open. ${advice}`;
+    }
+    box.rows = box.value ? Math.min(Math.max(lines.length, ROWS.least), ROWS.most) : ROWS.least;
+    // A file's lines stay whole, so that they can be counted. A long list is wrapped.
+    box.wrap = box.rows > ROWS.least ? "off" : "soft";
+  },
+);
+
+/**
+ * Goes to the first place that an error names, or quotes its line if the box does not have it.
+ * @param {string} message Empty where there is none.
+ */
+export function pointOut(message) {
+  const unquoted = message.replace(/"(?:[^"\\]|\\.)*"/g, "");
+  const [, number, column = 1] = /\blines? (\d+)(?:, column (\d+))?/i.exec(unquoted) ?? [];
+  const index = Number(number) - 1;
+  const line = lines[index];
+  box.ariaInvalid = String(message !== "");
+  box.classList.toggle("marked", line !== undefined && box.wrap === "off");
+  const excerpt = line?.slice(0, LONGEST_EXCERPT);
+  write("excerpt", excerpt && !box.value ? `Line ${exact(index + 1)}: ${excerpt}` : "");
+  if (line === undefined || !box.value) return;
+
+  const before = [...lines.slice(0, index), line.slice(0, Number(column) - 1)].join("\n");
+  box.setSelectionRange(before.length, before.length);
+  // Those who are choosing an option, or walking the history, keep their place.
+  if (!document.activeElement?.matches("input, select, main *")) box.focus({ preventScroll: true });
+  const lineHeight = Number.parseFloat(getComputedStyle(box).lineHeight);
+  box.style.setProperty("--marked", String(index));
+  if (box.wrap === "off") box.scrollTop = (index + 1) * lineHeight - box.clientHeight / 2;
+}
