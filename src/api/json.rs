@@ -4,10 +4,12 @@ pub(crate) mod integer;
 pub(crate) mod request;
 pub(super) mod schema;
 
+use std::borrow::Cow;
+
 use prost::Message;
 use serde::Serialize;
 
-use self::request::{Fault, Unknown, to_protobuf};
+use self::request::{Dialect, Fault, to_protobuf};
 use super::{Limits, Method, answer, wire};
 use crate::{
     error::{Error, Reason},
@@ -42,8 +44,18 @@ pub(crate) fn many_from_json(json: &[u8], meter: &dyn Meter) -> Result<Vec<u8>, 
     from_json("AnalyzeManyRequest", json, meter)
 }
 
+/// The text of a JSON value, if that is a string.
+pub(crate) fn text(value: &str) -> Option<Cow<'_, str>> {
+    let inner = value.strip_prefix('"')?.strip_suffix('"')?;
+    if inner.bytes().any(|byte| byte == b'\\') {
+        serde_json::from_str(value).ok().map(Cow::Owned)
+    } else {
+        Some(inner.into())
+    }
+}
+
 fn from_json(name: &str, json: &[u8], meter: &dyn Meter) -> Result<Vec<u8>, Error> {
-    to_protobuf(name, json, Unknown::Refuse, meter).map_err(|fault| match fault {
+    to_protobuf(name, json, Dialect::ProtoJson, meter).map_err(|fault| match fault {
         Fault::Refused(refusal) => refusal,
         Fault::Json(fault) => {
             let message = format!("the request is not valid JSON for this method: {fault}");

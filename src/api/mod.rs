@@ -13,13 +13,13 @@ mod wire;
 
 use prost::Message;
 
-use self::question::Kind;
 #[cfg(fuzzing)]
 pub(crate) use self::tests::agreement;
 #[cfg(any(test, fuzzing))]
 pub(crate) use self::tests::soundness;
 pub(crate) use self::{
     json::{answer_json, many_from_json, many_to_json},
+    question::Kind,
     session::Session,
     wire::{next_item, short},
 };
@@ -68,16 +68,17 @@ impl Limits {
 
     /// Clients drop a whole stream over one message that is too large for them.
     fn check_answer(&self, size: usize) -> Result<(), Error> {
-        if size <= self.max_answer_size {
-            return Ok(());
-        }
+        if size <= self.max_answer_size { Ok(()) } else { Err(self.answer_too_large()) }
+    }
+
+    fn answer_too_large(&self) -> Error {
         let message = format!(
             "the answer would be over the {} bytes that this server sends (--max-answer-size): \
              lower max_moves, max_line or max_turns, list fewer candidates, or leave \
              include_nodes out",
             self.max_answer_size
         );
-        Err(Error::new(Reason::AnswerTooLarge, "", message))
+        Error::new(Reason::AnswerTooLarge, "", message)
     }
 
     fn encode(&self, answer: &impl Message, meter: &dyn Meter) -> Result<Vec<u8>, Error> {

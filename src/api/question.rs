@@ -10,12 +10,26 @@ use crate::{
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     #[default]
     Respond,
     Open,
     Evaluate,
     Review,
+}
+
+impl Kind {
+    pub(crate) const ALL: [Self; 4] = [Self::Respond, Self::Open, Self::Evaluate, Self::Review];
+
+    /// Its field in a batch's requests and answers.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Respond => "respond",
+            Self::Open => "open",
+            Self::Evaluate => "evaluate",
+            Self::Review => "review",
+        }
+    }
 }
 
 /// The fields of all kinds of request, but for the tree.

@@ -1,5 +1,7 @@
 //! The items of one `BatchAnalyze` stream, and the tree that it remembers between them.
 
+use std::sync::Arc;
+
 use prost::Message;
 
 use super::{
@@ -9,17 +11,40 @@ use super::{
 use crate::{
     error::{Error, Reason},
     game::Analyzer,
-    meter::Meter,
+    meter::{Meter, Unmetered},
     tree::Tree,
     v1::{BatchAnalyzeResponse, batch_analyze_response::Answer},
 };
 
-#[derive(Debug, Default)]
+/// Clones share the tree, so that several threads can answer questions about it.
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Session {
-    remembered: Option<Analyzer>,
+    remembered: Option<Arc<Analyzer>>,
 }
 
 impl Session {
+    /// Whether `request` leaves any session's tree as it is. Any other request replaces or clears it,
+    /// and its answer owes nothing to the requests before it.
+    pub(crate) fn keeps_tree(request: &[u8]) -> bool {
+        let mut item = None;
+        Envelope::of(request).is_ok_and(|envelope| envelope.reuse_tree)
+            && Decoder::UNLIMITED.item(request, &mut item).is_ok()
+            && item.is_none_or(|(tree, _)| tree.is_empty())
+    }
+
+    /// What answering `request` leaves of a new session, without the work of answering it.
+    pub(crate) fn after(request: &[u8]) -> Self {
+        let tree = || {
+            if Envelope::of(request).ok()?.reuse_tree {
+                return None;
+            }
+            let mut item = None;
+            Decoder::UNLIMITED.item(request, &mut item).ok()?;
+            item?.0.build(&Limits::NONE, &Unmetered).ok()
+        };
+        Self { remembered: tree().map(|tree| Analyzer::unprepared(tree).into()) }
+    }
+
     /// Answers one `BatchAnalyzeRequest`, under a meter that never interrupts.
     pub(crate) fn answer(
         &mut self,
@@ -61,7 +86,7 @@ impl Session {
 
         let mut response = BatchAnalyzeResponse { id, answer, index: Some(index) };
         let checked = solved.and_then(|()| match &response.answer {
-            _ if !can_echo => limits.check_answer(usize::MAX),
+            _ if !can_echo => Err(limits.answer_too_large()),
             // With no moves listed, these are under half of the least limit.
             Some(Answer::Respond(it)) if it.moves.is_empty() => Ok(()),
             Some(Answer::Open(it)) if it.moves.is_empty() => Ok(()),
@@ -138,7 +163,7 @@ impl Session {
         let yet_to_build = self.yet_to_build();
         let analyzer = match &self.remembered {
             Some(analyzer) => analyzer,
-            None => self.remembered.insert(Analyzer::unprepared(tree.build(limits, meter)?)),
+            None => self.remembered.insert(Analyzer::unprepared(tree.build(limits, meter)?).into()),
         };
         if reuse_tree && !analyzer.is_prepared() {
             meter.reserve(yet_to_build)?;

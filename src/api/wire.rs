@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     error::Error,
-    meter::{Meter, make_room},
+    meter::{Meter, Unmetered, make_room},
 };
 
 /// The fields of a `BatchAnalyzeRequest` but for its question, which can be read with no memory.
@@ -60,6 +60,8 @@ pub(super) struct Decoder<'a> {
 }
 
 impl Decoder<'_> {
+    pub(super) const UNLIMITED: Self = Self { limits: &Limits::NONE, meter: &Unmetered };
+
     pub(super) fn request<'a>(
         &self,
         kind: Kind,

@@ -1,37 +1,35 @@
-//! `batch`: one thread reads questions while another writes their answers, a few chunks behind.
+//! `batch`: a file of questions to a file of answers, in order and in bounded memory.
 
-mod codec;
+mod backlog;
+mod chunk;
+mod layout;
+mod local;
+mod output;
 mod remote;
+mod resume;
+mod rows;
 
 use std::{
-    fs::File,
-    io::{self, IsTerminal, Read, Write},
-    path::PathBuf,
-    sync::mpsc::{self, SyncSender},
-    thread,
+    fs::{self, File},
+    io::{self, Read, Write},
+    path::{Path, PathBuf},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, bail};
-use bytes::Bytes;
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
+use flate2::read::MultiGzDecoder;
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 
-use self::remote::{Backlog, Remote};
-use super::{
-    connection::Connection,
-    names::printable,
-    questions::{self, Chunk, Ticket},
-    solver::WorkLimit,
+use self::{
+    chunk::Chunk,
+    layout::{Format, Layout},
+    output::Output,
+    remote::Remote,
+    rows::{Rows, Tally},
 };
-use crate::{
-    api::Session,
-    meter::Unmetered,
-    v1::{BatchAnalyzeResponse, batch_analyze_response::Answer},
-};
-
-/// How many chunks may await their answers: enough to fill a network, and a bound on memory.
-const CHUNKS_IN_FLIGHT: usize = 32;
+use super::{connection::Connection, names::printable, questions::Questions, solver::WorkLimit};
 
 #[derive(Args)]
 #[command(after_help = r#"Each line is a BatchAnalyzeRequest as JSON, or a LeetCode case:
@@ -44,140 +42,120 @@ const CHUNKS_IN_FLIGHT: usize = 32;
 
 Examples:
   treegame batch questions.jsonl > answers.jsonl
+  treegame batch cases.jsonl.gz --output-format csv --keep x --output answers.csv --resume
   treegame batch - --server http://127.0.0.1:50051 < cases.txt"#)]
 pub(super) struct Batch {
-    /// The questions: a file, or - for standard input
+    /// The questions: a file, which is gzip if its name ends in .gz, or - for standard input
     file: PathBuf,
+    #[command(flatten)]
+    layout: Layout,
+    /// Write the answers to this file instead of standard output
+    #[arg(long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Go on after the answers that the --output file has, instead of replacing it
+    #[arg(long, requires = "output")]
+    resume: bool,
     #[command(flatten)]
     work: WorkLimit,
     #[command(flatten)]
     connection: Connection,
-    /// How long to go on trying while the server is gone or overloaded
+    /// How long to go on trying while every server is gone or overloaded
     #[arg(long, env = "TREEGAME_RETRY_FOR", value_name = "TIME", default_value = "30s")]
     #[arg(value_parser = humantime::parse_duration, help_heading = "Server")]
     retry_for: Duration,
 }
 
-#[derive(Default)]
-struct Tally {
-    questions: u64,
-    errors: u64,
-    first_error_line: Option<usize>,
-}
-
 impl Batch {
     pub(super) fn run(self) -> Result<()> {
         let start = Instant::now();
-        let in_file = || format!("cannot read {}", printable(&self.file.to_string_lossy()));
-        let (input, size) = self.open().with_context(in_file)?;
-        let progress = progress_bar(size);
-        let (send_chunks, chunks) = mpsc::sync_channel(CHUNKS_IN_FLIGHT);
-        let mut remote = Remote::new(&self.connection, self.retry_for);
-        let backlog = remote.as_ref().map(Remote::backlog);
-        let input = progress.wrap_read(input);
-        // A failure below does not wait for this thread, which may be waiting for input.
-        let reader = thread::spawn(move || read(input, backlog, send_chunks));
+        self.layout.check()?;
+        let servers = self.connection.servers()?;
+        let cannot_read = format!("cannot read {}", shown(&self.file));
+        let (input, progress) = open(&self.file).context(cannot_read.clone())?;
+        let file = self.open_output()?;
 
-        let mut tally = Tally::default();
-        let (mut session, limits) = (Session::default(), self.work.limits());
-        let answer = |request: &Bytes, index| match &mut remote {
-            Some(remote) => remote.answer(request, index),
-            None => Ok(session.answer(request, index, &limits, &Unmetered)),
+        let layout = Arc::new(self.layout);
+        let runs = Questions::new(input).map(move |run| run.with_context(|| cannot_read.clone()));
+        let mut chunks = Chunk::chain(runs, layout.clone());
+        let (answered, rest) = match &file {
+            Some(file) if self.resume => resume::skip_answered(file, &mut chunks, &layout)?,
+            _ => (Tally::default(), None),
         };
-        let written = tally.write(chunks.iter(), answer, &progress);
+        let chunks = rest.map(Ok).into_iter().chain(chunks);
+
+        let mut output = Output::new(file, rows::header(&layout), answered, progress.clone());
+        let written = if servers.is_empty() {
+            local::run(chunks, layout, self.work.limits(), &mut output)
+        } else {
+            remote::run(chunks, &layout, Remote::new(servers, self.retry_for), &mut output)
+        };
         progress.finish_and_clear();
         written?;
-        reader.join().expect("reading does not panic").with_context(in_file)?;
-
-        let (answered, seconds) =
-            (HumanCount(tally.questions - tally.errors), start.elapsed().as_secs_f64());
-        let count =
-            format!("{answered} answered, {} failed in {seconds:.2} s", HumanCount(tally.errors));
-        match tally.first_error_line {
-            Some(line) => bail!("{count}; the first failure is on line {line}"),
-            None => _ = writeln!(io::stderr(), "{count}"),
-        }
-        Ok(())
+        // A table with no rows has its header too.
+        output.write(Rows::default())?;
+        report(output.tally(), answered.questions, start.elapsed())
     }
 
-    fn open(&self) -> io::Result<(Box<dyn Read + Send>, Option<u64>)> {
-        if self.file.as_os_str() == "-" {
-            return Ok((Box::new(io::stdin()), None));
+    fn open_output(&self) -> Result<Option<File>> {
+        let Some(path) = self.output.as_ref() else { return Ok(None) };
+        if path.as_os_str() == "-" {
+            ensure!(!self.resume, "--resume needs --output to be a file");
+            return Ok(None);
         }
-        let file = File::open(&self.file)?;
-        let size = Some(file.metadata()?).filter(|it| it.is_file()).map(|it| it.len());
-        Ok((Box::new(file), size))
+        let name = shown(path);
+        ensure!(!is_same_file(path, &self.file), "--output {name} would replace the questions");
+        ensure!(!has_extension(path, "gz"), "--output is not compressed: pipe the answers to gzip");
+        if has_extension(path, "csv") && self.layout.format != Format::Csv {
+            _ = writeln!(io::stderr(), "note: {name} gets JSON; for CSV, pass --output-format csv");
+        }
+        Ok(Some(output::open(path, self.resume).with_context(|| format!("cannot write {name}"))?))
     }
 }
 
-/// A server gets its requests through the `backlog`, well before their answers are wanted.
-fn read(input: impl Read, backlog: Option<Backlog>, chunks: SyncSender<Chunk>) -> io::Result<()> {
-    let read = questions::read(input, |chunk| {
-        if let Some(backlog) = &backlog {
-            backlog.extend(chunk.iter().map(|ticket| ticket.request.clone()));
-        }
-        chunks.send(chunk).is_ok()
-    });
-    if let Some(backlog) = backlog {
-        backlog.complete();
+/// The questions' text, and a bar that follows their reading.
+fn open(path: &Path) -> io::Result<(Box<dyn Read + Send>, ProgressBar)> {
+    if path.as_os_str() == "-" {
+        let progress = progress_bar(None);
+        return Ok((Box::new(progress.wrap_read(io::stdin())), progress));
     }
-    read
+    let file = File::open(path)?;
+    let metadata = file.metadata()?;
+    if metadata.is_dir() {
+        return Err(io::ErrorKind::IsADirectory.into());
+    }
+    let progress = progress_bar(metadata.is_file().then_some(metadata.len()));
+    let file = progress.wrap_read(file);
+    if has_extension(path, "gz") {
+        return Ok((Box::new(MultiGzDecoder::new(file)), progress));
+    }
+    Ok((Box::new(file), progress))
 }
 
-impl Tally {
-    fn write(
-        &mut self,
-        chunks: impl Iterator<Item = Chunk>,
-        mut answer: impl FnMut(&Bytes, u64) -> Result<BatchAnalyzeResponse>,
-        progress: &ProgressBar,
-    ) -> Result<()> {
-        let mut text = Vec::new();
-        for chunk in chunks {
-            let answered = chunk.into_iter().try_for_each(|ticket| {
-                let answer = answer(&ticket.request, self.questions)
-                    .with_context(|| unanswered(ticket.line))?;
-                self.record(ticket, answer, &mut text)
-            });
-            // Even after a failure: every line before the one that it names has its answer.
-            let write = || io::stdout().write_all(&text).and_then(|()| io::stdout().flush());
-            if io::stdout().is_terminal() { progress.suspend(write) } else { write() }?;
-            text.clear();
-            answered?;
-            progress.set_message(HumanCount(self.questions).to_string());
-        }
-        Ok(())
+fn report(tally: Tally, resumed: u64, time: Duration) -> Result<()> {
+    let (answered, failed) = (HumanCount(tally.questions - tally.errors), HumanCount(tally.errors));
+    let mut count = format!("{answered} answered, {failed} failed in {:.2} s", time.as_secs_f64());
+    if resumed > 0 {
+        count += &format!(" ({} were in the file already)", HumanCount(resumed));
     }
-
-    fn record(
-        &mut self,
-        ticket: Ticket,
-        mut answer: BatchAnalyzeResponse,
-        text: &mut Vec<u8>,
-    ) -> Result<()> {
-        self.questions += 1;
-        if let Some(fault) = ticket.fault {
-            answer.answer = Some(Answer::Error(fault.into()));
-        }
-        let is_error = matches!(answer.answer, Some(Answer::Error(_)));
-        // Only an id or an error repeats the user's text.
-        if !is_error && answer.id.bytes().all(|byte| byte < 0x7F) {
-            serde_json::to_writer(&mut *text, &answer)?;
-        } else {
-            text.extend(printable(&serde_json::to_string(&answer)?).bytes());
-        }
-        if is_error {
-            self.errors += 1;
-            self.first_error_line.get_or_insert(ticket.line);
-            text.pop();
-            write!(text, ",\"line\":{}}}", ticket.line)?;
-        }
-        text.push(b'\n');
-        Ok(())
+    if let Some(line) = tally.first_error_line {
+        bail!("{count}; the first failure is on line {line}");
     }
+    _ = writeln!(io::stderr(), "{count}");
+    Ok(())
 }
 
-fn unanswered(line: usize) -> String {
-    format!("line {line} and those after it are unanswered")
+fn shown(path: &Path) -> String {
+    printable(&path.to_string_lossy()).into()
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
+}
+
+fn is_same_file(output: &Path, input: &Path) -> bool {
+    let input = if input.as_os_str() == "-" { Path::new("/dev/stdin") } else { input };
+    let paths = (fs::canonicalize(output), fs::canonicalize(input));
+    output.is_file() && matches!(paths, (Ok(output), Ok(input)) if output == input)
 }
 
 /// Drawn on standard error, and only if that is a terminal.

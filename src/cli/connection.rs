@@ -1,18 +1,29 @@
-//! How a command reaches a server.
+//! How a command reaches its servers.
+
+mod codec;
+mod setback;
 
 use std::{path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use tokio::runtime::{Builder, Runtime};
-use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
+use tonic::{
+    client::Grpc,
+    transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity},
+};
+
+pub(super) use self::{
+    codec::EncodedRequests,
+    setback::{Setback, all_of},
+};
 
 /// The client's side of TLS.
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Server")]
 pub(super) struct Connection {
-    /// Ask this server, such as http://127.0.0.1:50051 or https://trees.example.com
-    #[arg(long, env = "TREEGAME_SERVER", value_name = "URL")]
-    pub(super) server: Option<String>,
+    /// Ask this server, such as http://127.0.0.1:50051 or https://trees.example.com. Of several, with commas, the next takes over from one that is gone or overloaded
+    #[arg(long, env = "TREEGAME_SERVER", value_name = "URLS")]
+    server: Option<String>,
     /// Trust these PEM authorities instead of the system's
     #[arg(long, env = "TREEGAME_CA_CERT", value_name = "FILE")]
     ca_cert: Option<PathBuf>,
@@ -29,9 +40,39 @@ pub(super) fn runtime() -> Result<Runtime> {
     Ok(Builder::new_multi_thread().worker_threads(1).enable_all().build()?)
 }
 
+pub(super) struct Server {
+    pub(super) url: String,
+    endpoint: Endpoint,
+}
+
+impl Server {
+    pub(super) async fn connect(&self) -> Result<Channel> {
+        self.endpoint.connect().await.map_err(|error| {
+            anyhow!("cannot connect to {}: {}", self.url, anyhow::Error::new(error).root_cause())
+        })
+    }
+
+    /// A client that is ready for a call.
+    pub(super) async fn client(&self) -> Result<Grpc<Channel>, Setback> {
+        let channel = self.connect().await.map_err(Setback::Broken)?;
+        // The server has its own limit on the size of an answer.
+        let mut client = Grpc::new(channel).max_decoding_message_size(usize::MAX);
+        client.ready().await.map_err(|error| Setback::Broken(error.into()))?;
+        Ok(client)
+    }
+}
+
 impl Connection {
+    /// In the order to try them. There are none without `--server`.
+    pub(super) fn servers(&self) -> Result<Vec<Server>> {
+        let Some(list) = &self.server else { return Ok(Vec::new()) };
+        let urls = Vec::from_iter(list.split(',').map(str::trim).filter(|url| !url.is_empty()));
+        ensure!(!urls.is_empty(), "--server needs a URL, such as http://127.0.0.1:50051");
+        urls.into_iter().map(|url| self.server_at(url)).collect()
+    }
+
     /// A `url` with no scheme uses TLS if any certificate is given.
-    pub(super) async fn open(&self, url: &str) -> Result<Channel> {
+    pub(super) fn server_at(&self, url: &str) -> Result<Server> {
         let has_certificates = self.ca_cert.is_some() || self.client_cert.is_some();
         let scheme = if has_certificates { "https" } else { "http" };
         let url = if url.contains("://") { url.into() } else { format!("{scheme}://{url}") };
@@ -48,9 +89,7 @@ impl Connection {
             ensure!(is_http, "--server must start with http:// or, for TLS, with https://");
             ensure!(!has_certificates, "certificates need a --server that starts with https://");
         }
-        endpoint.connect().await.map_err(|error| {
-            anyhow!("cannot connect to {url}: {}", anyhow::Error::new(error).root_cause())
-        })
+        Ok(Server { url, endpoint })
     }
 
     fn tls(&self) -> Result<ClientTlsConfig> {

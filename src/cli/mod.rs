@@ -32,7 +32,7 @@ use clap::{CommandFactory, Parser, Subcommand};
   treegame open org.csv --moves 5
   treegame evaluate tree.json --history 3,1,6
   treegame review tree.json --history 3,1,6,2
-  treegame batch questions.jsonl > answers.jsonl
+  treegame batch questions.jsonl --output-format csv > answers.csv
   treegame check solution.py
   treegame serve --listen 127.0.0.1:50051")]
 struct Arguments {
@@ -84,6 +84,9 @@ pub fn main() -> ExitCode {
         Command::Completions { shell } => print_completions(shell),
     };
     result.map(|()| ExitCode::SUCCESS).unwrap_or_else(|error| {
+        if let Some(bad_flags) = error.downcast_ref::<clap::Error>() {
+            bad_flags.exit();
+        }
         // Whoever read the output, such as `head`, has had enough.
         if error.downcast_ref().is_some_and(|it: &io::Error| it.kind() == io::ErrorKind::BrokenPipe)
         {

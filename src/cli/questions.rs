@@ -1,66 +1,115 @@
-//! Turns the lines of a batch file into requests, without ever holding the file.
+//! Cuts a batch file into its questions, without ever holding the file.
+//!
+//! That much must happen in order, and is quick. Any thread can then make a [`Ticket`] of an [`Entry`].
 
 mod json_case;
+mod keys;
+mod lines;
+mod ticket;
 
-use std::io::{self, BufRead, BufReader, Read};
-
-use bytes::Bytes;
-use encoding_rs::{Decoder, UTF_8};
-use prost::Message;
-use serde_json::Value;
-
-use crate::{
-    api::json::request::{Fault, Unknown, to_protobuf},
-    error::{Error, Reason},
-    formats::{self, Content, Options},
-    meter::Unmetered,
-    v1::{BatchAnalyzeRequest, ParseTreeResponse, RespondRequest, batch_analyze_request::Question},
+use std::{
+    io::{BufRead, BufReader, Read},
+    mem,
 };
 
-/// One question of the file.
-#[derive(Debug, PartialEq)]
-pub(super) struct Ticket {
-    pub(super) line: usize,
-    /// An encoded `BatchAnalyzeRequest`.
-    pub(super) request: Bytes,
-    /// Why the line could not be read. Its request is then an empty one, which keeps its place
-    /// and makes the session forget its tree, as any bad request does.
-    pub(super) fault: Option<Error>,
+use anyhow::{Result, bail};
+use encoding_rs::{Decoder, UTF_8};
+
+use self::lines::Lines;
+pub(super) use self::{keys::Keys, lines::Entry, ticket::Ticket};
+use crate::error::{Error, Reason};
+
+/// Enough lines to be worth handing to another thread.
+const READ_SIZE: usize = 32 << 10;
+
+/// Yields what it has whenever the input at hand runs out, so that a caller who waits for each
+/// answer gets it.
+pub(super) struct Questions<R> {
+    input: BufReader<R>,
+    decoder: Utf8,
+    /// What has been read of the next line. Every line ends with `\n` here.
+    text: Vec<u8>,
+    is_after_return: bool,
+    lines: Lines,
+    has_started: bool,
+    has_ended: bool,
 }
 
-/// Questions travel between threads in chunks, since one alone is too little work.
-pub(super) type Chunk = Vec<Ticket>;
+impl<R: Read> Questions<R> {
+    pub(super) fn new(input: R) -> Self {
+        Self {
+            input: BufReader::with_capacity(READ_SIZE, input),
+            decoder: Utf8::default(),
+            text: Vec::new(),
+            is_after_return: false,
+            lines: Lines::default(),
+            has_started: false,
+            has_ended: false,
+        }
+    }
 
-/// Hands over a chunk whenever the input at hand runs out, so that a caller who waits for each
-/// answer gets it. Stops early if `deliver` returns false.
-pub(super) fn read(input: impl Read, mut deliver: impl FnMut(Chunk) -> bool) -> io::Result<()> {
-    let mut input = BufReader::with_capacity(1 << 15, input);
-    let (mut decoder, mut after_return) = (Utf8::default(), false);
-    let (mut lines, mut text) = (Lines::default(), Vec::new());
-    loop {
-        let (bytes, seen) = (input.fill_buf()?, text.len());
+    fn read(&mut self) -> Result<Vec<Entry>> {
+        let (bytes, seen) = (self.input.fill_buf()?, self.text.len());
         let length = bytes.len();
-        decoder.append(bytes, &mut text);
-        input.consume(length);
-        if after_return || text[seen..].contains(&b'\r') {
-            for byte in text.split_off(seen) {
-                if !(after_return && byte == b'\n') {
-                    text.push(if byte == b'\r' { b'\n' } else { byte });
-                }
-                after_return = byte == b'\r';
+        self.decoder.append(bytes, &mut self.text);
+        self.input.consume(length);
+        if !mem::replace(&mut self.has_started, true) {
+            refuse_binary(&self.text)?;
+        }
+        self.unify_line_ends(seen);
+
+        let mut start = 0;
+        for end in memchr::memchr_iter(b'\n', &self.text[seen..]) {
+            self.lines.add(&self.text[start..seen + end])?;
+            start = seen + end + 1;
+        }
+        self.text.drain(..start);
+        if length == 0 {
+            self.has_ended = true;
+            self.lines.add(&self.text)?;
+            self.lines.close_case();
+        }
+        Ok(self.lines.take())
+    }
+
+    fn unify_line_ends(&mut self, from: usize) {
+        if !self.is_after_return && memchr::memchr(b'\r', &self.text[from..]).is_none() {
+            return;
+        }
+        for byte in self.text.split_off(from) {
+            if !(self.is_after_return && byte == b'\n') {
+                self.text.push(if byte == b'\r' { b'\n' } else { byte });
+            }
+            self.is_after_return = byte == b'\r';
+        }
+    }
+}
+
+impl<R: Read> Iterator for Questions<R> {
+    type Item = Result<Vec<Entry>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        while !self.has_ended {
+            match self.read() {
+                Ok(entries) if entries.is_empty() => {}
+                read => return Some(read),
             }
         }
-        let last_break = text[seen..].iter().rposition(|&byte| byte == b'\n');
-        let whole = if length == 0 { text.len() } else { last_break.map_or(0, |at| seen + at + 1) };
-        text[..whole].split_inclusive(|&byte| byte == b'\n').for_each(|line| lines.add(line));
-        text.drain(..whole);
-        if length == 0 {
-            lines.close_case();
-        }
-        let chunk = std::mem::take(&mut lines.chunk);
-        if (!chunk.is_empty() && !deliver(chunk)) || length == 0 {
-            return Ok(());
-        }
+        None
+    }
+}
+
+/// One byte in ten of compressed data is a control character. A damaged line among good ones has
+/// too few to count, and fails alone.
+fn refuse_binary(start: &[u8]) -> Result<()> {
+    let controls = start.iter().filter(|it| it.is_ascii_control() && !it.is_ascii_whitespace());
+    if controls.count() <= 1 + start.len() / 32 || start.starts_with(b"{\"") {
+        return Ok(());
+    }
+    match infer::get(start).map(|kind| kind.extension()) {
+        Some("gz") => bail!("it is gzip, not text: end its name with .gz, or pipe it through zcat"),
+        Some(kind) => bail!("it is a {kind} file, not text: give a question on each line"),
+        None => bail!("it is not text: give a question on each line, in UTF-8"),
     }
 }
 
@@ -92,141 +141,6 @@ impl Utf8 {
     }
 }
 
-#[derive(Default)]
-struct Lines {
-    number: usize,
-    chunk: Chunk,
-    /// A LeetCode case that may go on in the next line, and where it began.
-    case: Option<(usize, String)>,
-}
-
-impl Lines {
-    fn add(&mut self, line: &[u8]) {
-        self.number += 1;
-        let Ok(line) = str::from_utf8(line) else {
-            self.close_case();
-            let fault = malformed(format!("line {}: this is not UTF-8", self.number));
-            return self.ask(self.number, String::new(), Err(fault));
-        };
-        let line = line.trim_start_matches('\u{FEFF}').trim_end();
-        let start = line.trim_start();
-        if start.starts_with('{') {
-            self.close_case();
-            self.add_json(line);
-        } else if is_remark(start) {
-            if let Some((_, case)) = self.case.as_mut().filter(|(_, case)| case.len() < 1 << 16) {
-                case.push('\n');
-            }
-        } else {
-            self.add_to_case(line);
-        }
-    }
-
-    fn add_json(&mut self, line: &str) {
-        // The comma is from a list of requests with one on each line.
-        let line = line.trim_end_matches(',');
-        if line.contains(r#""root""#)
-            && let Ok(Value::Object(case)) = serde_json::from_str(line)
-            && case.get("root").is_some_and(|root| !root.is_null())
-        {
-            let id = case.get("id").and_then(Value::as_str).unwrap_or_default();
-            return self.ask(self.number, id.into(), json_case::read(&case, self.number));
-        }
-        let read =
-            |unknown| to_protobuf("BatchAnalyzeRequest", line.as_bytes(), unknown, &Unmetered);
-        // pandas writes each column of a frame on each line, also one that is empty throughout.
-        let fault = match read(Unknown::Refuse).or_else(|it| read(Unknown::SkipIfNull).or(Err(it)))
-        {
-            Ok(request) => return self.push(self.number, request, None),
-            Err(Fault::Json(fault)) => not_a_request(&fault, self.number),
-            Err(Fault::Refused(refusal)) => refusal,
-        };
-        let loose: Value = serde_json::from_str(line).unwrap_or_default();
-        let id = loose["id"].as_str().unwrap_or_default();
-        self.ask(self.number, id.into(), Err(fault));
-    }
-
-    /// A case is one line, or a tree with n and x on the lines below, as in LeetCode's test box.
-    fn add_to_case(&mut self, line: &str) {
-        let goes_on = |(_, case): &(usize, String)| match case.contains('[') {
-            true => line.len() < 24 && !line.contains('[') && !line.contains("root"),
-            false => case.trim_end().ends_with(['=', ':']),
-        };
-        if !self.case.as_ref().is_some_and(goes_on) {
-            self.close_case();
-        }
-        let (first, case) = self.case.get_or_insert_with(|| (self.number, String::new()));
-        case.push_str(line);
-        case.push('\n');
-        let after_tree = case.rsplit_once(']').map_or("", |(_, after)| after);
-        let numbers = after_tree
-            .split(|c: char| !c.is_ascii_digit())
-            .filter(|digits| !digits.is_empty())
-            .count();
-        let has_x = numbers > 1
-            || (numbers == 1
-                && after_tree.contains('x')
-                && line.ends_with(|c: char| c.is_ascii_digit()));
-        if has_x || self.number - *first > 16 {
-            self.close_case();
-        }
-    }
-
-    fn close_case(&mut self) {
-        let Some((line, case)) = self.case.take() else { return };
-        self.ask(line, String::new(), read_case(&case, line).map(Question::Respond));
-    }
-
-    fn ask(&mut self, line: usize, id: String, question: Result<Question, Error>) {
-        let fault = question.as_ref().err().cloned();
-        let request = BatchAnalyzeRequest { id, question: question.ok(), reuse_tree: false };
-        self.push(line, request.encode_to_vec(), fault);
-    }
-
-    fn push(&mut self, line: usize, request: Vec<u8>, fault: Option<Error>) {
-        self.chunk.push(Ticket { line, request: request.into(), fault });
-    }
-}
-
-fn not_a_request(error: &serde_json::Error, line: usize) -> Error {
-    let fault = error.to_string();
-    let fault = match error.is_eof() {
-        true => "the request must end on its line, as `jq -c` writes it",
-        false => fault.rsplit_once(" at line ").map_or(&*fault, |(fault, _)| fault),
-    };
-    malformed(format!("line {line}, column {}: {fault}", error.column()))
-}
-
-/// Blank lines, comments, the brackets around a list, and the rest of a LeetCode example.
-fn is_remark(line: &str) -> bool {
-    let is_heading = line.starts_with("Example") && line.ends_with(':');
-    let starts = ["#", "//", "```", "Output", "Explanation", "输出", "解释"];
-    matches!(line, "" | "[" | "]")
-        || is_heading
-        || starts.iter().any(|start| line.starts_with(start))
-}
-
-fn read_case(case: &str, line: usize) -> Result<RespondRequest, Error> {
-    let expected = || {
-        let example = "a request as JSON, or a case such as root = [1,2,3], n = 3, x = 1";
-        malformed(format!("line {line}: expected {example}"))
-    };
-    if !case.contains('[') || case.contains('{') {
-        return Err(expected());
-    }
-    let options = Options { lines_before: line - 1, ..Options::default() };
-    let parsed = formats::parse(Content::Text(case), options, usize::MAX, &Unmetered)?;
-    let ParseTreeResponse { tree, labels, opponent_move, .. } = parsed.into();
-    if !labels.is_empty() {
-        return Err(malformed(format!("line {line}: in a batch, nodes must be distinct integers")));
-    }
-    Ok(RespondRequest {
-        tree,
-        opponent_move: Some(opponent_move.ok_or_else(expected)?),
-        ..Default::default()
-    })
-}
-
 fn malformed(message: String) -> Error {
     Error::new(Reason::MalformedMessage, "", message)
 }
@@ -234,20 +148,16 @@ fn malformed(message: String) -> Error {
 /// Panics unless `bytes` read the same when a pipe cuts them at `cut`. Counts their good questions.
 #[cfg(any(test, fuzzing))]
 pub(crate) fn check(bytes: &[u8], cut: usize) -> usize {
-    fn read_all(input: impl Read) -> Vec<Ticket> {
-        let mut all = Vec::new();
-        let keep = |chunk| {
-            all.extend(chunk);
-            true
-        };
-        read(input, keep).unwrap();
-        all
+    fn read_all(input: impl Read) -> Result<Vec<Entry>> {
+        Ok(Questions::new(input).collect::<Result<Vec<_>>>()?.concat())
     }
 
-    let (whole, (head, tail)) = (read_all(bytes), bytes.split_at(cut));
-    assert_eq!(read_all(head.chain(tail)), whole, "{bytes:?}");
+    let (head, tail) = bytes.split_at(cut);
+    // Whether it is text at all is judged by the first read.
+    let (Ok(whole), Ok(piped)) = (read_all(bytes), read_all(head.chain(tail))) else { return 0 };
+    assert_eq!(piped, whole, "{bytes:?}");
     assert!(whole.is_sorted_by(|a, b| a.line < b.line), "{bytes:?}");
-    whole.iter().filter(|ticket| ticket.fault.is_none()).count()
+    whole.iter().filter(|entry| Ticket::of(entry, &["x".into()]).fault.is_none()).count()
 }
 
 #[cfg(test)]

@@ -1,26 +1,21 @@
 //! Who answers: this process, or a server. Both get the same requests.
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
+use bytes::Bytes;
 use clap::Args;
+use http::uri::PathAndQuery;
 use prost::Message;
-use tokio::runtime::Runtime;
-use tonic::{Response, Status, transport::Channel};
+use tonic::Request;
 
-use super::{
-    connection::{self, Connection},
-    names::printable,
-};
+use super::connection::{self, Connection, EncodedRequests, Server, Setback, all_of};
 use crate::{
     api::{self, Limits, Method},
     meter::Unmetered,
     v1::{
         EvaluateRequest, EvaluateResponse, OpenRequest, OpenResponse, RespondRequest,
         RespondResponse, ReviewRequest, ReviewResponse,
-        tree_game_service_client::TreeGameServiceClient,
     },
 };
-
-type Client = TreeGameServiceClient<Channel>;
 
 #[derive(Args, Clone, Copy)]
 pub(super) struct WorkLimit {
@@ -41,67 +36,64 @@ impl Default for WorkLimit {
     }
 }
 
-pub(super) enum Solver {
-    InProcess(Limits),
-    Server(Runtime, Box<Client>),
+pub(super) struct Solver {
+    /// With none, this process answers.
+    servers: Vec<Server>,
+    limits: Limits,
 }
 
 impl Solver {
     pub(super) fn new(connection: &Connection, work: WorkLimit) -> Result<Self> {
-        let Some(url) = &connection.server else {
-            return Ok(Self::InProcess(work.limits()));
-        };
-        let runtime = connection::runtime()?;
-        let client = Client::new(runtime.block_on(connection.open(url))?);
-        // The server has its own limit on the size of an answer.
-        Ok(Self::Server(runtime, Box::new(client.max_decoding_message_size(usize::MAX))))
+        Ok(Self { servers: connection.servers()?, limits: work.limits() })
     }
 
     pub(super) fn respond(&mut self, request: RespondRequest) -> Result<RespondResponse> {
-        self.call(Method::Respond, request, async |client, request| client.respond(request).await)
+        self.call(Method::Respond, request)
     }
 
     pub(super) fn open(&mut self, request: OpenRequest) -> Result<OpenResponse> {
-        self.call(Method::Open, request, async |client, request| client.open(request).await)
+        self.call(Method::Open, request)
     }
 
     pub(super) fn evaluate(&mut self, request: EvaluateRequest) -> Result<EvaluateResponse> {
-        self.call(Method::Evaluate, request, async |client, request| client.evaluate(request).await)
+        self.call(Method::Evaluate, request)
     }
 
     pub(super) fn review(&mut self, request: ReviewRequest) -> Result<ReviewResponse> {
-        self.call(Method::Review, request, async |client, request| client.review(request).await)
+        self.call(Method::Review, request)
     }
 
-    fn call<Question: Message, Answer: Message + Default>(
+    fn call<Answer: Message + Default + 'static>(
         &mut self,
         method: Method,
-        request: Question,
-        rpc: impl AsyncFnOnce(&mut Client, Question) -> Result<Response<Answer>, Status>,
+        request: impl Message,
     ) -> Result<Answer> {
-        match self {
-            Self::InProcess(limits) => {
-                let bytes = request.encode_to_vec();
-                drop(request);
-                let answer = api::answer(method, &bytes, limits, &Unmetered)?;
-                Ok(Answer::decode(&*answer).expect("prost reads what it wrote"))
-            }
-            Self::Server(runtime, client) => {
-                runtime.block_on(rpc(client, request)).map(Response::into_inner).map_err(describe)
-            }
+        let bytes = Bytes::from(request.encode_to_vec());
+        drop(request);
+        if self.servers.is_empty() {
+            let answer = api::answer(method, &bytes, &self.limits, &Unmetered)?;
+            return Ok(Answer::decode(&*answer).expect("prost reads what it wrote"));
         }
+        let (runtime, mut errors) = (connection::runtime()?, Vec::new());
+        while errors.len() < self.servers.len() {
+            match runtime.block_on(ask(&self.servers[0], method, bytes.clone())) {
+                Ok(answer) => return Ok(answer),
+                Err(Setback::Final(error)) => return Err(error),
+                Err(setback) => errors.push(setback.into_error()),
+            }
+            self.servers.rotate_left(1);
+        }
+        Err(all_of(&errors))
     }
 }
 
-/// A refusal speaks for itself. A failure of the transport hides its cause at the end of a chain.
-pub(super) fn describe(status: Status) -> anyhow::Error {
-    if let Some(faulty_move) = crate::Error::from_status(&status) {
-        return faulty_move.into();
-    }
-    let causes = std::iter::successors(std::error::Error::source(&status), |cause| cause.source());
-    match causes.last() {
-        Some(cause) => anyhow!("the connection to the server failed: {cause}"),
-        None if status.message().is_empty() => anyhow!("the server failed: {}", status.code()),
-        None => anyhow!("{}", printable(status.message())),
-    }
+async fn ask<Answer: Message + Default + 'static>(
+    server: &Server,
+    method: Method,
+    request: Bytes,
+) -> Result<Answer, Setback> {
+    let path = PathAndQuery::try_from(format!("/treegame.v1.TreeGameService/{method:?}"));
+    let path = path.expect("a method is named as its RPC");
+    let mut client = server.client().await?;
+    Ok(client.unary(Request::new(request), path, EncodedRequests::default()).await?.into_inner())
 }

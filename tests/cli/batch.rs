@@ -1,6 +1,9 @@
 //! `batch`.
 
+mod input;
 mod outages;
+mod resume;
+mod tables;
 
 use crate::{feed, json, run, support::server::Server};
 
@@ -41,7 +44,7 @@ fn a_bad_line_fails_alone_and_leaves_no_older_tree() {
         "1",
     ];
     assert_eq!(summary(&here.out), expected);
-    assert!(here.out.contains("line 4, column 34: unknown field `oponentMove`"), "{}", here.out);
+    assert!(here.out.contains("line 4, column 36: unknown field `oponentMove`"), "{}", here.out);
     assert!(here.code == 1 && here.err.contains("3 answered, 6 failed"), "{here:?}");
 
     let server = Server::start("");
@@ -57,7 +60,9 @@ fn json_is_read_as_pandas_writes_it_or_refused_with_the_cause() {
         (pandas.replace(r#","blocked":null"#, "").replace("3.0", "3.5"), "expected an integer"),
         (QUESTION.replace(":3", ":9007199254740993.0"), "expected an integer"),
         ("{\n  \"open\": {}\n}".into(), "must end on its line"),
-        (format!("[{QUESTION}]"), "expected a request as JSON"),
+        (QUESTION.replace(":3", ":1e-400"), "expected an integer"),
+        (r#"{"root":[0,1],"x":1e-400}"#.into(), "x must be an integer"),
+        (r#"{"root":[1e-400,1]}"#.into(), "INVALID_LEVEL_ORDER"),
     ] {
         let refusal = feed(&["batch", "-"], line);
         assert!(refusal.code == 1 && refusal.out.contains(cause), "{refusal:?}");
@@ -168,4 +173,31 @@ fn many_answers_keep_their_order() {
         );
         assert!(summary(&answers.out) == expected);
     }
+}
+
+/// Heavy questions make the workers divide their chunks, and long runs of reuse span several.
+#[test]
+fn each_question_finds_its_tree_however_the_work_is_divided() {
+    let (mut random, mut input) = (fastrand::Rng::with_seed(3), String::new());
+    for tree in 1..=24 {
+        let nodes = if tree % 6 == 0 { 30_000 } else { 9 };
+        let root = Vec::from_iter(tree..tree + nodes);
+        input += &match tree % 5 {
+            0 => format!("{{\"root\":{root:?},\"x\":0}}\n"),
+            1 => format!("{{\"open\":{{\"tree\":{{\"levelOrder\":\"{root:?}\"}}}}}}\n"),
+            2 => format!("root = {root:?}, x = {tree}\n"),
+            3 => "{\"open\":{\"tree\":{\"blocked\":[1]}},\"reuseTree\":true}\n".into(),
+            _ => format!("{{\"root\":{root:?}}}\n"),
+        };
+        for _ in 0..random.usize(..if nodes > 9 { 100 } else { 2000 }) {
+            let key = random.choice(["reuseTree", "reuse_tree", r"\u0072euseTree"]).unwrap();
+            let history = [tree + random.usize(..4), tree + 5];
+            input += &format!("{{\"evaluate\":{{\"history\":{history:?}}},\"{key}\":true}}\n");
+        }
+    }
+    let server = Server::start("");
+    let (here, there) =
+        (feed(&["batch", "-"], &input), feed(&["batch", "-", "--server", &server.url()], &input));
+    assert_eq!(here.out.lines().count(), input.lines().count());
+    assert_eq!(here.out.lines().zip(there.out.lines()).find(|(a, b)| a != b), None);
 }

@@ -30,11 +30,17 @@ def test_a_spelling_gets_the_plain_requests_answer(server, fields):
     assert server.post("Respond", f"{{{TREE},{fields}}}").body == plain.body
 
 
-@pytest.mark.parametrize("value", ['"1e-2"', '"100.5"', '"1e19"', '""', "true"])
+@pytest.mark.parametrize("value", ['"1e-2"', '"100.5"', '"1e19"', '""', "true", "1e-400"])
 def test_what_is_no_integer_is_refused_by_its_field(server, value):
     response = server.post("Respond", f'{{{TREE},"opponentMove":{value}}}')
     assert response.status == 400
     assert "`opponent_move`" in json.loads(response.body)["message"]
+
+
+def test_base64_may_be_broken_into_lines(server):
+    whole = server.post("ParseTree", {"data": "WzEsMiwzXQ=="})
+    assert whole.status == 200
+    assert server.post("ParseTree", {"data": "WzEs\r\nMiwz\nXQ==\n"}).body == whole.body
 
 
 @pytest.mark.parametrize("count", [0, 1, 3])

@@ -1,7 +1,21 @@
 //! The integers that ProtoJSON may write with a point or an exponent.
 
+/// The integer that a JSON value stands for, as a number or in a string.
+///
+/// It goes by the digits, as a float would round `1e-400` to 0. A number with a point or an exponent
+/// is refused where it is so large that its writer may have rounded it.
+pub(crate) fn from_json(value: &str) -> Option<i64> {
+    if let Ok(integer) = value.parse() {
+        return Some(integer);
+    }
+    match super::text(value) {
+        Some(text) => from_text(&text),
+        None => from_text(value).filter(|it| it.unsigned_abs() < 1 << f64::MANTISSA_DIGITS),
+    }
+}
+
 /// The exact value of text such as `100`, `100.0` or `1e2`, if that is a 64-bit integer.
-pub(crate) fn from_text(text: &str) -> Option<i64> {
+fn from_text(text: &str) -> Option<i64> {
     if let Ok(integer) = text.parse() {
         return Some(integer);
     }
@@ -23,11 +37,6 @@ pub(crate) fn from_text(text: &str) -> Option<i64> {
         }
     }
     Some(value)
-}
-
-/// A whole float, unless it is so large that its writer may have rounded it.
-pub(crate) fn from_float(float: f64) -> Option<i64> {
-    (float.fract() == 0.0 && float.abs() < 2_f64.powi(53)).then_some(float as i64)
 }
 
 #[cfg(test)]

@@ -4,13 +4,16 @@
 //! an integer, and a key twice, of which the last wins. It would also make a struct of hundreds of
 //! bytes of each `{}`. This builds nothing but the bytes, and asks for memory as they grow.
 
-use std::{collections::BTreeMap, fmt, ops::Range};
+use std::{borrow::Cow, collections::BTreeMap, fmt, ops::Range};
 
 use base64::{
     Engine,
     engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD},
 };
-use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{
+    self, Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor,
+};
+use serde_json::value::RawValue;
 
 use super::{
     integer,
@@ -28,21 +31,24 @@ pub(crate) enum Fault {
     Refused(Error),
 }
 
-/// What to make of a field that the schema does not have.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Unknown {
-    Refuse,
-    SkipIfNull,
+#[derive(Clone, Copy)]
+pub(crate) enum Dialect<'a> {
+    ProtoJson,
+    /// A line of a batch file, whose `id` and `own_keys` are left to the caller. Any unknown field may
+    /// be null, as pandas writes each column of a frame on each line.
+    BatchLine {
+        own_keys: &'a [String],
+    },
 }
 
 /// The protobuf form of `json`, which is the request of this `name`.
 pub(crate) fn to_protobuf(
     name: &str,
     json: &[u8],
-    unknown: Unknown,
+    dialect: Dialect,
     meter: &dyn Meter,
 ) -> Result<Vec<u8>, Fault> {
-    let mut writer = Writer { bytes: Vec::new(), unknown, meter, refusal: None };
+    let mut writer = Writer { bytes: Vec::new(), dialect, meter, refusal: None };
     meter.spend(json.len() / 2).map_err(Fault::Refused)?;
     // serde_json copies a long number, or a string with escapes, into a buffer that doubles.
     meter.reserve(3 * json.len()).map_err(Fault::Refused)?;
@@ -62,7 +68,7 @@ const MAX_VARINT_LEN: usize = 10;
 
 struct Writer<'a> {
     bytes: Vec<u8>,
-    unknown: Unknown,
+    dialect: Dialect<'a>,
     meter: &'a dyn Meter,
     /// serde's errors carry only text, so the meter's waits here.
     refusal: Option<Error>,
@@ -112,13 +118,22 @@ impl Writer<'_> {
     fn message<'de, A: MapAccess<'de>>(
         &mut self,
         fields: &[Field],
+        is_outermost: bool,
         mut object: A,
     ) -> Result<(), A::Error> {
         let mut written: [Range<usize>; MAX_FIELDS] = Default::default();
-        while let Some(place) = object.next_key_seed(FieldName(fields, self.unknown))? {
-            let Some(place) = place else {
-                object.next_value::<()>()?;
-                continue;
+        let names = FieldName { fields, dialect: self.dialect, is_outermost };
+        while let Some(key) = object.next_key_seed(names)? {
+            let place = match key {
+                Key::Field(place) => place,
+                Key::Skipped => {
+                    object.next_value::<IgnoredAny>()?;
+                    continue;
+                }
+                Key::MustBeNull(name) => {
+                    object.next_value::<()>().map_err(|_| names.unknown::<A::Error>(&name))?;
+                    continue;
+                }
             };
             let (field, earlier) = (&fields[place], written[place].clone());
             if !earlier.is_empty() {
@@ -191,11 +206,17 @@ impl Writer<'_> {
         })
     }
 
-    /// In either alphabet, with or without padding.
+    /// In either alphabet, with or without padding, and in lines as `base64` prints it.
     fn base64<E: de::Error>(&mut self, text: &str) -> Result<(), E> {
         let engine = if text.contains(['-', '_']) { URL_SAFE_NO_PAD } else { STANDARD_NO_PAD };
-        self.make_room(base64::decoded_len_estimate(text.len()))?;
-        let decoded = engine.decode_vec(text.trim_end_matches('='), &mut self.bytes);
+        let mut text = Cow::Borrowed(text.as_bytes());
+        if memchr::memchr2(b'\r', b'\n', &text).is_some() {
+            self.check(self.meter.reserve(text.len()))?;
+            text.to_mut().retain(|byte| !matches!(byte, b'\r' | b'\n'));
+        }
+        let unpadded = text.iter().rposition(|&byte| byte != b'=').map_or(0, |last| last + 1);
+        self.make_room(base64::decoded_len_estimate(unpadded))?;
+        let decoded = engine.decode_vec(&text[..unpadded], &mut self.bytes);
         decoded.map_err(|fault| E::custom(format!("expected base64: {fault}")))
     }
 }
@@ -222,15 +243,17 @@ impl Slot<'_, '_> {
         E::custom(format!("expected {}{place}, not {found}", self as &dyn de::Expected))
     }
 
-    fn integer<E: de::Error>(
-        &self,
-        value: Option<i64>,
-        found: impl FnOnce() -> String,
-    ) -> Result<Read, E> {
-        match (self.kind, value) {
+    fn integer<E: de::Error>(&self, json: &str) -> Result<Read, E> {
+        match (self.kind, integer::from_json(json)) {
             (Kind::Int64, Some(value)) => Ok(Read::Number(value)),
             (Kind::Uint32, Some(value)) if u32::try_from(value).is_ok() => Ok(Read::Number(value)),
-            _ => Err(self.unexpected(found())),
+            _ if json == "null" => Ok(Read::Null),
+            _ if json.starts_with('[') => Err(self.unexpected("a list")),
+            _ if json.starts_with('{') => Err(self.unexpected("an object")),
+            _ => match super::text(json) {
+                Some(text) => Err(self.unexpected(quote(&text))),
+                None => Err(self.unexpected(format_args!("{json:.40}"))),
+            },
         }
     }
 }
@@ -239,7 +262,11 @@ impl<'de> DeserializeSeed<'de> for Slot<'_, '_> {
     type Value = Read;
 
     fn deserialize<D: Deserializer<'de>>(self, reader: D) -> Result<Read, D::Error> {
-        reader.deserialize_any(self)
+        match self.kind {
+            // As it was written, since serde_json would round it to a float.
+            Kind::Int64 | Kind::Uint32 => self.integer(<&RawValue>::deserialize(reader)?.get()),
+            _ => reader.deserialize_any(self),
+        }
     }
 }
 
@@ -270,15 +297,15 @@ impl<'de> Visitor<'de> for Slot<'_, '_> {
     }
 
     fn visit_i64<E: de::Error>(self, value: i64) -> Result<Read, E> {
-        self.integer(Some(value), || value.to_string())
+        Err(self.unexpected(value))
     }
 
     fn visit_u64<E: de::Error>(self, value: u64) -> Result<Read, E> {
-        self.integer(value.try_into().ok(), || value.to_string())
+        Err(self.unexpected(value))
     }
 
     fn visit_f64<E: de::Error>(self, value: f64) -> Result<Read, E> {
-        self.integer(integer::from_float(value), || format!("the float {value:?}"))
+        Err(self.unexpected(format_args!("{value:?}")))
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Read, E> {
@@ -289,7 +316,7 @@ impl<'de> Visitor<'de> for Slot<'_, '_> {
                 Ok(())
             }),
             (Kind::Bytes, Some(field)) => self.writer.sized(field.number, |it| it.base64(text)),
-            _ => return self.integer(integer::from_text(text), || quote(text)),
+            _ => Err(self.unexpected(quote(text))),
         }?;
         Ok(Read::Written)
     }
@@ -309,9 +336,9 @@ impl<'de> Visitor<'de> for Slot<'_, '_> {
 
     fn visit_map<A: MapAccess<'de>>(self, object: A) -> Result<Read, A::Error> {
         match (self.kind, self.field) {
-            (Kind::Message(fields), None) => self.writer.message(fields, object),
+            (Kind::Message(fields), None) => self.writer.message(fields, true, object),
             (Kind::Message(fields), Some(field)) => {
-                self.writer.sized(field.number, |writer| writer.message(fields, object))
+                self.writer.sized(field.number, |writer| writer.message(fields, false, object))
             }
             (Kind::Map, Some(field)) => self.writer.map(field, object),
             _ => Err(self.unexpected("an object")),
@@ -320,32 +347,58 @@ impl<'de> Visitor<'de> for Slot<'_, '_> {
     }
 }
 
-/// Reads a key as the place of its field, or as none if it may be skipped.
-struct FieldName<'a>(&'a [Field], Unknown);
+/// Reads the keys of a message.
+#[derive(Clone, Copy)]
+struct FieldName<'a> {
+    fields: &'a [Field],
+    dialect: Dialect<'a>,
+    is_outermost: bool,
+}
+
+enum Key {
+    /// By its place in the message.
+    Field(usize),
+    Skipped,
+    MustBeNull(String),
+}
+
+impl FieldName<'_> {
+    fn unknown<E: de::Error>(&self, name: &str) -> E {
+        let name = name[..name.floor_char_boundary(100)].escape_debug();
+        let known = Vec::from_iter(self.fields.iter().map(|it| &*it.json_name)).join(", ");
+        let hint = match self.dialect {
+            Dialect::BatchLine { .. } if self.is_outermost => "; name a key of your own in --keep",
+            _ => "",
+        };
+        E::custom(format!("unknown field `{name}`, expected one of {known}{hint}"))
+    }
+}
 
 impl<'de> DeserializeSeed<'de> for FieldName<'_> {
-    type Value = Option<usize>;
+    type Value = Key;
 
-    fn deserialize<D: Deserializer<'de>>(self, reader: D) -> Result<Self::Value, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, reader: D) -> Result<Key, D::Error> {
         reader.deserialize_identifier(self)
     }
 }
 
 impl Visitor<'_> for FieldName<'_> {
-    type Value = Option<usize>;
+    type Value = Key;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str("the name of a field")
     }
 
-    fn visit_str<E: de::Error>(self, name: &str) -> Result<Self::Value, E> {
-        let Self(fields, unknown) = self;
-        let place = fields.iter().position(|it| it.json_name == name || it.name == name);
-        if place.is_none() && unknown == Unknown::Refuse {
-            let name = name[..name.floor_char_boundary(100)].escape_debug();
-            let known = Vec::from_iter(fields.iter().map(|it| &*it.json_name)).join(", ");
-            return Err(E::custom(format!("unknown field `{name}`, expected one of {known}")));
-        }
-        Ok(place)
+    fn visit_str<E: de::Error>(self, name: &str) -> Result<Key, E> {
+        let place = self.fields.iter().position(|it| it.json_name == name || it.name == name);
+        let Dialect::BatchLine { own_keys } = self.dialect else {
+            return place.map(Key::Field).ok_or_else(|| self.unknown(name));
+        };
+        Ok(match place {
+            Some(_) if self.is_outermost && name == "id" => Key::Skipped,
+            Some(place) => Key::Field(place),
+            None if self.is_outermost && own_keys.iter().any(|key| key == name) => Key::Skipped,
+            None => Key::MustBeNull(name.into()),
+        })
     }
 }

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use crate::{
     api::json::{
-        request::{Fault, Unknown, to_protobuf},
+        request::{Dialect, Fault, to_protobuf},
         schema::{self, Kind},
     },
     error::{Error, Reason},
@@ -68,7 +68,7 @@ fn assert_agreement<Request: Message + Default + DeserializeOwned + PartialEq + 
         let (plain, loose) = spellings(schema::request(name), random);
         let expected: Request = serde_json::from_str(&plain).unwrap();
         for json in [plain, loose] {
-            let bytes = to_protobuf(name, json.as_bytes(), Unknown::Refuse, &Unmetered);
+            let bytes = to_protobuf(name, json.as_bytes(), Dialect::ProtoJson, &Unmetered);
             assert_eq!(Request::decode(&*bytes.unwrap()).unwrap(), expected, "{json}");
         }
     }
@@ -94,12 +94,26 @@ fn a_bad_value_is_refused_with_its_field() {
         (r#"{"open":{"candidates":["1.5"]}}"#, r#"for `candidates`, not "1.5""#),
         (r#"{"open":{"candidates":[9223372036854775808]}}"#, "not 9223372036854775808"),
         (r#"{"open":{"tree":{"weights":{"a":1}}}}"#, r#"for `weights`, not "a""#),
+        (r#"{"open":{"tree":{"nodes":[{"id":1e-400}]}}}"#, "for `id`, not 1e-400"),
+        (r#"{"open":{"candidates":[1.00000000000000000001]}}"#, "not 1.00000000000000000001"),
         (r#"{"id":1}"#, "a string for `id`, not 1"),
         (r#"{"reuseTree":"true"}"#, "true or false for `reuse_tree`"),
     ] {
-        let read = to_protobuf("BatchAnalyzeRequest", json.as_bytes(), Unknown::Refuse, &Unmetered);
+        let read =
+            to_protobuf("BatchAnalyzeRequest", json.as_bytes(), Dialect::ProtoJson, &Unmetered);
         let Err(Fault::Json(fault)) = read else { panic!("{json} was read") };
         assert!(fault.to_string().contains(words), "{fault}");
+    }
+}
+
+#[test]
+fn base64_may_be_broken_into_lines() {
+    for data in [r"WzEs\nMiwz\nXQ==\n", r"WzEsMi\r\nwzXQ=\r\n=", "WzEsMiwzXQ"] {
+        let json = format!(r#"{{"data":"{data}"}}"#);
+        let bytes =
+            to_protobuf("ParseTreeRequest", json.as_bytes(), Dialect::ProtoJson, &Unmetered);
+        let content = v1::ParseTreeRequest::decode(&*bytes.unwrap()).unwrap().content;
+        assert_eq!(content, Some(v1::parse_tree_request::Content::Data(b"[1,2,3]".into())));
     }
 }
 
@@ -122,7 +136,7 @@ impl Meter for Budget {
 fn the_bytes_are_charged_before_they_are_written() {
     let json = format!(r#"{{"candidates":[{}-1]}}"#, "-1,".repeat(10_000));
     let read = |budget: usize| {
-        to_protobuf("OpenRequest", json.as_bytes(), Unknown::Refuse, &Budget(budget.into()))
+        to_protobuf("OpenRequest", json.as_bytes(), Dialect::ProtoJson, &Budget(budget.into()))
     };
     let bytes = read(usize::MAX).unwrap();
     let Err(Fault::Refused(refusal)) = read(3 * json.len() + bytes.capacity()) else {

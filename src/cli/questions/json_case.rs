@@ -1,41 +1,38 @@
 //! A LeetCode case as `check` and `generate` write it: `{"root":[1,2,3],"n":3,"x":1}`.
 
-use serde_json::{Map, Value};
+use serde_json::value::RawValue;
 
-use super::malformed;
+use super::{Keys, malformed};
 use crate::{
-    api::json::integer,
+    api::json::{self, integer},
     error::{Error, Reason, quote},
     v1::{OpenRequest, RespondRequest, Tree, batch_analyze_request::Question},
 };
 
 /// Asks for the reply to `x`, or without one for the opening.
-pub(super) fn read(case: &Map<String, Value>, line: usize) -> Result<Question, Error> {
-    let is_known = |key: &str| matches!(key, "root" | "n" | "x" | "id");
-    if let Some((key, _)) = case.iter().find(|(key, value)| !is_known(key) && !value.is_null()) {
-        let key = quote(key);
-        return Err(malformed(format!("line {line}: a case has root, n, x and id, but no {key}")));
-    }
-    if case.get("id").is_some_and(|id| !id.is_string() && !id.is_null()) {
-        return Err(malformed(format!("line {line}: id must be a string")));
+pub(super) fn read(case: &Keys, own_keys: &[String], line: usize) -> Result<Question, Error> {
+    let is_known =
+        |key: &str| matches!(key, "root" | "n" | "x" | "id") || own_keys.iter().any(|it| it == key);
+    if let Some((key, _)) = case.iter().find(|&(key, value)| !is_known(key) && value != "null") {
+        return Err(malformed(format!(
+            "line {line}: a case has root, n, x and id, but no {}; name a key of your own in --keep",
+            quote(key)
+        )));
     }
     let number = |key| {
         let refusal = || malformed(format!("line {line}: {key} must be an integer"));
-        let given = case.get(key).filter(|value| !value.is_null());
-        given.map(|value| whole(value).ok_or_else(refusal)).transpose()
+        case.get(key).map(|value| integer::from_json(value).ok_or_else(refusal)).transpose()
     };
-    let level_order = match &case["root"] {
-        Value::Array(entries) => {
-            let plain = |entry: &Value| whole(entry).map_or_else(|| entry.clone(), Value::from);
-            Value::from_iter(entries.iter().map(plain)).to_string()
+    let Some(level_order) = case.get("root").and_then(level_order) else {
+        return Err(malformed(format!("line {line}: root must be a list such as [1,2,3]")));
+    };
+    if let Some(n) = number("n")? {
+        let entries = level_order.as_bytes().split(|&byte| byte == b',');
+        let nodes = entries.filter(|entry| entry.iter().any(u8::is_ascii_digit)).count();
+        if n != nodes as i64 {
+            let message = format!("line {line}: n is {n}, but the tree has {nodes} nodes");
+            return Err(Error::new(Reason::UnreadableTree, "", message));
         }
-        Value::String(text) => text.clone(),
-        _ => return Err(malformed(format!("line {line}: root must be a list such as [1,2,3]"))),
-    };
-    let nodes = level_order.split(',').filter(|it| it.contains(char::is_numeric)).count();
-    if let Some(n) = number("n")?.filter(|&n| n != nodes as i64) {
-        let message = format!("line {line}: n is {n}, but the tree has {nodes} nodes");
-        return Err(Error::new(Reason::UnreadableTree, "", message));
     }
     let tree = Some(Tree { level_order, ..Tree::default() });
     Ok(match number("x")? {
@@ -46,9 +43,19 @@ pub(super) fn read(case: &Map<String, Value>, line: usize) -> Result<Question, E
     })
 }
 
-fn whole(value: &Value) -> Option<i64> {
-    match value {
-        Value::String(text) => integer::from_text(text),
-        _ => value.as_i64().or_else(|| integer::from_float(value.as_f64()?)),
+/// A list is in LeetCode's notation already, unless it has entries such as `5.0` or `"5"`.
+fn level_order(root: &str) -> Option<String> {
+    if !root.starts_with('[') {
+        return json::text(root).map(String::from);
     }
+    // A fold with no early exit compiles to vector instructions.
+    if !root.bytes().fold(false, |found, byte| found | matches!(byte, b'.' | b'e' | b'E' | b'"')) {
+        return Some(root.into());
+    }
+    let plain = |entry: &RawValue| match integer::from_json(entry.get()) {
+        Some(id) => id.to_string(),
+        None => entry.get().into(),
+    };
+    let entries: Vec<&RawValue> = serde_json::from_str(root).ok()?;
+    Some(format!("[{}]", Vec::from_iter(entries.into_iter().map(plain)).join(",")))
 }

@@ -184,8 +184,19 @@ async fn a_new_stream_has_the_tree_to_reuse_and_no_older_one() {
 
 #[tokio::test]
 async fn a_question_refused_for_now_is_asked_again() {
+    overload(None).await;
+}
+
+#[tokio::test]
+async fn the_next_server_takes_over_from_one_that_stays_overloaded() {
+    overload(Some(&Server::start(""))).await;
+}
+
+/// Overloads a run's first server: for a while, or for good where it has a `spare`.
+async fn overload(spare: Option<&Server>) {
     let server = Server::start("--memory-budget 32MiB --max-wait 100ms");
-    let mut talk = Talk::start(&server.url(), &[]);
+    let list = format!("{},{}", server.url(), spare.map(Server::url).unwrap_or_default());
+    let mut talk = Talk::start(&list, &[]);
     talk.ask(QUESTION);
     let (mut sender, receiver) = server.raw().await.call("Open", &[]).await;
     sender.queue(raw::prefix(0, 20 << 20));
@@ -196,7 +207,9 @@ async fn a_question_refused_for_now_is_asked_again() {
     talk.write(&format!(r#"{{"open":{{"tree":{{"levelOrder":"{root:?}"}}}}}}"#));
     talk.write(REUSE);
     until("it is refused", || server.metric("refusals_total{reason=\"OVERLOADED") > 0.0).await;
-    drop((sender, receiver));
+    if spare.is_none() {
+        drop((sender, receiver));
+    }
     tokio::task::spawn_blocking(|| talk.assert_as_local()).await.unwrap();
 }
 
@@ -225,4 +238,40 @@ fn a_refusal_that_would_come_again_is_not_waited_out() {
     let end = feed(&["batch", "-", "--server", &server.url(), "--retry-for", "1day"], input);
     assert_eq!((end.code, end.out.lines().count()), (1, 1));
     assert!(end.err.contains("line 2 and") && end.err.contains("--max-message-size"), "{end:?}");
+}
+
+/// Takes each connection and drops it.
+async fn dead_front() -> Front {
+    let front = Front::start().await;
+    front.stop("KILL").exit().await;
+    front
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_next_server_takes_over_from_one_that_is_gone() {
+    let (dead, first, second) = (dead_front().await, Front::start().await, Server::start(""));
+    let list = format!("{}, {},{},", dead.url, first.url, second.address);
+    let mut talk = Talk::start(&list, &["--retry-for", "0s"]);
+    talk.ask(QUESTION);
+    assert_eq!(streams_ended(&second) + second.metric("batch_items_total"), 0.0);
+    first.stop("KILL").exit().await;
+    talk.ask(REUSE);
+    talk.assert_as_local();
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn every_command_takes_a_list_of_servers() {
+    let (dead, server) = (dead_front().await, Server::start(""));
+    let ask = |command: &str, list: &[&str]| {
+        let list = list.join(",");
+        feed(&Vec::from_iter(command.split(' ').chain(["--server", &list])), QUESTION)
+    };
+    for command in ["open [1,2,3]", "review [1,2,3] --history 2,1", "health", "batch -"] {
+        let (alone, listed) =
+            (ask(command, &[&server.url()]), ask(command, &[&dead.url, &server.url()]));
+        assert_eq!((listed.code, &listed.out), (0, &alone.out), "{listed:?}");
+        assert_eq!(ask(command, &[&dead.url, &dead.url]).code, 1);
+        assert!(ask(command, &[&server.url(), "ftp://127.0.0.1:1"]).err.contains("http://"));
+        assert!(ask(command, &["", ""]).err.contains("needs a URL"));
+    }
 }

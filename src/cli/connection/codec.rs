@@ -1,24 +1,26 @@
 //! Lets tonic send requests that are already encoded, so that those kept for a retry stay small.
 
+use std::marker::PhantomData;
+
 use bytes::{BufMut, Bytes};
+use prost::Message;
 use tonic::{
     Status,
     codec::{Codec, EncodeBuf, Encoder},
 };
 use tonic_prost::ProstDecoder;
 
-use crate::v1::BatchAnalyzeResponse;
+#[derive(Default)]
+pub(crate) struct EncodedRequests<Answer>(PhantomData<Answer>);
 
-pub(super) struct EncodedRequests;
-
-impl Codec for EncodedRequests {
+impl<Answer: Message + Default + 'static> Codec for EncodedRequests<Answer> {
     type Encode = Bytes;
-    type Decode = BatchAnalyzeResponse;
+    type Decode = Answer;
     type Encoder = Self;
-    type Decoder = ProstDecoder<BatchAnalyzeResponse>;
+    type Decoder = ProstDecoder<Answer>;
 
     fn encoder(&mut self) -> Self {
-        Self
+        Self::default()
     }
 
     fn decoder(&mut self) -> Self::Decoder {
@@ -26,7 +28,7 @@ impl Codec for EncodedRequests {
     }
 }
 
-impl Encoder for EncodedRequests {
+impl<Answer> Encoder for EncodedRequests<Answer> {
     type Item = Bytes;
     type Error = Status;
 

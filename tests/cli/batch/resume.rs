@@ -1,0 +1,140 @@
+//! `--output` and `--resume`.
+
+use std::{fs, io::Write, path::PathBuf};
+
+use tempfile::TempDir;
+
+use crate::{
+    Run, feed, finish, run, start,
+    support::server::{Server, until},
+};
+
+const INPUT: &str = r#"{"id":"a\n\"é","root":[1,2,3],"x":2,"own":{"error":1}}
+# a comment
+{"open":{},"reuseTree":true,"own":"x,\n"}
+{"root":[1,1]}
+{"open":{},"reuseTree":true}
+{"review":{"tree":{"levelOrder":"[7,8,9]"},"history":[8]}}
+{"respond":{"opponentMove":9},"reuseTree":true}
+"#;
+
+struct Answers {
+    path: PathBuf,
+    _folder: TempDir,
+}
+
+impl Answers {
+    fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        Self { path: folder.path().join("answers"), _folder: folder }
+    }
+
+    fn arguments<'a>(&'a self, flags: &'a str) -> Vec<&'a str> {
+        let start = ["batch", "-", "--output", self.path.to_str().unwrap()];
+        start.into_iter().chain(flags.split_whitespace()).collect()
+    }
+
+    fn run(&self, flags: &str, input: &str) -> Run {
+        feed(&self.arguments(flags), input)
+    }
+
+    fn bytes(&self) -> Vec<u8> {
+        fs::read(&self.path).unwrap_or_default()
+    }
+}
+
+/// The exit status and the counts, without the time.
+fn verdict(run: &Run) -> (i32, Option<&str>, Option<&str>) {
+    (run.code, run.err.split(" in ").next(), run.err.split(';').nth(1))
+}
+
+#[test]
+fn a_run_cut_at_any_byte_ends_as_an_unbroken_one() {
+    for format in ["json", "flat", "csv"] {
+        let (answers, flags) =
+            (Answers::new(), format!("--resume --keep own --output-format {format}"));
+        let unbroken = answers.run(&flags, INPUT);
+        let whole = answers.bytes();
+        assert_eq!(
+            feed(&["batch", "-", "--keep=own", "--output-format", format], INPUT).out.as_bytes(),
+            whole
+        );
+        let is_near_break =
+            |cut: usize| whole[cut.saturating_sub(2)..whole.len().min(cut + 1)].contains(&b'\n');
+        for cut in (0..=whole.len()).filter(|&cut| cut % 23 == 0 || is_near_break(cut)) {
+            fs::write(&answers.path, &whole[..cut]).unwrap();
+            let resumed = answers.run(&flags, INPUT);
+            assert_eq!(verdict(&resumed), verdict(&unbroken), "{format} cut at {cut}: {resumed:?}");
+            assert!(answers.bytes() == whole, "{format} cut at {cut}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_killed_run_goes_on_without_asking_again() {
+    let reuse = |n| format!("{{\"id\":{n},\"open\":{{}},\"reuseTree\":true}}\n");
+    let head = String::from("{\"root\":[4,5,6]}\n") + &String::from_iter((1..3000).map(reuse));
+    let input = head.clone() + &String::from_iter((3000..3010).map(reuse));
+    let (answers, server) = (Answers::new(), Server::start(""));
+
+    let mut first = start(&answers.arguments("--resume"));
+    first.stdin.as_ref().unwrap().write_all(head.as_bytes()).unwrap();
+    let rows = || answers.bytes().iter().filter(|&&byte| byte == b'\n').count();
+    until("it has answered what it was given", || rows() == 3000).await;
+    for flags in ["", "--resume"] {
+        assert!(answers.run(flags, &input).err.contains("another run is writing it"));
+    }
+    first.kill().unwrap();
+    first.wait().unwrap();
+
+    let second = answers.run(&format!("--resume --server {}", server.url()), &input);
+    assert!(
+        second.err.contains("3,010 answered") && second.err.contains("3,000 were"),
+        "{second:?}"
+    );
+    assert!(answers.bytes() == feed(&["batch", "-"], &input).out.as_bytes());
+    until("the server has counted", || server.metric("batch_items_total") >= 11.0).await;
+    assert_eq!(server.metric("batch_items_total"), 11.0, "the ten that were left, and their tree");
+}
+
+#[test]
+fn the_output_of_another_run_is_refused_and_left_as_it_is() {
+    let answers = Answers::new();
+    let assert_refused = |flags: &str, input: &str| {
+        let (before, refusal) = (answers.bytes(), answers.run(&format!("--resume {flags}"), input));
+        assert!(refusal.code == 1 && refusal.err.contains("another run's"), "{flags}: {refusal:?}");
+        assert_eq!(answers.bytes(), before);
+    };
+    let cases = |seed| run(&format!("generate --nodes 11 --count 20 --seed {seed}")).out;
+    let formats = ["json", "flat", "csv"].map(|format| format!("--output-format {format}"));
+    for format in &formats {
+        let flags = format!("{format} --keep own");
+        answers.run(&flags, INPUT);
+        assert_refused(&flags, &INPUT.replace(r#""id":"a"#, r#""id":"b"#));
+        assert_refused(&flags, &INPUT.replace("x,", "y,"));
+        assert_refused(&flags, &INPUT.replace("# a comment\n", ""));
+        assert_refused(&flags, INPUT.trim_end().rsplit_once('\n').unwrap().0);
+        assert_refused(format, INPUT);
+        for other in formats.iter().filter(|other| *other != format) {
+            assert_refused(&format!("{other} --keep own"), INPUT);
+        }
+        answers.run(format, &cases(1));
+        assert_refused(format, &cases(2));
+        for text in ["my notes", "my\nnotes\n"] {
+            fs::write(&answers.path, text).unwrap();
+            assert_refused(format, INPUT);
+        }
+    }
+}
+
+#[test]
+fn the_questions_are_never_replaced_by_their_answers() {
+    let answers = Answers::new();
+    fs::write(&answers.path, INPUT).unwrap();
+    let path = answers.path.to_str().unwrap();
+    let refusal = finish(start(&["batch", path, "--output", path]));
+    assert!(refusal.err.contains("would replace the questions"), "{refusal:?}");
+    assert_eq!(finish(start(&["batch", "missing.jsonl", "--output", path])).code, 1);
+    assert_eq!(answers.bytes(), INPUT.as_bytes());
+    assert_eq!(run("batch - --resume").code, 2);
+}
