@@ -44,7 +44,7 @@ fn a_bad_line_fails_alone_and_leaves_no_older_tree() {
         "1",
     ];
     assert_eq!(summary(&here.out), expected);
-    assert!(here.out.contains("line 4, column 36: unknown field `oponentMove`"), "{}", here.out);
+    assert!(here.out.contains("line 4, column 37: unknown field `oponentMove`"), "{}", here.out);
     assert!(here.code == 1 && here.err.contains("3 answered, 6 failed"), "{here:?}");
 
     let server = Server::start("");

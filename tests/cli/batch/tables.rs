@@ -31,7 +31,7 @@ fn csv_has_a_row_of_the_same_columns_for_each_question() {
 5,7,,respond,false,OUTCOME_DRAW,9,1,1,,
 6,8,,evaluate,,,,,,,
 7,9,,respond,false,OUTCOME_LOSS,,,,,
-8,10,,respond,,,,,,UNKNOWN_MOVE,opponent_move: node 2 is not in the tree
+8,10,,respond,,,,,,UNKNOWN_MOVE,opponent_move: node 2 is not in the tree: use one of the tree's ids
 9,11,,,,,,,,MALFORMED_MESSAGE,"line 11: expected a request as JSON, or a case such as root = [1,2,3], n = 3, x = 1"
 "#;
     let server = Server::start("");
