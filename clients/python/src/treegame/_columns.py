@@ -54,7 +54,7 @@ def in_order(column: Any, field: str) -> list[Any]:
     if type(column) is list:
         return column
     if is_unordered(column) or is_mapping(column):
-        fault = f"{field} is a {type(column).__name__}, which has no rows: pass a list or a column"
+        fault = f"{field}: this {type(column).__name__} has no rows: pass a list or a column"
         raise Error("UNREADABLE_TREE", fault, field)
     return listed(column, field)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -80,8 +80,10 @@ def _keys(parsed: pb.ParseTreeResponse) -> Keys:
         return INTEGERS
     keys: dict[int, Key] = {node.id: node.id for node in parsed.tree.nodes}
     if parsed.labels:
-        keys = {id: f"@{id}" for id in keys} | _told_apart(parsed.labels, keys)
-    keys |= _told_apart(parsed.names, keys)
+        labels = _told_apart(dict(parsed.labels), keys)
+        keys = {id: labels.get(id) or f"@{id}" for id in keys}
+    if parsed.names:
+        keys |= _told_apart(dict(parsed.names), keys)
 
     root = next(node.id for node in parsed.tree.nodes if not node.HasField("parent"))
     is_nameless = root not in parsed.labels and root not in parsed.names
@@ -90,7 +92,7 @@ def _keys(parsed: pb.ParseTreeResponse) -> Keys:
     return Labels(keys)
 
 
-def _told_apart(words: Mapping[int, str], keys: dict[int, Key]) -> dict[int, Key]:
+def _told_apart(words: dict[int, str], keys: dict[int, Key]) -> dict[int, Key]:
     """Each word, with the node's key after it if several nodes go by that word."""
     counts = Counter(words.values())
     counts.update(key for id, key in keys.items() if id not in words)

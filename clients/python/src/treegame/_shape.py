@@ -51,7 +51,7 @@ def read_shape(nodes: Any, parents: Any, joins_roots: bool) -> Shape:
         raise TypeError("a lazy frame has no rows yet: pass its collect()")
     is_iterable = hasattr(nodes, "__iter__") or hasattr(nodes, "__getitem__")
     if not is_iterable or isinstance(nodes, io.IOBase):
-        raise TypeError(f"a {type(nodes).__name__} is no tree: {WHAT_WORKS}")
+        raise TypeError(f"an object of type {type(nodes).__name__} is no tree: {WHAT_WORKS}")
     return _of_entries(nodes, listed(nodes, "tree"), joins_roots)
 
 
@@ -96,7 +96,7 @@ def _of_entries(source: Any, entries: list[Any], joins_roots: bool) -> Shape:
             shape.rows = Rows([])
         return shape
     if not _has_order(source):
-        fault = f"a {type(source).__name__} of single nodes is no tree: {WHAT_WORKS}"
+        fault = f"this {type(source).__name__} of single nodes is no tree: {WHAT_WORKS}"
         raise Error("UNREADABLE_TREE", fault, "tree")
     if (labels := labels_of(source)) and labels != list(range(len(labels))):
         fault = "a series with its own index: use to_dict() for parents, tolist() for a level order"
