@@ -18,12 +18,29 @@ export const plain = (/** @type {string} */ text) => text.replace(/\r\n?/g, "\n"
  * @param {Source} source
  * @returns {string | undefined} Nothing for a file that is not in the chosen encoding, or in UTF-8.
  */
-export function textOf({ content: { text, data }, options: { encoding } }) {
+export function textOf(source) {
+  const { text, data } = source.content;
   if (data === undefined) return text;
+  const decoded = decode(data, source.options.encoding, true);
+  return decoded && plain(decoded);
+}
+
+/**
+ * Enough of a line to find it by, even in a file that cannot be shown.
+ * @param {Source} source
+ * @param {number} index
+ */
+export function lineOf(source, index) {
+  const text = textOf(source) ?? decode(source.content.data ?? "", source.options.encoding, false);
+  return text?.split("\n", index + 1)[index];
+}
+
+/** @type {(data: string, encoding: string | undefined, fatal: boolean) => string | undefined} */
+function decode(data, encoding, fatal) {
   try {
     const binary = atob(data);
     const bytes = new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
-    return plain(new TextDecoder(encoding, { fatal: true }).decode(bytes));
+    return new TextDecoder(encoding, { fatal }).decode(bytes);
   } catch {
     return undefined;
   }

@@ -1,32 +1,20 @@
-/**
- * @file The tree on screen. It stays smooth because only the nodes in view are elements: all
- * edges, and all nodes too small to read, share a handful of paths.
- */
+/** @file The tree on screen. It stays smooth because only readable nodes in view are elements. */
 
-/** @import { Board } from "./board.js" */
 /** @import { Point } from "./camera.js" */
 /** @import { Spot } from "./layout.js" */
 /** @import { Id } from "./service.js" */
 /** @import { Scene } from "./token.js" */
 import { Camera } from "./camera.js";
-import { find, onClick, svg, write } from "./dom.js";
+import { find, onClick, write } from "./dom.js";
+import { AMONG_SPECKS, frame, frameBest, LEGIBLE, ROOMY } from "./framing.js";
 import { labels } from "./labels.js";
-import { layOut, layOutSideways } from "./layout.js";
+import { paths } from "./paths.js";
 import { onPress } from "./press.js";
-import { room, roomSideways, token } from "./token.js";
-import { ending, OUTCOMES } from "./words.js";
+import { token } from "./token.js";
+import { ending } from "./words.js";
 
-/** Below this scale, nodes are specks. */
-const LEGIBLE = 0.55;
-/** Below this one, scores keep their size and say less. */
-const ROOMY = 0.9;
+/** The scale at which the user is shown a node that was a speck. */
 const COMFORTABLE = 1;
-/** The size of the names, and of the few whole nodes, among specks. */
-const NAME_SCALE = 0.8;
-/** Small nodes take up some of the room between the levels of an upright tree. */
-const CROWDING = 1.3;
-/** A tree lies on its side where that makes its names this much larger. */
-const WORTH_TURNING = 1.15;
 const ZOOM_STEP = { near: 1.3, far: 1.8 };
 
 export class Drawing {
@@ -80,55 +68,17 @@ export class Drawing {
     const { board, history } = scene.position;
     if (board.names !== before?.position.board.names) {
       this.#cursor = 0;
-      this.#chooseLayout(board);
+      ({ spots: this.#spots, isSideways: this.#isSideways } = frameBest(board, this.#camera));
     } else {
-      if (board !== before.position.board) this.#layOut(board, this.#isSideways);
+      if (board !== before.position.board) {
+        this.#spots = frame(board, this.#camera, this.#isSideways);
+      }
       const played = scene.played !== before.played && this.#spotOf(scene.played);
       if (played) this.#camera.reveal(played);
       else if (history.at(-1) !== before.position.history.at(-1)) this.#followPlay();
     }
     this.#clear();
     this.#draw();
-  }
-
-  /**
-   * Fits a new tree into the view: upright, unless its names are easier to read on its side.
-   * @param {Board} board
-   */
-  #chooseLayout(board) {
-    /** @param {boolean} isSideways */
-    const fitted = (isSideways) => {
-      this.#layOut(board, isSideways);
-      this.#camera.fit();
-      return this.#camera.nodeScale(ROOMY);
-    };
-    const upright = fitted(false);
-    if (board.names.areIds || upright * WORTH_TURNING > ROOMY) return;
-    if (fitted(true) < upright * WORTH_TURNING) fitted(false);
-  }
-
-  /**
-   * @param {Board} board
-   * @param {boolean} isSideways
-   */
-  #layOut(board, isSideways) {
-    this.#isSideways = isSideways;
-    if (!board.isDrawn) {
-      this.#spots = [];
-    } else if (isSideways) {
-      const { sizeOf, gap } = roomSideways(board);
-      this.#spots = layOutSideways(board.tree.nodes, sizeOf, gap);
-      const tallest = Math.max(...board.tree.nodes.map(({ id }) => sizeOf(id).height));
-      this.#camera.cover(this.#spots, tallest, 1);
-      // The last level's names stand beside their specks.
-      const names = (NAME_SCALE * (this.#spots.at(-1)?.column ?? 0)) / 2;
-      if (this.#camera.fitScale < LEGIBLE)
-        this.#camera.reserve(Math.min(names, this.#camera.width / 5));
-    } else {
-      const { widthOf, levelHeight } = room(board);
-      this.#spots = layOut(board.tree.nodes, widthOf, levelHeight);
-      this.#camera.cover(this.#spots, levelHeight, CROWDING);
-    }
   }
 
   /** @param {Id | undefined} id */
@@ -185,7 +135,7 @@ export class Drawing {
     const [scene, camera] = [this.#scene, this.#camera];
     if (!scene) return;
     const isFar = this.#isFar();
-    const scale = isFar ? NAME_SCALE : camera.nodeScale(ROOMY);
+    const scale = isFar ? AMONG_SPECKS : camera.nodeScale(ROOMY);
     const isTight = scale < ROOMY;
     if (this.#isTight !== isTight) this.#clear();
     this.#isTight = isTight;
@@ -196,27 +146,21 @@ export class Drawing {
     this.#element.classList.toggle("zoomed", camera.isZoomed);
     this.#element.setAttribute("aria-activedescendant", cursor ? `node-${cursor}` : "");
 
+    const traced = paths(scene, this.#spots, camera, isFar ? 0 : scale);
+    find("paths", SVGGElement).replaceChildren(...traced);
+
     const landmarks = [cursor, this.#focus()?.node.id, scene.played];
-    /** @type {Map<string, string>} Path data by class. */
-    const paths = new Map();
-    /** @type {(name: string, data: string) => void} */
-    const trace = (name, data) => void paths.set(name, (paths.get(name) ?? "") + data);
     const specks = [];
     const obstacles = [];
     for (const spot of this.#spots) {
       const { id } = spot.node;
       const at = camera.project(spot);
-      const from = spot.parent && camera.project(spot.parent);
-      if (spot.parent && from && camera.meets(at, from, 0)) {
-        trace(edgeClass(scene, id, spot.parent.node.id), edge(spot, from, at, isFar ? 0 : scale));
-      }
-      const isSeen = camera.meets(at, at, spot.width * camera.scale);
-      if (isSeen && isFar) trace(speckClass(scene, id), `M${at.x} ${at.y}h.01`);
+      const isSeen = camera.meets(at, at, isFar ? 0 : spot.width * camera.scale);
       if ((isSeen && !isFar) || landmarks.includes(id)) {
         const element = this.#token(scene, id);
-        const { x, y, box } =
-          isFar && isSeen ? this.#keptInView(element, at) : { ...at, box: undefined };
-        if (box) obstacles.push(box);
+        const kept = isFar && isSeen ? this.#keptInView(element, at) : undefined;
+        if (kept) obstacles.push(kept.box);
+        const { x, y } = kept ?? at;
         element.setAttribute("transform", `translate(${x} ${y}) scale(${scale})`);
         element.classList.toggle("current", id === cursor);
       } else {
@@ -225,11 +169,6 @@ export class Drawing {
         this.#tokens.delete(id);
       }
     }
-    // By name, edges go under specks, and a winning move's speck over all others.
-    const layers = [...paths].sort(([a], [b]) => (a < b ? -1 : 1));
-    find("paths", SVGGElement).replaceChildren(
-      ...layers.map(([name, d]) => svg("path", { class: name, d })),
-    );
     const named = labels(specks, scene.position.board.names, obstacles, camera);
     find("labels", SVGGElement).replaceChildren(...named);
     write("caption", this.#caption(scene, named.length < specks.length));
@@ -242,8 +181,8 @@ export class Drawing {
    */
   #keptInView(element, at) {
     const box = /** @type {SVGGElement} */ (element).getBBox();
-    const [left, top] = [box.x * NAME_SCALE, box.y * NAME_SCALE];
-    const [width, height] = [box.width * NAME_SCALE, box.height * NAME_SCALE];
+    const [left, top] = [box.x * AMONG_SPECKS, box.y * AMONG_SPECKS];
+    const [width, height] = [box.width * AMONG_SPECKS, box.height * AMONG_SPECKS];
     const x = Math.max(-left, Math.min(at.x, this.#camera.width - width - left));
     const y = Math.max(-top, Math.min(at.y, this.#camera.height - height - top));
     return { x, y, box: { x: x + left + width / 2, y: y + top + height / 2, width, height } };
@@ -325,31 +264,3 @@ export class Drawing {
 /** @param {Event} event */
 const nodeAt = ({ target }) =>
   /** @type {Element} */ (target).closest(".node")?.id.replace("node-", "");
-
-/**
- * In a tree on its side, an edge bends between the columns, so as to pass under no other node.
- * @type {(child: Spot, from: Point, to: Point, scale: number) => string}
- */
-function edge({ parent, column }, from, to, scale) {
-  if (!parent?.column || !column) return `M${from.x} ${from.y}L${to.x} ${to.y}`;
-  const [start, end] = [from.x + (parent.column * scale) / 2, to.x - (column * scale) / 2];
-  const middle = (start + end) / 2;
-  return `M${from.x} ${from.y}H${start}C${middle} ${from.y} ${middle} ${to.y} ${end} ${to.y}H${to.x}`;
-}
-
-/** @type {(scene: Scene, a: Id, b: Id) => string} */
-function edgeClass({ position, hints, preview }, a, b) {
-  const [{ owners }, { heirs }] = [position, preview ?? position];
-  const [owner, heir] = [owners.get(a), heirs.get(a)];
-  if (owner && owner === owners.get(b)) return `edge held player-${owner}`;
-  return `edge player-${(hints && heir === heirs.get(b) && heir) || 0}`;
-}
-
-/** @type {(scene: Scene, id: Id) => string} */
-function speckClass({ position, hints, preview }, id) {
-  const { owners, heirs } = preview ?? position;
-  const move = !preview && position.moves.get(id);
-  if (move) return `speck ${hints ? OUTCOMES[move.outcome].name : "legal"}`;
-  if (owners.has(id)) return `speck held player-${owners.get(id)}`;
-  return `speck player-${(hints && heirs.get(id)) || 0}`;
-}

@@ -1,7 +1,7 @@
 /** @file The box with the tree's text. */
 
-/** @import { Content } from "./setup.js" */
-import { plain, textOf } from "./content.js";
+/** @import { Content, Source } from "./setup.js" */
+import { lineOf, plain, textOf } from "./content.js";
 import { find, whenChanged, write } from "./dom.js";
 import { count, exact } from "./numbers.js";
 import { isLost } from "./setup.js";
@@ -15,8 +15,8 @@ const LONGEST_EXCERPT = 200;
 
 const box = find("text", HTMLTextAreaElement);
 const invitation = box.placeholder;
-/** @type {string[]} Those of the tree's text, whether or not the box has them. */
-let lines = [];
+/** @type {Source} */
+let shown = { content: {}, options: {} };
 
 /** @typedef {{text: string, isPasted: boolean, replacesAll: boolean}} Edit */
 
@@ -50,8 +50,9 @@ export const show = whenChanged(
    * @param {string} encoding
    */
   (content, encoding) => {
-    const text = textOf({ content, options: encoding ? { encoding } : {} });
-    lines = text?.split("\n") ?? [];
+    shown = { content, options: encoding ? { encoding } : {} };
+    const text = textOf(shown);
+    const lines = text?.split("\n") ?? [];
     // What is being typed is in the box already, however long.
     if (!text || text !== box.value) {
       const fits =
@@ -77,14 +78,14 @@ export function pointOut(message) {
   const unquoted = message.replace(/"(?:[^"\\]|\\.)*"/g, "");
   const [, number, column = 1] = /\blines? (\d+)(?:, column (\d+))?/i.exec(unquoted) ?? [];
   const index = Number(number) - 1;
-  const line = lines[index];
+  const line = number === undefined ? undefined : lineOf(shown, index);
   box.ariaInvalid = String(message !== "");
   box.classList.toggle("marked", line !== undefined && box.wrap === "off");
-  const excerpt = line?.slice(0, LONGEST_EXCERPT);
+  const excerpt = line?.slice(0, LONGEST_EXCERPT).replace(/[\0\r]/g, "");
   write("excerpt", excerpt && !box.value ? `Line ${exact(index + 1)}: ${excerpt}` : "");
   if (line === undefined || !box.value) return;
 
-  const before = [...lines.slice(0, index), line.slice(0, Number(column) - 1)].join("\n");
+  const before = [...box.value.split("\n", index), line.slice(0, Number(column) - 1)].join("\n");
   box.setSelectionRange(before.length, before.length);
   // Those who are choosing an option, or walking the history, keep their place.
   if (!document.activeElement?.matches("input, select, main *")) box.focus({ preventScroll: true });

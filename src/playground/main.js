@@ -50,8 +50,12 @@ function update() {
   const ruling = picks[0] && judge(picks[0], setup, answers);
   if (ruling) {
     picks.shift();
-    if (typeof ruling === "string") notify(ruling);
-    timeline.push(typeof ruling === "string" ? setup : ruling);
+    if (typeof ruling === "string") {
+      notify(ruling);
+      update();
+    } else {
+      timeline.push(ruling);
+    }
     return;
   }
   plan(setup, answers);

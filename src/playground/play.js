@@ -122,7 +122,8 @@ export function playOn(setup, { game }) {
 
   const opening = setup.isPuzzle && !setup.isReplaying && beatableOpening(game);
   if (opening) {
-    const start = setup.start ?? [opening];
+    // Restart poses the same puzzle, unless the tree came with a position.
+    const start = setup.start ?? (game.board.reading.moves.length > 0 ? undefined : [opening]);
     return { next: { ...setup, moves: [opening], start, interrupted }, pause: 0 };
   }
   const user = standings.find(({ player }) => !isEngine(setup, player));

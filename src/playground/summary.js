@@ -148,14 +148,16 @@ function judgment(setup, { review }, position) {
  * The best opening cannot be beaten, so Blue against the engine needs another.
  * @type {(setup: Setup, position: Position) => Partial<Message>}
  */
-function puzzle({ side, hints, isPuzzle }, { board, history, evaluation }) {
+function puzzle({ side, hints, isPuzzle, start }, { board, history, evaluation }) {
   if (side !== "2" || history.length !== 1 || !board.isDrawn) return {};
   if (evaluation.best?.outcome === "OUTCOME_WIN") {
     const dare = hints ? "Turn off Hints to find the reply yourself." : "Find the reply.";
     return isPuzzle ? { detail: `This opening can be beaten. ${dare}` } : {};
   }
   const button = { label: "Try an opening that can be beaten", action: actions.puzzle };
-  return hints && !isPuzzle ? { button } : {};
+  // Whether a given opening can be beaten is for the hints to say.
+  const isGiven = history[0] === (start ?? board.reading.moves)[0];
+  return isPuzzle || (isGiven && !hints) ? {} : { button };
 }
 
 /** @type {(setup: Setup, answers: Answers) => Message} */
