@@ -6,6 +6,7 @@ mod answer;
 mod descendants;
 mod drawing;
 mod excerpt;
+mod folder;
 mod interrupt;
 mod language;
 mod process;
@@ -13,6 +14,7 @@ mod program;
 mod report;
 mod search;
 mod shrink;
+mod solution;
 
 use std::{
     ffi::OsString,
@@ -27,11 +29,13 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use self::{
+    answer::Task,
     program::Program,
     report::Verdict,
     search::{Failure, Search},
+    solution::Solution,
 };
-use super::generate::{Case, LEETCODE_NODES, Question, SMALL_NODES};
+use super::generate::{LEETCODE_NODES, Question, SMALL_NODES};
 
 const LARGER_CASES: u64 = 5000;
 const WRONG: u8 = 1;
@@ -45,10 +49,11 @@ Exits with 0 if it is right, 1 if it is wrong, and 2 if it could not be checked.
 
 Examples:
   treegame check solution.py
-  treegame check class/*.java --json
+  treegame check class/ --json
   treegame check --question reply -- ./my-bot"#)]
 pub(super) struct Check {
-    /// Solutions as LeetCode's editor holds them: .py, .java, .cpp or .js
+    /// Solutions (.py, .java, .cpp, .js, .go or .rs) or folders of them. Each has LeetCode's
+    /// btreeGameWinningMove(root, n, x), or canWin(root, opponentMove) or bestMove(root)
     #[arg(value_name = "FILE", required_unless_present = "command", conflicts_with = "command")]
     files: Vec<PathBuf>,
     /// Any program. It reads a case such as {"root":[1,2,3],"n":3,"x":1} from each line, and prints
@@ -78,33 +83,29 @@ impl Check {
     fn check_all(&self) -> Result<u8> {
         if self.question != Question::Win && !self.files.is_empty() {
             bail!(
-                "a LeetCode solution answers only --question win: \
-                 for the others, give a program as `-- COMMAND`"
+                "--question is for a program that is given as `-- COMMAND`: \
+                 a file is asked whatever its functions answer"
             );
         }
         interrupt::watch()?;
-        let small = self.question.every_case(1..=SMALL_NODES, 0);
-        let sizes = SMALL_NODES + 1..=LEETCODE_NODES;
-        let cases: Vec<_> =
-            small.chain(self.question.random_cases(sizes, LARGER_CASES, None, 0)).collect();
-
-        let mut files: Vec<_> = self.files.iter().map(|file| Some(file.as_path())).collect();
+        let files = folder::solutions(&self.files)?;
+        let is_list = files.len() > 1 || files != self.files;
+        let mut files: Vec<_> = files.iter().map(|file| Some(file.as_path())).collect();
         if files.is_empty() {
             files.push(None);
         }
         let mut status = 0;
         for file in files {
-            let result = self.check(file, &cases);
+            let verdict = self.judge(file);
             if interrupt::status().is_some() {
                 break;
             }
-            status = status.max(match result {
+            status = status.max(match verdict.result {
                 Ok(None) => 0,
                 Ok(Some(_)) => WRONG,
                 Err(_) => NOT_CHECKED,
             });
-            match self.print(&Verdict { file, question: self.question, cases: cases.len(), result })
-            {
+            match self.print(&verdict, is_list) {
                 // The status still matters to a caller who has read enough.
                 Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
                 printed => printed?,
@@ -114,20 +115,72 @@ impl Check {
     }
 
     /// Checks a file, or else the command.
-    fn check(&self, file: Option<&Path>, cases: &[Case]) -> Result<Option<Failure>> {
-        let progress = progress_bar(cases.len());
-        let program = match file {
-            Some(file) => Program::from_file(file)?,
-            None => Program::from_command(&self.command, self.question)?,
+    fn judge<'a>(&self, file: Option<&'a Path>) -> Verdict<'a> {
+        let (task, functions) = (self.question.into(), Vec::new());
+        let mut verdict = Verdict { file, functions, task, cases: 0, result: Ok(None) };
+        let progress = progress_bar();
+        verdict.result = match file {
+            Some(file) => self.check_file(file, &mut verdict, &progress),
+            None => self.check_command(&mut verdict, &progress),
         };
-        Search { program: &program, timeout: self.timeout }.smallest_failure(cases, &progress)
+        verdict
     }
 
-    fn print(&self, verdict: &Verdict) -> io::Result<()> {
+    fn check_file(
+        &self,
+        file: &Path,
+        verdict: &mut Verdict,
+        progress: &ProgressBar,
+    ) -> Result<Option<Failure>> {
+        let solution = Solution::load(file, self.timeout)?;
+        for target in &solution.targets {
+            verdict.functions.push(target.clone());
+            if let Some(failure) = self.search(&solution.program(target), verdict, progress)? {
+                return Ok(Some(failure));
+            }
+        }
+        Ok(None)
+    }
+
+    fn check_command(
+        &self,
+        verdict: &mut Verdict,
+        progress: &ProgressBar,
+    ) -> Result<Option<Failure>> {
+        let (folder, task) = (solution::temporary_folder()?, Task::from(self.question));
+        let program =
+            Program { command_line: &self.command, harnessed: None, folder: folder.path(), task };
+        self.search(&program, verdict, progress)
+    }
+
+    /// Tries a program on all the cases of its task, and counts them in the verdict if it passes.
+    fn search(
+        &self,
+        program: &Program,
+        verdict: &mut Verdict,
+        progress: &ProgressBar,
+    ) -> Result<Option<Failure>> {
+        let question = program.task.question();
+        let small = question.every_case(1..=SMALL_NODES, 0);
+        let larger = question.random_cases(SMALL_NODES + 1..=LEETCODE_NODES, LARGER_CASES, None, 0);
+        let cases = Vec::from_iter(small.chain(larger));
+        progress.set_position(0);
+        progress.set_length(cases.len() as u64);
+
+        verdict.task = program.task;
+        let failure =
+            Search { program, timeout: self.timeout }.smallest_failure(&cases, progress)?;
+        if failure.is_none() {
+            verdict.cases += cases.len();
+        }
+        Ok(failure)
+    }
+
+    fn print(&self, verdict: &Verdict, is_list: bool) -> io::Result<()> {
         let out = &mut io::stdout().lock();
         match &verdict.result {
             _ if self.json => verdict.json(out),
-            _ if self.files.len() > 1 => verdict.line(out),
+            _ if is_list => verdict.line(out),
             Ok(_) => verdict.page(out),
             Err(_) => verdict.page(&mut io::stderr()),
         }
@@ -135,9 +188,9 @@ impl Check {
 }
 
 /// Drawn on standard error, and only if that is a terminal.
-fn progress_bar(cases: usize) -> ProgressBar {
+fn progress_bar() -> ProgressBar {
     let style = ProgressStyle::with_template("{spinner} {msg:9} {wide_bar} {human_pos} cases");
-    let bar = ProgressBar::new(cases as u64)
+    let bar = ProgressBar::no_length()
         .with_style(style.expect("the template is valid"))
         .with_message("starting")
         .with_finish(ProgressFinish::AndClear);

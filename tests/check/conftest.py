@@ -8,6 +8,8 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 BINARY = os.environ.get("TREEGAME_BINARY", ROOT / "target/debug/treegame")
+CASES = 1 + 5 * 3 + 42 * 5 + 429 * 7 + 4862 * 9 + 5000
+CAN_WIN_CASES, OPEN_CASES = 64_279, 11_917
 
 
 class Checker:
@@ -20,6 +22,7 @@ class Checker:
         self.environment = os.environ | {"TMPDIR": str(self.temporary), "CHECKER": str(folder)}
 
     def save(self, name, text):
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_bytes(text.encode() if isinstance(text, str) else text)
         return name
 
@@ -36,11 +39,11 @@ class Checker:
         )
 
     def run(self, *arguments):
-        files = set(self.folder.iterdir())
+        files = set(self.folder.rglob("*"))
         process = self.start(*arguments)
         out, err = process.communicate()
         self.assert_clean()
-        assert set(self.folder.iterdir()) == files
+        assert set(self.folder.rglob("*")) == files
         return process.returncode, out, err
 
     def verdict(self, *arguments):

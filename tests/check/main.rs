@@ -1,4 +1,4 @@
-//! `generate`, and as much of `check` as needs only a shell. `run` tests it with real solutions.
+//! `generate`, and as much of `check` as needs only a shell. `tests/run check` has real solutions.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -168,9 +168,9 @@ fn what_cannot_be_done_is_refused_with_its_cause() {
         ("generate --nodes 99..101 --question win", 1, "n is odd and at most 100"),
         ("check", 2, "<FILE>"),
         ("check a.py --timeout 0", 2, "1ms to 24h"),
-        ("check a.py --question open", 2, "only --question win"),
+        ("check a.py --question open", 2, "--question is for a program"),
         ("check missing.py", 2, "cannot check missing.py: cannot read it"),
-        ("check README.md", 2, "must end in .py, .java, .cpp or .js"),
+        ("check README.md", 2, "must end in .py, .java, .cpp, .js, .go or .rs"),
         ("check -- ./missing", 2, "cannot run \"./missing\""),
     ] {
         let output = run(line);

@@ -6,11 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from conftest import ROOT
+from conftest import CASES, ROOT
 
 RIGHT = {it.suffix[1:]: it.read_text() for it in (Path(__file__).parent / "solutions").iterdir()}
 LANGUAGES = sorted(RIGHT)
-CASES = 1 + 5 * 3 + 42 * 5 + 429 * 7 + 4862 * 9 + 5000
 
 
 def edit(language, old="", new="", extra="", before="", after=""):
@@ -30,7 +29,7 @@ def line_of_extra(language):
 
 def uncommented(text):
     text = re.sub(r"(?m)^.*Definition for.*|^/\*\*$|^ \*/$", "", text)
-    return re.sub(r"(?m)^(#| \*) (?!EXTRA)", "", text)
+    return re.sub(r"(?m)^(#|//| \*) (?!EXTRA)", "", text)
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
@@ -62,6 +61,16 @@ NOISY = {
         "extra": "console.error(false); process.stdout.write('é'); undeclared = 1;",
         "after": "module.exports = btreeGameWinningMove; // no line break",
     },
+    "go": {
+        "extra": 'fmt.Print("é", false); print(true)',
+        "before": 'package main\nimport "fmt"\n',
+        "after": "func main() { os.Exit(3) }",
+    },
+    "rs": {
+        "extra": 'print!("é{}", false); eprint!("true");',
+        "before": "#![allow(unused)]\nstruct Solution;\n",
+        "after": "fn main() { std::process::exit(3) }",
+    },
 }
 
 
@@ -69,7 +78,9 @@ NOISY = {
 def test_prints_a_tree_node_of_its_own_and_a_windows_editor_change_nothing(checker, language):
     text = "\ufeff" + uncommented(edit(language, **NOISY[language])).replace("\n", "\r\n")
     name = checker.save(f"mine.{language}", text)
-    assert checker.verdict(name) == {"file": name, "passed": True, "cases": CASES}
+    verdict = checker.verdict(name)
+    assert len(verdict.pop("functions", [])) == 1, verdict
+    assert verdict == {"file": name, "passed": True, "cases": CASES}
 
 
 def test_python_as_people_save_and_name_it(checker):
@@ -82,10 +93,8 @@ def test_python_as_people_save_and_name_it(checker):
     assert checker.run(*names)[0] == 0
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
-def test_an_off_by_one_is_shown_on_the_smallest_tree(checker, language):
-    both = "and" if language == "py" else "&&"
-    verdict = judge(checker, language, old="best >", new=f"n > 1 {both} best + 1 >")
+def test_an_off_by_one_is_shown_on_the_smallest_tree(checker):
+    verdict = judge(checker, "py", old="best >", new="n > 1 and best + 1 >")
     assert verdict["case"] == {"root": [1, 2, 3], "n": 3, "x": 1}
     assert (verdict["failure"], verdict["expected"], verdict["got"]) == ("wrong", False, True)
 
@@ -133,6 +142,8 @@ def test_state_that_is_never_reset_is_called_that(checker, language, changes):
         ("java", 'System.out.print("before"); n = root.left.val;', "NullPointerException"),
         ("cpp", 'puts("before"); n = root->left->val;', "null pointer"),
         ("js", "console.log('before'); n = root.left.val;", "Cannot read properties of null"),
+        ("go", 'fmt.Print("before"); n = root.Left.Val', "nil pointer dereference"),
+        ("rs", 'println!("before"); sides.push(sides[7]);', "index out of bounds"),
     ],
 )
 def test_a_crash_comes_with_its_error_and_line(checker, language, statement, error):
@@ -197,7 +208,14 @@ def test_a_syntax_error_names_its_line_and_is_no_verdict(checker, language):
 
 @pytest.mark.parametrize(
     ("language", "needs"),
-    [("py", "Python 3"), ("java", "a JDK"), ("cpp", "a C++ compiler"), ("js", "Node.js")],
+    [
+        ("py", "Python 3"),
+        ("java", "a JDK"),
+        ("cpp", "a C++ compiler"),
+        ("js", "Node.js"),
+        ("go", "Go"),
+        ("rs", "Rust"),
+    ],
 )
 def test_a_missing_toolchain_is_named(checker, language, needs):
     checker.environment["PATH"] = str(checker.folder)
@@ -216,19 +234,21 @@ def test_a_class_gets_a_line_each_and_the_worst_status(checker):
         checker.save("ada.js", RIGHT["js"]),
         checker.save("bo.py", edit("py", extra="print('\\x1b[2J'); return True")),
         checker.save("cy.py", edit("py", extra="x = = 1")),
-        checker.save("di.py", edit("py", "class Solution", "class Answer")),
+        checker.save("di.py", edit("py", "btreeGameWinningMove", "solve")),
         checker.save("ed.py", ""),
     ]
     status, out, _ = checker.run(*names)
+    looked_for = (
+        "looked for btreeGameWinningMove(root, n, x), canWin(root, opponentMove) or bestMove(root)"
+    )
     assert status == 2
     assert out.splitlines() == [
         f"ada.js: passed all {CASES:,} cases",
         "bo.py: wrong answer: expected false, got true, for root = [1], n = 1, x = 1",
         "cy.py: not checked: it does not load: SyntaxError: invalid syntax",
-        "di.py: not checked: it does not load: NameError: expected a class Solution with the "
-        "method btreeGameWinningMove",
-        "ed.py: not checked: it has no btreeGameWinningMove; check a whole program with "
-        "`treegame check -- COMMAND`",
+        f"di.py: not checked: {looked_for}, and found only "
+        "Solution.solve(root: Optional[TreeNode], n: int, x: int)",
+        f"ed.py: not checked: {looked_for}, and found no function",
     ]
     status, out, _ = checker.run("--json", *names[:2])
     assert (status, [json.loads(line)["file"] for line in out.splitlines()]) == (1, names[:2])

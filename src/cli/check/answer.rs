@@ -7,6 +7,42 @@ use crate::{
     cli::generate::{Case, Question},
 };
 
+/// What a program is asked.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Task {
+    /// Whether some reply wins, within LeetCode's limits.
+    Win,
+    /// The same, on a tree of any size.
+    CanWin,
+    Reply,
+    Open,
+}
+
+impl Task {
+    /// The question whose cases it is tried on.
+    pub(super) fn question(self) -> Question {
+        match self {
+            Self::Win => Question::Win,
+            Self::CanWin | Self::Reply => Question::Reply,
+            Self::Open => Question::Open,
+        }
+    }
+
+    pub(super) fn is_yes_or_no(self) -> bool {
+        matches!(self, Self::Win | Self::CanWin)
+    }
+}
+
+impl From<Question> for Task {
+    fn from(question: Question) -> Self {
+        match question {
+            Question::Win => Self::Win,
+            Question::Reply => Self::Reply,
+            Question::Open => Self::Open,
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Answer {
     CanWin(bool),
@@ -16,12 +52,14 @@ pub(super) enum Answer {
 
 impl Answer {
     /// Takes any capitals, since Python prints `True` and `None`.
-    pub(super) fn read(text: &str, question: Question) -> Option<Self> {
+    pub(super) fn read(text: &str, task: Task) -> Option<Self> {
         let word = text.trim_start_matches('\u{FEFF}').trim().to_ascii_lowercase();
-        match question {
-            Question::Win => word.parse().ok().map(Self::CanWin),
-            _ if word == "null" || word == "none" => Some(Self::Node(None)),
-            _ => word.parse().ok().map(|node| Self::Node(Some(node))),
+        if task.is_yes_or_no() {
+            word.parse().ok().map(Self::CanWin)
+        } else if word == "null" || word == "none" {
+            Some(Self::Node(None))
+        } else {
+            word.parse().ok().map(|node| Self::Node(Some(node)))
         }
     }
 }
@@ -60,18 +98,19 @@ impl Oracle {
     }
 
     /// A right answer, of which there may be several.
-    pub(super) fn expected(&self, question: Question) -> Answer {
+    pub(super) fn expected(&self, task: Task) -> Answer {
         let winner = self.best().filter(wins);
-        match question {
-            Question::Win => Answer::CanWin(winner.is_some()),
-            Question::Reply | Question::Open => Answer::Node(winner.map(|it| it.node)),
+        if task.is_yes_or_no() {
+            Answer::CanWin(winner.is_some())
+        } else {
+            Answer::Node(winner.map(|it| it.node))
         }
     }
 
-    pub(super) fn accepts(&self, answer: Answer, question: Question) -> bool {
+    pub(super) fn accepts(&self, answer: Answer, task: Task) -> bool {
         match answer {
             Answer::Node(Some(node)) => self.rate(node).as_ref().is_some_and(wins),
-            _ => answer == self.expected(question),
+            _ => answer == self.expected(task),
         }
     }
 }

@@ -3,9 +3,7 @@
 //! The cases are a file, so no program can block on a full pipe or wait for more. A command has it
 //! as standard input, in JSON, and all that it prints on standard output is answers.
 //!
-//! A harness opens `cases`, whose lines hold `n`, `x` and the level order with 0 for null. It says
-//! `@treegame ready` once the solution has loaded, and then `@treegame ANSWER` for each case, each
-//! at once and on a line of its own. All other output is the solution's.
+//! A harness keeps to the protocol in `language`.
 
 use std::{
     ffi::OsString,
@@ -16,37 +14,35 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use indicatif::ProgressBar;
-use tempfile::TempDir;
 
 use super::{
-    answer::{Answer, Oracle},
+    answer::{Answer, Oracle, Task},
     excerpt::Excerpt,
-    language::{Language, in_folder},
+    language::{Language, Target, in_folder},
     process::{Event, Process, Stderr},
 };
-use crate::cli::{
-    generate::{Case, Question, shapes},
-    names::printable,
-};
+use crate::cli::generate::Case;
 
 const MARK: &str = "@treegame ";
 /// The time for a harness to load, beyond the timeout.
 const START_TIME: Duration = Duration::from_secs(10);
 
-pub(super) struct Program {
-    command_line: Vec<OsString>,
+pub(super) struct Program<'a> {
+    pub(super) command_line: &'a [OsString],
     /// Absent for a command.
-    harnessed: Option<Harnessed>,
-    folder: TempDir,
-    pub(super) question: Question,
+    pub(super) harnessed: Option<Harnessed<'a>>,
+    /// A temporary one.
+    pub(super) folder: &'a Path,
+    pub(super) task: Task,
 }
 
-struct Harnessed {
-    language: Language,
+pub(super) struct Harnessed<'a> {
+    pub(super) language: &'a Language,
     /// The solution's file, as the user named it.
-    name: String,
+    pub(super) file: &'a str,
+    pub(super) target: &'a Target,
 }
 
 /// Where a run went wrong.
@@ -67,18 +63,10 @@ pub(super) enum Fault {
     TimedOut(Duration),
 }
 
-impl Program {
-    pub(super) fn from_file(file: &Path) -> Result<Self> {
-        let (language, folder) = (Language::of(file)?, folder()?);
-        let harnessed = Harnessed { language, name: printable(&file.to_string_lossy()).into() };
-        let command_line = language
-            .build(file, folder.path())
-            .map_err(|error| anyhow!(harnessed.rename(&format!("{error:#}"))))?;
-        Ok(Self { command_line, harnessed: Some(harnessed), folder, question: Question::Win })
-    }
-
-    pub(super) fn from_command(command_line: &[OsString], question: Question) -> Result<Self> {
-        Ok(Self { command_line: command_line.into(), harnessed: None, folder: folder()?, question })
+impl Program<'_> {
+    /// Fails unless a harness gets as far as its first case.
+    pub(super) fn load(&self, timeout: Duration) -> Result<()> {
+        self.start(&[], timeout).map(drop)
     }
 
     /// Whether answers that it has found may be lost in a crash, or held back during a hang.
@@ -95,11 +83,15 @@ impl Program {
     ) -> Result<Option<Miss>> {
         let mut process = self.start(cases, timeout)?;
         let miss = |process: Process, at, fault, has_answered| {
-            Ok(Some(Miss { at, fault, has_answered, printed: self.printed(process) }))
+            let printed = self.printed(process);
+            if let Fault::Ended(_) = fault {
+                self.ensure_libraries(&printed)?;
+            }
+            Ok(Some(Miss { at, fault, has_answered, printed }))
         };
         for (at, case) in cases.iter().enumerate() {
             let fault = match self.next_answer(&mut process, timeout)? {
-                Ok(answer) if Oracle::new(case).accepts(answer, self.question) => {
+                Ok(answer) if Oracle::new(case).accepts(answer, self.task) => {
                     if self.harnessed.is_some() {
                         process.printed = Excerpt::default();
                     }
@@ -122,22 +114,26 @@ impl Program {
     }
 
     fn start(&self, cases: &[Case], timeout: Duration) -> Result<Process> {
-        let file = self.folder.path().join("cases");
+        let file = self.folder.join("cases");
         self.write(cases, &file).with_context(|| format!("cannot write {}", file.display()))?;
         let (program, arguments) = (&self.command_line[0], &self.command_line[1..]);
-        if self.harnessed.is_none() {
+        let Some(Harnessed { target, .. }) = self.harnessed else {
             let mut command = Command::new(program);
             command.args(arguments).stdin(File::open(file)?);
             return Process::start(command, Stderr::Apart);
-        }
-        let mut command = in_folder(program, self.folder.path());
-        command.args(arguments);
+        };
+        let mut command = in_folder(program, self.folder);
+        command.args(arguments).env("TREEGAME_FUNCTION", &target.name);
+        command.env("TREEGAME_ARGUMENTS", target.form.arguments.join(" "));
         let mut process = Process::start(command, Stderr::Merged)?;
         match self.next_line(&mut process, timeout + START_TIME)? {
             Ok(_ready) => Ok(process),
             Err(Fault::Ended(status)) => match self.printed(process) {
                 printed if printed.is_empty() => bail!("it ends while loading, with {status}"),
-                printed => bail!("it does not load:\n{printed}"),
+                printed => {
+                    self.ensure_libraries(&printed)?;
+                    bail!("it does not load:\n{printed}")
+                }
             },
             Err(_) => bail!("it does not finish loading:\n{}", self.printed(process)),
         }
@@ -147,9 +143,9 @@ impl Program {
         let mut out = BufWriter::new(File::create(file)?);
         for case in cases {
             if self.harnessed.is_some() {
-                write!(out, "{} {}", case.n(), case.x().unwrap_or(0))?;
-                for entry in shapes::level_order(&case.uplinks) {
-                    write!(out, " {}", entry.map_or(0, |node| case.values[node]))?;
+                write!(out, "{} {}", case.values[0], case.x().unwrap_or(0))?;
+                for [left, right, parent] in links(case) {
+                    write!(out, " {left} {right} {parent}")?;
                 }
                 writeln!(out)?;
             } else {
@@ -165,7 +161,7 @@ impl Program {
         timeout: Duration,
     ) -> Result<Result<Answer, Fault>> {
         let line = self.next_line(process, timeout)?;
-        Ok(line.and_then(|line| Answer::read(&line, self.question).ok_or(Fault::Unreadable(line))))
+        Ok(line.and_then(|line| Answer::read(&line, self.task).ok_or(Fault::Unreadable(line))))
     }
 
     /// The next line that is meant for us, or the fault that came in its place.
@@ -187,17 +183,25 @@ impl Program {
 
     fn printed(&self, process: Process) -> String {
         let text = process.stop().to_string();
-        self.harnessed.as_ref().map(|it| it.rename(&text)).unwrap_or(text)
+        self.harnessed.as_ref().map(|it| it.language.rename(&text, it.file)).unwrap_or(text)
+    }
+
+    /// A solution that ends for want of a library may well be right.
+    fn ensure_libraries(&self, printed: &str) -> Result<()> {
+        match self.harnessed.as_ref().and_then(|it| it.language.missing_library(printed)) {
+            Some(library) => bail!("it needs {library}, which is not installed:\n{printed}"),
+            None => Ok(()),
+        }
     }
 }
 
-impl Harnessed {
-    /// Makes a toolchain's message speak of the user's file rather than of its copy.
-    fn rename(&self, message: &str) -> String {
-        message.replace(self.language.file_name(), &self.name)
+/// The left child, right child and parent of each value from 1 up, with 0 for none.
+fn links(case: &Case) -> Vec<[i64; 3]> {
+    let mut links = vec![[0; 3]; case.n()];
+    for (&child, &(parent, is_right)) in case.values[1..].iter().zip(&case.uplinks) {
+        let parent = case.values[parent];
+        links[parent as usize - 1][usize::from(is_right)] = child;
+        links[child as usize - 1][2] = parent;
     }
-}
-
-fn folder() -> Result<TempDir> {
-    TempDir::with_prefix("treegame-check-").context("cannot make a temporary folder")
+    links
 }

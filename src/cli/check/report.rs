@@ -10,15 +10,16 @@ use indicatif::HumanCount;
 use serde_json::Value;
 
 use super::{
-    answer::{Answer, Oracle},
+    answer::{Answer, Oracle, Task},
     drawing::draw,
+    language::Target,
     program::Fault,
     search::{Failure, Occasion},
 };
 use crate::{
     Move, Outcome,
     cli::{
-        generate::{Case, Question, shapes},
+        generate::{Case, shapes},
         names::printable,
     },
     error::quote,
@@ -26,12 +27,17 @@ use crate::{
 
 /// How many of the cases before a failure a page lists.
 const LISTED_CASES: usize = 5;
+/// What marks the line of a toolchain's message that says most.
+const CAUSES: [&str; 4] = ["error:", "error[", "Error", ".go:"];
 
 pub(super) struct Verdict<'a> {
     /// Absent for a command.
     pub(super) file: Option<&'a Path>,
-    pub(super) question: Question,
-    /// How many there are to pass.
+    /// A file's functions, up to the one that failed.
+    pub(super) functions: Vec<Target>,
+    /// What was asked last.
+    pub(super) task: Task,
+    /// How many belong to the functions that passed.
     pub(super) cases: usize,
     pub(super) result: Result<Option<Failure>>,
 }
@@ -47,7 +53,7 @@ impl Verdict<'_> {
             }
         };
         let Failure { case, miss, occasion, .. } = failure;
-        writeln!(out, "{}: {}.", self.name(), self.describe(failure))?;
+        writeln!(out, "{}: {}{}.", self.name(), self.culprit(), self.describe(failure))?;
         match occasion {
             Occasion::Alone => writeln!(out)?,
             Occasion::Sometimes => writeln!(
@@ -80,7 +86,9 @@ impl Verdict<'_> {
 
     pub(super) fn line(&self, out: &mut dyn Write) -> io::Result<()> {
         let summary = match &self.result {
-            Ok(None) => format!("passed all {} cases", HumanCount(self.cases as u64)),
+            Ok(None) => {
+                format!("passed all {} cases{}", HumanCount(self.cases as u64), self.subjects())
+            }
             Ok(Some(failure)) => {
                 let Failure { case, occasion, .. } = failure;
                 let x = case.x().map_or(String::new(), |x| format!(", x = {x}"));
@@ -90,14 +98,13 @@ impl Verdict<'_> {
                     Occasion::Sometimes => ", on some runs only",
                 };
                 let (fault, root, n) = (self.describe(failure), case.root(), case.n());
-                format!("{fault}, for root = {root}, n = {n}{x}{occasion}")
+                format!("{}{fault}, for root = {root}, n = {n}{x}{occasion}", self.culprit())
             }
             Err(error) => {
                 let error = format!("{error:#}");
                 let mut lines = error.lines();
                 let headline = lines.next().unwrap_or_default();
-                let cause = lines.find(|line| line.contains("error:") || line.contains("Error"));
-                match cause {
+                match lines.find(|line| CAUSES.iter().any(|sign| line.contains(sign))) {
                     Some(cause) => format!("not checked: {headline} {}", cause.trim()),
                     None => format!("not checked: {}", headline.trim_end_matches(':')),
                 }
@@ -111,6 +118,10 @@ impl Verdict<'_> {
         let mut fields =
             Vec::from_iter(self.file.map(|it| ("file", string(&it.to_string_lossy()))));
         fields.push(("passed", matches!(self.result, Ok(None)).to_string()));
+        if !self.functions.is_empty() {
+            let names = self.functions.iter().map(|function| function.name.as_str());
+            fields.push(("functions", Value::from_iter(names).to_string()));
+        }
         match &self.result {
             Ok(None) => fields.push(("cases", self.cases.to_string())),
             Err(error) => fields
@@ -123,9 +134,9 @@ impl Verdict<'_> {
                     Fault::TimedOut(_) => ("timeout", "null".into()),
                 };
                 fields.extend([
-                    ("cases", tried.to_string()),
+                    ("cases", (self.cases + tried).to_string()),
                     ("case", case.to_string()),
-                    ("expected", Oracle::new(case).expected(self.question).to_string()),
+                    ("expected", Oracle::new(case).expected(self.task).to_string()),
                     ("got", got),
                     ("failure", string(kind)),
                     ("message", string(&self.describe(failure))),
@@ -150,10 +161,25 @@ impl Verdict<'_> {
         self.file.map_or("the program".into(), |file| printable(&file.to_string_lossy()).into())
     }
 
+    /// Names the functions that passed, where there could be any doubt.
+    fn subjects(&self) -> String {
+        if self.functions.iter().all(|function| function.goes_without_saying) {
+            return String::new();
+        }
+        let names = Vec::from_iter(self.functions.iter().map(|function| function.name.as_str()));
+        format!(" of {}", printable(&names.join(" and ")))
+    }
+
+    /// Names the function that failed, where there could be any doubt.
+    fn culprit(&self) -> String {
+        let function = self.functions.last().filter(|function| !function.goes_without_saying);
+        function.map_or(String::new(), |function| format!("{}: ", printable(&function.name)))
+    }
+
     fn describe(&self, Failure { case, miss, .. }: &Failure) -> String {
         let fault = match &miss.fault {
             Fault::Wrong(got) => {
-                let expected = Oracle::new(case).expected(self.question);
+                let expected = Oracle::new(case).expected(self.task);
                 format!("wrong answer: expected {expected}, got {got}")
             }
             Fault::Unreadable(line) if miss.has_answered => {
@@ -161,7 +187,7 @@ impl Verdict<'_> {
             }
             Fault::Unreadable(line) => {
                 let wanted =
-                    if self.question == Question::Win { "true or false" } else { "a node or null" };
+                    if self.task.is_yes_or_no() { "true or false" } else { "a node or null" };
                 format!("unreadable answer: expected {wanted}, got {}", quote(line))
             }
             Fault::Ended(status) if status.success() => "ended without an answer".into(),
@@ -195,10 +221,10 @@ impl Verdict<'_> {
             "\nNodes in the branches of {hub}: left {left}, right {right}, above {above}."
         )?;
 
-        let expected = oracle.expected(self.question);
+        let expected = oracle.expected(self.task);
         let why = match best {
             None => "no node is left to claim".into(),
-            Some(best) if self.question == Question::Open => {
+            Some(best) if self.task == Task::Open => {
                 format!("the best opening, {hub}, gives up its largest branch and {}", result(best))
             }
             Some(best) => {

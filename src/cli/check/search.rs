@@ -48,7 +48,7 @@ struct Culprits {
 }
 
 pub(super) struct Search<'a> {
-    pub(super) program: &'a Program,
+    pub(super) program: &'a Program<'a>,
     pub(super) timeout: Duration,
 }
 
@@ -129,7 +129,7 @@ impl Search<'_> {
     fn shrink(&self, mut case: Case, mut miss: Miss) -> Result<(Case, Miss)> {
         let began = Instant::now();
         while case.n() > 1 && began.elapsed() < SHRINKING_TIME {
-            let mut smaller = shrink::smaller(&case, self.program.question);
+            let mut smaller = shrink::smaller(&case, self.program.task.question());
             let Some(Culprits { start, length: 1, miss: found }) = self.find(&smaller)? else {
                 break;
             };

@@ -6,15 +6,18 @@ import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.AbstractMap;
-import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
- * Runs a Java solution as LeetCode would. `../program.rs` describes the input and the output.
+ * Runs a Java solution as LeetCode would. `../language/mod.rs` describes the input and the output.
  *
  * <p>The solution imports the nested classes with a star, so classes of its own take their place.
  * That is why its nodes are built by reflection.
@@ -24,6 +27,7 @@ public final class Harness {
         public int val;
         public TreeNode left;
         public TreeNode right;
+        public TreeNode parent;
 
         public TreeNode() {}
 
@@ -35,6 +39,33 @@ public final class Harness {
             this.val = val;
             this.left = left;
             this.right = right;
+        }
+    }
+
+    public static class Node {
+        public int val;
+        public Node left;
+        public Node right;
+        public Node parent;
+
+        public Node(int val) {
+            this.val = val;
+        }
+    }
+
+    public static class ListNode {
+        public int val;
+        public ListNode next;
+
+        public ListNode() {}
+
+        public ListNode(int val) {
+            this.val = val;
+        }
+
+        public ListNode(int val, ListNode next) {
+            this.val = val;
+            this.next = next;
         }
     }
 
@@ -50,29 +81,42 @@ public final class Harness {
     private static final long STACK_BYTES = 32 << 20;
     private static final int SHOWN_FRAMES = 8;
     private static final PrintStream OUT = System.out;
+    private static final String[] ARGUMENTS = System.getenv("TREEGAME_ARGUMENTS").split(" ");
 
-    private final Constructor<?> newSolution;
+    private final Map<Class<?>, Constructor<?>> constructors = new HashMap<>();
+    private final Class<?> owner;
     private final Method solve;
-    private final Constructor<?> newNode;
-    private final Field[] sides;
+    private final Class<?> nodeClass;
+    private final Map<String, Field> fields = new HashMap<>();
 
-    private Harness() throws ReflectiveOperationException {
-        Class<?> solution = Class.forName("Solution");
-        newSolution = open(solution.getDeclaredConstructor());
-        solve = open(findMethod(solution));
-        Class<?> node = solve.getParameterTypes()[0];
-        newNode = open(node.getDeclaredConstructor(int.class));
-        sides = new Field[] {open(node.getDeclaredField("left")), open(node.getDeclaredField("right"))};
+    private Harness(String itsPackage) throws ReflectiveOperationException {
+        String path = System.getenv("TREEGAME_FUNCTION");
+        int dot = path.lastIndexOf('.');
+        String prefix = itsPackage.isEmpty() ? "" : itsPackage + ".";
+        owner = Class.forName(prefix + path.substring(0, dot).replace('.', '$'));
+        solve = open(findMethod(path.substring(dot + 1)));
+        nodeClass = solve.getParameterTypes()[0];
+        for (Class<?> type = nodeClass; type != null; type = type.getSuperclass()) {
+            for (Field field : type.getDeclaredFields()) {
+                fields.putIfAbsent(field.getName(), field);
+            }
+        }
+        if (!fields.containsKey("left") || !fields.containsKey("right")) {
+            refuse("looked for left and right in " + nodeClass + ", and found " + fields.keySet());
+        }
+        // A class that cannot be made is to fail while loading.
+        newOwner();
+        make(nodeClass, 1);
     }
 
     public static void main(String[] arguments) {
-        new Thread(null, Harness::answerAll, "solution", STACK_BYTES).start();
+        new Thread(null, () -> answerAll(arguments[0]), "solution", STACK_BYTES).start();
     }
 
-    private static void answerAll() {
+    private static void answerAll(String itsPackage) {
         try {
             List<String> cases = Files.readAllLines(Paths.get("cases"));
-            Harness harness = new Harness();
+            Harness harness = new Harness(itsPackage);
             say("ready");
             for (String line : cases) {
                 say(harness.answer(Arrays.stream(line.split(" ")).mapToInt(Integer::parseInt).toArray()));
@@ -85,30 +129,102 @@ public final class Harness {
     }
 
     private Object answer(int[] numbers) throws ReflectiveOperationException {
-        Object root = build(Arrays.copyOfRange(numbers, 2, numbers.length));
-        return solve.invoke(newSolution.newInstance(), root, numbers[0], numbers[1]);
-    }
-
-    private Object build(int[] values) throws ReflectiveOperationException {
-        List<Object> nodes = new ArrayList<>();
-        nodes.add(newNode.newInstance(values[0]));
-        for (int place = 0; place + 1 < values.length; place++) {
-            if (values[place + 1] != 0) {
-                Object node = newNode.newInstance(values[place + 1]);
-                sides[place % 2].set(nodes.get(place / 2), node);
-                nodes.add(node);
+        int n = numbers.length / 3;
+        Object[] nodes = new Object[n + 1];
+        for (int value = 1; value <= n; value++) {
+            nodes[value] = make(nodeClass, value);
+        }
+        for (int value = 1; value <= n; value++) {
+            set(nodes[value], "val", value);
+            set(nodes[value], "left", nodes[numbers[3 * value - 1]]);
+            set(nodes[value], "right", nodes[numbers[3 * value]]);
+            set(nodes[value], "parent", nodes[numbers[3 * value + 1]]);
+        }
+        Map<String, Object> given = new HashMap<>();
+        given.put("root", nodes[numbers[0]]);
+        given.put("n", n);
+        given.put("x", numbers[1]);
+        given.put("opponentMove", nodes[numbers[1]]);
+        Object result = solve.invoke(newOwner(), Arrays.stream(ARGUMENTS).map(given::get).toArray());
+        for (int value = 1; value <= n; value++) {
+            if (nodes[value] == result) {
+                return value;
             }
         }
-        return nodes.get(0);
+        return nodeClass.isInstance(result) ? "a node of another tree" : result;
     }
 
-    private static Method findMethod(Class<?> solution) throws NoSuchMethodException {
-        for (Method method : solution.getDeclaredMethods()) {
-            if (method.getName().equals("btreeGameWinningMove") && method.getParameterCount() == 3) {
-                return method;
+    /** Does nothing where the node has no such field, or one for something else. */
+    private void set(Object node, String name, Object value) throws IllegalAccessException {
+        Field field = fields.get(name);
+        if (field != null && (name.equals("val") || field.getType().isInstance(node))) {
+            open(field).set(node, value);
+        }
+    }
+
+    private Object newOwner() throws ReflectiveOperationException {
+        if (Modifier.isStatic(solve.getModifiers())) {
+            return null;
+        }
+        if (constructor(owner).getParameterCount() > (isInner(owner) ? 1 : 0)) {
+            refuse("looked for a constructor without parameters, and found " + constructor(owner));
+        }
+        return make(owner, 0);
+    }
+
+    /** Passes a constructor the value for a number, and null for a link. */
+    private Object make(Class<?> type, int value) throws ReflectiveOperationException {
+        Class<?>[] parameters = constructor(type).getParameterTypes();
+        Object[] arguments = new Object[parameters.length];
+        for (int place = 0; place < parameters.length; place++) {
+            if (place == 0 && isInner(type)) {
+                arguments[place] = make(parameters[place], 0);
+            } else if (isNumber(parameters[place])) {
+                arguments[place] = value;
             }
         }
-        throw new NoSuchMethodException("Solution.btreeGameWinningMove(TreeNode, int, int)");
+        return constructor(type).newInstance(arguments);
+    }
+
+    /** The shortest. For a node, one that takes its value comes first. */
+    private Constructor<?> constructor(Class<?> type) {
+        Comparator<Constructor<?>> lacksValue = Comparator.comparing(
+                it -> type == nodeClass && Arrays.stream(it.getParameterTypes()).noneMatch(Harness::isNumber));
+        return constructors.computeIfAbsent(type, key -> open(
+                Arrays.stream(type.getDeclaredConstructors())
+                        .filter(it -> !it.isSynthetic())
+                        .min(lacksValue.thenComparing(Constructor::getParameterCount))
+                        .get()));
+    }
+
+    private static boolean isNumber(Class<?> type) {
+        return type == int.class || type == long.class || type.isAssignableFrom(Integer.class);
+    }
+
+    private static boolean isInner(Class<?> type) {
+        return type.isMemberClass() && !Modifier.isStatic(type.getModifiers());
+    }
+
+    private Method findMethod(String name) {
+        for (Class<?> type = owner; type != null; type = type.getSuperclass()) {
+            for (Method method : type.getDeclaredMethods()) {
+                if (method.getName().equals(name) && !method.isBridge() && takesArguments(method)) {
+                    return method;
+                }
+            }
+        }
+        refuse("looked for " + name + "(" + String.join(", ", ARGUMENTS) + ") in " + owner
+                + ", and found it with other types");
+        return null;
+    }
+
+    private static boolean takesArguments(Method method) {
+        Class<?>[] types = method.getParameterTypes();
+        boolean fits = types.length == ARGUMENTS.length;
+        for (int place = 0; fits && place < types.length; place++) {
+            fits = isNumber(types[place]) == ARGUMENTS[place].matches("n|x");
+        }
+        return fits;
     }
 
     private static <T extends AccessibleObject> T open(T member) {
@@ -121,10 +237,15 @@ public final class Harness {
         OUT.flush();
     }
 
+    private static void refuse(String why) {
+        OUT.println("\nerror: " + why);
+        Runtime.getRuntime().halt(1);
+    }
+
     private static void fail(Throwable error) {
         error.setStackTrace(
                 Arrays.stream(error.getStackTrace())
-                        .filter(frame -> "solution.java".equals(frame.getFileName()))
+                        .filter(frame -> !frame.getClassName().matches("(java|jdk|sun|treegame)\\..*"))
                         .limit(SHOWN_FRAMES)
                         .toArray(StackTraceElement[]::new));
         OUT.println();

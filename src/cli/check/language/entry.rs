@@ -1,0 +1,188 @@
+//! Which of a file's functions to check, and how each is called.
+
+use std::ops::Range;
+
+use anyhow::{Result, bail};
+
+use super::outline::{Function, Outline, Owner};
+use crate::cli::check::answer::Task;
+
+/// How many of a file's other functions a refusal lists.
+const LISTED: usize = 8;
+
+/// A function that is looked for.
+pub(in crate::cli::check) struct Form {
+    name: &'static str,
+    /// In the words that every harness knows.
+    pub(in crate::cli::check) arguments: &'static [&'static str],
+    pub(in crate::cli::check) task: Task,
+}
+
+const LEETCODE: Form =
+    Form { name: "btreeGameWinningMove", arguments: &["root", "n", "x"], task: Task::Win };
+const INTERVIEW: [Form; 2] = [
+    Form { name: "canWin", arguments: &["root", "opponentMove"], task: Task::CanWin },
+    Form { name: "bestMove", arguments: &["root"], task: Task::Open },
+];
+
+impl Form {
+    /// In camel case, snake case or any other.
+    fn is_named(&self, name: &str) -> bool {
+        name.replace('_', "").eq_ignore_ascii_case(self.name) && !name.starts_with('_')
+    }
+
+    fn fits(&self, function: &Function, outline: &Outline) -> bool {
+        let Some(parameters) = &function.parameters else { return false };
+        let required = parameters.iter().filter(|&it| !outline.has(it.clone(), "=")).count();
+        (required..=parameters.len()).contains(&self.arguments.len())
+    }
+}
+
+/// A function that is checked.
+pub(super) struct Entry<'a> {
+    pub(super) form: &'static Form,
+    pub(super) function: Function<'a>,
+}
+
+impl<'a> Entry<'a> {
+    pub(super) fn is_leetcode(&self) -> bool {
+        self.form.task == Task::Win
+    }
+
+    /// Such as `Outer.Inner.canWin`.
+    pub(super) fn path(&self, separator: &str) -> String {
+        path(&self.function, separator)
+    }
+
+    /// The class that it is a method of.
+    pub(super) fn class(&self, separator: &str) -> Option<String> {
+        let owners = &self.function.owners;
+        owners.last().filter(|owner| !owner.is_namespace).map(|_| join(owners, separator))
+    }
+
+    /// The type of its nodes, as its first parameter names it.
+    pub(super) fn node_type(&self, outline: &Outline<'a>) -> &'a str {
+        let is_node = |&place: &usize| {
+            let word = outline.at(place);
+            let is_named_so = word.ends_with("Node") && word.starts_with(char::is_uppercase);
+            is_named_so || outline.find_type(word).is_some()
+        };
+        match first_parameter(&self.function).find(is_node) {
+            Some(place) => outline.text(outline.path_start(place)..place + 1),
+            None => "TreeNode",
+        }
+    }
+}
+
+/// The functions to check, or else an error that says what the file has in their place.
+pub(super) fn entries<'a>(outline: &Outline<'a>) -> Result<Vec<Entry<'a>>> {
+    let leetcode = find(&LEETCODE, outline, |function| {
+        // A dynamic language may well take the call, whatever the definition looks like.
+        outline.syntax.is_dynamic || LEETCODE.fits(function, outline)
+    });
+    let has_leetcode = leetcode.is_some();
+    let interview = INTERVIEW.iter().filter_map(|form| {
+        let entry = find(form, outline, |it| form.fits(it, outline) && takes_a_tree(it, outline))?;
+        let is_part_of_leetcode = has_leetcode && is_helper(entry.function.name, outline);
+        (!is_part_of_leetcode).then_some(entry)
+    });
+    let entries = Vec::from_iter(leetcode.into_iter().chain(interview));
+    if entries.is_empty() {
+        bail!("looked for {}, and found {}", looked_for(), found(outline));
+    }
+    Ok(entries)
+}
+
+/// Whether a file is meant as a solution, though it may not be one that can be called.
+pub(super) fn is_attempt(outline: &Outline) -> bool {
+    outline.functions.iter().any(|it| LEETCODE.is_named(it.name)) || entries(outline).is_ok()
+}
+
+/// For a language whose syntax is unknown.
+pub(super) fn mentions_leetcode(text: &str) -> bool {
+    text.replace(['_', '-'], "").to_lowercase().contains(&LEETCODE.name.to_lowercase())
+}
+
+pub(in crate::cli::check) fn looked_for() -> String {
+    let show = |form: &Form| format!("{}({})", form.name, form.arguments.join(", "));
+    format!("{}, {} or {}", show(&LEETCODE), show(&INTERVIEW[0]), show(&INTERVIEW[1]))
+}
+
+pub(super) fn join(owners: &[Owner], separator: &str) -> String {
+    Vec::from_iter(owners.iter().map(|owner| owner.name)).join(separator)
+}
+
+/// Of several definitions, the one that LeetCode would call comes first, and then the earliest.
+fn find<'a>(
+    form: &'static Form,
+    outline: &Outline<'a>,
+    is_callable: impl Fn(&Function) -> bool,
+) -> Option<Entry<'a>> {
+    let named = outline.functions.iter().filter(|it| form.is_named(it.name) && !it.is_local);
+    let mut function = named
+        .filter(|it| is_callable(it))
+        .min_by_key(|it| {
+            let is_in_solution = it.owners.last().is_some_and(|owner| owner.name == "Solution");
+            (!is_in_solution, it.name != form.name, !form.fits(it, outline), it.owners.len())
+        })?
+        .clone();
+    if let Some(owner) = function.owners.last()
+        && let Some(heir) = outline.find_type("Solution")
+        && owner.name != heir.name
+        && outline.has(heir.header.clone(), owner.name)
+    {
+        function.owners.clone_from(&heir.path);
+    }
+    Some(Entry { form, function })
+}
+
+/// Other games have a `bestMove(board)` too.
+fn takes_a_tree(function: &Function, outline: &Outline) -> bool {
+    let parameter = outline.text(first_parameter(function)).to_lowercase();
+    ["root", "node", "tree"].iter().any(|word| parameter.contains(word))
+        || (outline.mentions("left") && outline.mentions("parent"))
+}
+
+/// Whether anything calls it but a test, a `main` or the interview's own functions.
+fn is_helper(name: &str, outline: &Outline) -> bool {
+    let is_apart = |place: usize| {
+        let word = outline.at(place);
+        word == "main" || word.starts_with("test") || INTERVIEW.iter().any(|it| it.is_named(word))
+    };
+    let mut callers = Vec::from_iter(outline.calls.iter().filter(|call| call.name == name));
+    callers.dedup_by_key(|call| call.caller.start);
+    callers.iter().any(|call| !call.caller.clone().any(is_apart))
+}
+
+fn first_parameter(function: &Function) -> Range<usize> {
+    function.parameters.iter().flatten().next().cloned().unwrap_or_default()
+}
+
+fn path(function: &Function, separator: &str) -> String {
+    let owners = function.owners.iter().map(|owner| owner.name);
+    Vec::from_iter(owners.chain([function.name])).join(separator)
+}
+
+/// The file's functions, starting with those that have a right name and cannot be called.
+fn found(outline: &Outline) -> String {
+    let is_near = |function: &Function| {
+        INTERVIEW.iter().chain([&LEETCODE]).any(|form| form.is_named(function.name))
+    };
+    let is_listed = |it: &&Function| it.parameters.is_some() && (is_near(it) || !it.is_local);
+    let mut functions = Vec::from_iter(outline.functions.iter().filter(is_listed));
+    functions.sort_by_key(|function| !is_near(function));
+    let describe = |function: &&Function| {
+        let parameters = function.parameters.iter().flatten().map(|it| outline.text(it.clone()));
+        let parameters = Vec::from_iter(parameters).join(", ");
+        let parameters = Vec::from_iter(parameters.split_whitespace()).join(" ");
+        let place = if function.is_local { " inside another function" } else { "" };
+        format!("{:.80}({parameters:.80}){place}", path(function, "."))
+    };
+    let listed = Vec::from_iter(functions.iter().take(LISTED).map(describe)).join(", ");
+    let listed = crate::cli::names::printable(&listed);
+    match functions.len() {
+        0 => "no function".into(),
+        1..=LISTED => format!("only {listed}"),
+        all => format!("only {listed} and {} more", all - LISTED),
+    }
+}
