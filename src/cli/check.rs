@@ -30,7 +30,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use self::{
     answer::Task,
-    program::Program,
+    program::{Fault, Program},
     report::Verdict,
     search::{Failure, Search},
     solution::Solution,
@@ -135,9 +135,13 @@ impl Check {
         let solution = Solution::load(file, self.timeout)?;
         for target in &solution.targets {
             verdict.functions.push(target.clone());
-            if let Some(failure) = self.search(&solution.program(target), verdict, progress)? {
-                return Ok(Some(failure));
-            }
+            let Some(failure) = self.search(&solution.program(target), verdict, progress)? else {
+                continue;
+            };
+            return match (&failure.miss.fault, solution.failed_import) {
+                (Fault::Ended(_), Some(error)) => Err(error),
+                _ => Ok(Some(failure)),
+            };
         }
         Ok(None)
     }

@@ -60,7 +60,8 @@ static $T find($T t, Predicate<$T> is) {
         "can": "($T root, $T move) { return 2 * most(move, size(root)) >= size(root); }",
         "parent_can": "($T root, $T move) { $T t = move; while (t.parent != null) t = t.parent; "
         "return 2 * most(move, size(t)) > size(t); }",
-        "best": "($T root) { int n = size(root); return find(root, t -> 2 * most(t, n) $beats n); }",
+        "best": "($T root) { int n = size(root); "
+        "return find(root, t -> 2 * most(t, n) $beats n); }",
     },
     "cpp": {
         "helpers": """
@@ -105,7 +106,9 @@ fn sides(t: &Link) -> [Link; 2] {
     let t = t.as_ref().unwrap().borrow();
     [t.left.clone(), t.right.clone()]
 }
-fn size(t: &Link) -> i32 { if t.is_none() { 0 } else { sides(t).iter().map(size).sum::<i32>() + 1 } }
+fn size(t: &Link) -> i32 {
+    if t.is_none() { 0 } else { sides(t).iter().map(size).sum::<i32>() + 1 }
+}
 fn most(t: &Link, n: i32) -> i32 { sides(t).iter().map(size).fold(n - size(t), i32::max) }
 fn find(t: &Link, is: &dyn Fn(&Link) -> bool) -> Link {
     if t.is_none() || is(t) { t.clone() } else { sides(t).iter().find_map(|t| find(t, is)) }
@@ -533,6 +536,7 @@ def test_leetcodes_own_place_comes_first_and_its_helpers_are_not_checked(checker
         ("a.mjs", "import a from 'absent'; export const canWin = (root, b) => a;", "'absent'"),
         ("a.py", "def btreeGameWinningMove(root, n, x): import absent", "'absent'"),
         ("a.py", "from absent import TreeNode, size\ndef bestMove(root): size(root)", "'absent'"),
+        ("a.py", "from absent import TreeNode\ndef bestMove(root): root.size()", "'absent'"),
     ],
 )
 def test_a_missing_library_is_no_verdict(checker, name, text, library):

@@ -19,6 +19,8 @@ pub(super) struct Solution {
     command_line: Vec<OsString>,
     /// One at least.
     pub(super) targets: Vec<Target>,
+    /// Why it runs without a node type that it imports. A crash may then be no fault of its own.
+    pub(super) failed_import: Option<anyhow::Error>,
 }
 
 impl Solution {
@@ -32,8 +34,12 @@ impl Solution {
         let load = |source: &Source| Self::build(language, source, &printable(&file), timeout);
         load(&source).or_else(|error| match source.alone(language) {
             Some(alone) if alone.is_marked_part => load(&alone),
-            // What its imports would have given is missing too, so the first error says more.
-            Some(alone) => load(&alone).map_err(|_| error),
+            Some(alone) => match load(&alone) {
+                Ok(it) if alone.may_lack_names => Ok(Self { failed_import: Some(error), ..it }),
+                Ok(it) => Ok(it),
+                // What its imports would have given is missing too, so the first error says more.
+                Err(_) => Err(error),
+            },
             None => Err(error),
         })
     }
@@ -48,7 +54,14 @@ impl Solution {
         let (command_line, targets) = language
             .build(source, folder.path())
             .map_err(|error| anyhow!(language.rename(&format!("{error:#}"), file)))?;
-        let solution = Self { language, file: file.into(), folder, command_line, targets };
+        let solution = Self {
+            language,
+            file: file.into(),
+            folder,
+            command_line,
+            targets,
+            failed_import: None,
+        };
         solution.program(&solution.targets[0]).load(timeout)?;
         Ok(solution)
     }

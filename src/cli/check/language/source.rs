@@ -22,6 +22,8 @@ pub(in crate::cli::check) struct Source {
     /// taken alone.
     pub(super) folders: Vec<PathBuf>,
     pub(in crate::cli::check) is_marked_part: bool,
+    /// An import was dropped that no compiler will miss.
+    pub(in crate::cli::check) may_lack_names: bool,
 }
 
 impl Source {
@@ -29,7 +31,8 @@ impl Source {
         let text = read(file)?;
         // On Windows a canonical name has a prefix that few toolchains take.
         let path = if cfg!(unix) { file.canonicalize() } else { std::path::absolute(file) }?;
-        Ok(Self { text, folders: project_folders(&path), path, is_marked_part: false })
+        let folders = project_folders(&path);
+        Ok(Self { text, path, folders, is_marked_part: false, may_lack_names: false })
     }
 
     /// The solution as LeetCode would be sent it: its marked part, with no project around it. Lines
@@ -49,7 +52,8 @@ impl Source {
             return None;
         }
         let (path, is_marked_part) = (self.path.clone(), marked.is_some());
-        Some(Self { text, path, folders: Vec::new(), is_marked_part })
+        let may_lack_names = language.syntax.is_dynamic && !is_marked_part && text != self.text;
+        Some(Self { text, path, folders: Vec::new(), is_marked_part, may_lack_names })
     }
 
     /// The other files of its kind in its folder, in order.
