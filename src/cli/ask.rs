@@ -12,7 +12,7 @@ use self::json::{Json, WhichLabels};
 use super::{
     connection::Connection,
     drawing::{Drawing, Legend},
-    names::Names,
+    names::{Names, printable},
     report::Report,
     solver::{Solver, WorkLimit},
     source::Source,
@@ -142,6 +142,8 @@ pub(super) struct Asking {
     tree: Tree,
     /// Absent where nothing is drawn.
     drawing: Option<Drawing>,
+    /// What was read, with which an answer for people ends.
+    summary: String,
     case_move: Option<i64>,
     pub(super) moves: Option<u32>,
     /// Absent without `--json`.
@@ -155,6 +157,7 @@ impl Question {
             _ = writeln!(io::stderr(), "note: --labels has no effect without --json");
         }
         let mut parsed = self.source.read()?;
+        let summary = parsed.summary();
         let (names, is_undirected) = (Names::take(&mut parsed), parsed.is_undirected());
         let mut tree = parsed.take_tree();
         tree.blocked.extend(names.find_all("--blocked", &self.blocked)?);
@@ -172,6 +175,7 @@ impl Question {
             names,
             tree,
             drawing,
+            summary,
             case_move: parsed.opponent_move,
             moves: self.moves,
             json: self.json.then_some(json),
@@ -300,6 +304,9 @@ impl Asking {
             let players = &Vec::from_iter((0..standings.len()).map(name));
             let draw = if self.dot { Drawing::dot } else { Drawing::text };
             draw(drawing, &mut out, &Legend { names: &self.names, standings, players })?;
+        }
+        if self.json.is_none() && !self.dot {
+            writeln!(out, "\n{}", printable(&self.summary))?;
         }
         Ok(out.flush()?)
     }

@@ -10,12 +10,16 @@ use crate::{
     meter::Unmetered,
 };
 
+/// The node under which several roots are joined.
+const ADDED_ROOT: &str = "the added root";
+
 pub(super) struct Names {
     /// What the file links its nodes by. Empty where that is their ids.
     pub(super) labels: Labels,
     /// For people. Where one is also a label or an id, it means that node.
     pub(super) names: Labels,
     pub(super) weight_decimals: u32,
+    added_root: Option<i64>,
     /// Sorted, and kept only where a name could be taken for one.
     ids: Vec<i64>,
 }
@@ -29,7 +33,8 @@ impl Names {
             ids.extend(parsed.nodes.iter().map(|node| node.id));
             ids.sort_unstable();
         }
-        Self { labels, names, weight_decimals: parsed.weight_decimals, ids }
+        let Parsed { weight_decimals, added_root, .. } = *parsed;
+        Self { labels, names, weight_decimals, added_root, ids }
     }
 
     /// A score or a weight in the file's unit.
@@ -47,6 +52,9 @@ impl Names {
         match self.names.get(id) {
             Some(name) if self.bearers(name).take(2).eq([id]) => printable(name).into(),
             Some(name) => format!("{}@{}", printable(name), self.label(id)),
+            None if self.added_root == Some(id) && self.bearers(ADDED_ROOT).next().is_none() => {
+                ADDED_ROOT.into()
+            }
             None => self.label(id),
         }
     }
@@ -76,6 +84,7 @@ impl Names {
     pub(super) fn find(&self, flag: &str, name: &str) -> Result<i64> {
         let name = normalize(name.trim(), &Unmetered)?;
         let id = match *Vec::from_iter(self.bearers(&name).take(5)) {
+            [] if name == ADDED_ROOT => self.added_root,
             [] => self.find_unlisted(&name),
             [id] => Some(id),
             ref examples => {
@@ -132,6 +141,7 @@ impl Names {
             for name in list.split([',', '\n']).filter(|name| !name.trim().is_empty()) {
                 // Ids may have only spaces between them.
                 let is_ids = self.labels.is_empty()
+                    && name.trim() != ADDED_ROOT
                     && (self.names.is_empty()
                         || name.split_whitespace().all(|word| integer(word).is_some()));
                 let names = name.split(|c: char| is_ids && c.is_whitespace());

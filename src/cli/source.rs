@@ -80,7 +80,7 @@ fn format_value(format: Format) -> PossibleValue {
 }
 
 impl Source {
-    /// Reads the tree, and tells the user what had to be inferred.
+    /// Reads the tree, and tells the user what is in doubt.
     pub(super) fn read(&self) -> Result<Parsed> {
         let path = Path::new(&self.tree);
         let (origin, data) = if self.tree == "-" {
@@ -94,7 +94,7 @@ impl Source {
         let parsed = formats::parse(Content::Data(&data), self.options()?, usize::MAX, &Unmetered)
             .context(origin)?;
         for note in &parsed.notes {
-            _ = writeln!(io::stderr(), "note: {note}");
+            _ = writeln!(io::stderr(), "note: {}", printable(note));
         }
         Ok(parsed)
     }

@@ -1,24 +1,26 @@
 //! The library's way in.
 
-use super::{Content, Format, Options, Parsed, parse, word};
+use super::{Content, Format, Options, Parsed, parse, text::number};
 use crate::{Error, Tree, meter::Unmetered};
 
 /// Reads a file's bytes, in any of the formats and encodings that the command line reads.
 pub fn read(data: impl AsRef<[u8]>, options: Options) -> Result<TreeFile, Error> {
     let mut parsed = parse(Content::Data(data.as_ref()), options, usize::MAX, &Unmetered)?;
-    let is_undirected = parsed.is_undirected();
+    let (summary, is_undirected) = (parsed.summary(), parsed.is_undirected());
     let nodes = std::mem::take(&mut parsed.nodes);
-    let tree = match is_undirected {
-        true => Tree::from_edges(nodes.iter().filter_map(|node| Some((node.parent?, node.id)))),
-        false => Tree::from_nodes(nodes),
-    }?;
-    Ok(TreeFile { tree: tree.with_terrain(&parsed.weights, &parsed.blocked)?, parsed })
+    let tree = if is_undirected {
+        Tree::from_edges(nodes.iter().filter_map(|node| Some((node.parent?, node.id))))?
+    } else {
+        Tree::from_nodes(nodes)?
+    };
+    Ok(TreeFile { tree: tree.with_terrain(&parsed.weights, &parsed.blocked)?, summary, parsed })
 }
 
 /// A tree, and what else its file said.
 #[derive(Debug)]
 pub struct TreeFile {
     tree: Tree,
+    summary: String,
     parsed: Parsed,
 }
 
@@ -33,7 +35,12 @@ impl TreeFile {
         self.parsed.format
     }
 
-    /// What had to be inferred or skipped. Show these to whoever chose the file.
+    /// One line for people: how many nodes were read, as what, and how many lines were passed over.
+    pub fn summary(&self) -> &str {
+        &self.summary
+    }
+
+    /// What is in doubt. Show these to whoever chose the file.
     pub fn notes(&self) -> &[String] {
         &self.parsed.notes
     }
@@ -47,7 +54,7 @@ impl TreeFile {
     /// The node that the file calls `label`, if there is exactly one.
     pub fn id(&self, label: &str) -> Option<i64> {
         if self.parsed.labels.is_empty() {
-            return word::integer(label).filter(|&id| self.tree.find(id).is_some());
+            return number::integer(label).filter(|&id| self.tree.find(id).is_some());
         }
         let mut ids = self.parsed.labels.ids_of(label);
         ids.next().filter(|_| ids.next().is_none())

@@ -1,16 +1,21 @@
 //! The text being read, with the means to point into it and to pay for work on it.
 
-use std::{borrow::Cow, cell::Cell, fmt::Display, str::Split};
+use std::{borrow::Cow, cell::Cell, fmt::Display, ops::Range};
 
-use super::{Format, Options, delimited::is_padding, word};
+use super::{
+    Format, Options,
+    text::{line, number, word},
+};
 use crate::{Error, error::Reason, meter::Meter};
 
 /// How many lines a format may look at for evidence of itself, and how much of each.
 pub(super) const SAMPLE_LINES: usize = 1000;
 const SAMPLE_WIDTH: usize = 1000;
 
-pub(super) struct Input<'a> {
+pub(crate) struct Input<'a> {
     pub(super) text: &'a str,
+    /// Where any front matter ends.
+    pub(super) top: usize,
     /// Where the blank lines and comments at the top end.
     pub(super) start: usize,
     body: &'a str,
@@ -35,11 +40,13 @@ impl<'a> Input<'a> {
         let copies = if text.contains('\\') { 10 } else { 4 };
         meter.reserve(copies * text.len() + text.len().min(1 << 15) * 128)?;
         meter.spend(text.len())?;
-        let body = after_comments(text);
-        let lines = text.split('\n').filter(|line| !line.chars().all(is_padding));
+        let rest = line::after_front_matter(text);
+        let body = line::after_comments(rest);
+        let lines = rest.split('\n').filter(|line| !line::is_blank(line));
         let cut = |line: &'a str| &line[..line.floor_char_boundary(SAMPLE_WIDTH)];
         Ok(Self {
             text,
+            top: text.len() - rest.len(),
             start: text.len() - body.len(),
             body: body.trim_end(),
             sample: lines.take(SAMPLE_LINES).map(cut).collect(),
@@ -56,12 +63,12 @@ impl<'a> Input<'a> {
         self.body
     }
 
-    /// The lines that are not blank.
-    pub(super) fn lines(&'a self) -> TextLines<'a> {
-        TextLines { input: self, lines: self.text.split('\n') }
+    /// The lines in `span` that are not blank.
+    pub(super) fn lines(&'a self, span: Range<usize>) -> Lines<'a> {
+        Lines { input: self, lines: self.text[span].split('\n') }
     }
 
-    /// The first of those lines, each cut short. Pays for a few passes over them.
+    /// The first lines that are not blank, each cut short. Pays for a few passes over them.
     pub(super) fn sample(&self) -> Result<&[&'a str], Error> {
         self.spend(self.sample.iter().map(|line| line.len()).sum())?;
         Ok(&self.sample)
@@ -83,7 +90,13 @@ impl<'a> Input<'a> {
     /// Whether `word` is the caller's own word for "no node".
     pub(super) fn is_given_null(&self, word: &str) -> bool {
         let null = self.options.null;
-        word == null || word::integer(null).is_some_and(|null| word::integer(word) == Some(null))
+        word == null
+            || number::integer(null).is_some_and(|null| number::integer(word) == Some(null))
+    }
+
+    /// Whether the caller has asked, with `--null null`, for `Nan` and the like to be names.
+    pub(super) fn is_given_name(&self, word: &str) -> bool {
+        self.options.null == "null" && word::is_also_name(word)
     }
 
     /// Names the place of a byte offset. Costs a pass over the text, so it is for messages only.
@@ -96,12 +109,23 @@ impl<'a> Input<'a> {
         }
     }
 
+    /// A note of which a place is the subject.
+    pub(super) fn note(&self, at: usize, predicate: impl Display) -> String {
+        format!("{} {predicate}", self.place(at))
+    }
+
     pub(super) fn error(&self, reason: Reason, at: usize, message: impl Display) -> Error {
         Error::new(reason, self.field, format!("{}: {message}", self.place(at)))
     }
 
     pub(super) fn unreadable(&self, at: usize, message: impl Display) -> Error {
         self.error(Reason::UnreadableTree, at, message)
+    }
+
+    /// Refuses a format by its name.
+    pub(super) fn looks_like(&self, what: &str, hint: &str) -> Error {
+        let at = self.text.len() - self.text.trim_start().len();
+        self.unreadable(at, format!("this looks like {what}: {hint}"))
     }
 
     pub(super) fn empty(&self) -> Error {
@@ -150,7 +174,7 @@ impl<'a> Input<'a> {
         // A tag and a length or a number each: for the node and its id, or a label's three parts.
         const NODE: usize = 4;
         const LABEL: usize = 6;
-        let is_id = name.is_empty() || word::integer(name).is_some();
+        let is_id = name.is_empty() || number::integer(name).is_some();
         if is_id { NODE } else { NODE + LABEL + name.len() }
     }
 
@@ -198,27 +222,27 @@ impl<'a> Input<'a> {
     }
 
     pub(super) fn push<T>(&self, list: &mut Vec<T>, item: T) -> Result<(), Error> {
-        match list.len() == list.capacity() {
-            true => self.grow(list.len(), size_of::<T>())?,
-            false => self.spend(1)?,
+        if list.len() == list.capacity() {
+            self.grow(list.len(), size_of::<T>())?;
         }
+        self.spend(1)?;
         list.push(item);
         Ok(())
     }
 }
 
 #[derive(Clone)]
-pub(super) struct TextLines<'a> {
+pub(crate) struct Lines<'a> {
     input: &'a Input<'a>,
-    lines: Split<'a, char>,
+    lines: std::str::Split<'a, char>,
 }
 
-impl<'a> Iterator for TextLines<'a> {
+impl<'a> Iterator for Lines<'a> {
     type Item = Result<&'a str, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
         self.lines.find_map(|line| match self.input.spend(line.len() + 1) {
-            Ok(()) if line.chars().all(is_padding) => None,
+            Ok(()) if line::is_blank(line) => None,
             paid => Some(paid.map(|()| line)),
         })
     }
@@ -232,14 +256,4 @@ pub(crate) fn check_length(bytes: u64, field: &str) -> Result<(), Error> {
         return Ok(());
     }
     Err(Error::new(Reason::MessageTooLarge, field, "the text is 2 GiB or more"))
-}
-
-fn after_comments(mut text: &str) -> &str {
-    loop {
-        text = text.trim_start();
-        if !text.starts_with(['#', '%']) && !text.starts_with("//") {
-            return text;
-        }
-        text = text.split_once('\n').map_or("", |(_, rest)| rest);
-    }
 }

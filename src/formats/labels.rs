@@ -1,8 +1,8 @@
 //! Nodes' names by id, in one string: millions of small ones would cost more than the tree does.
 
+use std::{hash::BuildHasher, sync::OnceLock};
+
 use crate::tree::Keyed;
-use std::hash::BuildHasher;
-use std::sync::OnceLock;
 
 #[derive(Debug, Default)]
 pub(crate) struct Labels {
@@ -21,10 +21,10 @@ struct ByHash {
 }
 
 impl Labels {
-    pub(super) const BYTES_PER_ENTRY: usize = size_of::<(i64, usize)>();
+    pub(crate) const BYTES_PER_ENTRY: usize = size_of::<(i64, usize)>();
 
     /// From labels in ascending order of id, which add up to `bytes`. Empty ones are left out.
-    pub(super) fn new<'a>(
+    pub(crate) fn new<'a>(
         labels: impl ExactSizeIterator<Item = (i64, &'a str)>,
         bytes: usize,
     ) -> Self {
@@ -38,7 +38,7 @@ impl Labels {
     }
 
     /// From labels in any order. Of several for one id, the last counts.
-    pub(super) fn unordered(mut labels: Vec<(i64, impl AsRef<str>)>) -> Self {
+    pub(crate) fn unordered(mut labels: Vec<(i64, impl AsRef<str>)>) -> Self {
         labels.reverse();
         labels.sort_by_key(|&(id, _)| id);
         labels.dedup_by_key(|&mut (id, _)| id);

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::word;
+use super::text::word;
 use crate::{
     Error,
     error::{Reason, quote},
@@ -61,6 +61,21 @@ impl Format {
             Self::Nested => "nested",
             Self::Proto => "proto",
             Self::Newick => "newick",
+        }
+    }
+
+    /// As it follows "read as".
+    pub(crate) fn phrase(self) -> &'static str {
+        match self {
+            Self::LevelOrder => "a level order",
+            Self::Heap => "a heap array",
+            Self::Parents => "an array of parents",
+            Self::Table => "a table",
+            Self::Outline => "an outline",
+            Self::Nested => "nested JSON",
+            Self::Proto => "the schema's JSON",
+            Self::Newick => "Newick",
+            Self::Edges | Self::Paths => self.name(),
         }
     }
 
@@ -155,7 +170,7 @@ pub struct Options<'a> {
 }
 
 impl<'a> Options<'a> {
-    pub(super) fn check(&self) -> Result<(), Error> {
+    pub(crate) fn check(&self) -> Result<(), Error> {
         // They are compared with every value.
         let words = [self.null, self.children_column, self.level_columns, self.path_separator];
         if self.columns().chain(words).any(|word| word.len() > 1000) {
@@ -184,7 +199,7 @@ impl<'a> Options<'a> {
     }
 
     /// The columns that were asked for.
-    pub(super) fn columns(&self) -> impl Iterator<Item = &'a str> {
+    pub(crate) fn columns(&self) -> impl Iterator<Item = &'a str> {
         [
             self.id_column,
             self.parent_column,
@@ -197,19 +212,23 @@ impl<'a> Options<'a> {
         .filter(|column| !column.is_empty())
     }
 
-    pub(super) fn names_links(&self) -> bool {
+    pub(crate) fn names_links(&self) -> bool {
         [self.parent_column, self.left_column, self.right_column]
             .iter()
             .any(|name| !name.is_empty())
     }
 
     /// A note for each flag that was given and has no effect on `format`.
-    pub(super) fn unused(&self, format: Format) -> impl Iterator<Item = String> {
+    pub(crate) fn unused(&self, format: Format) -> impl Iterator<Item = String> {
         use Format::{Edges, Heap, LevelOrder, Nested, Parents, Paths, Table};
         let is_given = |word: &str| !word.is_empty();
         let flags: [(_, _, &[Format]); 11] = [
             ("header", self.header.is_some(), &[Table, Edges, Paths, Parents]),
-            ("null", is_given(self.null), &[LevelOrder, Heap, Parents, Table, Paths, Nested]),
+            (
+                "null",
+                !matches!(self.null, "" | "null"),
+                &[LevelOrder, Heap, Parents, Table, Paths, Nested],
+            ),
             ("id-column", is_given(self.id_column), &[Table, Edges, Paths, Nested]),
             ("parent-column", is_given(self.parent_column), &[Table, Edges]),
             ("left-column", is_given(self.left_column), &[Table, Nested]),
@@ -225,7 +244,7 @@ impl<'a> Options<'a> {
             .filter(move |(_, is_given, uses)| *is_given && !uses.contains(&format));
         unused.map(move |(flag, _, uses)| match uses {
             [] => format!("--{flag} has no effect without --weight-column"),
-            _ => format!("--{flag} has no effect: the text is read as {}", format.name()),
+            _ => format!("--{flag} has no effect: the text is read as {}", format.phrase()),
         })
     }
 }

@@ -3,11 +3,14 @@ mod spellings;
 mod work;
 mod writers;
 
-use std::{cell::Cell, collections::HashMap};
+use std::{
+    cell::Cell,
+    collections::{HashMap, HashSet},
+};
 
 use self::spellings::{REFUSALS, TREES};
 use super::*;
-use crate::meter::Unmetered;
+use crate::{Node, meter::Unmetered};
 
 /// Reads `text` with flags written as `name=value name=value`.
 fn read(text: &str, flags: &str) -> Result<Parsed, Error> {
@@ -72,7 +75,7 @@ fn reads_each_spelling() {
 }
 
 #[test]
-fn refuses_with_the_place_and_the_cure() {
+fn refuses_with_the_place_and_a_hint() {
     let wrong: Vec<_> = REFUSALS
         .iter()
         .map(|case| (case, read(case.0, case.1).map(|parsed| shape(&parsed))))
@@ -86,15 +89,15 @@ fn refuses_with_the_place_and_the_cure() {
 }
 
 #[test]
-fn says_what_it_inferred_and_nothing_else() {
+fn notes_what_is_in_doubt_and_nothing_else() {
     for (text, note) in [
         ("id,parent\nx,w", "\"w\" (line 2) has no row"),
         ("id,manager,parent\n7,x,\n8,y,7", "--parent-column"),
-        ("Staff\nid,parent\n7,", "line 2"),
+        ("Staff,by team\nid,parent,x\n7,", "line 2 is the header"),
         ("7 8 2\n7 9 3", "first two columns"),
         ("1 2 3\n2 4 5\n3 6 7", "id, left and right"),
-        ("x,\n#y,x\nz,x", "line 2 is skipped as a comment"),
-        ("id,parent\nx,\n% of y,x", "line 3 is skipped as a comment"),
+        ("x,\n#y,x\nz,x", "line 2 is passed over as a comment"),
+        ("id,parent\nx,\n% of y,x", "line 3 is passed over as a comment"),
         ("{name: x, children: [{name: y, kids: [{name: z}]}]}", "\"kids\""),
         ("[7,-1,8]", "--null -1"),
         ("[2,0,1]", "--format parents"),
@@ -109,8 +112,13 @@ fn says_what_it_inferred_and_nothing_else() {
         ("x\n    y\n  z", "line 3 lines up with no line above"),
         ("- x\n  - y\n    and so on", "line 3 has no bullet"),
         ("4\tdocs\n4\tsrc\n4\tlib", "nothing nested"),
-        ("# Plan\n- A\n  - B\n  - C", "line 1 is skipped as a comment"),
-        (".\n./a\nfind: './a': Permission denied\n./b", "line 3 is skipped"),
+        ("# Plan\n- A\n  - B\n  - C", "line 1 is passed over as a comment"),
+        ("src/\n├── a\n└── b\nREADME.md", "line 4 is outside the drawing"),
+        ("id,parent\nAnn,Nan\nBo,Ann", "Nan (line 2) is read as \"no node\""),
+        ("[Ann,Nil,Bo]", "--null null"),
+        ("id,parent\nb,A\na,b", "\"a\" (line 3) differs from it only in case"),
+        ("1,2,3,null,null,4,null,null,null", "preorder"),
+        ("L1,L2,L3\na,b,b\na,c,d", "line 2 repeats"),
         ("/a/b\n/a/b/c", "from \"/a\" down"),
     ] {
         let notes = read(text, "").unwrap().notes;
@@ -124,9 +132,69 @@ fn says_what_it_inferred_and_nothing_else() {
         "id,name,parent\n7,x,0\n8,y,7",
         "# a b\n7 8\n# c d\n8 9",
         "(x,y);",
+        "Staff\nid,parent\n7,",
+        "[1,2,null,null,null]",
     ] {
         assert_eq!(read(text, "").unwrap().notes, [""; 0], "{text}");
     }
+}
+
+#[test]
+fn the_summary_accounts_for_every_line() {
+    for (text, flags, summary) in [
+        ("[7]", "", "1 node, read as a level order"),
+        ("# a\n[7,\n8]\n2\n8", "", "2 nodes, read as a level order; 1 line passed over"),
+        (
+            "root = [7,8]\nx = 8\nOutput: true",
+            "",
+            "2 nodes, read as a level order; 1 line passed over",
+        ),
+        (
+            "Staff\n\nName,Boss\n\"A\nB\",\nC,\"A\nB\"\n# end",
+            "",
+            "2 nodes, linked by Name and Boss; 2 lines passed over",
+        ),
+        ("# id parent\n7 -1\n8 7", "", "2 nodes, linked by id and parent"),
+        (
+            "7,,1\n8,7,2",
+            "weight=3",
+            "2 nodes, linked by column 1 and column 2, weighted by column 3",
+        ),
+        ("[{n: 1, id: 7},\n{id: 8, pid: 7}\n]", "", "2 nodes, linked by id and pid"),
+        ("from,to\nx,y", "", "2 nodes, read as edges between from and to"),
+        ("3\n7 8\n7 9", "", "3 nodes, read as edges"),
+        ("4 1\n5 6 7 8\n1 2\n2 3\n2 4\n1 3", "", "4 nodes, read as edges; 2 lines passed over"),
+        ("4\n9 9 9 9\n1 1 3", "", "4 nodes, read as an array of parents; 1 line passed over"),
+        (
+            "4 s/a\n8 s/b\n9 s\n21 total",
+            "",
+            "3 nodes, read as paths split at '/'; 1 line passed over",
+        ),
+        ("a/x\nb/y", "", "5 nodes with the added root, read as paths split at '/'"),
+        ("L1,L2,L3\na,b,c", "", "3 nodes, read as levels from L1, L2 and L3"),
+        ("$ tree\n.\n└── x\n\n1 file", "", "2 nodes, read as an outline; 2 lines passed over"),
+        ("(a,b);\n(c,\nd);\n(e);", "tree=2", "3 nodes, read as Newick; 2 lines passed over"),
+    ] {
+        assert_eq!(read(text, flags).unwrap().summary(), summary, "{text}");
+    }
+}
+
+#[test]
+fn a_number_in_the_header_is_a_name_unless_it_counts_to_a_column_of_weights() {
+    let read = |text| read(text, "weight=1").map(|parsed| (shape(&parsed), parsed.notes)).unwrap();
+    assert_eq!(read("id,parent,1\nx,,5\ny,x,6"), ("x*5(y*6)".into(), vec![]));
+    let (tree, notes) = read("id,parent,1\n7,,5\n8,7,6");
+    assert!(tree == "7*7(8*8)" && notes[0].ends_with("pass --weight-column 3"), "{notes:?}");
+}
+
+#[test]
+fn a_refusal_offers_two_flags_at_most_and_none_for_a_cycle() {
+    for (text, flags, ..) in REFUSALS {
+        let message = read(text, flags).unwrap_err().to_string();
+        let offered = HashSet::<_>::from_iter(message.split(' ').filter(|it| it.starts_with("--")));
+        assert!(offered.len() <= 2, "{message}");
+    }
+    assert!(!read("x,y\ny,z\nz,x", "").unwrap_err().to_string().contains("--"));
 }
 
 #[test]
@@ -199,7 +267,21 @@ fn encodings_change_nothing() {
         assert_eq!(shape(&parse(file).unwrap()), "Zoë(Al €)");
     }
     assert!(parse(&files[1][..files[1].len() - 1]).unwrap_err().to_string().contains("UTF-16"));
-    assert!(parse(b"PK\x03\x04...").unwrap_err().to_string().contains("CSV"));
+    assert!(parse(b"\x1F\x8B\x08\0").unwrap_err().to_string().contains(".gz file"));
+    assert!(parse(b"\xFF\xFE\0\0a\0\0\0").unwrap_err().to_string().contains("UTF-32"));
+}
+
+/// The second byte of `ソ` is a backslash, and that of `ポ` a bar.
+#[test]
+fn an_encoding_may_be_named() {
+    let data = encoding_rs::SHIFT_JIS.encode("ソ,\nポ,ソ\n").0;
+    let parse = |encoding| {
+        parse(Content::Data(&data), Options { encoding, ..Options::default() }, 9, &Unmetered)
+    };
+    assert_eq!(parse("sjis").map(|it| (shape(&it), it.notes)), Ok(("ソ(ポ)".into(), vec![])));
+    assert!(parse("").unwrap().notes[0].contains("--encoding"));
+    assert_eq!(parse("utf-8").unwrap_err().to_string(), "line 1: this is not valid UTF-8");
+    assert_eq!(parse("klingon").unwrap_err().field(), "options.encoding");
 }
 
 /// A path of `nodes` nodes in each format.

@@ -16,8 +16,9 @@ fn scores(run: &Run) -> Option<Value> {
 }
 
 /// Each line of the file has a `text`, and the scores of its best opening under `open`. It may have
-/// flags to give in any case (`with`), flags that it may ask for (`settled_by`), and a name by which
-/// it may be refused (`or_refused_as`).
+/// flags to give in any case (`with`), flags that it may ask for (`settled_by`), a word with which
+/// it may be refused (`or_refused_as`) or noted (`or_noted_as`), or leave to be refused with no
+/// flag to copy (`or_refused`).
 #[test]
 fn each_kind_of_text_gives_its_own_tree() {
     for case in include_str!("kinds.jsonl").lines().map(json) {
@@ -28,13 +29,38 @@ fn each_kind_of_text_gives_its_own_tree() {
             feed(&arguments, case["text"].as_str().unwrap())
         };
         let (unasked, expected) = (open(&["with"]), case.get("open").cloned());
-        if let Some(name) = case["or_refused_as"].as_str() {
-            assert!(unasked.code == 1 && unasked.err.contains(name), "{case}: {unasked:?}");
-            continue;
+        let says = |word: Option<&str>| word.is_some_and(|word| unasked.err.contains(word));
+        let mut after_flags =
+            unasked.err.split(" --").skip(1).map(|it| it.split_whitespace().nth(1));
+        let offers_value = after_flags.any(|next| !matches!(next, None | Some("and" | "name")));
+        let is_served = (expected.is_some() && scores(&unasked) == expected)
+            || (unasked.code == 1 && says(case["or_refused_as"].as_str()))
+            || (unasked.code == 1 && case["or_refused"] == true && !offers_value)
+            || says(case["or_noted_as"].as_str())
+            || says(words("settled_by").next());
+        assert!(is_served, "{case}: {unasked:?}");
+        if case.get("settled_by").is_some() {
+            assert_eq!(scores(&open(&["with", "settled_by"])), expected, "{case}");
         }
-        let names_flag = words("settled_by").next().is_some_and(|flag| unasked.err.contains(flag));
-        assert!(scores(&unasked) == expected || names_flag, "{case}: {unasked:?}");
-        assert_eq!(scores(&open(&["with", "settled_by"])), expected, "{case}");
+    }
+}
+
+#[test]
+fn an_answer_for_people_ends_with_what_was_read() {
+    let summary = "\n\n6 nodes, linked by id and parent\n";
+    for command in ["open -", "respond - -x 1", "evaluate -", "review - --history 1"] {
+        assert!(ask(command, STAFF).out.ends_with(summary), "{command}");
+    }
+    for command in ["open - --json", "open - --dot"] {
+        assert!(!ask(command, STAFF).out.contains("linked by"), "{command}");
+    }
+}
+
+#[test]
+fn the_added_root_is_called_that() {
+    for forest in ["id,parent\na,\nb,\nc,\n", "id,parent\n1,\n2,\n3,\n"] {
+        let flags = ["respond", "-", "--roots", "join", "--opponent", "the added root"];
+        assert!(feed(&flags, forest).out.contains("the best reply to the added root is"));
     }
 }
 

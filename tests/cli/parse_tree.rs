@@ -37,7 +37,7 @@ async fn a_parsed_tree_can_be_asked_about() {
     };
     let table = client.parse_tree(request).await.unwrap().into_inner();
     assert_eq!(table.labels, [(1, "Al".into()), (2, "Zoë".into())].into());
-    assert_eq!(table.notes, ["the file is not UTF-8: read as Windows-1252"]);
+    assert!(matches!(&*table.notes, [note] if note.contains("Windows-1252")));
     let answer = client.respond(respond(table.tree, 1)).await.unwrap().into_inner();
     assert_eq!(rating(&answer.best.unwrap()), (2, 5, 2));
 }
@@ -56,6 +56,10 @@ async fn a_table_has_its_columns_names_and_unit_and_reads_back_from_its_json() {
 
     let table =
         parse(csv, r#"{"roots": "apart", "nameColumn": "name", "weightColumn": "w"}"#).await;
+    assert_eq!(
+        table.summary,
+        "4 nodes with the added root, linked by id and parent, weighted by w"
+    );
     assert_eq!(table.columns, ["id", "parent", "name", "w"]);
     assert_eq!(table.names, [(1, "Al".into()), (2, "Al".into()), (4, "Bo".into())].into());
     let tree = table.tree.clone().unwrap();

@@ -23,9 +23,9 @@ class Treegame:
         pairs = re.findall(r"^  (\S+) -- (\S+)$", drawn.stdout.decode(), re.MULTILINE)
         return {frozenset(labels.get(end, end) for end in pair) for pair in pairs}
 
-    def convert(self, data, name, folder):
+    def convert(self, data, name, folder, *flags):
         """Runs the command in the refusal of `data`, which must say `name`."""
-        refused = self.run(data)
+        refused = self.run(data, *flags)
         message = refused.stderr.decode().strip()
         assert refused.returncode == 1
         assert name in message

@@ -36,6 +36,10 @@ def keyed(node):
     return {child: keyed(child) or None for up, child in LINKS if up == node}
 
 
+def by_id(name, children):
+    return [{name: up, children: [b for a, b in WORDS if a == up]} for up in "abcdef"]
+
+
 def nexus():
     newick = "((Zoë,'my leaf')mid,no)top;"
     trees = dendropy.TreeList.get(data=newick, schema="newick")
@@ -97,7 +101,24 @@ CASES = {
         '[{"id": 1, "children": [2, 3]}, {"id": 2, "children": [4]}, {"id": 3}, {"id": 4}]',
         [("1", "2"), ("1", "3"), ("2", "4")],
     ),
+    "adjacency in a reply": (json.dumps({"ok": True, "nodes": by_id("id", "children")}), WORDS),
+    "adjacency in JSON lines": ("\n".join(map(json.dumps, by_id("Name", "Children"))), WORDS),
+    "adjacency under names": (
+        json.dumps({row["id"]: {"children": row["children"]} for row in by_id("id", "children")}),
+        WORDS,
+    ),
+    "adjacency under a count": ("6\n// a tree\na b c\nb d e f\n", WORDS),
     "Markdown": (MARKDOWN, WORDS),
+    "Markdown as saved": (
+        "---\r\n# draft\r\ntitle: x\r\n---\r\n" + MARKDOWN.replace("## c", "## c ##").replace("\n", "\r\n"),
+        WORDS,
+    ),
+    "Mermaid with hyphens": (
+        "graph LR\r\n  my-app --> my-lib\r\n  my-app-->db\r\n  classDef warm fill:#f96\r\n",
+        [("my-app", "my-lib"), ("my-app", "db")],
+    ),
+    "Mermaid in a fence": ("```mermaid\ngraph TD\n  a --> b\n  a <--> c\n```\n", WORDS[:2]),
+    "Mermaid mind map with icons": ("mindmap\n  a\n    b\n    ::icon(fa fa-book)\n    c\n", WORDS[:2]),
     "network": (
         "((a,(b)h#H1:2)p,(h#H1:1::0.4,c)q)r;",
         [("r", "p"), ("r", "q"), ("p", "a"), ("p", "h#H1"), ("h#H1", "b"), ("q", "c")],
@@ -112,6 +133,11 @@ def test_the_command_in_the_refusal_gives_the_tree(treegame, tmp_path, case):
     data, links = CASES[case]
     converted = treegame.convert(data, case.split()[0], tmp_path)
     assert treegame.edges(converted) == tree(links)
+
+
+def test_the_command_has_the_key_that_was_asked_for(treegame, tmp_path):
+    rows, flags = json.dumps(by_id("id", "child_ids")), ["--children-column", "child_ids"]
+    assert treegame.edges(treegame.convert(rows, "adjacency", tmp_path, *flags)) == tree(WORDS)
 
 
 def lone_node():

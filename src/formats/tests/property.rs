@@ -1,4 +1,4 @@
-//! No tree, however it is written, is silently read as another.
+//! No tree, however it is written, is silently read as another. `ROUNDS` sets how many are tried.
 
 use std::collections::BTreeSet;
 
@@ -16,6 +16,7 @@ const AWKWARD: &[&str] = &[
     "parent", "name", "source", "target", "manager", "data", "root", "graph", "path", "007", "1.10",
     "42", "3", "2024 plan", "NA", "-", "+", "*", "#1", "50%", "a:b", "k: v", "a -> b", "a > b", "a/b",
     "C++", "Zoë", "日本", "(x)", "[y]", "{z}", "a.txt", "a|b", "1 - 2", "Parent Node", "A", "B", "C",
+    "Nan", "Nil", "Na",
 ];
 
 fn sample(random: &mut Rng, writer: &Writer) -> Sample {
@@ -52,7 +53,7 @@ fn edges(parsed: &Parsed) -> Edges {
 }
 
 /// Whether `note` has one of the flags that settle the text, or the name of a format that is not read.
-fn has_cure(note: &str, writer: &Writer) -> bool {
+fn has_hint(note: &str, writer: &Writer) -> bool {
     let flags = writer.flags.into_iter().flat_map(|flags| flags.split(' '));
     let mut flags = flags.flat_map(|flag| match flag.split_once('=').unwrap() {
         ("tree", _) => vec!["--tree-number".into()],
@@ -63,24 +64,24 @@ fn has_cure(note: &str, writer: &Writer) -> bool {
     // Without its false header, a format that is only named is refused by name.
     let is_named =
         note.contains(writer.what) || (writer.flags.is_none() && note.contains("--header no"));
-    is_named || flags.any(|flag: String| note.contains(&flag))
+    is_named || note.contains("--null null") || flags.any(|flag: String| note.contains(&flag))
 }
 
 #[test]
 fn gives_the_same_tree_or_a_refusal_or_a_note_with_the_flag() {
-    const ROUNDS: usize = 1000;
+    let rounds = std::env::var("ROUNDS").map_or(1000, |rounds| rounds.parse().unwrap());
     let mut random = Rng::with_seed(16);
     let mut faults = Vec::new();
     for writer in WRITERS {
         let (mut unasked, mut settled) = (0, 0);
-        for _ in 0..ROUNDS {
+        for _ in 0..rounds {
             let sample = sample(&mut random, writer);
             let text = (writer.write)(&sample);
             let label = |node| sample.label(node, writer.labels);
             let tree: Edges = sample.links().map(|ends| ends.map(label).into()).collect();
             match read(&text, "") {
                 Ok(parsed) if edges(&parsed) == tree => unasked += 1,
-                Ok(parsed) if parsed.notes.iter().any(|note| has_cure(note, writer)) => {
+                Ok(parsed) if parsed.notes.iter().any(|note| has_hint(note, writer)) => {
                     settled += usize::from(writer.flags.is_none());
                 }
                 Ok(parsed) => {
@@ -93,6 +94,10 @@ fn gives_the_same_tree_or_a_refusal_or_a_note_with_the_flag() {
             }
             match writer.flags.map(|flags| read(&text, flags)) {
                 Some(Ok(parsed)) if edges(&parsed) == tree => settled += 1,
+                Some(Ok(parsed)) if parsed.notes.iter().any(|it| it.contains("--null null")) => {
+                    let flags = format!("{} null=null", writer.flags.unwrap());
+                    assert_eq!(edges(&read(&text, &flags).unwrap()), tree, "{text}");
+                }
                 Some(Ok(parsed)) => {
                     faults.push(format!("{text:?}, {}, gives {:?}", writer.what, edges(&parsed)));
                 }
@@ -101,8 +106,8 @@ fn gives_the_same_tree_or_a_refusal_or_a_note_with_the_flag() {
         }
         // Refusing everything would not do.
         let served = if writer.flags.is_some() { settled } else { settled + unasked };
-        if 5 * served < 4 * ROUNDS {
-            faults.push(format!("{}: only {served} of {ROUNDS} are read or named", writer.what));
+        if 5 * served < 4 * rounds {
+            faults.push(format!("{}: only {served} of {rounds} are read or named", writer.what));
         }
     }
     assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults.join("\n"));

@@ -90,6 +90,10 @@ pub(super) const WRITERS: &[Writer] = &[
     read("format=nested", Labels::Names, "", |it| it.fold(0, &treelib)),
     read("format=nested", Labels::Names, "", |it| format!("{{{}}}", it.fold(0, &|name, inside| format!("{}:{{{inside}}}", json(name))))),
     read("format=newick", Labels::Names, "", Sample::newick),
+    read("format=outline", Labels::Names, "", |it| it.among_others(&it.outline(["├── ", "└── ", "│   ", "    "], ""))),
+    read("format=outline", Labels::Names, "", |it| it.among_others(&it.outline(["+--- ", "\\--- ", "|    ", "     "], ""))),
+    read("format=outline", Labels::Names, "-", |it| format!("---\ntitle: Plan\n---\n{}", it.outline(["  "; 4], "- "))),
+    read("format=paths", Labels::Paths("/"), "/", |it| it.among_others(&it.paths("4.0K\t", "/", false))),
     named("Graphviz", "", |it| format!("digraph {{\n{}}}\n", it.edges(" -> ", json))),
     named("Mermaid", PUNCTUATION, |it| format!("flowchart LR\n{}", it.edges(" --> ", plain))),
     named("network", PUNCTUATION, |it| format!("((x)h#H1,(h#H1,{}));", it.newick().trim_end_matches(';'))),
@@ -163,6 +167,18 @@ impl Sample {
     fn preorder(&self, node: usize) -> Vec<usize> {
         let below = self.children(node).into_iter().flat_map(|child| self.preorder(child));
         [node].into_iter().chain(below).collect()
+    }
+
+    /// With what programs print before and after it.
+    fn among_others(&self, tree: &str) -> String {
+        #[rustfmt::skip]
+        const OTHERS: [&str; 9] = [
+            "", "me@box:~/src$ make\n", "> Task :list\n\n", "Scanning for projects...\n", "Done\n",
+            "\nBUILD SUCCESSFUL in 1s\n", "--------\nTotal time:  1.2 s\n", "[INFO] Building a 1.0\n",
+            "warning: out of date\n",
+        ];
+        let other = |place: usize| OTHERS[(self.order[place] + self.len()) % OTHERS.len()];
+        [other(0), other(1), tree, other(2), other(3)].concat()
     }
 
     fn rows(&self, separator: &str, cell: fn(&str) -> String) -> String {

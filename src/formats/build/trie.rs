@@ -1,0 +1,86 @@
+//! Builds a tree from paths, in which ancestors that have no row of their own are implied.
+
+use std::borrow::Cow;
+
+use super::Draft;
+use crate::formats::{Format, Parsed};
+use crate::{Error, tree::HashMap};
+
+/// A label is a whole path, so the labels of one very deep path would be quadratic in its length.
+const LABEL_BYTES: usize = 16 << 20;
+const LABEL_BYTES_PER_BYTE: usize = 32;
+
+pub(crate) struct Trie<'a> {
+    pub(crate) draft: Draft<'a>,
+    /// By parent and last part.
+    children: HashMap<(Option<u32>, Cow<'a, str>), u32>,
+    /// Whether each node has a row.
+    pub(crate) is_listed: Vec<bool>,
+    label_bytes: usize,
+    first_repeat: Option<usize>,
+}
+
+impl<'a> Trie<'a> {
+    pub(crate) fn new(draft: Draft<'a>) -> Self {
+        Self {
+            draft,
+            children: HashMap::default(),
+            is_listed: Vec::new(),
+            label_bytes: 0,
+            first_repeat: None,
+        }
+    }
+
+    /// Finds or adds the node for `part` under `parent`. `label` makes its whole path.
+    pub(crate) fn step(
+        &mut self,
+        parent: Option<usize>,
+        part: Cow<'a, str>,
+        at: usize,
+        label: impl FnOnce(&Draft<'a>) -> Cow<'a, str>,
+    ) -> Result<usize, Error> {
+        let input = self.draft.input;
+        input.spend(1)?;
+        let key = (parent.map(|parent| parent as u32), part);
+        if let Some(&known) = self.children.get(&key) {
+            return Ok(known as usize);
+        }
+        let label = label(&self.draft);
+        input.spend(label.len())?;
+        self.label_bytes += label.len();
+        self.check_depth(self.label_bytes, at)?;
+        let node = self.draft.add(label, at, parent)?;
+        input.push(&mut self.is_listed, false)?;
+        input.grow(node, 2 * (size_of_val(&key) + size_of::<u64>()))?;
+        input.keep(&key.1)?;
+        self.children.insert(key, node as u32);
+        Ok(node)
+    }
+
+    pub(crate) fn check_depth(&self, label_bytes: usize, at: usize) -> Result<(), Error> {
+        if label_bytes <= LABEL_BYTES + LABEL_BYTES_PER_BYTE * self.draft.input.text.len() {
+            return Ok(());
+        }
+        let message = "these paths are too deep to label each node with its own: \
+                       write them as edges or as nested JSON";
+        Err(self.draft.input.unreadable(at, message))
+    }
+
+    /// Records that the row at offset `at` is that of `node`.
+    pub(crate) fn list(&mut self, node: usize, at: usize) {
+        if std::mem::replace(&mut self.is_listed[node], true) {
+            self.first_repeat.get_or_insert(at);
+        }
+    }
+
+    pub(crate) fn finish(mut self) -> Result<Parsed, Error> {
+        drop(self.children);
+        let input = self.draft.input;
+        if let Some(at) = self.first_repeat.filter(|_| !input.options.weight_column.is_empty()) {
+            self.draft
+                .notes
+                .push(input.note(at, "repeats a path: such rows' weights are added up"));
+        }
+        self.draft.finish_listing(Format::Paths)
+    }
+}

@@ -1,0 +1,72 @@
+//! A table with a column for each level, in which each row spells a path.
+
+use std::borrow::Cow;
+
+use super::columns::{self, Columns};
+use crate::formats::{Parsed, build::Draft, build::Trie, syntax::Rows, text::word};
+use crate::{Error, error::quote};
+
+pub(super) fn read<'a>(
+    draft: Draft<'a>,
+    rows: &mut Rows<'a>,
+    levels: &[usize],
+    columns: &Columns,
+) -> Result<Parsed, Error> {
+    let (input, mut trie) = (draft.input, Trie::new(draft));
+    let given = input.options.path_separator;
+    let separator = if given.is_empty() { " > " } else { given };
+    // The nodes of the row above, each with its level.
+    let mut path: Vec<(usize, usize)> = Vec::new();
+    let (mut continued, mut padded, mut unknown) = (None, None, None);
+    for row in rows.by_ref() {
+        let row = row?;
+        input.spend(levels.len())?;
+        let mut parts = Vec::new();
+        for (level, &column) in levels.iter().enumerate() {
+            let cell = row.cell(column);
+            let is_null = word::is_null(cell) && !input.is_given_name(cell);
+            if cell.is_empty() || is_null || input.is_given_null(cell) {
+                trie.draft.took_for_null(cell, row.at);
+            } else {
+                parts.push((level, &row.cells[column]));
+            }
+        }
+        let Some(&(first, _)) = parts.first() else {
+            return Err(input.unreadable(row.at, "this row has nothing in any level's column"));
+        };
+        // Merged cells are saved as blanks under the first.
+        path.truncate(path.partition_point(|&(level, _)| level < first));
+        continued = continued.or((!path.is_empty() && row.cells.len() > 1).then_some(row.at));
+        padded = padded.or(matches!(parts[..], [.., (_, a), (_, b)] if a == b).then_some(row.at));
+        for (level, part) in parts {
+            if word::is_any(part, &["na", "n/a"]) {
+                unknown.get_or_insert_with(|| (row.at, part.clone()));
+            }
+            let parent = path.last().map(|&(_, node)| node);
+            let node = trie.step(parent, part.clone(), row.at, |draft| match parent {
+                Some(parent) => Cow::Owned([&draft.nodes[parent].name, separator, part].concat()),
+                None => part.clone(),
+            })?;
+            path.push((level, node));
+        }
+        let (_, node) = path[path.len() - 1];
+        trie.list(node, row.at);
+        columns.give_extras(&mut trie.draft, node, &row)?;
+    }
+    let notes = &mut trie.draft.notes;
+    notes.extend(continued.map(|at| {
+        input.note(at, "begins with blank cells, which are read as the same as those above them")
+    }));
+    notes.extend(padded.map(|at| {
+        let hint = "if that only fills the row, leave those cells empty";
+        input.note(at, format!("repeats its last name, and each repeat is a node; {hint}"))
+    }));
+    notes.extend(unknown.map(|(at, word)| {
+        let (name, place) = (quote(&word), input.place(at));
+        format!("{name} ({place}) is read as a node; --null {word} makes it a blank")
+    }));
+    let mut parsed = trie.finish()?;
+    let method = format!("read as levels from {}", columns::list(rows, levels));
+    parsed.method = columns.describe(rows, method);
+    Ok(parsed)
+}

@@ -1,0 +1,264 @@
+//! Lines of cells, with any of the usual separators.
+//!
+//! The `csv` crate takes one-byte separators only, and lets an unclosed quote swallow the rest of
+//! the file without a word.
+
+use std::borrow::Cow;
+
+use super::row::{MAX_CELLS, Row};
+use crate::Error;
+use crate::formats::Input;
+use crate::formats::text::line::{self, is_box_drawing, is_padding};
+
+/// How much of a comment may be a header.
+const MAX_REMARK_CELLS: usize = 50;
+
+#[derive(Clone)]
+pub(crate) struct Cells<'a> {
+    input: &'a Input<'a>,
+    at: usize,
+    /// A space stands for any run of blanks.
+    pub(crate) separator: &'static str,
+    /// Under a header every cell is data. Without one, a line may end in a remark.
+    headed: bool,
+    pub(crate) max_cells: usize,
+    /// How many lines the latest row has.
+    pub(super) height: usize,
+}
+
+impl<'a> Cells<'a> {
+    pub(crate) fn new(input: &'a Input<'a>, separator: &'static str, headed: bool) -> Self {
+        Self { input, at: input.top, separator, headed, max_cells: MAX_CELLS, height: 0 }
+    }
+
+    /// Whether the separator is one that is often inside a name.
+    pub(crate) fn splits_names(&self) -> bool {
+        matches!(self.separator, " " | "-" | " - " | ":" | ": ")
+    }
+
+    /// A note on the first comment that looks like a row, such as `#rust,languages`.
+    pub(crate) fn doubt_comments(&self) -> Option<String> {
+        let text = self.input.text;
+        memchr::memchr2(b'#', b'%', text.as_bytes())
+            .or_else(|| memchr::memchr(b'/', text.as_bytes()))?;
+        let (mut at, mut is_in_body) = (0, false);
+        for line in text.split_inclusive('\n') {
+            match self.comment(line) {
+                None => is_in_body |= !line.trim().is_empty(),
+                Some(remark) => {
+                    let is_spaced = remark.starts_with([' ', '#', '%']);
+                    let is_prose = is_spaced && (!is_in_body || self.separator == " ");
+                    if !is_prose && remark.trim().contains(self.separator) {
+                        let doubt = "is passed over as a comment; quotes make it a row";
+                        return Some(self.input.note(at, doubt));
+                    }
+                }
+            }
+            at += line.len();
+        }
+        None
+    }
+
+    /// What follows the mark, if `line` is a comment. Under a header, `#1` is an id.
+    fn comment(&self, line: &'a str) -> Option<&'a str> {
+        line::remark(line).filter(|remark| {
+            !self.headed || remark.starts_with([' ', '#', '%']) || !remark.contains(self.separator)
+        })
+    }
+
+    /// A blank row, a rule, Excel's `sep=;`, or a SQL shell's last line.
+    fn is_decoration(&self, line: &str) -> bool {
+        let is_stroke = |c| is_padding(c) || "-=+|:,;\"".contains(c) || is_box_drawing(c);
+        let is_last = || self.rest()[line.len()..].trim_start().is_empty();
+        (line.chars().all(is_stroke) && !self.has_operators(line))
+            || line.trim_matches('"').strip_prefix("sep=").is_some_and(|it| it.len() == 1)
+            || (is_last() && is_row_count(line))
+    }
+
+    /// Whether a line of strokes is a row of nodes such as `-` and `+`, and not a rule.
+    fn has_operators(&self, line: &str) -> bool {
+        let is_rule = line.contains(is_box_drawing)
+            || ["---", "===", "-+", "+-"].iter().any(|run| line.contains(run));
+        let cells = line.split(self.separator).map(|cell| cell.trim_matches(['"', ' ']));
+        let mut filled = cells.filter(|cell| cell.contains(['-', '=', '+']));
+        let is_alone = filled.next().is_some() && filled.next().is_none();
+        let is_mixed = line.contains('+') || (line.contains('-') && line.contains('='));
+        !is_rule && line.trim_matches(' ').contains(self.separator) && (is_alone || is_mixed)
+    }
+
+    pub(crate) fn has_arrows(&self) -> bool {
+        self.separator.contains(['-', '>', '→'])
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.input.text[self.at..]
+    }
+
+    fn line(&self) -> &'a str {
+        let rest = self.rest();
+        &rest[..memchr::memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len())]
+    }
+
+    fn row(&mut self) -> Result<Option<Row<'a>>, Error> {
+        while !self.rest().is_empty() {
+            let (at, line) = (self.at, self.line());
+            self.input.spend(line.len() + 1)?;
+            self.height = 1;
+            let comment = self.comment(line);
+            if !self.is_decoration(line) && comment.is_none() {
+                return Ok(Some(Row::new(at, self.cells()?)));
+            }
+            self.at = self.input.text.len().min(at + line.len() + 1);
+            // `# id,parent` may be the header itself.
+            if let Some(remark) = comment.filter(|_| self.headed) {
+                let cells = remark.split(self.separator).map(str::trim);
+                let cells = cells.filter(|cell| self.separator != " " || !cell.is_empty());
+                let cells = cells.take(MAX_REMARK_CELLS).map(Cow::from).collect();
+                return Ok(Some(Row { at, cells, is_comment: true }));
+            }
+        }
+        Ok(None)
+    }
+
+    fn cells(&mut self) -> Result<Vec<Cow<'a, str>>, Error> {
+        let (start, mut cells) = (self.at, Vec::new());
+        if matches!(self.separator, "|" | "│") && self.rest().starts_with(self.separator) {
+            self.at += self.separator.len();
+        }
+        loop {
+            if cells.len() == self.max_cells {
+                let message = format!("expected at most {} cells on a line", self.max_cells);
+                return Err(self.input.unreadable(start, message));
+            }
+            cells.push(self.cell()?);
+            let length = self.separator_at(self.rest().as_bytes());
+            self.at += length;
+            if self.separator == " " {
+                self.skip_padding();
+            }
+            if length == 0 || (self.separator == " " && self.ends_line(self.rest().as_bytes())) {
+                self.at = self.input.text.len().min(self.at + self.line().len() + 1);
+                return Ok(cells);
+            }
+        }
+    }
+
+    /// Stops at the separator or the end of the line.
+    fn cell(&mut self) -> Result<Cow<'a, str>, Error> {
+        self.skip_padding();
+        let (start, rest) = (self.at, self.rest());
+        if let Some(mark) = rest.chars().next().filter(|c| matches!(c, '"' | '\'')) {
+            // Only double quotes span lines. An apostrophe may simply begin a name.
+            let reach = if mark == '"' { rest.len() } else { rest.floor_char_boundary(200) };
+            let quoted = unquote(&rest[..reach], mark);
+            if let Some((text, length)) =
+                quoted.filter(|(text, _)| mark == '"' || !text.contains('\n'))
+            {
+                self.input.spend(length)?;
+                self.at += length;
+                self.height += line::count(&rest[..length]) - 1;
+                let after = self.plain();
+                if after.is_empty() {
+                    return Ok(trimmed(text));
+                }
+                if !text.contains('\n') && !text.contains(self.separator) {
+                    return Ok(rest[..self.at - start].trim_end().into());
+                }
+            }
+            if mark == '"' {
+                return Err(self
+                    .input
+                    .unreadable(start, "this quote is not closed at its cell's end"));
+            }
+            self.at = start;
+        }
+        Ok(self.plain().into())
+    }
+
+    fn plain(&mut self) -> &'a str {
+        let rest = self.rest();
+        let ends = |&at: &usize| {
+            let ahead = &rest.as_bytes()[at..];
+            !ahead[0].is_ascii_alphanumeric()
+                && (self.separator_at(ahead) > 0 || self.ends_line(ahead))
+        };
+        let length = match *self.separator.as_bytes() {
+            [byte] if self.headed && byte != b' ' => memchr::memchr2(byte, b'\n', rest.as_bytes()),
+            _ => (0..rest.len()).find(ends),
+        };
+        let length = length.unwrap_or(rest.len());
+        self.at += length;
+        let cell = rest[..length].trim_matches(is_padding);
+        // Graphviz and Mermaid end an edge with a semicolon.
+        cell.strip_suffix(';').filter(|_| self.has_arrows()).unwrap_or(cell)
+    }
+
+    fn separator_at(&self, ahead: &[u8]) -> usize {
+        match (self.separator, ahead) {
+            (" ", [b'\t', ..]) => 1,
+            (" ", [0xC2, 0xA0, ..]) => 2,
+            ("->", [b'-', b'-', b'>', ..]) => 3,
+            (separator, _) if ahead.starts_with(separator.as_bytes()) => separator.len(),
+            _ => 0,
+        }
+    }
+
+    /// Also at networkx's `{'weight': 2}`, and at `# a remark`.
+    fn ends_line(&self, ahead: &[u8]) -> bool {
+        match ahead {
+            [] | [b'\n', ..] => true,
+            [b'{', b'}' | b'\'' | b'"', ..] => !self.headed,
+            [b' ', b'#' | b'%', b' ', letter, ..] | [b'#' | b'%', b' ', letter, ..] => {
+                let after_blank = ahead[0] == b' ' || self.separator == " ";
+                !self.headed && after_blank && letter.is_ascii_alphabetic()
+            }
+            _ => false,
+        }
+    }
+
+    fn skip_padding(&mut self) {
+        let keeps = |c| c == '\n' || (c == '\t' && self.separator.starts_with('\t'));
+        let rest = self.rest().trim_start_matches(|c| is_padding(c) && !keeps(c));
+        self.at = self.input.text.len() - rest.len();
+    }
+}
+
+impl<'a> Iterator for Cells<'a> {
+    type Item = Result<Row<'a>, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.row().inspect_err(|_| self.at = self.input.text.len()).transpose()
+    }
+}
+
+/// The count of rows that a SQL shell prints last.
+fn is_row_count(line: &str) -> bool {
+    let count = line.trim_start_matches('(').split_once(" row");
+    count.is_some_and(|(count, rest)| {
+        let rest = rest.trim_start_matches('s').trim_end();
+        count.parse::<u64>().is_ok()
+            && (matches!(rest, ")" | " affected)") || rest.starts_with(" in set"))
+    })
+}
+
+fn trimmed(text: Cow<str>) -> Cow<str> {
+    match text {
+        Cow::Borrowed(text) => text.trim_matches(is_padding).into(),
+        Cow::Owned(text) => text.trim_matches(is_padding).to_owned().into(),
+    }
+}
+
+/// What `text` quotes at its start, where a doubled `mark` stands for one, and the length as written.
+pub(crate) fn unquote(text: &str, mark: char) -> Option<(Cow<'_, str>, usize)> {
+    let mut end = 1 + text[1..].find(mark)?;
+    while text[end + 1..].starts_with(mark) {
+        end += 2 + text[end + 2..].find(mark)?;
+    }
+    let (inside, mark) = (&text[1..end], &text[..1]);
+    let inside = if inside.contains(mark) {
+        inside.replace(&mark.repeat(2), mark).into()
+    } else {
+        inside.into()
+    };
+    Some((inside, end + 1))
+}

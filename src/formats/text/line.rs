@@ -1,0 +1,75 @@
+//! The lines that hold no node.
+
+pub(crate) fn is_padding(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\0' | '\u{FEFF}' | '\u{200B}')
+}
+
+pub(crate) fn is_box_drawing(c: char) -> bool {
+    ('─'..='╿').contains(&c)
+}
+
+pub(crate) fn is_blank(line: &str) -> bool {
+    line.chars().all(is_padding)
+}
+
+/// How many lines are not blank.
+pub(crate) fn count(text: &str) -> usize {
+    let starts = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1).chain([0]);
+    let first_mark = |start: usize| text[start..].chars().find(|&c| c == '\n' || !is_padding(c));
+    starts.filter_map(first_mark).filter(|&c| c != '\n').count()
+}
+
+/// What follows the mark of a comment.
+pub(crate) fn remark(line: &str) -> Option<&str> {
+    let line = line.trim_start();
+    line.strip_prefix(['#', '%']).or_else(|| line.strip_prefix("//"))
+}
+
+/// The comments that count even where a line is one name, which may be `#1` or `//host`.
+pub(crate) fn is_sure_comment(line: &str) -> bool {
+    let line = line.trim_start();
+    line.starts_with('#') && line.trim_start_matches('#').starts_with(' ')
+}
+
+/// Whether `line` is a shell's prompt or a command's complaint.
+pub(crate) fn is_from_shell(line: &str) -> bool {
+    is_prompt(line) || is_complaint(line)
+}
+
+/// As `$ find .`, `me@box:~$` or `C:\work>dir`.
+fn is_prompt(line: &str) -> bool {
+    let Some(at) = line.find(['$', '#', '%', '>']) else { return false };
+    let (user, mark, command) = (&line[..at], line.as_bytes()[at], &line[at + 1..]);
+    if mark == b'>' {
+        let folder = user.trim_start_matches("PS ").as_bytes();
+        return matches!(folder, [b'A'..=b'Z', b':', b'\\', ..]);
+    }
+    let has_host = user.split('/').next().is_some_and(|start| start.contains('@'));
+    let is_typed = matches!(command.as_bytes(), [] | [b' '] | [b' ', b'a'..=b'z' | b'.', ..]);
+    is_typed && (has_host || (user.is_empty() && mark == b'$' && !command.is_empty()))
+}
+
+/// As `find: './a': Permission denied`.
+fn is_complaint(line: &str) -> bool {
+    let message = line.trim_start_matches(|c: char| c.is_ascii_lowercase());
+    let cause = message.strip_prefix(": ").and_then(|message| message.rsplit_once(": "));
+    cause.is_some_and(|(_, cause)| cause.contains(' ') && !line.contains(" > "))
+}
+
+/// Drops the `key: value` lines between two `---` with which a Markdown file may begin.
+pub(crate) fn after_front_matter(text: &str) -> &str {
+    let parts = text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n"));
+    let has_key = |matter: &str| matter.lines().next().is_some_and(|first| first.contains(':'));
+    match parts {
+        Some((matter, rest)) if has_key(matter) && !is_blank(rest) => rest,
+        _ => text,
+    }
+}
+
+/// Drops the blank lines and comments at the top.
+pub(crate) fn after_comments(mut text: &str) -> &str {
+    while remark(text).is_some() {
+        text = text.trim_start().split_once('\n').map_or("", |(_, rest)| rest);
+    }
+    text.trim_start()
+}

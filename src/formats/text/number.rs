@@ -1,0 +1,101 @@
+//! Every spelling of a number: as an id, as an amount, and as a figure whose value is not needed.
+
+use super::word;
+
+/// The integer that `word` spells, also as pandas (`3.0`) and numpy (`3.000e+00`) write it.
+/// `007`, `1.10` and `1e5` are names, and so is `1.000`, which may be a thousand.
+pub(crate) fn integer(word: &str) -> Option<i64> {
+    let digits = word.strip_prefix('-').unwrap_or(word).as_bytes();
+    if !matches!(digits, [b'0'] | [b'0', b'.' | b'e' | b'E', ..] | [b'1'..=b'9', ..]) {
+        return None;
+    }
+    if !digits.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'e' | b'E' | b'+' | b'-')) {
+        return None;
+    }
+    word.parse().ok().or_else(|| match word.split_once('.') {
+        _ if word.contains('+') => whole_float(word),
+        Some((whole, zeros)) if zeros.len() != 3 && zeros.bytes().all(|digit| digit == b'0') => {
+            whole.parse().ok()
+        }
+        _ => None,
+    })
+}
+
+/// Only where a float is exact.
+fn whole_float(word: &str) -> Option<i64> {
+    let value: f64 = word.parse().ok()?;
+    (value.fract() == 0.0 && value.abs() < 2f64.powi(53)).then_some(value as i64)
+}
+
+/// Whether `word` spells any number, whole or not.
+pub(crate) fn is_number(word: &str) -> bool {
+    word.parse::<f64>().is_ok() && !word::is_also_name(word)
+}
+
+/// Whether `word` is a size as `du` prints it: `12`, `12B` or `4,0K`.
+pub(crate) fn is_size(word: &str) -> bool {
+    let digits = word.trim_end_matches(|c| "kKMGTPiB".contains(c));
+    word.starts_with(|c: char| c.is_ascii_digit())
+        && digits.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b','))
+}
+
+/// Whether it is one with a unit, as with `du -h`.
+pub(crate) fn has_unit(word: &str) -> bool {
+    is_size(word) && word.contains(|c| "kKMGTP".contains(c))
+}
+
+/// `digits` divided by 10 to the `decimals`, which are as few as can be.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Amount {
+    pub(crate) digits: i64,
+    pub(crate) decimals: u32,
+}
+
+/// What `number` is if `mark` is its decimal mark. Never below 0.
+pub(crate) fn amount(number: &str, mark: char) -> Option<Amount> {
+    if let Some(digits) = number.parse().ok().or_else(|| (number == "-0.0").then_some(0)) {
+        return (digits >= 0).then_some(Amount { digits, decimals: 0 });
+    }
+    let number = number.strip_prefix('+').unwrap_or(number);
+    let (number, exponent) = match number.split_once(['e', 'E']) {
+        Some((number, exponent)) => (number, Some(exponent.parse::<i16>().ok()?)),
+        None => (number, None),
+    };
+    let (whole, fraction) = number.split_once(mark).unwrap_or((number, ""));
+    let is_plain = |digits: &str| digits.bytes().all(|digit| digit.is_ascii_digit());
+    let is_whole = is_plain(whole) || (exponent.is_none() && is_grouped(whole));
+    if !is_whole || !is_plain(fraction) || whole.len() + fraction.len() == 0 {
+        return None;
+    }
+    let fraction = fraction.trim_end_matches('0');
+    let mut figures = whole.bytes().chain(fraction.bytes()).filter(u8::is_ascii_digit);
+    let mut digits = figures
+        .try_fold(0i64, |sum, digit| sum.checked_mul(10)?.checked_add((digit - b'0').into()))?;
+    let mut decimals = fraction.len() as i64 - i64::from(exponent.unwrap_or(0));
+    if digits == 0 {
+        return Some(Amount::default());
+    }
+    while decimals > 0 && digits % 10 == 0 {
+        (digits, decimals) = (digits / 10, decimals - 1);
+    }
+    let scale = 10i64.checked_pow(u32::try_from(-decimals).unwrap_or(0))?;
+    Some(Amount { digits: digits.checked_mul(scale)?, decimals: decimals.try_into().unwrap_or(0) })
+}
+
+/// As in `1,250,000`, `1 250 000` or India's `12,50,000`.
+fn is_grouped(whole: &str) -> bool {
+    let separator = whole.chars().find(|c| !c.is_ascii_digit());
+    let Some(separator) = separator.filter(|&c| ".,'’_".contains(c) || c.is_whitespace()) else {
+        return false;
+    };
+    let mut groups = whole.split(separator);
+    let (first, last) = (groups.next().unwrap_or_default(), groups.next_back().unwrap_or_default());
+    let has = |group: &str, lengths: &[usize]| {
+        lengths.contains(&group.len()) && group.bytes().all(|digit| digit.is_ascii_digit())
+    };
+    let between: &[usize] = if separator == ',' { &[2, 3] } else { &[3] };
+    has(first, &[1, 2, 3])
+        && !first.starts_with('0')
+        && has(last, &[3])
+        && groups.all(|group| has(group, between))
+}

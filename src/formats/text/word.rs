@@ -1,0 +1,35 @@
+//! What one cell or token means: a header's name, or "nothing here".
+
+/// How programming languages spell a missing value.
+pub(crate) fn is_null(word: &str) -> bool {
+    is_any(word, &["null", "none", "nil", "nan", "nullptr", "undefined", "#"])
+}
+
+/// How tables do, too.
+pub(crate) fn is_blank(word: &str) -> bool {
+    is_null(word)
+        || is_any(word, &["", "na", "n/a", "#n/a", "<na>", "\\n", "(null)", "false", "-", "–", "—"])
+}
+
+/// Whether one of those is spelled as people and places are, and as no program prints it.
+pub(crate) fn is_also_name(word: &str) -> bool {
+    matches!(word, "Nan" | "Nil" | "Na")
+}
+
+pub(crate) fn is_any(word: &str, spellings: &[&str]) -> bool {
+    spellings.iter().any(|spelling| word.eq_ignore_ascii_case(spelling))
+}
+
+/// A header or key without its case and punctuation: `Parent ID` is `parent_id` is `parentId`.
+pub(crate) fn key(name: &str) -> impl Iterator<Item = char> {
+    name.chars().take(200).filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
+}
+
+pub(crate) fn same_key(a: &str, b: &str) -> bool {
+    a == b || (key(a).eq(key(b)) && key(a).next().is_some())
+}
+
+/// Whether `name` can stand in quotes in a command that a message offers.
+pub(crate) fn is_safe(name: &str) -> bool {
+    (1..=40).contains(&name.len()) && name.chars().all(|c| c.is_alphanumeric() || " _-".contains(c))
+}
