@@ -63,7 +63,7 @@ pub(super) fn read<'a>(
     }));
     notes.extend(unknown.map(|(at, word)| {
         let (name, place) = (quote(&word), input.place(at));
-        format!("{name} ({place}) is read as a node; --null {word} makes it a blank")
+        format!("{name} ({place}) is read as a node; --null {name} makes it a blank")
     }));
     let mut parsed = trie.finish()?;
     let method = format!("read as levels from {}", columns::list(rows, levels));

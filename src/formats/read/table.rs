@@ -199,7 +199,7 @@ impl<'a> Table<'a> {
             return Err(input.ambiguous(draft.nodes[root].at(), message));
         }
         let root = draft.cite(root);
-        draft.notes.push(format!("{root} has no row of its own, and is taken as a root{other}"));
+        draft.notes.push(format!("{root} has no row of its own: taken as the root{other}"));
         Ok(())
     }
 
