@@ -29,7 +29,11 @@ pub async fn command_line(mut rng: Rng) {
     let mut file = NamedTempFile::new().unwrap();
     file.write_all(String::from_iter((0..LINES).map(line)).as_bytes()).unwrap();
     let server = Server::start("");
-    for (name, flags) in [("in process", &[][..]), ("by a server", &["--server", &server.url()])] {
+    for (name, flags) in [
+        ("in process", &[][..]),
+        ("in process, as CSV", &["--output-format", "csv"]),
+        ("by a server", &["--server", &server.url()]),
+    ] {
         let run = |_| {
             let (mut command, start) = (treegame(), Instant::now());
             command.arg("batch").arg(file.path()).args(flags).stdout(Stdio::null());

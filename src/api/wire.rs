@@ -4,11 +4,13 @@
 //! be stopped on the way. This counts first, asks for the memory, and fills columns. It accepts and
 //! refuses the same bytes as prost, which `tests/agreement.rs` checks.
 
+mod field;
 mod nodes;
 mod reader;
 pub(crate) mod short;
 
 use self::{
+    field::{edges, evaluate, item, many, open, respond, review, tree},
     nodes::MOST_TINY_NODES,
     reader::{Key, Reader, SIZED},
 };
@@ -33,8 +35,8 @@ impl<'a> Envelope<'a> {
         let (mut envelope, mut reader) = (Self::default(), Reader::new(bytes));
         while let Some(key) = reader.key()? {
             match key.field {
-                1 => envelope.id = reader.text(key)?,
-                5 => envelope.reuse_tree = reader.number(key)? != 0,
+                item::ID => envelope.id = reader.text(key)?,
+                item::REUSE_TREE => envelope.reuse_tree = reader.number(key)? != 0,
                 _ => reader.skip(key)?,
             }
         }
@@ -46,7 +48,7 @@ impl<'a> Envelope<'a> {
 pub(crate) fn next_item(bytes: &[u8], at: usize) -> Result<Option<std::ops::Range<usize>>, Error> {
     let mut reader = Reader::new(bytes).from(at);
     while let Some(key) = reader.key()? {
-        if key.field == 1 {
+        if key.field == many::REQUESTS {
             return reader.nested(key).map(|item| Some(item.at..item.end));
         }
         reader.skip(key)?;
@@ -81,10 +83,10 @@ impl Decoder<'_> {
         let mut reader = Reader::new(bytes);
         while let Some(key) = reader.key()? {
             let kind = match key.field {
-                2 => Kind::Respond,
-                3 => Kind::Open,
-                4 => Kind::Evaluate,
-                6 => Kind::Review,
+                item::RESPOND => Kind::Respond,
+                item::OPEN => Kind::Open,
+                item::EVALUATE => Kind::Evaluate,
+                item::REVIEW => Kind::Review,
                 _ => {
                     reader.skip(key)?;
                     continue;
@@ -108,21 +110,37 @@ impl Decoder<'_> {
         use Kind::{Evaluate, Open, Respond, Review};
         while let Some(key) = reader.key()? {
             match (question.kind, key.field) {
-                (_, 1) => self.tree(reader.nested(key)?, tree)?,
-                (Respond, 2) => question.opponent_move = Some(reader.number(key)? as i64),
-                (Open, 2) | (Respond | Evaluate | Review, 3) => {
-                    question.max_moves = reader.number(key)? as u32
+                (Respond, respond::TREE)
+                | (Open, open::TREE)
+                | (Evaluate, evaluate::TREE)
+                | (Review, review::TREE) => self.tree(reader.nested(key)?, tree)?,
+                (Respond, respond::OPPONENT_MOVE) => {
+                    question.opponent_move = Some(reader.number(key)? as i64)
                 }
-                (Open, 3) | (Respond, 4) | (Evaluate, 7) => {
+                (Respond, respond::MAX_MOVES)
+                | (Open, open::MAX_MOVES)
+                | (Evaluate, evaluate::MAX_MOVES)
+                | (Review, review::MAX_MOVES) => question.max_moves = reader.number(key)? as u32,
+                (Respond, respond::CANDIDATES)
+                | (Open, open::CANDIDATES)
+                | (Evaluate, evaluate::CANDIDATES) => {
                     self.list(&mut reader, key, &mut question.candidates)?
                 }
-                (Evaluate | Review, 2) => self.list(&mut reader, key, &mut question.history)?,
-                (Evaluate, 4) => question.max_line = reader.number(key)? as u32,
-                (Evaluate, 5) | (Review, 4) => question.players = Some(reader.number(key)? as u32),
-                (Evaluate, 6) => question.include_nodes = reader.number(key)? != 0,
-                (Review, 5) => question.only_mistakes = reader.number(key)? != 0,
-                (Review, 6) => question.first_turn = reader.number(key)? as u32,
-                (Review, 7) => question.max_turns = reader.number(key)? as u32,
+                (Evaluate, evaluate::HISTORY) | (Review, review::HISTORY) => {
+                    self.list(&mut reader, key, &mut question.history)?
+                }
+                (Evaluate, evaluate::MAX_LINE) => question.max_line = reader.number(key)? as u32,
+                (Evaluate, evaluate::PLAYERS) | (Review, review::PLAYERS) => {
+                    question.players = Some(reader.number(key)? as u32)
+                }
+                (Evaluate, evaluate::INCLUDE_NODES) => {
+                    question.include_nodes = reader.number(key)? != 0
+                }
+                (Review, review::ONLY_MISTAKES) => {
+                    question.only_mistakes = reader.number(key)? != 0
+                }
+                (Review, review::FIRST_TURN) => question.first_turn = reader.number(key)? as u32,
+                (Review, review::MAX_TURNS) => question.max_turns = reader.number(key)? as u32,
                 _ => reader.skip(key)?,
             }
         }
@@ -137,7 +155,7 @@ impl Decoder<'_> {
             nodes += counter.usual_nodes(|_, _| Some(()));
             let Some(key) = counter.key()? else { break };
             counter.skip(key)?;
-            nodes += usize::from(key.field == 1);
+            nodes += usize::from(key.field == tree::NODES);
         }
         self.limits.check_nodes(tree.nodes.len() + nodes)?;
         self.meter.spend(nodes)?;
@@ -149,15 +167,15 @@ impl Decoder<'_> {
             is_usual = is_usual && reader.read_usual_nodes(&mut tree.nodes);
             let Some(key) = reader.key()? else { return Ok(()) };
             match key.field {
-                1 => tree.nodes.push(reader.nested(key)?.numbers()?),
-                2 => tree.level_order = reader.text(key)?,
-                3 => self.edges(reader.nested(key)?, tree)?,
-                4 => {
+                tree::NODES => tree.nodes.push(reader.nested(key)?.numbers()?),
+                tree::LEVEL_ORDER => tree.level_order = reader.text(key)?,
+                tree::EDGES => self.edges(reader.nested(key)?, tree)?,
+                tree::WEIGHTS => {
                     let [id, weight] = reader.nested(key)?.numbers()?;
                     make_room(&mut tree.weights, 1, self.meter)?;
                     tree.weights.push((id.unwrap_or(0), weight.unwrap_or(0)));
                 }
-                5 => self.list(&mut reader, key, &mut tree.blocked)?,
+                tree::BLOCKED => self.list(&mut reader, key, &mut tree.blocked)?,
                 _ => reader.skip(key)?,
             }
         }
@@ -166,8 +184,8 @@ impl Decoder<'_> {
     fn edges(&self, mut reader: Reader, tree: &mut Description) -> Result<(), Error> {
         while let Some(key) = reader.key()? {
             let ends = match key.field {
-                1 => &mut tree.sources,
-                2 => &mut tree.targets,
+                edges::SOURCES => &mut tree.sources,
+                edges::TARGETS => &mut tree.targets,
                 _ => {
                     reader.skip(key)?;
                     continue;

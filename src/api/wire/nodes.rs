@@ -7,6 +7,10 @@ use std::hint::select_unpredictable;
 use super::reader::Reader;
 use crate::tree::Links;
 
+/// The byte that starts an entry of `Tree.nodes`, and the one that starts a `Node.id`.
+const NODE_KEY: u8 = 0x0a;
+const ID_KEY: u8 = 0x08;
+
 /// In each byte of a number, the bit that says that another follows.
 const MORE: u32 = 0x8080_8080;
 
@@ -22,7 +26,7 @@ impl Reader<'_> {
         mut take: impl FnMut(&[u8], usize) -> Option<()>,
     ) -> usize {
         let (mut at, mut count) = (self.at, 0);
-        while let Some(&[0x0a, len @ ..0x80]) = self.bytes.get(at..at + 2)
+        while let Some(&[NODE_KEY, len @ ..0x80]) = self.bytes.get(at..at + 2)
             && let next = at + 2 + usize::from(len)
             && next <= self.end
             && take(&self.bytes[at + 2..], len.into()).is_some()
@@ -45,7 +49,7 @@ impl Reader<'_> {
             });
             // A link to itself would pass for an absent one, and so upsets the count.
             if len == 0 || unpack(&mut block[..len]) != Some(links) {
-                return self.bytes.get(self.at) != Some(&0x0a);
+                return self.bytes.get(self.at) != Some(&NODE_KEY);
             }
             nodes.extend(&block[..len]);
             *self = ahead;
@@ -76,7 +80,7 @@ impl Reader<'_> {
 #[inline(always)]
 fn tiny_row(bytes: &[u8], len: usize) -> Option<[u8; 4]> {
     let mut rest = u64::from_le_bytes(*window(bytes, &mut None));
-    let [0x08, id, ..] = rest.to_le_bytes() else { return None };
+    let [ID_KEY, id, ..] = rest.to_le_bytes() else { return None };
     let (mut row, mut read) = ([id; 4], 2);
     for (link, field) in row[1..].iter_mut().zip(2..) {
         let [_, _, key, number, ..] = rest.to_le_bytes();
@@ -116,7 +120,9 @@ fn words(bytes: &[u8], len: usize) -> Option<([u32; 4], usize)> {
     for column in 0..4 {
         let [key, word @ ..] = *window[at..].first_chunk::<5>()?;
         let (word, is_there) = (u32::from_le_bytes(word), key == (column as u8 + 1) << 3);
-        (is_there || column > 0).then_some(())?;
+        if column == 0 && !is_there {
+            return None;
+        }
         let next = at + 2 + (!word & MORE | 1 << 31).trailing_zeros() as usize / 8;
         words[column] = select_unpredictable(is_there, word, words[0]);
         at = select_unpredictable(is_there, next, at);

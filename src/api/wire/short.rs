@@ -28,7 +28,9 @@ pub(crate) fn encode<'a>(
         }
         _ => return None,
     };
-    moves.is_empty().then_some(())?;
+    if !moves.is_empty() {
+        return None;
+    }
 
     let mut out = Writer { buffer, len: 0 };
     out.text(1, id)?;

@@ -11,7 +11,7 @@ use std::{
     collections::BTreeMap,
     panic::{self, AssertUnwindSafe},
     process,
-    sync::{Arc, Condvar, Mutex, MutexGuard},
+    sync::{Arc, Condvar, Mutex},
     thread,
     time::{Duration, Instant},
 };
@@ -102,7 +102,7 @@ impl Pool {
     ) -> T {
         let state =
             self.state.lock().and_then(|it| self.changed.wait_while(it, |it| !is_ready(it)));
-        let mut state: MutexGuard<State> = state.expect("a panic ends the process");
+        let mut state = state.expect("a panic ends the process");
         let result = change(&mut state);
         drop(state);
         self.changed.notify_all();
