@@ -2,10 +2,8 @@
 
 use std::{borrow::Cow, cell::Cell, fmt::Display, ops::Range};
 
-use super::{
-    Format, Options,
-    text::{line, number, word},
-};
+use super::text::{line, number, word};
+use super::{Format, Options, Result};
 use crate::{Error, error::Reason, meter::Meter};
 
 /// How many lines a format may look at for evidence of itself, and how much of each.
@@ -34,7 +32,7 @@ impl<'a> Input<'a> {
         options: Options<'a>,
         max_nodes: usize,
         meter: &'a dyn Meter,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self> {
         check_length(text.len() as u64, field)?;
         // For what lives no longer than a row: its cells, and the copies that undo their escapes.
         let copies = if text.contains('\\') { 10 } else { 4 };
@@ -69,7 +67,7 @@ impl<'a> Input<'a> {
     }
 
     /// The first lines that are not blank, each cut short. Pays for a few passes over them.
-    pub(super) fn sample(&self) -> Result<&[&'a str], Error> {
+    pub(super) fn sample(&self) -> Result<&[&'a str]> {
         self.spend(self.sample.iter().map(|line| line.len()).sum())?;
         Ok(&self.sample)
     }
@@ -143,7 +141,7 @@ impl<'a> Input<'a> {
     }
 
     /// The result of a reading that is only being tried.
-    pub(super) fn attempt<T>(&self, reading: Result<T, Error>) -> Result<Option<T>, Error> {
+    pub(super) fn attempt<T>(&self, reading: Result<T>) -> Result<Option<T>> {
         match reading {
             Err(error) if self.is_misreading(&error) => Ok(None),
             other => other.map(Some),
@@ -179,7 +177,7 @@ impl<'a> Input<'a> {
     }
 
     /// Refuses a tree as soon as it is sure to be too large.
-    pub(super) fn check_room(&self, nodes: usize, bytes: usize, at: usize) -> Result<(), Error> {
+    pub(super) fn check_room(&self, nodes: usize, bytes: usize, at: usize) -> Result<()> {
         if nodes > self.max_nodes {
             let message = format!("the tree has more than the limit of {} nodes", self.max_nodes);
             return Err(self.error(Reason::TooManyNodes, at, message));
@@ -188,13 +186,13 @@ impl<'a> Input<'a> {
     }
 
     /// The same, in a pass that comes before the nodes are made.
-    pub(super) fn check_rows(&self, rows: usize) -> Result<(), Error> {
+    pub(super) fn check_rows(&self, rows: usize) -> Result<()> {
         self.options.check_answer_size(rows * Self::least_answer_size(""))
     }
 
     /// Pays for a name that outlives its row, if it is a copy.
     #[expect(clippy::ptr_arg, reason = "only an owned name costs memory")]
-    pub(super) fn keep(&self, name: &Cow<str>) -> Result<(), Error> {
+    pub(super) fn keep(&self, name: &Cow<str>) -> Result<()> {
         const ALLOCATION: usize = 32;
         match name {
             Cow::Owned(name) => self.meter.reserve(2 * name.capacity() + ALLOCATION),
@@ -203,7 +201,7 @@ impl<'a> Input<'a> {
     }
 
     /// Reports work to the meter, in lumps.
-    pub(super) fn spend(&self, steps: usize) -> Result<(), Error> {
+    pub(super) fn spend(&self, steps: usize) -> Result<()> {
         let steps = self.unreported_steps.take() + steps;
         if steps >= 1 << 14 {
             return self.meter.spend(steps);
@@ -214,14 +212,14 @@ impl<'a> Input<'a> {
 
     /// Comes before adding to a collection of `len` things that grows by doubling. Pays for the
     /// whole new allocation, since the old one lives on while it is copied.
-    pub(super) fn grow(&self, len: usize, bytes_each: usize) -> Result<(), Error> {
+    pub(super) fn grow(&self, len: usize, bytes_each: usize) -> Result<()> {
         if len == 0 || len.is_power_of_two() {
             self.meter.reserve(2 * len.max(2) * bytes_each)?;
         }
         self.spend(1)
     }
 
-    pub(super) fn push<T>(&self, list: &mut Vec<T>, item: T) -> Result<(), Error> {
+    pub(super) fn push<T>(&self, list: &mut Vec<T>, item: T) -> Result<()> {
         if list.len() == list.capacity() {
             self.grow(list.len(), size_of::<T>())?;
         }
@@ -238,7 +236,7 @@ pub(crate) struct Lines<'a> {
 }
 
 impl<'a> Iterator for Lines<'a> {
-    type Item = Result<&'a str, Error>;
+    type Item = Result<&'a str>;
 
     fn next(&mut self) -> Option<Self::Item> {
         self.lines.find_map(|line| match self.input.spend(line.len() + 1) {
@@ -251,7 +249,7 @@ impl<'a> Iterator for Lines<'a> {
 /// Offsets and node indexes are kept in 32 bits.
 pub(crate) const MAX_LENGTH: u64 = (1 << 31) - 1;
 
-pub(crate) fn check_length(bytes: u64, field: &str) -> Result<(), Error> {
+pub(crate) fn check_length(bytes: u64, field: &str) -> Result<()> {
     if bytes <= MAX_LENGTH {
         return Ok(());
     }

@@ -47,6 +47,8 @@ pub(crate) use self::{
 };
 use crate::{Error, error::Reason, meter::Meter};
 
+type Result<T, E = Error> = std::result::Result<T, E>;
+
 #[derive(Clone, Copy)]
 pub(crate) enum Content<'a> {
     Text(&'a str),
@@ -59,7 +61,7 @@ pub(crate) fn parse(
     options: Options,
     max_nodes: usize,
     meter: &dyn Meter,
-) -> Result<Parsed, Error> {
+) -> Result<Parsed> {
     options.check()?;
     let (field, decoded) = match content {
         Content::Text(text) => ("text", decode::Decoded { text: text.into(), is_guess: false }),
@@ -71,7 +73,13 @@ pub(crate) fn parse(
     let text = if has_backslashes { text.into() } else { decode::with_line_breaks(text, meter)? };
     let input = Input::new(&text, field, options, max_nodes, meter)?;
     let sample = detect::Sample::new(&input);
-    let mut parsed = detect::plan(&sample)?.read(&input)?;
+    let guess = "the file is not UTF-8, and is read as Windows-1252: --encoding names another";
+    let mut parsed = match detect::plan(&sample).and_then(|plan| plan.read(&input)) {
+        Err(error) if decoded.is_guess && !error.to_string().is_ascii() => {
+            return Err(input.advise(error, guess));
+        }
+        parsed => parsed?,
+    };
     let has_columns =
         matches!(parsed.format, Format::Table | Format::Paths | Format::Nested | Format::Proto);
     if !options.weight_column.is_empty() && !has_columns {
@@ -85,9 +93,7 @@ pub(crate) fn parse(
     }
     let is_ascii = |names: &Labels| names.iter().all(|(_, name)| name.is_ascii());
     if decoded.is_guess && !(is_ascii(&parsed.labels) && is_ascii(&parsed.names)) {
-        let note = "the file is not UTF-8, and is read as Windows-1252: \
-                    if names look wrong, pass --encoding";
-        parsed.notes.push(note.into());
+        parsed.notes.push(guess.into());
     }
     if field == "text" && !options.encoding.is_empty() {
         parsed.notes.push("--encoding has no effect: it is for bytes, and this is text".into());

@@ -1,8 +1,8 @@
 //! An array in which each node's place holds its parent, counted from 0 or from 1.
 
 use super::Pieces;
-use crate::Error;
-use crate::formats::{Input, text::number, text::word};
+use crate::formats::text::{number, word};
+use crate::formats::{Input, Result};
 
 #[derive(Default)]
 pub(crate) struct Array {
@@ -12,7 +12,7 @@ pub(crate) struct Array {
 
 impl Array {
     /// False where `cell` is neither a node's number nor a word for none.
-    pub(crate) fn push(&mut self, input: &Input, cell: &str, at: usize) -> Result<bool, Error> {
+    pub(crate) fn push(&mut self, input: &Input, cell: &str, at: usize) -> Result<bool> {
         let parent = match number::integer(cell) {
             Some(-1) => None,
             // 0 is a node or not, as the array counts from 0 or from 1.
@@ -27,7 +27,7 @@ impl Array {
     }
 
     /// Whether it is one tree, counted from 0 or from 1.
-    pub(crate) fn is_tree(&self, input: &Input, pieces: &mut Pieces) -> Result<bool, Error> {
+    pub(crate) fn is_tree(&self, input: &Input, pieces: &mut Pieces) -> Result<bool> {
         Ok(self.is_tree_from(input, pieces, 0)? || self.is_tree_from(input, pieces, 1)?)
     }
 
@@ -36,7 +36,7 @@ impl Array {
         input: &Input,
         pieces: &mut Pieces,
         first: u32,
-    ) -> Result<bool, Error> {
+    ) -> Result<bool> {
         let count = self.cells.len();
         pieces.reset(input, count)?;
         let mut links = (0..count).filter_map(|node| Some((node, self.parent(node, first)?)));

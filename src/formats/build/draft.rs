@@ -5,9 +5,9 @@
 use std::{borrow::Cow, mem};
 
 use super::{Entry, Side, ids::Ids, index::Index, weights::Weights};
+use crate::Node;
 use crate::error::{Reason, quote};
-use crate::formats::{Format, Input, Labels, Parsed, Roots, text::word};
-use crate::{Error, Node};
+use crate::formats::{Format, Input, Labels, Parsed, Result, Roots, text::word};
 
 /// For a text with several roots.
 pub(crate) const ROOTS_HINT: &str =
@@ -53,7 +53,7 @@ impl<'a> Draft<'a> {
         name: Cow<'a, str>,
         at: usize,
         parent: Option<usize>,
-    ) -> Result<usize, Error> {
+    ) -> Result<usize> {
         let node = self.nodes.len();
         self.answer_size += Input::least_answer_size(&name);
         self.input.check_room(node + 1, self.answer_size, at)?;
@@ -65,7 +65,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Names a node that was added without a name.
-    pub(crate) fn rename(&mut self, node: usize, name: Cow<'a, str>) -> Result<(), Error> {
+    pub(crate) fn rename(&mut self, node: usize, name: Cow<'a, str>) -> Result<()> {
         self.answer_size += Input::least_answer_size(&name) - Input::least_answer_size("");
         self.input.keep(&name)?;
         self.nodes[node].name = name;
@@ -79,7 +79,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Finds or adds a node, for formats that link nodes by name.
-    pub(crate) fn intern(&mut self, name: Cow<'a, str>, at: usize) -> Result<usize, Error> {
+    pub(crate) fn intern(&mut self, name: Cow<'a, str>, at: usize) -> Result<usize> {
         if let Some(known) = self.index.find(&self.nodes, &name) {
             return Ok(known);
         }
@@ -99,7 +99,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Adds the weight in `cell` to a node's, unless that is blank.
-    pub(crate) fn weigh(&mut self, node: usize, cell: &str, at: usize) -> Result<(), Error> {
+    pub(crate) fn weigh(&mut self, node: usize, cell: &str, at: usize) -> Result<()> {
         self.weights.add(self.input, node, cell, at)
     }
 
@@ -111,7 +111,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Gives a node its name for people.
-    pub(crate) fn call(&mut self, node: usize, name: Cow<'a, str>) -> Result<(), Error> {
+    pub(crate) fn call(&mut self, node: usize, name: Cow<'a, str>) -> Result<()> {
         self.input.keep(&name)?;
         self.input.push(&mut self.names, (node, name))
     }
@@ -126,7 +126,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Walks up from each node until it meets a walk: an earlier one, or in a cycle its own.
-    pub(crate) fn check_no_cycle(&self) -> Result<(), Error> {
+    pub(crate) fn check_no_cycle(&self) -> Result<()> {
         self.input.meter.pass(self.nodes.len(), size_of::<[u32; 2]>())?;
         // Each node's parent and first walk, side by side so that one cache miss fetches both.
         const NONE: u32 = u32::MAX;
@@ -147,7 +147,7 @@ impl<'a> Draft<'a> {
     }
 
     /// As [`Self::finish`], for formats in which several tops are usual and are joined unasked.
-    pub(crate) fn finish_listing(mut self, format: Format) -> Result<Parsed, Error> {
+    pub(crate) fn finish_listing(mut self, format: Format) -> Result<Parsed> {
         if self.nodes.len() > 1 && self.nodes.iter().all(|node| node.parent.is_none()) {
             let message = "nothing is nested under anything else, so this is a list and no tree";
             return Err(self.input.unreadable(self.nodes[0].at(), message));
@@ -157,7 +157,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Numbers the nodes, which by now have no cycle.
-    pub(crate) fn finish(mut self, format: Format) -> Result<Parsed, Error> {
+    pub(crate) fn finish(mut self, format: Format) -> Result<Parsed> {
         let input = self.input;
         if self.nodes.is_empty() {
             return Err(input.error(Reason::MissingTree, 0, "the tree has no nodes"));
@@ -201,7 +201,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Drops all but the nodes under one of the roots.
-    fn keep_tree(&mut self, number: u32) -> Result<(), Error> {
+    fn keep_tree(&mut self, number: u32) -> Result<()> {
         let root = self.tops().nth(number as usize - 1);
         let root = root.ok_or_else(|| self.input.no_such_tree(self.tops().count()))?;
         self.input.meter.pass(self.nodes.len(), 1 + size_of::<Option<usize>>())?;
@@ -230,7 +230,7 @@ impl<'a> Draft<'a> {
     }
 
     /// How the roots are to be joined, where there are several.
-    fn settle_roots(&mut self) -> Result<Option<Roots>, Error> {
+    fn settle_roots(&mut self) -> Result<Option<Roots>> {
         let mut tops = self.tops();
         let (Some(first), Some(second)) = (tops.next(), tops.next()) else { return Ok(None) };
         let (count, at) = (2 + tops.count(), self.nodes[second].at());
@@ -263,7 +263,7 @@ impl<'a> Draft<'a> {
     }
 
     /// The nodes with ids for links, and under `new_root` if there is one.
-    fn linked(&self, ids: &[i64], new_root: Option<i64>) -> Result<Vec<Node>, Error> {
+    fn linked(&self, ids: &[i64], new_root: Option<i64>) -> Result<Vec<Node>> {
         self.input.meter.pass(ids.len() + 1, size_of::<Node>())?;
         let mut nodes = Vec::with_capacity(ids.len() + 1);
         nodes.extend(self.nodes.iter().zip(ids).map(|(entry, &id)| {
@@ -282,7 +282,7 @@ impl<'a> Draft<'a> {
         Ok(nodes)
     }
 
-    fn finish_weights(&mut self, ids: &[i64], parsed: &mut Parsed) -> Result<(), Error> {
+    fn finish_weights(&mut self, ids: &[i64], parsed: &mut Parsed) -> Result<()> {
         if self.input.options.weight_column.is_empty() {
             return Ok(());
         }

@@ -4,8 +4,7 @@
 use prefetch_index::prefetch_index;
 
 use super::Entry;
-use crate::Error;
-use crate::formats::{Input, Labels, text::number};
+use crate::formats::{Input, Labels, Result, text::number};
 
 /// How many turns ahead a loop asks for memory that it will visit at random.
 const AHEAD: usize = 16;
@@ -18,7 +17,7 @@ pub(crate) struct Ids {
 }
 
 impl Ids {
-    pub(crate) fn of(input: &Input, nodes: &[Entry]) -> Result<Self, Error> {
+    pub(crate) fn of(input: &Input, nodes: &[Entry]) -> Result<Self> {
         input.meter.pass(nodes.len(), 2 * size_of::<i64>())?;
         input.meter.spend(nodes.len() * nodes.len().ilog2() as usize)?;
         Self::own(nodes).map_or_else(|| Self::by_sorted_name(input, nodes), Ok)
@@ -37,7 +36,7 @@ impl Ids {
         is_distinct.then(|| Self { by_node, labels: Labels::default(), free })
     }
 
-    fn by_sorted_name(input: &Input, nodes: &[Entry]) -> Result<Self, Error> {
+    fn by_sorted_name(input: &Input, nodes: &[Entry]) -> Result<Self> {
         let bytes = nodes.iter().map(|entry| entry.name.len()).sum();
         input.meter.pass(bytes, 1)?;
         input.meter.pass(nodes.len(), size_of::<Key>() + Labels::BYTES_PER_ENTRY)?;
@@ -67,7 +66,7 @@ const PIECE: usize = 7;
 ///
 /// Comparing the names themselves would miss the caches at every step. So this sorts by the first
 /// few bytes, then each run of equals by the next few, and so on.
-fn sort(input: &Input, nodes: &[Entry]) -> Result<Vec<Key>, Error> {
+fn sort(input: &Input, nodes: &[Entry]) -> Result<Vec<Key>> {
     let mut keys = Vec::from_iter((0..nodes.len()).map(|node| (0, node)));
     let mut runs = vec![(0..keys.len(), 0)];
     while let Some((run, depth)) = runs.pop() {

@@ -8,8 +8,8 @@ use std::{borrow::Cow, hash::BuildHasher};
 use prefetch_index::prefetch_index;
 
 use super::Entry;
-use crate::formats::{Input, text::number};
-use crate::{Error, tree::Keyed};
+use crate::formats::{Input, Result, text::number};
+use crate::tree::Keyed;
 
 const BLOCK: usize = 32;
 
@@ -58,11 +58,7 @@ impl Index {
 
     /// Takes in the nodes that are new since the last call. Stops at one whose name is taken, and
     /// returns both that have it.
-    pub(crate) fn extend(
-        &mut self,
-        input: &Input,
-        nodes: &[Entry],
-    ) -> Result<Option<[usize; 2]>, Error> {
+    pub(crate) fn extend(&mut self, input: &Input, nodes: &[Entry]) -> Result<Option<[usize; 2]>> {
         if self.slots.len() < 2 * nodes.len() {
             self.grow(input, (2 * nodes.len()).max(2 * self.slots.len()))?;
         }
@@ -80,7 +76,7 @@ impl Index {
         Ok(None)
     }
 
-    fn grow(&mut self, input: &Input, slots: usize) -> Result<(), Error> {
+    fn grow(&mut self, input: &Input, slots: usize) -> Result<()> {
         input.meter.pass(slots, size_of::<Slot>())?;
         let old = std::mem::replace(&mut self.slots, vec![EMPTY; slots]);
         old.into_iter().filter(|slot| slot.node != EMPTY.node).for_each(|slot| self.put(slot));

@@ -1,6 +1,7 @@
 //! Which nodes the edges so far have joined: a union-find forest.
 
-use crate::{Error, formats::Input, meter::make_room};
+use crate::formats::{Input, Result};
+use crate::meter::make_room;
 
 #[derive(Default)]
 pub(crate) struct Pieces {
@@ -10,7 +11,7 @@ pub(crate) struct Pieces {
 
 impl Pieces {
     /// Makes each node below `nodes` that is new a piece of its own.
-    pub(crate) fn grow(&mut self, input: &Input, nodes: usize) -> Result<(), Error> {
+    pub(crate) fn grow(&mut self, input: &Input, nodes: usize) -> Result<()> {
         (self.leaders.len()..nodes).try_for_each(|node| input.push(&mut self.leaders, node as u32))
     }
 
@@ -31,7 +32,7 @@ impl Pieces {
     }
 
     /// Starts again with `nodes` nodes apart, in the memory that it has.
-    pub(crate) fn reset(&mut self, input: &Input, nodes: usize) -> Result<(), Error> {
+    pub(crate) fn reset(&mut self, input: &Input, nodes: usize) -> Result<()> {
         input.spend(nodes)?;
         self.leaders.clear();
         make_room(&mut self.leaders, nodes, input.meter)?;

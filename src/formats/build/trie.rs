@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use super::Draft;
-use crate::formats::{Format, Parsed};
-use crate::{Error, tree::HashMap};
+use crate::formats::{Format, Parsed, Result};
+use crate::tree::HashMap;
 
 /// A label is a whole path, so the labels of one very deep path would be quadratic in its length.
 const LABEL_BYTES: usize = 16 << 20;
@@ -38,7 +38,7 @@ impl<'a> Trie<'a> {
         part: Cow<'a, str>,
         at: usize,
         label: impl FnOnce(&Draft<'a>) -> Cow<'a, str>,
-    ) -> Result<usize, Error> {
+    ) -> Result<usize> {
         let input = self.draft.input;
         input.spend(1)?;
         let key = (parent.map(|parent| parent as u32), part);
@@ -57,7 +57,7 @@ impl<'a> Trie<'a> {
         Ok(node)
     }
 
-    pub(crate) fn check_depth(&self, label_bytes: usize, at: usize) -> Result<(), Error> {
+    pub(crate) fn check_depth(&self, label_bytes: usize, at: usize) -> Result<()> {
         if label_bytes <= LABEL_BYTES + LABEL_BYTES_PER_BYTE * self.draft.input.text.len() {
             return Ok(());
         }
@@ -73,7 +73,7 @@ impl<'a> Trie<'a> {
         }
     }
 
-    pub(crate) fn finish(mut self) -> Result<Parsed, Error> {
+    pub(crate) fn finish(mut self) -> Result<Parsed> {
         drop(self.children);
         let input = self.draft.input;
         if let Some(at) = self.first_repeat.filter(|_| !input.options.weight_column.is_empty()) {

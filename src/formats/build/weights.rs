@@ -3,9 +3,9 @@
 //! `1,250` reads two ways, so each cell is read with both decimal marks, and the other cells of the
 //! column rule one out.
 
-use crate::error::{Error, Reason, quote};
-use crate::formats::text::number::{self, Amount, amount};
-use crate::formats::{Input, text::word};
+use crate::error::{Reason, quote};
+use crate::formats::text::{number, number::Amount, number::amount, word};
+use crate::formats::{Input, Result};
 
 const MARKS: [char; 2] = ['.', ','];
 const SYMBOLS: &str = "$€£¥₹₩₽₺₪₫₴₦₱฿¢￥元円원%";
@@ -32,13 +32,7 @@ pub(crate) struct Points {
 
 impl Weights {
     /// Adds the weight in `cell` to that of `node`, unless it is blank.
-    pub(crate) fn add(
-        &mut self,
-        input: &Input,
-        node: usize,
-        cell: &str,
-        at: usize,
-    ) -> Result<(), Error> {
+    pub(crate) fn add(&mut self, input: &Input, node: usize, cell: &str, at: usize) -> Result<()> {
         if word::is_blank(cell) {
             return Ok(());
         }
@@ -85,7 +79,7 @@ impl Weights {
         input: &Input,
         nodes: usize,
         place_of: impl Fn(usize) -> usize,
-    ) -> Result<Points, Error> {
+    ) -> Result<Points> {
         if let ([None, None], Some((at, cell))) = (self.ruled_out, &self.doubt)
             && !(self.are_json && cell.contains('.'))
         {

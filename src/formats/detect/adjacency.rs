@@ -1,13 +1,10 @@
 //! Recognizes adjacency lists, in which a line has a node and all of its neighbors. They are named
 //! but not read, since names with spaces and rows with more columns look the same.
 
-use super::{
-    candidate::{Candidate, Evidence, Sniffed},
-    sample::Sample,
-};
-use crate::Error;
+use super::candidate::{Candidate, Evidence, Sniffed};
+use super::sample::Sample;
 use crate::formats::text::{line, number, word};
-use crate::formats::{Input, build::Pieces, convert, input::SAMPLE_LINES};
+use crate::formats::{Input, Result, build::Pieces, convert, input::SAMPLE_LINES};
 use crate::tree::{HashMap, HashSet};
 
 pub(super) fn sniff<'a>(sample: &'a Sample<'a>) -> Sniffed<'a> {
@@ -41,7 +38,7 @@ pub(super) fn sniff<'a>(sample: &'a Sample<'a>) -> Sniffed<'a> {
 }
 
 /// For a text whose first line passes for a header. Only the whole text shows that it is a row.
-pub(super) fn note<'a>(sample: &'a Sample<'a>) -> Result<Option<String>, Error> {
+pub(super) fn note<'a>(sample: &'a Sample<'a>) -> Result<Option<String>> {
     let is_whole = sample.input.sample()?.len() < SAMPLE_LINES;
     Ok(sniff(sample)?.filter(|_| is_whole).map(|candidate| candidate.note()))
 }
@@ -58,7 +55,7 @@ fn split<'a>(line: &'a str, separators: &[&str]) -> Vec<&'a str> {
 }
 
 /// Whether some node lists several others, none has two rows, and the edges close no cycle.
-fn is_tree(input: &Input, rows: &[Vec<&str>], is_whole: bool) -> Result<bool, Error> {
+fn is_tree(input: &Input, rows: &[Vec<&str>], is_whole: bool) -> Result<bool> {
     let (mut nodes, mut heads, mut edges) =
         (HashMap::default(), HashSet::default(), HashSet::default());
     let mut pieces = Pieces::default();

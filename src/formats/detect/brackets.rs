@@ -1,14 +1,11 @@
 //! Recognizes a tree in brackets, and tells Newick from JSON and Python.
 
-use super::{
-    candidate::{Candidate, Sniffed},
-    document, label,
-    sample::Sample,
-    table::Table,
-};
+use super::candidate::{Candidate, Sniffed};
+use super::{document, label, sample::Sample, table::Table};
+use crate::error::Reason;
 use crate::formats::read::{Layout, Plan, newick};
-use crate::formats::{Format, syntax::outline};
-use crate::{Error, error::Reason};
+use crate::formats::syntax::outline;
+use crate::formats::{Format, Result};
 
 pub(super) fn sniff<'a>(sample: &'a Sample<'a>) -> Sniffed<'a> {
     let (input, body) = (sample.input, sample.input.body());
@@ -35,7 +32,7 @@ pub(super) fn sniff<'a>(sample: &'a Sample<'a>) -> Sniffed<'a> {
 }
 
 /// Without its semicolon, Newick may also be Python's tuples.
-fn plan_round<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>, Error> {
+fn plan_round<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>> {
     let (input, mut newick) = (sample.input, Plan::new(Layout::Newick));
     if input.text.contains(';') || input.text.contains("#H") {
         return Ok(newick);
@@ -54,7 +51,7 @@ fn plan_round<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>, Error> {
 }
 
 /// A table's title or header may be in brackets too.
-fn plan_square<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>, Error> {
+fn plan_square<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>> {
     let input = sample.input;
     let is_json = input.body().starts_with('{') || input.body().ends_with(['}', ']']);
     match document::plan(sample).and_then(|plan| plan.checked(input)) {

@@ -3,10 +3,10 @@
 use std::fmt;
 
 use super::links::Links;
-use crate::formats::{Input, Parsed, read::Plan};
+use crate::formats::{Input, Parsed, Result, read::Plan};
 use crate::{Error, error::Reason};
 
-pub(super) type Sniffed<'a> = Result<Option<Candidate<'a>>, Error>;
+pub(super) type Sniffed<'a> = Result<Option<Candidate<'a>>>;
 
 /// From the weakest up.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,7 +30,7 @@ pub(super) struct Candidate<'a> {
     /// What the user can do to have it read that way.
     hint: String,
     /// Absent where the user must take the hint first.
-    plan: Option<Result<Plan<'a>, Error>>,
+    plan: Option<Result<Plan<'a>>>,
 }
 
 impl<'a> Candidate<'a> {
@@ -52,7 +52,7 @@ impl<'a> Candidate<'a> {
     pub(super) fn tried(
         input: &'a Input<'a>,
         what: &'static str,
-        mut plan: Result<Plan<'a>, Error>,
+        mut plan: Result<Plan<'a>>,
         holds: impl FnOnce(&Parsed) -> bool,
     ) -> Sniffed<'a> {
         let (holds, hint) =
@@ -66,11 +66,7 @@ impl<'a> Candidate<'a> {
     }
 
     /// A fault of the text counts only if this candidate is chosen.
-    pub(super) fn with_plan(
-        self,
-        input: &Input,
-        plan: Result<Plan<'a>, Error>,
-    ) -> Result<Self, Error> {
+    pub(super) fn with_plan(self, input: &Input, plan: Result<Plan<'a>>) -> Result<Self> {
         match plan {
             Err(error) if !input.is_misreading(&error) && error.kind() != Reason::MissingTree => {
                 Err(error)
@@ -88,7 +84,7 @@ impl<'a> Candidate<'a> {
         }
     }
 
-    pub(super) fn into_plan(mut self, input: &Input) -> Result<Plan<'a>, Error> {
+    pub(super) fn into_plan(mut self, input: &Input) -> Result<Plan<'a>> {
         self.plan.take().unwrap_or_else(|| Err(self.refusal(input)))
     }
 

@@ -3,14 +3,11 @@
 mod layout;
 
 use self::layout::{Body, Case, Contest};
-use super::{
-    candidate::{Candidate, Evidence, Sniffed},
-    document, parents,
-    sample::Sample,
-};
-use crate::Error;
+use super::candidate::{Candidate, Evidence, Sniffed};
+use super::{document, parents, sample::Sample};
 use crate::formats::read::{Layout, Plan};
-use crate::formats::{Format, Input, syntax::Rows, syntax::rows::Cut};
+use crate::formats::syntax::{Rows, rows::Cut};
+use crate::formats::{Format, Input, Result};
 
 pub(super) fn sniff<'a>(sample: &'a Sample<'a>) -> Sniffed<'a> {
     let input = sample.input;
@@ -48,7 +45,7 @@ pub(super) fn sniff<'a>(sample: &'a Sample<'a>) -> Sniffed<'a> {
 }
 
 /// For a text that is said to be an array of parents, with or without a count above it.
-pub(super) fn plan_parents<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>, Error> {
+pub(super) fn plan_parents<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>> {
     let input = sample.input;
     let contest =
         if input.options.header == Some(false) { None } else { Contest::of(input, true)? };
@@ -69,7 +66,7 @@ fn plan_case<'a>(
     input: &'a Input<'a>,
     contest: &mut Contest<'a>,
     cases: &[Case],
-) -> Result<Plan<'a>, Error> {
+) -> Result<Plan<'a>> {
     let case = match input.options.tree_number {
         Some(number) => {
             cases.get(number as usize - 1).ok_or_else(|| input.no_such_tree(cases.len()))?

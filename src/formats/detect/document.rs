@@ -1,23 +1,19 @@
 //! Finds the tree in bracketed text: bare, in a LeetCode case, or in a JSON wrapper such as the
 //! schema's own messages.
 
-use super::{
-    grid, keyed,
-    label::{TREES, is_label},
-    parents, records,
-    sample::Sample,
-};
-use crate::formats::read::extras::{Extras, is_links};
-use crate::formats::read::nested::{self, Keys};
-use crate::formats::read::{Layout, Plan};
+use super::label::{TREES, is_label};
+use super::{grid, keyed};
+use super::{parents, records, sample::Sample};
+use crate::error::quote;
+use crate::formats::read::{Layout, Plan, extras::Extras, extras::is_links, nested, nested::Keys};
+use crate::formats::syntax::Value;
 use crate::formats::text::{line, number, word};
-use crate::formats::{Format, Input, syntax::Value};
-use crate::{Error, error::quote};
+use crate::formats::{Format, Input, Result};
 
 /// As in `{"respond": {"tree": {"edges": ...`. This bounds the recursion.
 const MAX_WRAPPERS: usize = 6;
 
-pub(super) fn plan<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>, Error> {
+pub(super) fn plan<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>> {
     let input = sample.input;
     let top = sample.literal(input.start..input.text.len())?;
     let (mut plan, tree) = plan_top(sample, top)?;
@@ -34,7 +30,7 @@ pub(super) fn plan<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>, Error> {
 }
 
 /// Also returns the value that holds the tree.
-fn plan_top<'a>(sample: &'a Sample<'a>, top: Value<'a>) -> Result<(Plan<'a>, Value<'a>), Error> {
+fn plan_top<'a>(sample: &'a Sample<'a>, top: Value<'a>) -> Result<(Plan<'a>, Value<'a>)> {
     let input = sample.input;
     // An empty list may be part of a label, as in `root[] =`.
     let last_opener = memchr::memrchr2(b'[', b'{', input.text.as_bytes()).unwrap_or(0);
@@ -72,14 +68,14 @@ fn is_parents(key: &str) -> bool {
 }
 
 /// The first `count` values of a list that has no lists in it.
-fn plan_flat<'a>(input: &Input, list: Value<'a>, count: usize) -> Result<Plan<'a>, Error> {
+fn plan_flat<'a>(input: &Input, list: Value<'a>, count: usize) -> Result<Plan<'a>> {
     if input.wants(Format::Parents) {
         return parents::plan_list(input, list);
     }
     Ok(Plan::new(Layout::LevelOrder(list, count)))
 }
 
-fn plan_bare<'a>(input: &'a Input<'a>, top: Value<'a>) -> Result<Plan<'a>, Error> {
+fn plan_bare<'a>(input: &'a Input<'a>, top: Value<'a>) -> Result<Plan<'a>> {
     if let Some((Some(key), first)) = top.entries().next() {
         if !word::is_any(key.source(), &["input", "root", "tree"]) {
             return Err(key.unexpected(input, "a value without a key"));
@@ -110,7 +106,7 @@ fn plan_value<'a>(
     key: &str,
     value: Value<'a>,
     depth: usize,
-) -> Result<Plan<'a>, Error> {
+) -> Result<Plan<'a>> {
     let input = sample.input;
     if depth > MAX_WRAPPERS || (is_parents(key) && (value.is_object() || !value.is_list())) {
         Err(value.unexpected(input, "a level order, rows, edges or nested nodes"))
@@ -129,7 +125,7 @@ fn plan_value<'a>(
 }
 
 /// A level order in a string, read in place so that errors point into the file.
-fn plan_quoted<'a>(sample: &'a Sample<'a>, string: Value<'a>) -> Result<Plan<'a>, Error> {
+fn plan_quoted<'a>(sample: &'a Sample<'a>, string: Value<'a>) -> Result<Plan<'a>> {
     let start = sample.input.offset(string.inside());
     let top = sample.literal(start..start + string.inside().len())?;
     let list = top.items().next().filter(|first| first.is_list() && top.len() == 1).unwrap_or(top);
@@ -144,7 +140,7 @@ fn plan_list<'a>(
     list: Value<'a>,
     format: Option<Format>,
     depth: usize,
-) -> Result<Plan<'a>, Error> {
+) -> Result<Plan<'a>> {
     let input = sample.input;
     let Some(first) = list.items().next().filter(|first| first.is_list()) else {
         return plan_flat(input, list, usize::MAX);
@@ -172,7 +168,7 @@ fn plan_list<'a>(
 }
 
 /// Objects that have children are rows if they link to one another, and otherwise each is a root.
-fn plan_rows_or_trees<'a>(input: &'a Input<'a>, list: Value<'a>) -> Result<Plan<'a>, Error> {
+fn plan_rows_or_trees<'a>(input: &'a Input<'a>, list: Value<'a>) -> Result<Plan<'a>> {
     let are_nested = list.items().any(|item| nested::has_nested_children(input, item));
     let has_links = records::has_links(input, list)?;
     if has_links && !are_nested {
@@ -195,7 +191,7 @@ fn plan_object<'a>(
     object: Value<'a>,
     outer_key: &str,
     depth: usize,
-) -> Result<Plan<'a>, Error> {
+) -> Result<Plan<'a>> {
     let input = sample.input;
     let plan_node = || Ok(Plan::new(Layout::Nested(object.alone(), Keys::Fields)));
     if nested::has_children(input, object) {
@@ -237,11 +233,7 @@ fn plan_object<'a>(
 }
 
 /// Finds the one value inside an API's reply that has children or rows.
-fn plan_reply<'a>(
-    sample: &'a Sample<'a>,
-    reply: Value<'a>,
-    depth: usize,
-) -> Result<Plan<'a>, Error> {
+fn plan_reply<'a>(sample: &'a Sample<'a>, reply: Value<'a>, depth: usize) -> Result<Plan<'a>> {
     let input = sample.input;
     let (mut found, mut objects) = (Vec::new(), vec![(reply, depth)]);
     while let Some((object, depth)) = objects.pop().filter(|_| found.len() < 2) {
@@ -282,7 +274,7 @@ fn plan_reply<'a>(
 }
 
 /// Whether `value` is a node with children, or a list of such nodes or of rows.
-fn shows_tree(input: &Input, value: Value) -> Result<bool, Error> {
+fn shows_tree(input: &Input, value: Value) -> Result<bool> {
     input.spend(8)?;
     if value.is_object() {
         return Ok(nested::has_children(input, value));

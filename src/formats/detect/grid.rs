@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::columns::Choice;
-use crate::formats::Input;
 use crate::formats::read::{Layout, Plan};
 use crate::formats::syntax::{MAX_CELLS, Row, Rows};
 use crate::formats::text::word;
+use crate::formats::{Input, Result};
 use crate::{Error, error::quote};
 
 /// How many rows are searched for a separator, or for a header that names links.
@@ -27,7 +27,7 @@ pub(super) struct Grid<'a> {
 }
 
 impl<'a> Grid<'a> {
-    pub(super) fn of(input: &Input, mut rows: Rows<'a>, most: usize) -> Result<Self, Error> {
+    pub(super) fn of(input: &Input, mut rows: Rows<'a>, most: usize) -> Result<Self> {
         let (sample, comments) = Default::default();
         let (mut grid, mut cells) =
             (Self { rows: rows.clone(), sample, comments, is_broken: false }, 0);
@@ -81,7 +81,7 @@ impl<'a> Grid<'a> {
         input: &Input,
         depth: usize,
         mut recognize: impl FnMut(&Row<'a>) -> Option<T>,
-    ) -> Result<Option<(&Row<'a>, T)>, Error> {
+    ) -> Result<Option<(&Row<'a>, T)>> {
         let mut rows = Vec::from_iter(self.sample.iter().take(depth).chain(&self.comments));
         rows.retain(|row| input.options.header != Some(false) && self.above(row).len() < depth);
         rows.sort_by_key(|row| row.at);
@@ -100,7 +100,7 @@ impl<'a> Grid<'a> {
         input: &Input,
         header: &Row<'a>,
         choice: &mut Choice,
-    ) -> Result<Rows<'a>, Error> {
+    ) -> Result<Rows<'a>> {
         if let Some(column) = choice.missing(&input.options) {
             return Err(lacks(input, header, column));
         }

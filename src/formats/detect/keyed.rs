@@ -1,10 +1,10 @@
 //! JSON whose keys are the names of nodes, and how it is told from JSON whose keys are fields.
 
 use super::{columns::Choice, label::TREES, records};
-use crate::formats::read::nested::{self, Keys};
-use crate::formats::read::{Layout, Plan};
+use crate::formats::read::{Layout, Plan, nested, nested::Keys};
+use crate::formats::syntax::Value;
 use crate::formats::text::{number, word};
-use crate::formats::{Format, Input, syntax::Value};
+use crate::formats::{Format, Input, Result};
 use crate::{Error, error::quote};
 
 /// Keys that say where something is, and not what it is called.
@@ -15,7 +15,7 @@ pub(super) fn plan<'a>(
     input: &'a Input<'a>,
     object: Value<'a>,
     outer_key: &str,
-) -> Result<Option<Plan<'a>>, Error> {
+) -> Result<Option<Plan<'a>>> {
     // Any other key above a map could be one more of its nodes.
     let may_be_map = outer_key.is_empty() || is_wrapper(outer_key);
     let takes_values = input.wants(Format::Nested) && has_one_top(object);
@@ -55,7 +55,7 @@ fn is_wrapper(key: &str) -> bool {
 }
 
 /// Whether `object` is a table with a row under each id: `{"a": {}, "b": {"parent": "a"}}`.
-fn has_rows(input: &Input, object: Value) -> Result<bool, Error> {
+fn has_rows(input: &Input, object: Value) -> Result<bool> {
     let count = object.len();
     if count < 2 || !object.items().all(Value::has_braces) {
         return Ok(false);
@@ -99,7 +99,7 @@ fn has_nodes(input: &Input, object: Value) -> bool {
 /// Whether every key at every depth is a node: `{"a": {"b": {}, "c": ["d", "e"]}}`.
 ///
 /// A key with a number or a string for its value may be a field, and so needs `--format nested`.
-fn is_map(input: &Input, object: Value, takes_values: bool) -> Result<bool, Error> {
+fn is_map(input: &Input, object: Value, takes_values: bool) -> Result<bool> {
     if wraps_list(object) || object.items().all(|value| value.len() == 0) {
         return Ok(false);
     }

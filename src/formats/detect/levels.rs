@@ -1,15 +1,13 @@
 //! Recognizes a table with a column for each level.
 
-use super::{
-    candidate::{Candidate, Evidence, Sniffed},
-    columns::{self, Choice, position},
-    grid::{self, GRID_ROWS, Grid, HEADER_ROWS, TITLE_ROWS},
-    links::Links,
-    sample::Sample,
-};
+use super::candidate::{Candidate, Evidence, Sniffed};
+use super::columns::{self, Choice, position};
+use super::grid::{self, GRID_ROWS, Grid, HEADER_ROWS, TITLE_ROWS};
+use super::{links::Links, sample::Sample};
 use crate::formats::read::{Layout, Plan};
-use crate::formats::{Format, Input, syntax::Row, text::word};
-use crate::{Error, error::quote, tree::HashSet};
+use crate::formats::{Format, Input, Result};
+use crate::formats::{syntax::Row, text::word};
+use crate::{error::quote, tree::HashSet};
 
 /// Headers that count levels, as `Level 1` does, without their number.
 const STEMS: &[&str] =
@@ -100,7 +98,7 @@ fn is_staircase(rows: &[Row]) -> bool {
 fn find_header<'g, 'a>(
     input: &Input,
     grid: &'g Grid<'a>,
-) -> Result<Option<(&'g Row<'a>, Vec<usize>)>, Error> {
+) -> Result<Option<(&'g Row<'a>, Vec<usize>)>> {
     let found =
         grid.find_header(input, TITLE_ROWS, |row| named(row).filter(|_| !row.is_comment))?;
     // Nodes may be called `L1` and `L2`.
@@ -137,7 +135,7 @@ fn named(header: &Row) -> Option<Vec<usize>> {
     Some(longest).filter(|columns| columns.len() > 1 && is_whole(columns))
 }
 
-fn plan_asked<'a>(input: &Input, grid: &Grid<'a>) -> Result<Plan<'a>, Error> {
+fn plan_asked<'a>(input: &Input, grid: &Grid<'a>) -> Result<Plan<'a>> {
     let options = &input.options;
     let asked = Vec::from_iter(options.level_columns.split(',').map(str::trim));
     let Some(first) = grid.sample.first() else { return Err(input.empty()) };
@@ -167,7 +165,7 @@ fn guess_header<'g, 'a>(
     input: &Input,
     grid: &'g Grid<'a>,
     top: usize,
-) -> Result<Option<&'g Row<'a>>, Error> {
+) -> Result<Option<&'g Row<'a>>> {
     if let Some((header, _)) = find_header(input, grid)? {
         return Ok(Some(header));
     }
@@ -188,7 +186,7 @@ fn plan<'a>(
     grid: &Grid<'a>,
     header: Option<&Row<'a>>,
     levels: Vec<usize>,
-) -> Result<Plan<'a>, Error> {
+) -> Result<Plan<'a>> {
     let options = &input.options;
     let Some(header) = header else {
         let columns = Choice::numbered(options).columns;

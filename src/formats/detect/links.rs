@@ -1,7 +1,9 @@
 //! The one sign that lines are rows of a table or an edge list: their first two cells link up.
 
-use crate::formats::{Input, syntax::Row, syntax::Rows, text::number};
-use crate::{Error, tree::HashSet};
+use crate::formats::syntax::{Row, Rows};
+use crate::formats::text::number;
+use crate::formats::{Input, Result};
+use crate::tree::HashSet;
 
 /// How many of the rows link up.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,7 +16,7 @@ pub(super) enum Links {
 impl Links {
     /// A row links up if it has a name that another has in the other column, or two names of a
     /// kind: numbers, addresses, or paths from one top.
-    pub(super) fn of(input: &Input, lines: Rows) -> Result<Self, Error> {
+    pub(super) fn of(input: &Input, lines: Rows) -> Result<Self> {
         let mut columns = [HashSet::default(), HashSet::default()];
         for row in lines.clone() {
             let Some(row) = input.attempt(row)? else { return Ok(Self::None) };

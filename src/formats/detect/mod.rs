@@ -29,11 +29,9 @@ mod yaml;
 
 use self::candidate::{Candidate, Evidence, Sniffed};
 pub(super) use self::sample::Sample;
-use super::{
-    Format, Input,
-    read::{Layout, Plan},
-};
-use crate::{Error, error::Reason};
+use super::read::{Layout, Plan};
+use super::{Format, Input, Result};
+use crate::error::Reason;
 
 /// Where two of them see a mark, the earlier one wins.
 const SNIFFERS: [for<'a> fn(&'a Sample<'a>) -> Sniffed<'a>; 11] = [
@@ -50,7 +48,7 @@ const SNIFFERS: [for<'a> fn(&'a Sample<'a>) -> Sniffed<'a>; 11] = [
     adjacency::sniff,
 ];
 
-pub(super) fn plan<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>, Error> {
+pub(super) fn plan<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>> {
     let input = sample.input;
     let Some(wanted) = input.options.format else { return decide(sample) };
     let plan = match wanted {
@@ -81,7 +79,7 @@ pub(super) fn plan<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>, Error> {
 
 /// Rows without a header and bare lists show nothing of themselves, and most text reads as one.
 /// So they yield to any format that shows its shape, but not to one that merely fits.
-fn decide<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>, Error> {
+fn decide<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>> {
     let (input, mut candidates) = (sample.input, Vec::new());
     for sniff in SNIFFERS {
         match sniff(sample)? {
@@ -116,7 +114,7 @@ fn decide<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>, Error> {
 }
 
 /// Takes the only candidate, or refuses the text and names them.
-fn the_one<'a>(input: &Input, candidates: Vec<Candidate<'a>>) -> Result<Plan<'a>, Error> {
+fn the_one<'a>(input: &Input, candidates: Vec<Candidate<'a>>) -> Result<Plan<'a>> {
     match <[_; 1]>::try_from(candidates) {
         Ok([candidate]) => candidate.into_plan(input),
         Err(all) => Err(input.ambiguous(input.start, format!("this may be {}", list(&all[..2])))),

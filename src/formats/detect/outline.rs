@@ -2,17 +2,12 @@
 
 use std::ops::Range;
 
-use super::{
-    candidate::{Candidate, Evidence, Sniffed},
-    grid::HEADER_ROWS,
-    links::Links,
-    sample::Sample,
-};
-use crate::Error;
-use crate::formats::Input;
+use super::candidate::{Candidate, Evidence, Sniffed};
+use super::{grid::HEADER_ROWS, links::Links, sample::Sample};
 use crate::formats::read::{Layout, Plan};
 use crate::formats::syntax::outline::{Item, Style, has_bullet, has_number, has_trunk, has_twig};
 use crate::formats::text::{line, line::is_padding, number};
+use crate::formats::{Input, Result};
 
 pub(super) fn sniff<'a>(sample: &'a Sample<'a>) -> Sniffed<'a> {
     let (input, options) = (sample.input, &sample.input.options);
@@ -94,7 +89,7 @@ fn is_indented_for_show(items: &[Item]) -> bool {
             .all(|item| number_end(item).is_some() && number_end(item) == number_end(&items[0]))
 }
 
-pub(super) fn plan<'a>(input: &'a Input<'a>) -> Result<Plan<'a>, Error> {
+pub(super) fn plan<'a>(input: &'a Input<'a>) -> Result<Plan<'a>> {
     let style = style(input.sample()?);
     if style != Style::Drawn {
         let (above, last) = input.text.trim_end().rsplit_once('\n').unwrap_or_default();
@@ -118,7 +113,7 @@ pub(super) fn plan<'a>(input: &'a Input<'a>) -> Result<Plan<'a>, Error> {
 
 /// The spans of the drawings. Each runs from the line that a twig hangs from to the last line under
 /// that one, and goes on to the next unless a line without a node is between them.
-fn drawings(input: &Input) -> Result<Vec<Range<usize>>, Error> {
+fn drawings(input: &Input) -> Result<Vec<Range<usize>>> {
     /// A line under no other.
     struct Top {
         at: usize,

@@ -1,11 +1,12 @@
 //! Whether an array of parents counts its nodes from 0 or from 1.
 
-use crate::Error;
+use crate::formats::build::{Array, Pieces};
 use crate::formats::read::{Layout, Plan};
-use crate::formats::{Input, build::Array, build::Pieces, syntax::Value};
+use crate::formats::syntax::Value;
+use crate::formats::{Input, Result};
 
 /// For a list in brackets, which has a place for the root.
-pub(super) fn plan_list<'a>(input: &Input, list: Value) -> Result<Plan<'a>, Error> {
+pub(super) fn plan_list<'a>(input: &Input, list: Value) -> Result<Plan<'a>> {
     let mut array = Array::default();
     for value in list.items() {
         if !array.push(input, &value.name(input)?, value.at())? {
@@ -17,7 +18,7 @@ pub(super) fn plan_list<'a>(input: &Input, list: Value) -> Result<Plan<'a>, Erro
     Ok(plan(input, array)?.with_notes(note))
 }
 
-pub(super) fn plan<'a>(input: &Input, array: Array) -> Result<Plan<'a>, Error> {
+pub(super) fn plan<'a>(input: &Input, array: Array) -> Result<Plan<'a>> {
     let (count, pieces) = (array.cells.len(), &mut Pieces::default());
     let fits = [array.is_tree_from(input, pieces, 0)?, array.is_tree_from(input, pieces, 1)?];
     let has = |cell| array.cells.iter().any(|&(parent, _)| parent == cell);

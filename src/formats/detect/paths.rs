@@ -4,18 +4,13 @@ mod listing;
 mod span;
 
 use self::listing::Listing;
-use super::{
-    candidate::{Candidate, Evidence, Sniffed},
-    columns::Choice,
-    levels,
-    links::Links,
-    sample::Sample,
-};
+use super::candidate::{Candidate, Evidence, Sniffed};
+use super::{columns::Choice, levels, links::Links, sample::Sample};
 use crate::formats::read::{Layout, Plan};
-use crate::formats::syntax::path::{is_aside, split_number};
+use crate::formats::syntax::{path::is_aside, path::split_number, rows::Cut};
 use crate::formats::text::{line::is_padding, number, word};
-use crate::formats::{Input, syntax::rows::Cut};
-use crate::{Error, tree::HashSet};
+use crate::formats::{Input, Result};
+use crate::tree::HashSet;
 
 pub(super) fn sniff<'a>(sample: &'a Sample<'a>) -> Sniffed<'a> {
     let input = sample.input;
@@ -80,7 +75,7 @@ fn sniff_flat<'a>(lines: &[&str]) -> Option<Candidate<'a>> {
 }
 
 /// For a text that is said to be paths.
-pub(super) fn plan<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>, Error> {
+pub(super) fn plan<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>> {
     let levels = match levels::sniff_asked(sample)? {
         None => levels::sniff(sample)?.filter(|levels| levels.evidence == Evidence::Mark),
         asked => asked,
@@ -88,7 +83,7 @@ pub(super) fn plan<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>, Error> {
     levels.map_or_else(|| plan_lines(sample), |levels| levels.into_plan(sample.input))
 }
 
-fn plan_lines<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>, Error> {
+fn plan_lines<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>> {
     let input = sample.input;
     let message = "found no paths: --path-separator says what is between their parts, \
                    and --id-column where they are";
@@ -96,7 +91,7 @@ fn plan_lines<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>, Error> {
     plan_listing(input, &listing)
 }
 
-fn plan_listing<'a>(input: &Input, listing: &Listing<'a>) -> Result<Plan<'a>, Error> {
+fn plan_listing<'a>(input: &Input, listing: &Listing<'a>) -> Result<Plan<'a>> {
     let (options, &Listing { ref grid, cut, column, separator, .. }) = (&input.options, listing);
     let mut choice = Choice::numbered(options);
     choice.columns.id = column;

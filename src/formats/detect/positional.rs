@@ -1,21 +1,19 @@
 //! Rows without a known header: tells titles and counts from data, and tables from edge lists.
 
-use super::{
-    columns::{Choice, position},
-    unlinked,
-};
+use super::columns::{Choice, position};
+use super::unlinked;
 use crate::error::{Error, Reason, quote};
 use crate::formats::read::{Columns, Layout, Plan};
 use crate::formats::syntax::{Row, Rows};
 use crate::formats::text::word;
-use crate::formats::{Format, Input, Parsed};
+use crate::formats::{Format, Input, Parsed, Result};
 
 /// Goes by the position of the cells. `format` says what the rows are, where that is known.
 pub(super) fn plan_rows<'a>(
     input: &'a Input<'a>,
     all: Rows<'a>,
     format: Option<Format>,
-) -> Result<Plan<'a>, Error> {
+) -> Result<Plan<'a>> {
     if let Some(name) = input.options.columns().find(|column| position(column).is_none()) {
         let advice = "check its spelling, or name both --id-column and --parent-column";
         return Err(input.unreadable(0, format!("found no header with {}: {advice}", quote(name))));
@@ -43,7 +41,7 @@ pub(super) fn plan_rows<'a>(
 }
 
 /// Rows of words above nothing but numbers are a title, or a header in unknown words.
-fn last_title<'a>(input: &Input, rows: Rows<'a>) -> Result<Option<Row<'a>>, Error> {
+fn last_title<'a>(input: &Input, rows: Rows<'a>) -> Result<Option<Row<'a>>> {
     let columns = Choice::numbered(&input.options).columns;
     let link = columns.parent.or(columns.left).unwrap_or(columns.id);
     let (mut title, mut has_numbers) = (None, false);
@@ -70,7 +68,7 @@ fn plan_counted<'a>(
     top: &Row,
     rows: Rows<'a>,
     format: Option<Format>,
-) -> Result<Plan<'a>, Error> {
+) -> Result<Plan<'a>> {
     let below = rows.after(top.at)?;
     let count_below = |most| {
         below.clone().take(most).try_fold(0, |count: i64, row| {
@@ -124,11 +122,7 @@ fn plan_counted<'a>(
 }
 
 /// A table is told from an edge list by the row of its root. The plan is checked.
-fn plan_body<'a>(
-    input: &'a Input<'a>,
-    rows: Rows<'a>,
-    format: Option<Format>,
-) -> Result<Plan<'a>, Error> {
+fn plan_body<'a>(input: &'a Input<'a>, rows: Rows<'a>, format: Option<Format>) -> Result<Plan<'a>> {
     let columns = Choice::numbered(&input.options).columns;
     let table =
         |columns: &Columns| Plan::new(Layout::Table(rows.clone(), columns.clone())).checked(input);
@@ -208,7 +202,7 @@ struct Survey {
 
 impl Survey {
     /// Uneven rows are a list of neighbors or names with spaces, which two columns would misread.
-    fn of(input: &Input, rows: Rows, must_be_even: bool) -> Result<Self, Error> {
+    fn of(input: &Input, rows: Rows, must_be_even: bool) -> Result<Self> {
         let (mut survey, mut zeros) = (Self::default(), 0);
         let has_arrows = rows.cells().is_some_and(|cells| cells.has_arrows());
         for row in rows {

@@ -2,23 +2,20 @@
 
 use std::{borrow::Cow, mem, rc::Rc};
 
-use super::{
-    columns::Choice,
-    grid, positional,
-    table::{self, Table},
-};
-use crate::error::{Error, Reason, quote};
+use super::table::{self, Table};
+use super::{columns::Choice, grid, positional};
+use crate::error::{Reason, quote};
 use crate::formats::read::{Columns, Layout, Plan};
-use crate::formats::syntax::rows::{KEY, Source};
-use crate::formats::syntax::{MAX_CELLS, Row, Rows, Value};
-use crate::formats::{Format, Input, text::word};
+use crate::formats::syntax::{MAX_CELLS, Row, Rows, Value, rows::KEY, rows::Source};
+use crate::formats::text::word;
+use crate::formats::{Format, Input, Result};
 use crate::tree::HashSet;
 
 pub(super) fn plan_arrays<'a>(
     input: &'a Input<'a>,
     list: Value<'a>,
     format: Option<Format>,
-) -> Result<Plan<'a>, Error> {
+) -> Result<Plan<'a>> {
     let rows = Rows::new(input, Source::Arrays(list.entries()));
     match Table::of(input, rows.clone())? {
         Some(table) => table.plan(input),
@@ -30,7 +27,7 @@ pub(super) fn plan_parallel<'a>(
     input: &'a Input<'a>,
     sources: Value<'a>,
     targets: Value<'a>,
-) -> Result<Plan<'a>, Error> {
+) -> Result<Plan<'a>> {
     if sources.len() != targets.len() {
         let message = "sources and targets differ in length";
         return Err(input.error(Reason::UnequalEdgeArrays, targets.at(), message));
@@ -40,7 +37,7 @@ pub(super) fn plan_parallel<'a>(
 }
 
 /// The keys of all the objects in `list`, which make their header.
-pub(super) fn header<'a>(input: &Input, list: Value<'a>) -> Result<Vec<Cow<'a, str>>, Error> {
+pub(super) fn header<'a>(input: &Input, list: Value<'a>) -> Result<Vec<Cow<'a, str>>> {
     let (mut header, mut seen) = (Vec::new(), HashSet::default());
     for (key, _) in list.items().flat_map(Value::fields) {
         input.spend(1)?;
@@ -59,11 +56,11 @@ pub(super) fn header<'a>(input: &Input, list: Value<'a>) -> Result<Vec<Cow<'a, s
 }
 
 /// Whether the objects in `list` have keys that link them.
-pub(super) fn has_links(input: &Input, list: Value) -> Result<bool, Error> {
+pub(super) fn has_links(input: &Input, list: Value) -> Result<bool> {
     Ok(Choice::named(&input.options, &header(input, list)?).is_some())
 }
 
-pub(super) fn plan_objects<'a>(input: &'a Input<'a>, list: Value<'a>) -> Result<Plan<'a>, Error> {
+pub(super) fn plan_objects<'a>(input: &'a Input<'a>, list: Value<'a>) -> Result<Plan<'a>> {
     let header = header(input, list)?;
     let Some(mut choice) = Choice::named(&input.options, &header) else {
         let hint = list.items().find_map(children_hint);

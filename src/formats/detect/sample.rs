@@ -2,13 +2,11 @@
 
 use std::{cell::OnceCell, ops::Range};
 
-use super::{
-    grid::{GRID_ROWS, Grid, HEADER_ROWS},
-    links::Links,
-};
+use super::grid::{GRID_ROWS, Grid, HEADER_ROWS};
+use super::links::Links;
 use crate::Error;
-use crate::formats::Input;
 use crate::formats::syntax::{Rows, Value, cells::Cells, literal::Literal, rows::Source};
+use crate::formats::{Input, Result};
 
 /// Those least likely to occur inside a name come first.
 const SEPARATORS: [&str; 18] = [
@@ -19,7 +17,7 @@ const SEPARATORS: [&str; 18] = [
 /// Those that programs write, and that names seldom hold.
 const SPREADSHEET_SEPARATORS: [&str; 6] = ["\t|", "\t", "│", ";", "|", ","];
 
-type Lazy<T> = OnceCell<Result<T, Error>>;
+type Lazy<T> = OnceCell<Result<T>>;
 
 pub(crate) struct Sample<'a> {
     pub(super) input: &'a Input<'a>,
@@ -49,7 +47,7 @@ impl<'a> Sample<'a> {
     }
 
     /// The rows of a text without a header, by the separator that splits the most of them.
-    pub(super) fn bare(&self) -> Result<Option<Rows<'a>>, Error> {
+    pub(super) fn bare(&self) -> Result<Option<Rows<'a>>> {
         once(&self.bare, || {
             let (mut best, mut best_count) = (None, None);
             for separator in self.separators() {
@@ -72,12 +70,12 @@ impl<'a> Sample<'a> {
     }
 
     /// Whether those rows have a separator that is seldom inside a name.
-    pub(super) fn has_clear_rows(&self) -> Result<bool, Error> {
+    pub(super) fn has_clear_rows(&self) -> Result<bool> {
         Ok(self.bare()?.as_ref().and_then(Rows::cells).is_some_and(|it| !it.splits_names()))
     }
 
     /// A spreadsheet's rows, by the separator that splits the most, if one splits half of them.
-    pub(super) fn grid(&self) -> Result<Option<&Grid<'a>>, Error> {
+    pub(super) fn grid(&self) -> Result<Option<&Grid<'a>>> {
         once(&self.grid, || {
             let (mut best, mut most) = (None, 0);
             for separator in self.separators().filter(|it| is_spreadsheets(it)) {
@@ -94,13 +92,13 @@ impl<'a> Sample<'a> {
         .map(Option::as_ref)
     }
 
-    pub(super) fn links(&self) -> Result<Links, Error> {
+    pub(super) fn links(&self) -> Result<Links> {
         let links = || self.bare()?.map_or(Ok(Links::None), |rows| Links::of(self.input, rows));
         once(&self.links, links).copied()
     }
 
     /// The text from `span` as brackets and words. That is either its body or a string in it.
-    pub(super) fn literal(&'a self, span: Range<usize>) -> Result<Value<'a>, Error> {
+    pub(super) fn literal(&'a self, span: Range<usize>) -> Result<Value<'a>> {
         let literal = &self.literals[usize::from(span.start > self.input.start)];
         once(literal, || Literal::parse(self.input, span)).map(Literal::top)
     }
@@ -110,6 +108,6 @@ pub(super) fn is_spreadsheets(separator: &str) -> bool {
     SPREADSHEET_SEPARATORS.contains(&separator)
 }
 
-fn once<T>(cell: &Lazy<T>, make: impl FnOnce() -> Result<T, Error>) -> Result<&T, Error> {
+fn once<T>(cell: &Lazy<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
     cell.get_or_init(make).as_ref().map_err(Error::clone)
 }

@@ -1,13 +1,11 @@
 //! SWC, in which neurons are traced: id, type, x, y, z, radius and parent.
 
-use super::{
-    candidate::{Candidate, Sniffed},
-    columns::Choice,
-    sample::Sample,
-};
-use crate::Error;
+use super::candidate::{Candidate, Sniffed};
+use super::{columns::Choice, sample::Sample};
 use crate::formats::read::{Layout, Plan};
-use crate::formats::{Format, Input, syntax::Row, syntax::Rows, text::number};
+use crate::formats::syntax::{Row, Rows};
+use crate::formats::text::number;
+use crate::formats::{Format, Input, Result};
 
 const PARENT: usize = 6;
 
@@ -36,7 +34,7 @@ pub(super) fn sniff<'a>(sample: &'a Sample<'a>) -> Sniffed<'a> {
     Ok(None)
 }
 
-fn is_swc(input: &Input, rows: Rows) -> Result<bool, Error> {
+fn is_swc(input: &Input, rows: Rows) -> Result<bool> {
     let (mut count, mut roots) = (0, 0);
     for row in rows {
         let Some(row) = input.attempt(row)?.filter(is_sample) else { return Ok(false) };

@@ -2,18 +2,16 @@
 
 use std::borrow::Cow;
 
-use super::{
-    adjacency,
-    candidate::{Candidate, Sniffed},
-    columns::Choice,
-    grid::{Grid, HEADER_ROWS},
-    sample::{Sample, is_spreadsheets},
-};
+use super::adjacency;
+use super::candidate::{Candidate, Sniffed};
+use super::columns::Choice;
+use super::grid::{Grid, HEADER_ROWS};
+use super::sample::{Sample, is_spreadsheets};
 use crate::formats::read::{Columns, Kind, Layout, Plan};
 use crate::formats::syntax::{Row, Rows, outline};
 use crate::formats::text::{number, word};
-use crate::formats::{Format, Input, Parsed};
-use crate::{Error, tree::HashSet};
+use crate::formats::{Format, Input, Parsed, Result};
+use crate::tree::HashSet;
 
 /// A header with known names is a table's mark. But the words may also be in a line of other text,
 /// unless they come first and a spreadsheet's separator is between them.
@@ -54,7 +52,7 @@ pub(super) struct Table<'a> {
 
 impl<'a> Table<'a> {
     /// The lines under the first header that any separator shows.
-    pub(super) fn find(sample: &'a Sample<'a>) -> Result<Option<Self>, Error> {
+    pub(super) fn find(sample: &'a Sample<'a>) -> Result<Option<Self>> {
         let (input, mut found) = (sample.input, None::<Self>);
         for separator in sample.separators() {
             let is_settled =
@@ -73,7 +71,7 @@ impl<'a> Table<'a> {
     }
 
     /// `None` where there is no header with known names.
-    pub(super) fn of(input: &Input, rows: Rows<'a>) -> Result<Option<Self>, Error> {
+    pub(super) fn of(input: &Input, rows: Rows<'a>) -> Result<Option<Self>> {
         let grid = Grid::of(input, rows, HEADER_ROWS)?;
         let found = grid.find_header(input, HEADER_ROWS, |row| recognize(input, &grid, row))?;
         let found = found.map(|(header, choice)| (header.clone(), choice));
@@ -85,7 +83,7 @@ impl<'a> Table<'a> {
     }
 
     /// Keys have no punctuation, so `Employee Name,Line Manager` passes for a header at its spaces.
-    fn splits_other_cells(&self, sample: &Sample) -> Result<bool, Error> {
+    fn splits_other_cells(&self, sample: &Sample) -> Result<bool> {
         if self.header.is_comment || !self.grid.rows.cells().is_some_and(|it| it.splits_names()) {
             return Ok(false);
         }
@@ -102,7 +100,7 @@ impl<'a> Table<'a> {
         self.grid.below(&self.header).iter().any(is_other)
     }
 
-    pub(super) fn plan(self, input: &'a Input<'a>) -> Result<Plan<'a>, Error> {
+    pub(super) fn plan(self, input: &'a Input<'a>) -> Result<Plan<'a>> {
         let Self { grid, header, mut choice } = self;
         let is_data = |row: &&Row| row.number(choice.columns.id).is_some() && row.filled() > 1;
         if let Some(row) = grid.above(&header).iter().find(is_data) {
@@ -158,7 +156,7 @@ pub(super) fn settle_ids(
     rows: &Rows,
     header: &[Cow<str>],
     choice: &mut Choice,
-) -> Result<(), Error> {
+) -> Result<()> {
     const PARENTS: usize = 1000;
     let Some(parent) = choice.columns.parent.filter(|_| !choice.other_ids.is_empty()) else {
         return Ok(());

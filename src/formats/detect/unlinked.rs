@@ -2,8 +2,9 @@
 
 use super::grid::{self, GRID_ROWS, Grid, TITLE_ROWS};
 use crate::formats::read::{Layout, Plan};
+use crate::formats::syntax::{Row, Rows};
 use crate::formats::text::{line, number, word};
-use crate::formats::{Input, syntax::Row, syntax::Rows};
+use crate::formats::{Input, Result};
 use crate::{Error, error::quote, tree::HashSet};
 
 /// How many columns are compared with one another.
@@ -14,7 +15,7 @@ pub(super) fn explain<'a>(
     input: &'a Input<'a>,
     rows: Option<Rows<'a>>,
     error: Error,
-) -> Result<Error, Error> {
+) -> Result<Error> {
     let options = &input.options;
     let is_guess =
         !options.names_links() && options.format.is_none() && options.id_column.is_empty();
@@ -51,7 +52,7 @@ pub(super) fn explain<'a>(
 }
 
 /// The first row that is as wide as the next, if it has words that no other row has.
-fn unknown_header<'g, 'a>(input: &Input, grid: &'g Grid<'a>) -> Result<Option<&'g Row<'a>>, Error> {
+fn unknown_header<'g, 'a>(input: &Input, grid: &'g Grid<'a>) -> Result<Option<&'g Row<'a>>> {
     let found = grid.find_header(input, TITLE_ROWS, |row| {
         let is_as_wide = grid.below(row).first()?.cells.len() == row.cells.len();
         (is_as_wide && row.filled() > 1 && !row.is_comment).then_some(())
@@ -60,7 +61,9 @@ fn unknown_header<'g, 'a>(input: &Input, grid: &'g Grid<'a>) -> Result<Option<&'
         let names = HashSet::from_iter(row.cells.iter().filter(|name| !name.is_empty()));
         let mut below = grid.below(row).iter().flat_map(|row| &row.cells);
         let is_words = (0..2).all(|column| !number::is_number(row.cell(column)));
-        is_words && !below.any(|cell| names.contains(cell))
+        let has_neighbors = row.cell(0).contains([':', '>']);
+        let is_table = is_words && !has_neighbors && grid.below(row).len() > 1;
+        is_table && !below.any(|cell| names.contains(cell))
     }))
 }
 
@@ -69,7 +72,7 @@ pub(super) fn advise<'a>(
     input: &'a Input<'a>,
     rows: Option<Rows<'a>>,
     error: Error,
-) -> Result<Error, Error> {
+) -> Result<Error> {
     let Some(rows) = rows.filter(|_| input.options.columns().next().is_none()) else {
         return Ok(error);
     };
@@ -84,7 +87,7 @@ pub(super) fn advise<'a>(
     }
 }
 
-fn are_edges<'a>(input: &'a Input<'a>, rows: Rows<'a>) -> Result<bool, Error> {
+fn are_edges<'a>(input: &'a Input<'a>, rows: Rows<'a>) -> Result<bool> {
     Ok(input.attempt(Plan::new(Layout::Edges(rows, [0, 1])).checked(input))?.is_some())
 }
 

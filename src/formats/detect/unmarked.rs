@@ -1,13 +1,13 @@
 //! Text in which no format shows itself: rows, or else a bare level order.
 
 use super::{document, positional, sample::Sample};
-use crate::Error;
 use crate::formats::read::{Layout, Plan};
 use crate::formats::syntax::rows::{Rows, Source, inline_ends};
-use crate::formats::{Format, Input, text::number};
+use crate::formats::text::number;
+use crate::formats::{Format, Input, Result};
 
 /// The plan is checked.
-pub(super) fn plan<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>, Error> {
+pub(super) fn plan<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>> {
     let input = sample.input;
     let (body, format) = (input.body(), input.options.format);
     if body.is_empty() {

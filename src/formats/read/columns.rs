@@ -1,7 +1,8 @@
 //! Which columns of a table hold the tree.
 
-use crate::Error;
-use crate::formats::{build::Draft, syntax::Row, syntax::Rows, text::word};
+use crate::formats::syntax::{Row, Rows};
+use crate::formats::text::word;
+use crate::formats::{Result, build::Draft};
 
 /// Positions from 0. An edge runs from `parent` to `id`.
 #[derive(Clone, Default)]
@@ -33,7 +34,7 @@ impl Columns {
         draft: &mut Draft<'a>,
         node: usize,
         row: &Row<'a>,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         if let Some(column) = self.weight {
             draft.weigh(node, row.cell(column), row.at)?;
         }

@@ -3,9 +3,10 @@
 use std::mem;
 
 use super::columns;
+use crate::error::Reason;
 use crate::formats::build::{Draft, Pieces, ROOTS_HINT};
-use crate::formats::{Format, Parsed, syntax::Rows};
-use crate::{Error, error::Reason};
+use crate::formats::syntax::Rows;
+use crate::formats::{Format, Parsed, Result};
 
 #[derive(Clone, Copy, Default)]
 struct Vertex {
@@ -20,7 +21,7 @@ pub(super) fn read<'a>(
     mut draft: Draft<'a>,
     rows: &mut Rows<'a>,
     columns: [usize; 2],
-) -> Result<Parsed, Error> {
+) -> Result<Parsed> {
     let input = draft.input;
     let (mut vertices, mut pieces) = (Vec::new(), Pieces::default());
     for row in rows.by_ref() {

@@ -1,8 +1,8 @@
 //! What stands beside a tree: a LeetCode case's `n` and `x`, or the other fields of a message.
 
-use crate::error::{Error, Reason, quote};
+use crate::error::{Reason, quote};
 use crate::formats::text::{number, word};
-use crate::formats::{Format, Input, Labels, Parsed, syntax::Value};
+use crate::formats::{Format, Input, Labels, Parsed, Result, syntax::Value};
 use crate::tree::HashSet;
 
 /// A `tree` that stands under `key` in a list with other things.
@@ -15,7 +15,7 @@ pub(crate) struct Extras<'a> {
 }
 
 impl Extras<'_> {
-    pub(super) fn read(self, input: &Input, parsed: &mut Parsed) -> Result<(), Error> {
+    pub(super) fn read(self, input: &Input, parsed: &mut Parsed) -> Result<()> {
         if self.is_case {
             return read_case(input, self.outer, (&self.key, self.tree), parsed);
         }
@@ -43,7 +43,7 @@ fn read_case(
     top: Value,
     (tree_key, tree): (&str, Value),
     parsed: &mut Parsed,
-) -> Result<(), Error> {
+) -> Result<()> {
     // Beside edges or parents, a list under another key holds values or queries, unless it names the nodes.
     let is_values = |key: &Option<Value>| {
         let names = ["id", "ids", "name", "names", "labels", "nodes", "root", "tree"];
@@ -87,12 +87,7 @@ fn read_case(
     Ok(())
 }
 
-fn read_wrapper(
-    input: &Input,
-    object: Value,
-    tree: Value,
-    parsed: &mut Parsed,
-) -> Result<(), Error> {
+fn read_wrapper(input: &Input, object: Value, tree: Value, parsed: &mut Parsed) -> Result<()> {
     let field = |key| object.get(key).filter(|value| !value.is_null());
     for other in ["nodes", "levelOrder"].into_iter().filter_map(field) {
         if other.at() == tree.at() || matches!(&*other.text(), "" | "[]") {
@@ -157,7 +152,7 @@ fn read_wrapper(
     Ok(())
 }
 
-fn check_count(input: &Input, n: Value, parsed: &Parsed) -> Result<(), Error> {
+fn check_count(input: &Input, n: Value, parsed: &Parsed) -> Result<()> {
     let count = parsed.nodes.len();
     if number::integer(&n.text()) == Some(count as i64) {
         return Ok(());
@@ -166,7 +161,7 @@ fn check_count(input: &Input, n: Value, parsed: &Parsed) -> Result<(), Error> {
         .unreadable(n.at(), format!("n is {}, but the tree has {count} nodes", quote(&n.text()))))
 }
 
-fn node_named(input: &Input, x: Value, parsed: &Parsed) -> Result<i64, Error> {
+fn node_named(input: &Input, x: Value, parsed: &Parsed) -> Result<i64> {
     let name = x.text();
     let by_id = number::integer(&name)
         .filter(|&id| parsed.labels.is_empty() && parsed.nodes.iter().any(|node| node.id == id));

@@ -1,16 +1,13 @@
 //! Flat lists of a binary tree's values: LeetCode's level order, and heap arrays.
 
-use crate::error::{Error, Reason, quote};
+use crate::error::{Reason, quote};
 use crate::formats::build::{Array, Draft, Entry, Pieces, Side};
 use crate::formats::syntax::{Value, literal::COMMAS};
-use crate::formats::{Format, Input, Parsed, text::number};
+use crate::formats::text::number;
+use crate::formats::{Format, Input, Parsed, Result};
 
 /// Reads the first `count` values of `list`.
-pub(super) fn read<'a>(
-    mut draft: Draft<'a>,
-    list: Value<'a>,
-    count: usize,
-) -> Result<Parsed, Error> {
+pub(super) fn read<'a>(mut draft: Draft<'a>, list: Value<'a>, count: usize) -> Result<Parsed> {
     let (input, mut census) = (draft.input, Census::default());
     let heap = input.wants(Format::Heap);
     // Whatever has two child slots, in order: the nodes, and in a heap the gaps too.
@@ -99,7 +96,7 @@ fn is_marked_as_parents(nodes: &[Entry]) -> bool {
     values().skip(1).all(|value| value.is_some_and(|value| positions.contains(&value)))
 }
 
-fn is_tree_of_parents(input: &Input, nodes: &[Entry]) -> Result<bool, Error> {
+fn is_tree_of_parents(input: &Input, nodes: &[Entry]) -> Result<bool> {
     let mut array = Array::default();
     for entry in nodes {
         if !array.push(input, &entry.name, entry.at())? {
@@ -110,7 +107,7 @@ fn is_tree_of_parents(input: &Input, nodes: &[Entry]) -> Result<bool, Error> {
 }
 
 /// Whether the list is also a tree, and another one, if its gaps have child slots too.
-fn is_other_as_heap(input: &Input, nodes: &[Entry]) -> Result<bool, Error> {
+fn is_other_as_heap(input: &Input, nodes: &[Entry]) -> Result<bool> {
     let slot = |entry: &Entry| {
         let is_right = entry.side == Some(Side::Right);
         entry.parent().map_or(0, |parent| 2 * parent + 1 + usize::from(is_right))
@@ -130,7 +127,7 @@ fn is_other_as_heap(input: &Input, nodes: &[Entry]) -> Result<bool, Error> {
 }
 
 /// Whether the list has every gap, and would give some node another parent if read depth first.
-fn is_other_as_preorder(input: &Input, nodes: &[Entry], list: Value) -> Result<bool, Error> {
+fn is_other_as_preorder(input: &Input, nodes: &[Entry], list: Value) -> Result<bool> {
     if list.len() != 2 * nodes.len() + 1 {
         return Ok(false);
     }
@@ -155,7 +152,7 @@ fn check_separator(
     before: &str,
     value: Value,
     usual: Option<&mut Option<&str>>,
-) -> Result<(), Error> {
+) -> Result<()> {
     let mut marks = before.chars().take_while(|&c| c != '/').filter(|c| COMMAS.contains(c));
     let found = match (marks.next(), marks.next()) {
         (None, _) if usual.is_none() || before.contains('\n') => return Ok(()),
@@ -207,7 +204,7 @@ impl<'a> Census<'a> {
     }
 
     /// Returns a note.
-    fn check(&self, input: &Input) -> Result<Option<String>, Error> {
+    fn check(&self, input: &Input) -> Result<Option<String>> {
         // Bare values are all integers or all words, so that a typo or numpy's `...` is no node.
         if let Some(odd) = self.oddity.or(self.word.filter(|_| self.has_numbers)) {
             return Err(odd.unexpected(input, "a 64-bit integer, null or a name in quotes"));

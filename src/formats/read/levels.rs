@@ -3,15 +3,17 @@
 use std::borrow::Cow;
 
 use super::columns::{self, Columns};
-use crate::formats::{Parsed, build::Draft, build::Trie, syntax::Rows, text::word};
-use crate::{Error, error::quote};
+use crate::error::quote;
+use crate::formats::build::{Draft, Trie};
+use crate::formats::{Parsed, Result};
+use crate::formats::{syntax::Rows, text::word};
 
 pub(super) fn read<'a>(
     draft: Draft<'a>,
     rows: &mut Rows<'a>,
     levels: &[usize],
     columns: &Columns,
-) -> Result<Parsed, Error> {
+) -> Result<Parsed> {
     let (input, mut trie) = (draft.input, Trie::new(draft));
     let given = input.options.path_separator;
     let separator = if given.is_empty() { " > " } else { given };

@@ -16,12 +16,10 @@ use std::ops::Range;
 
 pub(crate) use self::columns::{Columns, Kind};
 use self::{extras::Extras, nested::Keys};
-use super::{
-    Format, Input, Parsed,
-    build::{Array, Draft},
-    syntax::{Rows, Value, literal::Entries, outline::Style},
-    text::line,
-};
+use super::build::{Array, Draft};
+use super::syntax::{Rows, Value, literal::Entries, outline::Style};
+use super::text::line;
+use super::{Format, Input, Parsed, Result};
 use crate::Error;
 
 /// A format, and where in the text its parts are.
@@ -59,7 +57,7 @@ pub(crate) struct Plan<'a> {
     /// The lines that hold the tree, as far as the reader does not count them.
     pub(crate) lines_read: usize,
     /// Kept from a trial, so that nothing is read twice.
-    outcome: Option<Result<Parsed, Error>>,
+    outcome: Option<Result<Parsed>>,
 }
 
 impl<'a> Plan<'a> {
@@ -81,18 +79,18 @@ impl<'a> Plan<'a> {
     }
 
     /// What the plan gives, for choosing among plans.
-    pub(crate) fn trial(&mut self, input: &'a Input<'a>) -> Result<&Parsed, Error> {
+    pub(crate) fn trial(&mut self, input: &'a Input<'a>) -> Result<&Parsed> {
         let outcome = self.take_outcome(input);
         self.outcome.insert(outcome).as_ref().map_err(Error::clone)
     }
 
     /// The plan, if it gives a tree.
-    pub(crate) fn checked(mut self, input: &'a Input<'a>) -> Result<Self, Error> {
+    pub(crate) fn checked(mut self, input: &'a Input<'a>) -> Result<Self> {
         self.trial(input)?;
         Ok(self)
     }
 
-    pub(crate) fn read(mut self, input: &'a Input<'a>) -> Result<Parsed, Error> {
+    pub(crate) fn read(mut self, input: &'a Input<'a>) -> Result<Parsed> {
         let mut parsed = self.take_outcome(input)?;
         parsed.notes.append(&mut self.notes);
         parsed.columns = self.columns;
@@ -100,13 +98,13 @@ impl<'a> Plan<'a> {
         Ok(parsed)
     }
 
-    fn take_outcome(&mut self, input: &'a Input<'a>) -> Result<Parsed, Error> {
+    fn take_outcome(&mut self, input: &'a Input<'a>) -> Result<Parsed> {
         let mut parsed = self.outcome.take().unwrap_or_else(|| self.read_layout(input))?;
         self.extras.drain(..).try_for_each(|extras| extras.read(input, &mut parsed))?;
         Ok(parsed)
     }
 
-    fn read_layout(&mut self, input: &'a Input<'a>) -> Result<Parsed, Error> {
+    fn read_layout(&mut self, input: &'a Input<'a>) -> Result<Parsed> {
         let mut draft = Draft::new(input);
         draft.tree_number.take_if(|_| self.has_picked_tree);
         draft.weights.are_json = match &self.layout {

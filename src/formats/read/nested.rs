@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use serde_json::value::RawValue;
 
 use crate::formats::build::{Draft, Side};
+use crate::formats::convert;
 use crate::formats::syntax::{Value, literal::Entries};
 use crate::formats::text::{number, word};
-use crate::formats::{Format, Input, Parsed, convert};
-use crate::{Error, error::quote, tree::HashSet};
+use crate::formats::{Format, Input, Parsed, Result};
+use crate::{error::quote, tree::HashSet};
 
 /// The keys that may name a node, the likeliest first.
 const NAMES: [&str; 9] = ["id", "name", "label", "title", "val", "value", "key", "data", "text"];
@@ -92,7 +93,7 @@ fn or<'a>(given: &'a str, usual: &'a str) -> &'a str {
 }
 
 /// Reads the trees under `tops`, each of which is named by its key if it has one.
-pub(super) fn read<'a>(draft: Draft<'a>, tops: Entries<'a>, keys: Keys) -> Result<Parsed, Error> {
+pub(super) fn read<'a>(draft: Draft<'a>, tops: Entries<'a>, keys: Keys) -> Result<Parsed> {
     let input = draft.input;
     let mut reader = Reader {
         input,
@@ -140,17 +141,12 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn wait(&mut self, pending: Pending<'a>) -> Result<(), Error> {
+    fn wait(&mut self, pending: Pending<'a>) -> Result<()> {
         self.input.push(&mut self.queue, pending)
     }
 
     /// Queues a child, which may be wrapped in an object whose one key is its name.
-    fn add_child(
-        &mut self,
-        parent: usize,
-        key: Option<Value<'a>>,
-        value: Value<'a>,
-    ) -> Result<(), Error> {
+    fn add_child(&mut self, parent: usize, key: Option<Value<'a>>, value: Value<'a>) -> Result<()> {
         let is_wrapped = |&(key, body): &(Value, Value)| {
             let is_node = has_children(self.input, body) || (self.is_keyed && body.is_list());
             is_node && (body.is_object() || !is_link(self.input, &key.text()))
@@ -163,7 +159,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Queues everything in `list` as a child.
-    fn add_keyed(&mut self, parent: usize, list: Value<'a>, keys: Keys) -> Result<(), Error> {
+    fn add_keyed(&mut self, parent: usize, list: Value<'a>, keys: Keys) -> Result<()> {
         for (key, value) in list.entries().filter(|(key, value)| key.is_some() || !value.is_null())
         {
             if keys == Keys::Fields {
@@ -180,7 +176,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn add_fields(&mut self, node: usize, object: Value<'a>) -> Result<(), Error> {
+    fn add_fields(&mut self, node: usize, object: Value<'a>) -> Result<()> {
         let input = self.input;
         object.check_keys(input)?;
         let mut has_side = [false; 2];
@@ -237,7 +233,7 @@ impl<'a> Reader<'a> {
         list.items().any(is_node) || children(self.input, list).next().is_some()
     }
 
-    fn check(&self) -> Result<(), Error> {
+    fn check(&self) -> Result<()> {
         let (input, nodes) = (self.input, &self.draft.nodes);
         let options = &input.options;
         for key in [options.id_column, options.weight_column, options.name_column] {
@@ -286,7 +282,7 @@ impl<'a> Reader<'a> {
 }
 
 /// Besides null, `{}`, `""` and `false` stand for a missing left or right child.
-fn is_absent(input: &Input, child: Value) -> Result<bool, Error> {
+fn is_absent(input: &Input, child: Value) -> Result<bool> {
     if child.is_list() {
         return Ok(child.is_empty_list());
     } else if input.options.null.is_empty()

@@ -3,10 +3,12 @@
 use std::borrow::Cow;
 
 use crate::formats::text::{line, number};
-use crate::formats::{Format, Input, Parsed, build::Draft, convert, syntax::cells::unquote};
+use crate::formats::{
+    Format, Input, Parsed, Result, build::Draft, convert, syntax::cells::unquote,
+};
 use crate::{Error, error::quote, tree::HashSet};
 
-pub(super) fn read(mut draft: Draft, lines_read: &mut usize) -> Result<Parsed, Error> {
+pub(super) fn read(mut draft: Draft, lines_read: &mut usize) -> Result<Parsed> {
     let (input, mut start) = (draft.input, draft.input.start);
     let mut cursor = Cursor { input, at: input.start, hybrids: HashSet::default() };
     let wanted = input.options.tree_number;
@@ -40,7 +42,7 @@ pub(super) fn read(mut draft: Draft, lines_read: &mut usize) -> Result<Parsed, E
 }
 
 /// Whether the text opens a bracket after any `[comments]`.
-pub(crate) fn begins<'a>(input: &'a Input<'a>) -> Result<bool, Error> {
+pub(crate) fn begins<'a>(input: &'a Input<'a>) -> Result<bool> {
     let mut cursor = Cursor { input, at: input.start, hybrids: HashSet::default() };
     Ok(input.attempt(cursor.eat('('))? == Some(true))
 }
@@ -53,7 +55,7 @@ struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    fn tree(&mut self, draft: &mut Draft<'a>) -> Result<(), Error> {
+    fn tree(&mut self, draft: &mut Draft<'a>) -> Result<()> {
         self.hybrids = HashSet::default();
         let mut parent = None;
         loop {
@@ -77,7 +79,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Extended Newick writes a node with two parents twice, with the same tag.
-    fn check_hybrid(&mut self, name: &'a str) -> Result<(), Error> {
+    fn check_hybrid(&mut self, name: &'a str) -> Result<()> {
         let Some((_, tag)) = name.rsplit_once('#') else { return Ok(()) };
         let kind = tag.trim_end_matches(|c: char| c.is_ascii_digit());
         if kind.len() == tag.len() || !matches!(kind, "H" | "R" | "LGT") {
@@ -96,7 +98,7 @@ impl<'a> Cursor<'a> {
         &self.input.text[self.at..]
     }
 
-    fn skip_blanks(&mut self) -> Result<(), Error> {
+    fn skip_blanks(&mut self) -> Result<()> {
         loop {
             self.input.spend(1)?;
             self.at = self.input.text.len() - self.rest().trim_start().len();
@@ -108,14 +110,14 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    fn eat(&mut self, mark: char) -> Result<bool, Error> {
+    fn eat(&mut self, mark: char) -> Result<bool> {
         self.skip_blanks()?;
         let found = self.rest().starts_with(mark);
         self.at += usize::from(found);
         Ok(found)
     }
 
-    fn word(&mut self) -> Result<&'a str, Error> {
+    fn word(&mut self) -> Result<&'a str> {
         self.skip_blanks()?;
         let rest = self.rest();
         let length = rest.find(['(', ')', '[', ']', ',', ':', ';', '\n']).unwrap_or(rest.len());
@@ -125,7 +127,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// A name, which may be empty, and any `:length` after it.
-    fn label(&mut self) -> Result<Cow<'a, str>, Error> {
+    fn label(&mut self) -> Result<Cow<'a, str>> {
         self.skip_blanks()?;
         let name = match self.rest().chars().next() {
             Some(mark @ ('\'' | '"')) => {

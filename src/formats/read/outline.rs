@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
-use crate::Error;
 use crate::formats::syntax::outline::{Item, Style, uncolored};
-use crate::formats::{Format, Input, Parsed, build::Draft, text::line};
+use crate::formats::text::line;
+use crate::formats::{Format, Input, Parsed, Result, build::Draft};
 
 pub(super) fn read(
     mut draft: Draft,
     style: Style,
     spans: &[Range<usize>],
     lines_read: &mut usize,
-) -> Result<Parsed, Error> {
+) -> Result<Parsed> {
     let (input, mut doubts) = (draft.input, Doubts::default());
     // The ancestors of the next line, with their depths.
     let mut open: Vec<(usize, usize)> = Vec::new();

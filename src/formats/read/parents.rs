@@ -1,9 +1,10 @@
 //! An array in which each node's place holds its parent.
 
-use crate::formats::{Format, Parsed, build::Array, build::Draft};
-use crate::{Error, error::Reason};
+use crate::error::Reason;
+use crate::formats::build::{Array, Draft};
+use crate::formats::{Format, Parsed, Result};
 
-pub(super) fn read(mut draft: Draft, array: &Array, first: u32) -> Result<Parsed, Error> {
+pub(super) fn read(mut draft: Draft, array: &Array, first: u32) -> Result<Parsed> {
     let count = array.cells.len();
     for (node, &(number, at)) in array.cells.iter().enumerate() {
         let parent = array.parent(node, first);

@@ -3,15 +3,16 @@
 use std::{borrow::Cow, ops::Range};
 
 use super::columns::{self, Columns};
-use crate::Error;
-use crate::formats::{Parsed, build::Draft, build::Trie, syntax::Rows, syntax::path::parts};
+use crate::formats::build::{Draft, Trie};
+use crate::formats::syntax::{Rows, path::parts};
+use crate::formats::{Parsed, Result};
 
 pub(super) fn read<'a>(
     draft: Draft<'a>,
     rows: &mut Rows<'a>,
     separator: &'a str,
     columns: &Columns,
-) -> Result<Parsed, Error> {
+) -> Result<Parsed> {
     let (input, mut trie) = (draft.input, Trie::new(draft));
     for row in rows.by_ref() {
         let row = row?;
@@ -48,7 +49,7 @@ pub(super) fn read<'a>(
 }
 
 /// `/` is a node where it is listed, or where absolute paths have nothing else in common.
-fn hang_absolute<'a>(trie: &mut Trie<'a>, separator: &'a str) -> Result<(), Error> {
+fn hang_absolute<'a>(trie: &mut Trie<'a>, separator: &'a str) -> Result<()> {
     let draft = &trie.draft;
     draft.input.meter.pass(draft.nodes.len(), 2 * size_of::<usize>())?;
     let is_absolute = |&top: &usize| draft.nodes[top].name.starts_with(separator);

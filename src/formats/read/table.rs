@@ -3,16 +3,13 @@
 use std::{borrow::Cow, mem};
 
 use super::columns::{self, Columns, Kind};
-use crate::error::{Error, Reason, quote};
+use crate::error::{Reason, quote};
 use crate::formats::build::{Draft, ROOTS_HINT, Side};
+use crate::formats::syntax::{Row, Rows};
 use crate::formats::text::{number, word};
-use crate::formats::{Format, Input, Parsed, syntax::Row, syntax::Rows};
+use crate::formats::{Format, Input, Parsed, Result};
 
-pub(super) fn read<'a>(
-    draft: Draft<'a>,
-    rows: &mut Rows<'a>,
-    columns: &Columns,
-) -> Result<Parsed, Error> {
+pub(super) fn read<'a>(draft: Draft<'a>, rows: &mut Rows<'a>, columns: &Columns) -> Result<Parsed> {
     let input = draft.input;
     let mut parsed = link_rows(draft, rows, columns).map_err(|error| {
         // Nested sets keep counters under these names.
@@ -29,11 +26,7 @@ pub(super) fn read<'a>(
     Ok(parsed)
 }
 
-fn link_rows<'a>(
-    draft: Draft<'a>,
-    rows: &mut Rows<'a>,
-    columns: &Columns,
-) -> Result<Parsed, Error> {
+fn link_rows<'a>(draft: Draft<'a>, rows: &mut Rows<'a>, columns: &Columns) -> Result<Parsed> {
     let input = draft.input;
     let sides = [None, Some(Side::Left), Some(Side::Right)];
     let links = [columns.parent, columns.left, columns.right].into_iter().zip(sides);
@@ -107,7 +100,7 @@ struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    fn add(&mut self, row: &mut Row<'a>, columns: &Columns) -> Result<(), Error> {
+    fn add(&mut self, row: &mut Row<'a>, columns: &Columns) -> Result<()> {
         if row.cell(columns.id).is_empty() {
             return Err(self.input.error(Reason::MissingId, row.at, "this row has no id"));
         }
@@ -118,7 +111,7 @@ impl<'a> Table<'a> {
     }
 
     /// The row that each cell points at, once all are in.
-    fn look_up(&mut self, cells: &[Cow<str>]) -> Result<Vec<Option<u32>>, Error> {
+    fn look_up(&mut self, cells: &[Cow<str>]) -> Result<Vec<Option<u32>>> {
         let draft = &mut self.draft;
         if let Some([first, second]) = draft.index.extend(self.input, &draft.nodes)? {
             let message = format!("a second row for {}", draft.cite(first));
@@ -130,13 +123,7 @@ impl<'a> Table<'a> {
         Ok(known)
     }
 
-    fn link(
-        &mut self,
-        child: usize,
-        parent: usize,
-        side: Option<Side>,
-        at: usize,
-    ) -> Result<(), Error> {
+    fn link(&mut self, child: usize, parent: usize, side: Option<Side>, at: usize) -> Result<()> {
         let (draft, entry) = (&self.draft, &self.draft.nodes[child]);
         let (reason, problem) = match entry.parent() {
             _ if child == parent => (Reason::SelfLink, "is its own child".into()),
@@ -158,7 +145,7 @@ impl<'a> Table<'a> {
     }
 
     /// Beside another root, a parent without a row is more likely a mistake than a root.
-    fn check_parents_have_rows(&self, listed: usize) -> Result<(), Error> {
+    fn check_parents_have_rows(&self, listed: usize) -> Result<()> {
         let draft = &self.draft;
         let is_refused = !draft.takes_forest() && draft.tops().nth(1).is_some();
         let Some(parent) = self.rowless.filter(|_| is_refused) else { return Ok(()) };
@@ -183,7 +170,7 @@ impl<'a> Table<'a> {
         Some(format!("; {} differs from it only in case", self.draft.cite(row)))
     }
 
-    fn infer_root(&mut self, columns: &Columns, listed: usize) -> Result<(), Error> {
+    fn infer_root(&mut self, columns: &Columns, listed: usize) -> Result<()> {
         let Some(root) = self.rowless else { return Ok(()) };
         let other = self.other_case(root, listed).unwrap_or_default();
         let (input, draft) = (self.input, &mut self.draft);
@@ -204,7 +191,7 @@ impl<'a> Table<'a> {
     }
 
     /// Where left and right are given, a parent link alone does not place a child.
-    fn check_sides(&self) -> Result<(), Error> {
+    fn check_sides(&self) -> Result<()> {
         let nodes = &self.draft.nodes;
         match nodes.iter().find(|node| node.parent().is_some() && node.side.is_none()) {
             Some(loose) if nodes.iter().any(|node| node.side.is_some()) => {

@@ -6,9 +6,8 @@
 use std::borrow::Cow;
 
 use super::row::{MAX_CELLS, Row};
-use crate::Error;
-use crate::formats::Input;
 use crate::formats::text::line::{self, is_box_drawing, is_padding};
+use crate::formats::{Input, Result};
 
 /// How much of a comment may be a header.
 const MAX_REMARK_CELLS: usize = 50;
@@ -99,7 +98,7 @@ impl<'a> Cells<'a> {
         &rest[..memchr::memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len())]
     }
 
-    fn row(&mut self) -> Result<Option<Row<'a>>, Error> {
+    fn row(&mut self) -> Result<Option<Row<'a>>> {
         while !self.rest().is_empty() {
             let (at, line) = (self.at, self.line());
             self.input.spend(line.len() + 1)?;
@@ -120,7 +119,7 @@ impl<'a> Cells<'a> {
         Ok(None)
     }
 
-    fn cells(&mut self) -> Result<Vec<Cow<'a, str>>, Error> {
+    fn cells(&mut self) -> Result<Vec<Cow<'a, str>>> {
         let (start, mut cells) = (self.at, Vec::new());
         if matches!(self.separator, "|" | "│") && self.rest().starts_with(self.separator) {
             self.at += self.separator.len();
@@ -144,7 +143,7 @@ impl<'a> Cells<'a> {
     }
 
     /// Stops at the separator or the end of the line.
-    fn cell(&mut self) -> Result<Cow<'a, str>, Error> {
+    fn cell(&mut self) -> Result<Cow<'a, str>> {
         self.skip_padding();
         let (start, rest) = (self.at, self.rest());
         if let Some(mark) = rest.chars().next().filter(|c| matches!(c, '"' | '\'')) {
@@ -224,7 +223,7 @@ impl<'a> Cells<'a> {
 }
 
 impl<'a> Iterator for Cells<'a> {
-    type Item = Result<Row<'a>, Error>;
+    type Item = Result<Row<'a>>;
 
     fn next(&mut self) -> Option<Self::Item> {
         self.row().inspect_err(|_| self.at = self.input.text.len()).transpose()

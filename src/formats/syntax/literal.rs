@@ -6,7 +6,8 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use crate::formats::{Input, text::number, text::word};
+use crate::formats::text::{number, word};
+use crate::formats::{Input, Result};
 use crate::{Error, error::quote};
 
 struct Token {
@@ -35,7 +36,7 @@ pub(crate) const KEY_ENDS: [char; 3] = [':', '=', '：'];
 
 impl<'a> Literal<'a> {
     /// Only the inside of a string ends before the text does.
-    pub(crate) fn parse(input: &Input<'a>, span: Range<usize>) -> Result<Self, Error> {
+    pub(crate) fn parse(input: &Input<'a>, span: Range<usize>) -> Result<Self> {
         let (text, mut at) = (&input.text[..span.end], span.start);
         let (start, end) = (at as u32, span.end as u32);
         let mut tokens = vec![Token { start, end, next: 0, kind: Kind::List, is_key: false }];
@@ -223,7 +224,7 @@ impl<'a> Value<'a> {
     }
 
     /// Refuses an item that `fields` would pass over.
-    pub(crate) fn check_keys(self, input: &Input) -> Result<(), Error> {
+    pub(crate) fn check_keys(self, input: &Input) -> Result<()> {
         let stray = self.entries().find(|(key, _)| key.is_none());
         stray.map_or(Ok(()), |(_, item)| Err(item.unexpected(input, "a key")))
     }
@@ -249,7 +250,7 @@ impl<'a> Value<'a> {
     }
 
     /// The text of a value that must name a node.
-    pub(crate) fn name(self, input: &Input) -> Result<Cow<'a, str>, Error> {
+    pub(crate) fn name(self, input: &Input) -> Result<Cow<'a, str>> {
         if self.is_list() {
             Err(self.unexpected(input, "a number or a name"))
         } else {

@@ -4,14 +4,12 @@
 
 use std::{borrow::Cow, ops::Range, rc::Rc, str::Split};
 
-use super::{
-    cells::{Cells, unquote},
-    literal::{Entries, Value},
-    path,
-    row::{MAX_CELLS, Row},
-};
-use crate::Error;
-use crate::formats::{Input, input::Lines, text::line, text::word};
+use super::cells::{Cells, unquote};
+use super::literal::{Entries, Value};
+use super::path;
+use super::row::{MAX_CELLS, Row};
+use crate::formats::text::{line, word};
+use crate::formats::{Input, Result, input::Lines};
 
 /// The column that the objects of a map get from its keys.
 pub(crate) const KEY: &str = "key";
@@ -63,12 +61,12 @@ impl<'a> Rows<'a> {
         if let Source::Cells(cells) = &self.source { Some(cells) } else { None }
     }
 
-    pub(crate) fn peek(&self) -> Result<Option<Row<'a>>, Error> {
+    pub(crate) fn peek(&self) -> Result<Option<Row<'a>>> {
         self.clone().next().transpose()
     }
 
     /// The rows after the one at offset `at`, which is a header or a count and so has been read.
-    pub(crate) fn after(&self, at: usize) -> Result<Self, Error> {
+    pub(crate) fn after(&self, at: usize) -> Result<Self> {
         let mut rows = self.clone();
         loop {
             rows.lines_read = 0;
@@ -79,7 +77,7 @@ impl<'a> Rows<'a> {
         }
     }
 
-    pub(crate) fn next_or_comment(&mut self) -> Option<Result<Row<'a>, Error>> {
+    pub(crate) fn next_or_comment(&mut self) -> Option<Result<Row<'a>>> {
         let input = self.input;
         Some(match &mut self.source {
             Source::Cells(cells) => cells.next()?.inspect(|row| {
@@ -109,7 +107,7 @@ impl<'a> Rows<'a> {
 }
 
 impl<'a> Iterator for Rows<'a> {
-    type Item = Result<Row<'a>, Error>;
+    type Item = Result<Row<'a>>;
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
@@ -134,7 +132,7 @@ fn is_between_rows(line: &str) -> bool {
     is_rule || path::is_aside(line)
 }
 
-fn line_row<'a>(input: &Input, line: &'a str, cut: Cut) -> Result<Row<'a>, Error> {
+fn line_row<'a>(input: &Input, line: &'a str, cut: Cut) -> Result<Row<'a>> {
     let at = input.offset(line);
     let cells = match cut {
         Cut::Whole => vec![unquoted(line.trim_matches(line::is_padding))],
@@ -160,7 +158,7 @@ pub(crate) fn inline_ends(edge: &str) -> Option<[&str; 2]> {
     ends.iter().all(|end| !end.is_empty() && !end.contains(['-', '<', '>'])).then_some(ends)
 }
 
-fn array_row<'a>(input: &Input, row: Value<'a>) -> Result<Row<'a>, Error> {
+fn array_row<'a>(input: &Input, row: Value<'a>) -> Result<Row<'a>> {
     input.spend(row.source().len())?;
     // networkx ends an edge with a dictionary.
     let cells = row.items().enumerate().filter(|(column, cell)| *column < 2 || !cell.is_list());
@@ -173,7 +171,7 @@ fn object_row<'a>(
     (own_key, object): (Option<Value<'a>>, Value<'a>),
     keys: &[Cow<str>],
     needed: usize,
-) -> Result<Row<'a>, Error> {
+) -> Result<Row<'a>> {
     object.check_keys(input)?;
     let own_key = |key| own_key.filter(|_| key == KEY).map(Value::text).unwrap_or_default();
     let mut cells = Vec::from_iter(keys.iter().map(own_key));

@@ -227,7 +227,7 @@ pub(super) const TREES: &[(&str, &str, &str)] = &[
     ("Here is the list:\ns\ns/a\ns/b\n\n1 directory, 2 files", "", "s(s/a s/b)"),
     ("C:\\p>dir /s /b\nC:\\p\\a\nC:\\p\\b\n\nC:\\p>", "", "C:(C:\\p(C:\\p\\a C:\\p\\b))"),
     ("Sizes\n4\ts/a\n4\ts/b\n8\ts\nDone", "", "s(s/a s/b)"),
-    ("Getting Started\ns/a\ns/b\nMy Old Notes.txt", "", "_*0(Getting Started My Old Notes.txt s(s/a s/b))"),
+    ("Getting Started\ns/a\ns\ns/b\nMy Old Notes.txt", "", "_*0(Getting Started My Old Notes.txt s(s/a s/b))"),
     // Names that are also words for nothing.
     ("x -> Nan\nx -> Nil", "", "x(Nan Nil)"),
     ("x,Nan\nx,y", "", "x(Nan y)"),

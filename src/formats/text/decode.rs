@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
-use crate::{Error, error::Reason, formats::convert, meter::Meter};
+use crate::formats::{Result, convert};
+use crate::{Error, error::Reason, meter::Meter};
 
 pub(crate) struct Decoded<'a> {
     pub(crate) text: Cow<'a, str>,
@@ -14,11 +15,7 @@ pub(crate) struct Decoded<'a> {
 }
 
 /// A byte-order mark wins over the encoding's `label`, which may be empty.
-pub(crate) fn decode<'a>(
-    data: &'a [u8],
-    label: &str,
-    meter: &dyn Meter,
-) -> Result<Decoded<'a>, Error> {
+pub(crate) fn decode<'a>(data: &'a [u8], label: &str, meter: &dyn Meter) -> Result<Decoded<'a>> {
     meter.spend(data.len())?;
     let asked = Encoding::for_label_no_replacement(label.as_bytes());
     if asked.is_none() && !label.is_empty() {
@@ -65,7 +62,7 @@ fn name_binary(data: &[u8]) -> String {
 }
 
 /// Ends lines with `\n` and composes accents, so that names that look alike are alike.
-pub(crate) fn normalize<'a>(text: &'a str, meter: &dyn Meter) -> Result<Cow<'a, str>, Error> {
+pub(crate) fn normalize<'a>(text: &'a str, meter: &dyn Meter) -> Result<Cow<'a, str>> {
     meter.spend(text.len())?;
     let mut text = Cow::from(text.trim_start_matches('\u{FEFF}').trim_end_matches(['\0', '\x1A']));
     if text.contains('\r') {
@@ -87,10 +84,7 @@ pub(crate) fn unfenced(text: &str) -> &str {
 }
 
 /// Turns the `\n`s of a test case that was copied as one string into line breaks.
-pub(crate) fn with_line_breaks<'a>(
-    text: &'a str,
-    meter: &dyn Meter,
-) -> Result<Cow<'a, str>, Error> {
+pub(crate) fn with_line_breaks<'a>(text: &'a str, meter: &dyn Meter) -> Result<Cow<'a, str>> {
     let line = text.trim();
     let line = line.strip_prefix('"').and_then(|it| it.strip_suffix('"')).unwrap_or(line);
     // Names in quotes, in Newick and in Windows paths have backslashes of their own.

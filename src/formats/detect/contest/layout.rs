@@ -5,10 +5,8 @@
 
 use std::{mem, ops::Range};
 
-use crate::{
-    Error,
-    formats::{Format, Input, build::Array, build::Pieces},
-};
+use crate::formats::build::{Array, Pieces};
+use crate::formats::{Format, Input, Result};
 
 /// The most lines of values on either side of a tree, and the most counts on a case's first line.
 const FEW: usize = 4;
@@ -96,7 +94,7 @@ pub(super) struct Contest<'a> {
 
 impl<'a> Contest<'a> {
     /// `None` unless the text begins with a few counts.
-    pub(super) fn of(input: &'a Input<'a>, is_asked: bool) -> Result<Option<Self>, Error> {
+    pub(super) fn of(input: &'a Input<'a>, is_asked: bool) -> Result<Option<Self>> {
         let mut first = input.body().lines().next().unwrap_or_default().split_whitespace();
         if !first.all(|word| word.parse::<i64>().is_ok()) || input.body().is_empty() {
             return Ok(None);
@@ -148,7 +146,7 @@ impl<'a> Contest<'a> {
     }
 
     /// The cases under the likeliest layout that fits.
-    pub(super) fn find_cases(&mut self, bodies: &[Body]) -> Result<Option<Vec<Case>>, Error> {
+    pub(super) fn find_cases(&mut self, bodies: &[Body]) -> Result<Option<Vec<Case>>> {
         let befores = (0..FEW).map(Length::Fixed).chain([Length::Stated(0)]);
         let counted = (0..FEW).map(Length::Stated).chain([Length::Counted]);
         let queries = [Length::Fixed(0)].into_iter().chain(counted);
@@ -188,7 +186,7 @@ impl<'a> Contest<'a> {
     }
 
     /// Another line of the case that would do as well for its parents.
-    pub(super) fn other_parents(&mut self, case: &Case) -> Result<Option<usize>, Error> {
+    pub(super) fn other_parents(&mut self, case: &Case) -> Result<Option<usize>> {
         let is_row = matches!(case.body, Body::Parents { one_a_line: false, .. });
         let others = (case.tree.end..case.lines.end)
             .take(FEW)
@@ -205,7 +203,7 @@ impl<'a> Contest<'a> {
         Ok(None)
     }
 
-    pub(super) fn parents(&mut self, case: &Case) -> Result<Array, Error> {
+    pub(super) fn parents(&mut self, case: &Case) -> Result<Array> {
         let Some(word) = self.fill_array(case)? else { return Ok(mem::take(&mut self.array)) };
         Err(self.input.unreadable(self.input.offset(word), "expected the number of a parent"))
     }
@@ -217,14 +215,14 @@ impl<'a> Contest<'a> {
     }
 
     /// Pays for looking at `bytes`. False once the search is to give up.
-    fn pay(&mut self, bytes: usize) -> Result<bool, Error> {
+    fn pay(&mut self, bytes: usize) -> Result<bool> {
         self.input.spend(bytes.min(self.effort))?;
         self.effort = self.effort.saturating_sub(bytes);
         Ok(self.effort > 0)
     }
 
     /// Cuts the lines into cases by their counts alone. False unless that uses them all.
-    fn tile(&mut self, layout: Layout, cases: &mut Vec<Case>) -> Result<bool, Error> {
+    fn tile(&mut self, layout: Layout, cases: &mut Vec<Case>) -> Result<bool> {
         cases.clear();
         let mut start = usize::from(layout.counts_cases);
         if layout.counts_cases && self.lines[0].width != 1 {
@@ -266,7 +264,7 @@ impl<'a> Contest<'a> {
     }
 
     /// Whether every case has a tree, and other lines that can be skipped.
-    fn holds(&mut self, layout: Layout, cases: &[Case]) -> Result<bool, Error> {
+    fn holds(&mut self, layout: Layout, cases: &[Case]) -> Result<bool> {
         // Any list of numbers could be cut into cases of one node or two.
         let least = match cases.len() {
             _ if self.is_asked && self.lines.iter().take(2).all(|line| line.text.trim() == "1") => {
@@ -351,7 +349,7 @@ impl<'a> Contest<'a> {
         line.width == 1 || line.width == case.nodes - 1 || stated.any(|count| count == line.width)
     }
 
-    fn is_tree(&mut self, case: &Case) -> Result<bool, Error> {
+    fn is_tree(&mut self, case: &Case) -> Result<bool> {
         if case.body != Body::Edges {
             return Ok(self.fill_array(case)?.is_none()
                 && self.array.is_tree(self.input, &mut self.pieces)?);
@@ -372,7 +370,7 @@ impl<'a> Contest<'a> {
     }
 
     /// Returns the first word that is no parent.
-    fn fill_array(&mut self, case: &Case) -> Result<Option<&'a str>, Error> {
+    fn fill_array(&mut self, case: &Case) -> Result<Option<&'a str>> {
         self.array.cells.clear();
         if case.body.entries(case.nodes) < case.nodes {
             self.array.push(self.input, "", self.at(case.lines.start))?;

@@ -4,13 +4,15 @@
 use std::{borrow::Cow, rc::Rc};
 
 use super::span;
-use crate::Error;
-use crate::formats::detect::columns::{self, position};
-use crate::formats::detect::grid::{Grid, HEADER_ROWS, TITLE_ROWS};
-use crate::formats::detect::sample::Sample;
-use crate::formats::syntax::path::{is_aside, parts, split_number};
-use crate::formats::syntax::{Row, Rows, rows::Cut};
-use crate::formats::{Input, input::SAMPLE_LINES, text::number};
+use crate::formats::detect::{
+    columns, columns::position, grid::Grid, grid::HEADER_ROWS, grid::TITLE_ROWS, sample::Sample,
+};
+use crate::formats::input::SAMPLE_LINES;
+use crate::formats::syntax::{
+    Row, Rows, path::is_aside, path::parts, path::split_number, rows::Cut,
+};
+use crate::formats::text::number;
+use crate::formats::{Input, Result};
 use crate::tree::{HashMap, HashSet};
 
 const SEPARATORS: [&str; 7] = [" > ", " › ", " » ", "\\", "/", "::", ">"];
@@ -37,7 +39,7 @@ pub(super) struct Listing<'a> {
 
 impl<'a> Listing<'a> {
     /// The way of reading the text under which it nests best, if any does at all.
-    pub(super) fn find(sample: &'a Sample<'a>) -> Result<Option<Self>, Error> {
+    pub(super) fn find(sample: &'a Sample<'a>) -> Result<Option<Self>> {
         let (input, options) = (sample.input, &sample.input.options);
         let is_headed =
             options.header == Some(true) || options.columns().any(|it| position(it).is_none());
@@ -91,7 +93,7 @@ impl<'a> Listing<'a> {
         grid: &Rc<Grid<'a>>,
         cut: Option<Cut>,
         column: usize,
-    ) -> Result<Option<Self>, Error> {
+    ) -> Result<Option<Self>> {
         let (asked, given) = (input.options.id_column, input.options.path_separator);
         let header = find_header(input, grid, column)?;
         let is_asked = |header: &Row| columns::find(&header.cells, asked, &[]) == Some(column);
@@ -146,7 +148,7 @@ fn find_header<'g, 'a>(
     input: &Input,
     grid: &'g Grid<'a>,
     column: usize,
-) -> Result<Option<&'g Row<'a>>, Error> {
+) -> Result<Option<&'g Row<'a>>> {
     const MARKS: [char; 3] = ['/', '\\', '>'];
     let (None, Some(last)) = (input.options.header, grid.sample.last()) else {
         return Ok(grid.sample.first().filter(|_| input.options.header == Some(true)));

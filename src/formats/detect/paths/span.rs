@@ -3,17 +3,15 @@
 use std::ops::Range;
 
 use crate::formats::syntax::path::{is_aside, split_number};
-use crate::formats::{Input, text::line};
-use crate::{Error, tree::HashMap};
+use crate::formats::text::line;
+use crate::formats::{Input, Result};
+use crate::tree::HashMap;
 
 const SLASHES: [char; 2] = ['/', '\\'];
 
 /// The text without the lines at either end that are unlike its paths. Those at the top stay from
 /// the first that `may_be_header`.
-pub(super) fn of(
-    input: &Input,
-    may_be_header: impl Fn(&str) -> bool,
-) -> Result<Range<usize>, Error> {
+pub(super) fn of(input: &Input, may_be_header: impl Fn(&str) -> bool) -> Result<Range<usize>> {
     let text = &input.text[input.top..];
     let lines = input.sample()?.iter().copied().filter(|line| !is_aside(line));
     let mut tops = HashMap::<_, usize>::default();
