@@ -285,7 +285,7 @@ for (const method of ["ParseTree", "Evaluate", "Review"]) {
         return { ok: true, json: async () => body };
       };
     }, method);
-    await page.fill("#text", "root = [1,2,3], x = 2");
+    await page.fill("#text", "root = [5], x = 5");
     await page.press("#text", "Control+Enter");
     await page.waitForFunction(() => Boolean(window.release));
     await page.fill("#text", "[1,2]");
