@@ -75,6 +75,11 @@ def test_every_node_of_a_file_has_a_key_of_its_own(client, saved, text, options,
     assert {it.node for it in client.ask(Open(tree, candidates=keys)).moves} == keys
 
 
+def test_a_files_encoding_can_be_named(client, saved):
+    path = saved("id,parent\n社長,\n部長,社長\n", "shift_jis")
+    assert repr(client.read(path, encoding="shift_jis")) == "<Tree of 2 nodes, root '社長'>"
+
+
 def test_notes_are_warnings_at_the_callers_line(client, saved):
     with pytest.warns(UserWarning, match="--format heap.*format=") as caught:
         client.read(saved("[1,2,3,null,4,5,6,null,null,7]"))
