@@ -6,7 +6,7 @@ import { OPTIONS } from "./options.js";
 import { onPress } from "./press.js";
 
 /** A flag and what follows it: a text in quotes that was not cut short, a word, or a mark. */
-const FLAG = /--([a-z-]+) ("(?:[^"\\]|\\.)*"(?!\.\.\.)|'[^']*'|(?!--)\S*[^\s.,:;)]|[.,])/g;
+const FLAG = /--([a-z-]+) ("(?:[^"\\]|\\.)*"(?!\.\.\.)|'[^']*'|(?!--|")\S*[^\s.,:;)]|[.,])/g;
 
 /**
  * @param {string} message

@@ -48,15 +48,14 @@ const showMoves = whenChanged(
 );
 
 /** @type {(position: Position, isUsersTurn: boolean) => Element[]} */
-function rows({ board, history, evaluation }, isUsersTurn) {
-  const star = history.length === 0 ? "★ balance point" : "★ best";
+function rows({ board, evaluation }, isUsersTurn) {
   return (evaluation.moves ?? []).slice(0, MOST_LISTED).map((move, rank) => {
     const { name, sign } = OUTCOMES[move.outcome];
     const called = board.names.areIds ? `node ${move.node}` : board.names.of(move.node);
     const button = html(
       "button",
       { type: "button", value: move.node, "aria-disabled": String(rank > 0 && !isUsersTurn) },
-      html("span", {}, html("bdi", {}, called), " ", html("small", {}, rank === 0 ? star : "")),
+      html("span", {}, html("bdi", {}, called), " ", html("small", {}, rank === 0 ? "★ best" : "")),
       html("span", { class: `pill ${name}` }, `${sign} ${result(board, move)}`),
     );
     // The first row names no node, so that clicks on it may run ahead of the answers.

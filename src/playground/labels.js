@@ -7,13 +7,14 @@ import { svg } from "./dom.js";
 import { textWidth } from "./token.js";
 
 const FONT_SIZE = 11;
-const HEIGHT = 12;
+const HEIGHT = 11;
 const GAP = 8;
+const SPECK = 4;
 const LONGEST_NAME = 28;
 /** Only so many nodes are tried, from the root down, since this runs for every frame. */
 const MOST_TRIED = 200;
 /** The side in pixels of the squares by which room is counted. */
-const CELL = 4;
+const CELL = 2;
 
 /** @typedef {Point & {width: number, height: number}} Box By its middle. */
 
@@ -35,7 +36,7 @@ export function labels(specks, names, obstacles, view) {
     Math.min(box.y, view.height - box.y) > box.height / 2 &&
     !cellsOf(box).some((cell) => taken.has(cell));
   obstacles.forEach(take);
-  for (const { x, y } of specks) take({ x, y, width: CELL, height: CELL });
+  for (const { x, y } of specks) take({ x, y, width: SPECK, height: SPECK });
 
   const elements = [];
   for (const { x, y, id, isLeaf } of specks.slice(0, MOST_TRIED)) {
@@ -51,10 +52,10 @@ export function labels(specks, names, obstacles, view) {
       { x, y: y + down },
     ];
     // Away from the side where the children are.
-    const places = isLeaf ? [right, below, left] : [left, above, below, right];
-    const place = places.find((it) => isFree({ ...it, width, height: HEIGHT - CELL }));
+    const places = isLeaf ? [right, below] : [left, above, below, right];
+    const place = places.find((it) => isFree({ ...it, width, height: HEIGHT }));
     if (!place) continue;
-    take({ ...place, width: width + CELL, height: HEIGHT - CELL });
+    take({ ...place, width: width + GAP, height: HEIGHT });
     elements.push(svg("text", place, text));
   }
   return elements;

@@ -179,7 +179,7 @@ export function token({ position, hints, played, preview }, id, isTight, isSidew
     const overhang = isSideways ? 4 : tagWidth(worth) - 12;
     const corner = {
       x: (width - tagWidth(worth)) / 2 + overhang,
-      y: -height / 2 + (isSideways ? -2 : 1),
+      y: -height / 2 + (isSideways ? -4 : 1),
     };
     parts.push(tag("weight", worth, corner, { x: 0, y: 0 }));
   }

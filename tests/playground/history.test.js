@@ -341,7 +341,7 @@ visit("a reload keeps 100,000 edited weights, and says which steps it lost", asy
   await settle(page);
   await user.sees({ headline: "No tree to show", reason: /^path.csv .* did not keep it/ });
   await user.press("Undo");
-  await user.sees({ read: /^100,?000 nodes/ });
+  await user.sees({ reason: /^The best opening/, read: /^100,?000 nodes/ });
 });
 
 visit("without storage, a reload goes by the address", async (user, page) => {

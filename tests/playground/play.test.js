@@ -231,7 +231,7 @@ visit("draws and the smallest trees have their own words", async (user) => {
   await user.paste("[0]");
   await user.sees({
     reason: /is node 0. It leaves nothing to claim.$/,
-    moves: /^node 0 ★ balance point/,
+    moves: /^node 0 ★ best/,
   });
   await user.click(0);
   await user.sees({ headline: "Orange has won 1 to 0" });

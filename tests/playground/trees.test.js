@@ -8,11 +8,11 @@ const PLACES = "name,parent\r\nZürich,\r\nKöln,Zürich\r\nMálaga,Zürich\r\n"
 visit("text that reads two ways opens the option that settles it", async (user, page) => {
   await user.paste("[1,-1,2,-1,-1]");
   await user.sees({ error: /--null "?-1/ });
-  await page.getByRole("textbox", { name: "--null" }).fill("-1");
+  await page.getByLabel("--null").fill("-1");
   await user.keys("Enter");
   assert.equal(await user.nodes(), "1 2");
   await page.fill("#text", "");
-  await page.getByRole("textbox", { name: "--null" }).fill("-1");
+  await page.getByLabel("--null").fill("-1");
   await user.paste("[1,-1,2,-1,3,-1,-1]");
   assert.equal(await user.nodes(), "1 2 3", "an option set over an empty box awaits its tree");
 
