@@ -3,10 +3,7 @@ mod spellings;
 mod work;
 mod writers;
 
-use std::{
-    cell::Cell,
-    collections::{HashMap, HashSet},
-};
+use std::{cell::Cell, collections::HashMap};
 
 use self::spellings::{REFUSALS, TREES};
 use super::*;
@@ -113,7 +110,7 @@ fn notes_what_is_in_doubt_and_nothing_else() {
         ("- x\n  - y\n    and so on", "line 3 has no bullet"),
         ("4\tdocs\n4\tsrc\n4\tlib", "nothing nested"),
         ("# Plan\n- A\n  - B\n  - C", "line 1 is passed over as a comment"),
-        ("src/\n├── a\n└── b\nREADME.md", "line 4 is outside the drawing"),
+        ("src/\n├── a\n└── b\nLICENSE", "line 4 is outside the drawing"),
         ("id,parent\nAnn,Nan\nBo,Ann", "Nan (line 2) is read as \"no node\""),
         ("[Ann,Nil,Bo]", "--null null"),
         ("id,parent\nb,A\na,b", "\"a\" (line 3) differs from it only in case"),
@@ -184,12 +181,12 @@ fn a_number_in_the_header_is_a_name_unless_it_counts_to_a_column_of_weights() {
 }
 
 #[test]
-fn a_refusal_offers_two_flags_at_most_and_none_for_a_cycle() {
+fn a_refusal_makes_two_offers_at_most_and_none_for_a_cycle() {
     for (text, flags, ..) in REFUSALS {
         let message = read(text, flags).unwrap_err().to_string();
-        let offered = HashSet::<_>::from_iter(message.split(' ').filter(|it| it.starts_with("--")));
-        // That one comes only with --left-column.
-        assert!(offered.iter().filter(|&&it| it != "--right-column").count() <= 2, "{message}");
+        // Flags that stand together, as in `--left-column 2 --right-column 3`, are one offer.
+        let is_flag = Vec::from_iter(message.split(' ').map(|word| word.starts_with("--")));
+        assert!(is_flag.windows(3).filter(|it| it[2] && !it[0]).count() <= 2, "{message}");
     }
     assert!(!read("x,y\ny,z\nz,x", "").unwrap_err().to_string().contains("--"));
 }

@@ -190,9 +190,8 @@ impl<'a> Draft<'a> {
             parsed.blocked.extend((roots == Roots::Apart).then_some(free));
         }
         // The list, the sort's buffer, and the labels.
-        input
-            .meter
-            .pass(self.names.len(), 2 * size_of::<(i64, &str)>() + Labels::BYTES_PER_ENTRY)?;
+        let bytes_each = 2 * size_of::<(i64, &str)>() + Labels::BYTES_PER_ENTRY;
+        input.meter.pass(self.names.len(), bytes_each)?;
         input.meter.reserve(self.names.iter().map(|(_, name)| name.len()).sum())?;
         let names = self.names.iter().map(|(node, name)| (ids[*node], &**name));
         parsed.names = Labels::unordered(names.collect());

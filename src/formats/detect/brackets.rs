@@ -10,9 +10,8 @@ use crate::formats::{Format, Result};
 pub(super) fn sniff<'a>(sample: &'a Sample<'a>) -> Sniffed<'a> {
     let (input, body) = (sample.input, sample.input.body());
     let opens = body.starts_with(['[', '{', '(']);
-    if !(opens || label::find(body).is_some())
-        || input.sample()?.iter().any(|it| outline::has_twig(it))
-    {
+    let is_drawn = input.sample()?.iter().any(|line| outline::has_twig(line));
+    if is_drawn || !(opens || label::find(body).is_some()) {
         return Ok(None);
     }
     let is_round = input.options.format.is_none() && newick::begins(input)?;
@@ -54,19 +53,14 @@ fn plan_round<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>> {
 fn plan_square<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>> {
     let input = sample.input;
     let is_json = input.body().starts_with('{') || input.body().ends_with(['}', ']']);
-    match document::plan(sample).and_then(|plan| plan.checked(input)) {
-        Err(error) if input.is_misreading(&error) && !is_json => {
-            let Some(table) = Table::find(sample)? else { return Err(error) };
-            let table = table.plan(input).and_then(|plan| plan.checked(input));
-            // A fault in the weights shows that the rest is a table.
-            table.map_err(|own| {
-                if input.is_misreading(&own) && own.kind() != Reason::InvalidWeight {
-                    error
-                } else {
-                    own
-                }
-            })
-        }
-        other => other,
+    let error = match document::plan(sample).and_then(|plan| plan.checked(input)) {
+        Err(error) if input.is_misreading(&error) && !is_json => error,
+        other => return other,
+    };
+    let Some(table) = Table::find(sample)? else { return Err(error) };
+    match table.plan(input).and_then(|plan| plan.checked(input)) {
+        // A fault in the weights shows that the rest is a table.
+        Err(own) if input.is_misreading(&own) && own.kind() != Reason::InvalidWeight => Err(error),
+        table => table,
     }
 }

@@ -55,12 +55,12 @@ impl<'a> Candidate<'a> {
         mut plan: Result<Plan<'a>>,
         holds: impl FnOnce(&Parsed) -> bool,
     ) -> Sniffed<'a> {
-        let (holds, hint) =
-            match plan.as_mut().map_err(|it| it.clone()).and_then(|it| it.trial(input)) {
-                Ok(tree) => (holds(tree), format!("pass --format {}", tree.format.name())),
-                Err(error) if input.is_misreading(&error) => (false, error.to_string()),
-                Err(error) => return Err(error),
-            };
+        let tree = plan.as_mut().map_err(|it| it.clone()).and_then(|it| it.trial(input));
+        let (holds, hint) = match tree {
+            Ok(tree) => (holds(tree), format!("pass --format {}", tree.format.name())),
+            Err(error) if input.is_misreading(&error) => (false, error.to_string()),
+            Err(error) => return Err(error),
+        };
         let evidence = if holds { Evidence::Mark } else { Evidence::Start };
         Self::new(evidence, what, hint).with_plan(input, plan).map(Some)
     }

@@ -50,16 +50,16 @@ pub(super) fn plan_parents<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>> {
     let contest =
         if input.options.header == Some(false) { None } else { Contest::of(input, true)? };
     let Some(mut contest) = contest else { return document::plan(sample) };
-    match contest.find_cases(&Body::ALL[1..])? {
-        Some(cases) => plan_case(input, &mut contest, &cases),
-        None if contest.is_one_list() && input.options.header.is_none() => document::plan(sample),
-        // Reading it as it most likely is shows the fault.
-        None => match contest.likeliest_parents() {
-            Some(case) => plan_case(input, &mut contest, &[case]),
-            None => Err(input
-                .unreadable(input.start, "expected a count n, and below it n or n - 1 parents")),
-        },
+    if let Some(cases) = contest.find_cases(&Body::ALL[1..])? {
+        return plan_case(input, &mut contest, &cases);
     }
+    if contest.is_one_list() && input.options.header.is_none() {
+        return document::plan(sample);
+    }
+    // Reading it as it most likely is shows the fault.
+    let message = "expected a count n, and below it n or n - 1 parents";
+    let case = contest.likeliest_parents().ok_or_else(|| input.unreadable(input.start, message))?;
+    plan_case(input, &mut contest, &[case])
 }
 
 fn plan_case<'a>(
@@ -103,10 +103,9 @@ fn note(input: &Input, contest: &Contest, case: &Case) -> Option<String> {
     if case.lines.len() > 1 + case.tree.len() && !case.tree.is_empty() {
         let what = if case.body == Body::Edges { "edges" } else { "parents" };
         let (nodes, tree) = (case.nodes, input.place(contest.at(case.tree.start)));
-        let rest = "the other lines are taken for values and queries";
+        let doubt = format!("counts {nodes} nodes, whose {what} start on {tree}");
         return Some(
-            input
-                .note(count, format!("counts {nodes} nodes, whose {what} start on {tree}: {rest}")),
+            input.note(count, doubt + ": the other lines are taken for values and queries"),
         );
     }
     let is_inferred = input.options.header.is_none() && !contest.counts_only_tree(case);

@@ -179,9 +179,8 @@ fn plan_rows_or_trees<'a>(input: &'a Input<'a>, list: Value<'a>) -> Result<Plan<
         && let Some(mut rows) = input.attempt(records::plan_objects(input, list))?
         && input.attempt(rows.trial(input))?.is_some_and(|tree| tree.nodes.len() == list.len())
     {
-        return Ok(
-            rows.with_notes(["the rows link to one another, so what is nested in them is ignored"])
-        );
+        let note = "the rows link to one another, so what is nested in them is ignored";
+        return Ok(rows.with_notes([note]));
     }
     Ok(Plan::new(Layout::Nested(list.entries(), Keys::Fields)))
 }
@@ -258,17 +257,16 @@ fn plan_reply<'a>(sample: &'a Sample<'a>, reply: Value<'a>, depth: usize) -> Res
         }
         [(first, _), (second, at), ..] => {
             let (first, second) = (quote(first), quote(second));
-            Err(input
-                .ambiguous(at.at(), format!("both {first} and {second} hold a tree: keep one")))
+            let message = format!("both {first} and {second} hold a tree: keep one");
+            Err(input.ambiguous(at.at(), message))
         }
         [] => {
-            let other = "save a map of parents as a list of edges, and a data frame with orient=\"records\"";
+            let other = "save a map of parents as a list of edges, \
+                         and a data frame with orient=\"records\"";
             let hint = records::children_hint(reply).unwrap_or(other.into());
             let keys = grid::list(reply.fields().map(|(key, _)| key));
-            let message = format!(
-                "expected children, left and right, nodes, edges or levelOrder among the keys, which are {keys}: {hint}"
-            );
-            Err(input.unreadable(reply.at(), message))
+            let known = "children, left and right, nodes, edges or levelOrder";
+            Err(input.unreadable(reply.at(), format!("expected {known} but found {keys}: {hint}")))
         }
     }
 }

@@ -28,30 +28,28 @@ pub(super) struct Grid<'a> {
 
 impl<'a> Grid<'a> {
     pub(super) fn of(input: &Input, mut rows: Rows<'a>, most: usize) -> Result<Self> {
-        let (sample, comments) = Default::default();
-        let (mut grid, mut cells) =
-            (Self { rows: rows.clone(), sample, comments, is_broken: false }, 0);
-        while grid.sample.len() < most
-            && let Some(row) = rows.next_or_comment()
-        {
+        let (all, mut sample, mut comments) = (rows.clone(), Vec::<Row>::new(), Vec::new());
+        let (mut cells, mut is_broken) = (0, false);
+        for row in std::iter::from_fn(|| rows.next_or_comment()) {
             let Some(row) = input.attempt(row)? else {
-                return Ok(Self { is_broken: true, ..grid });
+                is_broken = true;
+                break;
             };
             if row.is_comment {
-                grid.comments.extend((grid.comments.len() < HEADER_ROWS).then_some(row));
+                comments.extend((comments.len() < HEADER_ROWS).then_some(row));
                 continue;
             }
             cells += row.cells.len();
-            if grid
-                .sample
-                .first()
-                .is_some_and(|it| cells > 2 * MAX_CELLS || row.at > it.at + MAX_BYTES)
-            {
+            let is_full = |first: &Row| cells > 2 * MAX_CELLS || row.at > first.at + MAX_BYTES;
+            if sample.first().is_some_and(is_full) {
                 break;
             }
-            grid.sample.push(row);
+            sample.push(row);
+            if sample.len() == most {
+                break;
+            }
         }
-        Ok(grid)
+        Ok(Self { rows: all, sample, comments, is_broken })
     }
 
     pub(super) fn separator(&self) -> &'static str {
@@ -108,10 +106,8 @@ impl<'a> Grid<'a> {
         let is_word = |cell: &str| cell.starts_with(char::is_alphabetic) && !word::is_blank(cell);
         let has_words = |column| self.below(header).iter().any(|row| is_word(row.cell(column)));
         let named = header.cells.iter().position(|name| name == input.options.weight_column);
-        if named.is_some()
-            && named != choice.columns.weight
-            && choice.columns.weight.is_some_and(has_words)
-        {
+        let numbered = choice.columns.weight.filter(|&column| named.is_some_and(|it| it != column));
+        if numbered.is_some_and(has_words) {
             choice.columns.weight = named;
             choice.notes.retain(|(role, _)| *role != "weight");
         }

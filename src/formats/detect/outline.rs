@@ -96,19 +96,37 @@ pub(super) fn plan<'a>(input: &'a Input<'a>) -> Result<Plan<'a>> {
         let end = if is_count_of_files(last) { above.len() } else { input.text.len() };
         return Ok(Plan::new(Layout::Outline(style, vec![input.top..end.max(input.top)])));
     }
-    let spans = drawings(input)?;
-    // A lone word that touches a drawing may be one more top, as `README.md` beside `src/`.
-    let before = spans.first().and_then(|it| input.text[..it.start].lines().next_back());
-    let after = spans.last().and_then(|it| input.text[it.end..].lines().nth(1));
-    let is_word =
-        |line: &&str| line.starts_with(char::is_alphanumeric) && !line.trim().contains([' ', '$']);
-    let doubt = "is outside the drawing, and is passed over; if it is a node, draw it under a root";
-    let notes = before
-        .into_iter()
-        .chain(after)
-        .filter(is_word)
-        .map(|it| input.note(input.offset(it), doubt));
+    let (mut spans, mut notes) = (drawings(input)?, Vec::new());
+    if let Some(span) = spans.first_mut()
+        && let Some(line) =
+            more_tops(input, input.text[input.top..span.start].lines().rev(), &mut notes)
+    {
+        span.start = input.offset(line);
+    }
+    if let Some(span) = spans.last_mut()
+        && let Some(line) = more_tops(input, input.text[span.end..].lines().skip(1), &mut notes)
+    {
+        span.end = input.offset(line) + line.len();
+    }
     Ok(Plan::new(Layout::Outline(style, spans)).with_notes(notes))
+}
+
+/// The farthest of the lone words that touch a drawing, if they are files as `README.md` and `docs/`
+/// are. Other words get a note.
+fn more_tops<'a>(
+    input: &Input,
+    lines: impl Iterator<Item = &'a str> + Clone,
+    notes: &mut Vec<String>,
+) -> Option<&'a str> {
+    let is_name = |c: char| c.is_alphanumeric() || "._-/".contains(c);
+    let mut words =
+        lines.take_while(|it| it.contains(char::is_alphabetic) && it.chars().all(is_name));
+    if words.clone().any(|word| word.trim_end_matches('.').contains(['.', '/'])) {
+        return words.last();
+    }
+    let doubt = "is outside the drawing, and is passed over; if it is a node, draw it under a root";
+    notes.push(input.note(input.offset(words.next()?), doubt));
+    None
 }
 
 /// The spans of the drawings. Each runs from the line that a twig hangs from to the last line under

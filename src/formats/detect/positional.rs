@@ -48,12 +48,10 @@ fn last_title<'a>(input: &Input, rows: Rows<'a>) -> Result<Option<Row<'a>>> {
     for row in rows {
         let row = row?;
         let (id, linked) = (row.number(columns.id), row.number(link));
+        let is_numbers = id.is_some() && (linked.is_some() || word::is_blank(row.cell(link)));
         if id.is_none() && linked.is_none() && !has_numbers {
             title = Some(row);
-        } else if title.is_some()
-            && id.is_some()
-            && (linked.is_some() || word::is_blank(row.cell(link)))
-        {
+        } else if title.is_some() && is_numbers {
             has_numbers = true;
         } else {
             return Ok(None);

@@ -5,10 +5,10 @@ use crate::formats::read::{Layout, Plan};
 use crate::formats::syntax::{Row, Rows};
 use crate::formats::text::{line, number, word};
 use crate::formats::{Input, Result};
-use crate::{Error, error::quote, tree::HashSet};
+use crate::{Error, tree::HashSet};
 
 /// How many columns are compared with one another.
-const MAX_COLUMNS: usize = 30;
+const MAX_COLUMNS: usize = 25;
 
 /// Replaces the `error` of a guess, where the `rows` have a header that was not understood.
 pub(super) fn explain<'a>(
@@ -33,8 +33,7 @@ pub(super) fn explain<'a>(
     }
     input.meter.pass(body.len() * MAX_COLUMNS, 8 * size_of::<&str>())?;
     input.spend(MAX_COLUMNS * (body[body.len() - 1].at - header.at))?;
-    let named =
-        header.cells.iter().enumerate().take(MAX_COLUMNS).filter(|(_, it)| word::is_safe(it));
+    let named = header.cells.iter().enumerate().take(MAX_COLUMNS);
     let columns = Vec::from_iter(named.map(|(column, name)| {
         let cells = Vec::from_iter(body.iter().map(|row| row.cell(column)));
         Column { name, distinct: cells.iter().copied().collect(), cells }
@@ -109,7 +108,7 @@ fn links_hint(columns: &[Column]) -> Option<String> {
     let mut ids = columns.iter().filter(|id| id.distinct.len() == id.cells.len());
     let (id, parent) =
         ids.find_map(|id| Some((id, columns.iter().find(|it| are_linked(id, it))?)))?;
-    let (id, parent) = (quote(id.name), quote(parent.name));
+    let (id, parent) = (spell(&[id])?, spell(&[parent])?);
     Some(format!(
         "if {parent} holds each row's parent, pass --id-column {id} --parent-column {parent}"
     ))
@@ -127,7 +126,7 @@ fn paths_hint(columns: &[Column]) -> Option<String> {
     let mut ways =
         columns.iter().flat_map(|column| [';', '|', ':', '.', '/'].map(|mark| (column, mark)));
     let (column, mark) = ways.find(|&(column, mark)| has_paths(column, mark))?;
-    let name = quote(column.name);
+    let name = spell(&[column])?;
     Some(format!("if {name} holds paths, pass --path-separator '{mark}' --id-column {name}"))
 }
 
@@ -141,7 +140,13 @@ fn levels_hint(columns: &[Column]) -> Option<String> {
     }
     let widens = levels.is_sorted_by_key(|level| level.distinct.len())
         && levels[0].distinct.len() < levels[levels.len() - 1].distinct.len();
-    let names = Vec::from_iter(levels.iter().map(|level| level.name)).join(",");
+    let names = spell(&levels)?;
     (widens && levels.len() > 2)
-        .then(|| format!("if each is a level, pass --level-columns \"{names}\""))
+        .then(|| format!("if each is a level, pass --level-columns {names}"))
+}
+
+/// As a flag's value, unless a shell would make something else of a name.
+fn spell(columns: &[&Column]) -> Option<String> {
+    let names = Vec::from_iter(columns.iter().map(|column| column.name));
+    names.iter().all(|name| word::is_safe(name)).then(|| format!("\"{}\"", names.join(",")))
 }

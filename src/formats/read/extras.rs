@@ -157,8 +157,8 @@ fn check_count(input: &Input, n: Value, parsed: &Parsed) -> Result<()> {
     if number::integer(&n.text()) == Some(count as i64) {
         return Ok(());
     }
-    Err(input
-        .unreadable(n.at(), format!("n is {}, but the tree has {count} nodes", quote(&n.text()))))
+    let message = format!("n is {}, but the tree has {count} nodes", quote(&n.text()));
+    Err(input.unreadable(n.at(), message))
 }
 
 fn node_named(input: &Input, x: Value, parsed: &Parsed) -> Result<i64> {
@@ -171,9 +171,6 @@ fn node_named(input: &Input, x: Value, parsed: &Parsed) -> Result<i64> {
         (None, _) => "is not in the tree",
         _ => "names several nodes",
     };
-    Err(input.error(
-        Reason::UnknownMove,
-        x.at(),
-        format!("the opponent's move {} {problem}", quote(&name)),
-    ))
+    let message = format!("the opponent's move {} {problem}", quote(&name));
+    Err(input.error(Reason::UnknownMove, x.at(), message))
 }

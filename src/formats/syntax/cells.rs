@@ -165,9 +165,8 @@ impl<'a> Cells<'a> {
                 }
             }
             if mark == '"' {
-                return Err(self
-                    .input
-                    .unreadable(start, "this quote is not closed at its cell's end"));
+                let message = "this quote is not closed at its cell's end";
+                return Err(self.input.unreadable(start, message));
             }
             self.at = start;
         }

@@ -45,8 +45,9 @@ fn is_prompt(line: &str) -> bool {
         return matches!(folder, [b'A'..=b'Z', b':', b'\\', ..]);
     }
     let has_host = user.split('/').next().is_some_and(|start| start.contains('@'));
+    let is_bash = user.starts_with("~/") || user.starts_with("bash-") || user.is_empty();
     let is_typed = matches!(command.as_bytes(), [] | [b' '] | [b' ', b'a'..=b'z' | b'.', ..]);
-    is_typed && (has_host || (user.is_empty() && mark == b'$' && !command.is_empty()))
+    is_typed && (has_host || (is_bash && mark == b'$' && !command.is_empty()))
 }
 
 /// As `find: './a': Permission denied`.
@@ -56,11 +57,11 @@ fn is_complaint(line: &str) -> bool {
     cause.is_some_and(|(_, cause)| cause.contains(' ') && !line.contains(" > "))
 }
 
-/// Drops the `key: value` lines between two `---` with which a Markdown file may begin.
+/// Drops the settings between two `---` or `+++` with which a Markdown file may begin.
 pub(crate) fn after_front_matter(text: &str) -> &str {
-    let parts = text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n"));
-    let has_key = |matter: &str| matter.lines().next().is_some_and(|first| first.contains(':'));
-    match parts {
+    let Some(fence @ ("---\n" | "+++\n")) = text.get(..4) else { return text };
+    let has_key = |matter: &str| matter.lines().next().is_some_and(|it| it.contains([':', '=']));
+    match text[4..].split_once(&format!("\n{fence}")) {
         Some((matter, rest)) if has_key(matter) && !is_blank(rest) => rest,
         _ => text,
     }

@@ -43,8 +43,9 @@ impl<'a> Listing<'a> {
         let (input, options) = (sample.input, &sample.input.options);
         let is_headed =
             options.header == Some(true) || options.columns().any(|it| position(it).is_none());
-        let span =
-            span::of(input, |line| is_headed || line.contains('\t') || is_header_name(line))?;
+        let span = span::of(input, |line| {
+            is_headed || line.trim().contains('\t') || is_header_name(line)
+        })?;
         let in_span = input.sample()?.iter().filter(|line| span.contains(&input.offset(line)));
         let is_set_off = has_numbers_set_off(&Vec::from_iter(in_span.copied()));
         let lines = |cut, span| Some((Some(cut), Rows::of_lines(input, span, cut)));

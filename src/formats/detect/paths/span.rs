@@ -77,6 +77,7 @@ fn is_anchored(line: &str) -> bool {
 fn is_sentence(line: &str) -> bool {
     let ending = line.rsplit_once('.').map_or("", |(_, ending)| ending.trim_end());
     let has_extension = ending.starts_with(char::is_alphabetic) && !ending.contains(' ');
-    let is_long = line.split_whitespace().nth(2).is_some() || line.trim_end().ends_with(':');
+    let is_long =
+        line.split_whitespace().nth(2).is_some() || line.ends_with(':') || line.ends_with("...");
     is_long && !has_extension && !line.contains(SLASHES) && !line.contains(" > ")
 }
