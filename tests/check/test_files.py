@@ -29,7 +29,7 @@ def line_of_extra(language):
 
 def uncommented(text):
     text = re.sub(r"(?m)^.*Definition for.*|^/\*\*$|^ \*/$", "", text)
-    return re.sub(r"(?m)^(#|//| \*) (?!EXTRA)", "", text)
+    return re.sub(r"(?m)^(#|//| \*) (?!EXTRA|biome)", "", text)
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

@@ -573,12 +573,10 @@ def test_no_text_upsets_the_search_for_a_function(checker):
     for tool in ["python3", "node", "javac", "java", "c++", "go", "rustc"]:
         (tools / tool).symlink_to(shutil.which("false"))
     checker.environment["PATH"] = str(tools)
-    pieces = (
-        """( ) [ ] { } ; , . :: = => : -> * & ' " ` \'\'\' / /* // # \\ é class struct impl for
+    words = """( ) [ ] { } ; , . :: = => : -> * & ' " ` \'\'\' / /* // # \\ é class struct impl for
         mod namespace package import public def fn func function self new main Node Solution
-        bestMove(root) btreeGameWinningMove(a,b,c){""".split()
-        + ["\n", "\n  ", "\n\t"]
-    )
+        bestMove(root) btreeGameWinningMove(a,b,c){"""
+    pieces = [*words.split(), "\n", "\n  ", "\n\t"]
     chance = random.Random(0)
     names = [
         checker.save(f"{number}.{language}", " ".join(chance.choices(pieces, k=number % 40)))
