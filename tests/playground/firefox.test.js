@@ -73,7 +73,7 @@ test("Firefox plays a whole game, walks its history and opens its link", async (
   const friend = await open(link);
   await until(friend, { ...ending, opponent: "against the engine" });
   await friend.click("#turns .mistake");
-  await until(friend, { badge: "Before move 2", outlook: "Blue wins 8 to 3" });
+  await until(friend, { badge: "Before move 2", headline: "Blue to move" });
   assert.equal(await friend.$eval(".node:has(.played)", ({ id }) => id), "node-2");
 
   await friend.goto(
