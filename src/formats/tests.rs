@@ -112,6 +112,8 @@ fn notes_what_is_in_doubt_and_nothing_else() {
         ("# Plan\n- A\n  - B\n  - C", "line 1 is passed over as a comment"),
         ("src/\n├── a\n└── b\nLICENSE", "line 4 is outside the drawing"),
         ("id,parent\nAnn,Nan\nBo,Ann", "Nan (line 2) is read as \"no node\""),
+        ("y;x\nx;\n3;-", "--header no"),
+        ("source: target\nB: source, -", "an adjacency list"),
         ("[Ann,Nil,Bo]", "--null null"),
         ("id,parent\nb,A\na,b", "\"a\" (line 3) differs from it only in case"),
         ("1,2,3,null,null,4,null,null,null", "preorder"),

@@ -8,7 +8,11 @@ use crate::formats::{Input, Result, build::Pieces, convert, input::SAMPLE_LINES}
 use crate::tree::{HashMap, HashSet};
 
 pub(super) fn sniff<'a>(sample: &'a Sample<'a>) -> Sniffed<'a> {
-    let input = sample.input;
+    find(sample.input, false)
+}
+
+/// Under a first line that passes for a header, `NA` and `-` may be nodes as well.
+fn find<'a>(input: &Input, is_like_header: bool) -> Sniffed<'a> {
     if input.options.format.is_some() || input.options.columns().next().is_some() {
         return Ok(None);
     }
@@ -30,7 +34,8 @@ pub(super) fn sniff<'a>(sample: &'a Sample<'a>) -> Sniffed<'a> {
     }
     let rows = Vec::from_iter(lines.iter().map(|line| split(line, separators)));
     input.meter.reserve(rows.iter().map(Vec::len).sum::<usize>() * 8 * size_of::<&str>())?;
-    if !is_tree(input, &rows, sample.len() < SAMPLE_LINES)? {
+    let is_table = !is_like_header && marks_root(&rows);
+    if is_table || !is_tree(input, &rows, sample.len() < SAMPLE_LINES)? {
         return Ok(None);
     }
     let evidence = if is_headed { Evidence::Fit } else { Evidence::Trace };
@@ -40,7 +45,7 @@ pub(super) fn sniff<'a>(sample: &'a Sample<'a>) -> Sniffed<'a> {
 /// For a text whose first line passes for a header. Only the whole text shows that it is a row.
 pub(super) fn note<'a>(sample: &'a Sample<'a>) -> Result<Option<String>> {
     let is_whole = sample.input.sample()?.len() < SAMPLE_LINES;
-    Ok(sniff(sample)?.filter(|_| is_whole).map(|candidate| candidate.note()))
+    Ok(find(sample.input, true)?.filter(|_| is_whole).map(|candidate| candidate.note()))
 }
 
 fn split<'a>(line: &'a str, separators: &[&str]) -> Vec<&'a str> {
@@ -54,6 +59,13 @@ fn split<'a>(line: &'a str, separators: &[&str]) -> Vec<&'a str> {
     names
 }
 
+/// Whether a cell says "no parent", as in a table. With a row of its own, `NA` is a node.
+fn marks_root(rows: &[Vec<&str>]) -> bool {
+    let heads = HashSet::from_iter(rows.iter().filter_map(|row| row.first()));
+    let is_blank = |name: &str| (word::is_blank(name) && !word::is_also_name(name)) || name == "-1";
+    rows.iter().flatten().any(|name| is_blank(name) && !heads.contains(name))
+}
+
 /// Whether some node lists several others, none has two rows, and the edges close no cycle.
 fn is_tree(input: &Input, rows: &[Vec<&str>], is_whole: bool) -> Result<bool> {
     let (mut nodes, mut heads, mut edges) =
@@ -63,13 +75,7 @@ fn is_tree(input: &Input, rows: &[Vec<&str>], is_whole: bool) -> Result<bool> {
     if !rows.iter().all(|row| !row[0].is_empty() && heads.insert(row[0])) {
         return Ok(false);
     }
-    // A table marks its root so. With a row of its own, `NA` is a node.
-    let is_blank = |name: &str| (word::is_blank(name) && !word::is_also_name(name)) || name == "-1";
-    let is_none = |name: &&str| is_blank(name) && !heads.contains(name);
     for &row in &rows {
-        if row.iter().any(is_none) {
-            return Ok(false);
-        }
         for name in row {
             let next = nodes.len();
             let (node, head) = (*nodes.entry(name).or_insert(next), nodes[&row[0]]);

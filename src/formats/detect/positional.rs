@@ -34,8 +34,9 @@ pub(super) fn plan_rows<'a>(
             let message = "these columns are not known: --format edges reads the first two";
             return Err(unlinked::explain(input, Some(all), input.ambiguous(title.at, message))?);
         }
-        let doubt = "is passed over as a title or an unknown header; --header no makes it a row";
-        plan.notes.extend((title.filled() > 1).then(|| input.note(title.at, doubt)));
+        let doubt = "ends a title or an unknown header, which is passed over; --header no reads it";
+        let is_lone_title = title.filled() == 1 && all.peek()?.is_some_and(|it| it.at == title.at);
+        plan.notes.extend((!is_lone_title).then(|| input.note(title.at, doubt)));
     }
     Ok(plan)
 }
