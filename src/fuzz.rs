@@ -5,8 +5,9 @@ use crate::{
     api::{self, Limits, Session},
     meter::Unmetered,
     server::{
+        call::{self, Gzip, Message},
+        layers::frames,
         net::backlog,
-        rpc::{self, frames},
     },
 };
 
@@ -45,13 +46,11 @@ pub fn framing(data: &[u8]) {
     let (mut scanner, backlog) = (backlog::Scanner::new(), Default::default());
     data.chunks(7).for_each(|read| _ = scanner.scan(read, &backlog));
     const LIMIT: usize = 1 << 16;
-    let framing = frames::Framing { reads_gzip: true, writes_gzip: false, limit: LIMIT };
-    for frame in frames::split(data) {
-        if let Ok(message) = framing.open(frame, &Unmetered) {
-            assert!(message.len() <= LIMIT.max(frame.len()));
-        }
-    }
+    assert_eq!(frames::mark_compressed(data).len(), data.len());
+    let gzip = Gzip { reads: true, writes: false, least: 0, limit: LIMIT };
+    let message = Message { flag: 1, bytes: data.to_vec().into() };
+    assert!(gzip.open(&message, &Unmetered).unwrap_or_default().len() <= LIMIT);
     if let Ok(value) = http::HeaderValue::from_bytes(data) {
-        rpc::call::timeout(&[("grpc-timeout".parse().unwrap(), value)].into_iter().collect());
+        call::timeout(&[("grpc-timeout".parse().unwrap(), value)].into_iter().collect());
     }
 }

@@ -98,9 +98,17 @@ impl Session {
         Ok(response)
     }
 
-    /// Answers an item that could not even be read, and forgets the tree as for any such item.
-    pub(crate) fn refuse(&mut self, error: Error, index: u64) -> BatchAnalyzeResponse {
-        self.remembered = None;
+    /// Answers an item that cannot be worked on, of which `request` is what is known.
+    /// The tree is kept only if the item is about it: otherwise the item was to replace it.
+    pub(crate) fn refuse(
+        &mut self,
+        request: &[u8],
+        error: Error,
+        index: u64,
+    ) -> BatchAnalyzeResponse {
+        if !Envelope::of(request).is_ok_and(|it| it.reuse_tree) {
+            self.remembered = None;
+        }
         let answer = Some(Answer::Error(error.into()));
         BatchAnalyzeResponse { id: String::new(), answer, index: Some(index) }
     }

@@ -5,10 +5,12 @@ use std::{path::PathBuf, time::Duration};
 use bytesize::ByteSize;
 use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 
-use super::{net::TlsFiles, process};
+use super::net::{CONNECTION_BYTES, TlsFiles};
 use crate::api::Limits;
 
 const LEAST_BUDGET: u64 = 16 << 20;
+/// For the program itself, and for what the allocator has yet to give back.
+const PROGRAM_BYTES: usize = 128 << 20;
 
 /// Whom the server admits, what it allows and how it stops.
 #[derive(Clone, Debug, clap::Args)]
@@ -67,7 +69,7 @@ pub(crate) struct Config {
     #[arg(long, env = "TREEGAME_MAX_CONNECTIONS", value_name = "N", default_value = "512", value_parser = count(), help_heading = "Limits")]
     pub(super) max_connections: usize,
     /// Memory for all requests in flight and all remembered trees
-    /// [default: 2GiB, or half of the machine's or container's memory if that is less]
+    /// [default: 2GiB, or less where the machine or container has under 4GiB]
     #[arg(long, env = "TREEGAME_MEMORY_BUDGET", value_name = "SIZE", value_parser = size::<LEAST_BUDGET>, help_heading = "Limits")]
     memory_budget: Option<usize>,
     /// How long a request may wait for room in the memory budget
@@ -102,9 +104,15 @@ impl Config {
         Limits { max_nodes, max_answer_size, max_work }
     }
 
-    pub(super) fn memory_budget(&self) -> usize {
-        let share = || process::available_memory().map_or(u64::MAX, |bytes| bytes / 2);
-        self.memory_budget.unwrap_or_else(|| share().clamp(LEAST_BUDGET, 2 << 30) as usize)
+    /// The budget, on a machine or in a container with this much memory.
+    pub(super) fn memory_budget(&self, available: usize) -> usize {
+        let share = (available / 2).min(available.saturating_sub(self.memory_beside_budget()));
+        self.memory_budget.unwrap_or(share.clamp(LEAST_BUDGET as usize, 2 << 30))
+    }
+
+    /// The most that the process takes outside its budget.
+    pub(super) fn memory_beside_budget(&self) -> usize {
+        PROGRAM_BYTES + self.max_connections.saturating_mul(CONNECTION_BYTES)
     }
 }
 

@@ -24,6 +24,7 @@ use super::{
     process,
     scheduler::{Scheduler, Waits},
 };
+use crate::v1::{BatchAnalyzeResponse, batch_analyze_response::Answer};
 
 type Labels<const N: usize> = [(&'static str, &'static str); N];
 
@@ -31,7 +32,7 @@ type Labels<const N: usize> = [(&'static str, &'static str); N];
 const TREE_BUCKETS: usize = 8;
 
 #[derive(Debug)]
-pub(super) struct Metrics {
+pub(crate) struct Metrics {
     pub(super) connections: Gauge,
     in_flight: Family<Labels<1>, Gauge>,
     calls: Family<Labels<2>, Counter>,
@@ -43,7 +44,7 @@ pub(super) struct Metrics {
 
 /// Counts of questions, which a task keeps to itself until it has many.
 #[derive(Debug, Default)]
-pub(super) struct Tally {
+pub(crate) struct Tally {
     batch_items: u64,
     refusals: BTreeMap<String, u64>,
     trees: [u64; TREE_BUCKETS],
@@ -52,11 +53,11 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    /// Counts a batch item, with the reason that it failed for.
-    pub(super) fn item(&mut self, reason: Option<&str>) {
+    /// Counts a batch item, and the reason that it failed for.
+    pub(super) fn item(&mut self, response: &BatchAnalyzeResponse) {
         self.batch_items += 1;
-        if let Some(reason) = reason {
-            *self.refusals.entry(reason.into()).or_default() += 1;
+        if let Some(Answer::Error(error)) = &response.answer {
+            *self.refusals.entry(error.reason.clone()).or_default() += 1;
         }
     }
 
@@ -132,7 +133,8 @@ impl Metrics {
         let refusals = tally.refusals.iter().map(|(it, &count)| (&**it, ConstCounter::new(count)));
         family(page, "refusals", "Calls and batch items that failed", "reason", refusals)?;
         single(page, "batch_items", "Batch items answered", &ConstCounter::new(tally.batch_items))?;
-        let bounds = exponential_buckets(10.0, 10.0, TREE_BUCKETS as u16 - 1).chain([f64::MAX]);
+        let bounds =
+            exponential_buckets(10.0, 10.0, TREE_BUCKETS as u16 - 1).chain([f64::INFINITY]);
         page.encode_descriptor("tree_nodes", "Sizes of valid trees", None, MetricType::Histogram)?
             .encode_histogram::<NoLabelSet>(
             tally.nodes as f64,

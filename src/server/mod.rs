@@ -1,30 +1,53 @@
-//! The server: its wiring, and the steps of a stop.
+//! The server: its wiring, and the steps of a stop. The RPCs are in `service`.
 //!
-//! Imports run one way: this file, `rpc`, `net` and `metrics`, and last `scheduler`.
+//! ```text
+//! treegame serve: net, router       anyone's tonic::transport::Server
+//!                          \         /
+//!                       Server::service()
+//!                         layers            deadline, metrics and log; sizes, leases and gzip
+//!                         tonic             the generated server, with `codec`
+//!                         service           a method for each RPC
+//!                         answer            runs `api` under the `scheduler`
+//! ```
 
+mod answer;
+pub(crate) mod call;
+mod codec;
 mod config;
+mod health;
+pub(crate) mod layers;
 mod metrics;
 pub(crate) mod net;
 mod process;
-pub(crate) mod rpc;
+mod reflection;
+mod router;
 mod scheduler;
+mod service;
+mod web;
 
-use std::{ffi::OsString, fmt, io, sync::Arc};
+use std::{convert::Infallible, ffi::OsString, fmt, io, sync::Arc};
 
+use bytesize::ByteSize;
 use clap::{Args, FromArgMatches};
+use http::{Request, Response};
 use tokio::{
     net::TcpListener,
     task::JoinSet,
     time::{sleep, timeout},
 };
 use tokio_util::sync::CancellationToken;
+use tonic::{body::Body, server::NamedService};
+use tower::Service;
 
 pub(crate) use self::config::Config;
 use self::{
-    metrics::Metrics,
-    net::{Port, Role, Tls},
-    rpc::{Health, Rules, Service},
+    call::Shared,
+    health::Health,
+    net::{HttpService, Port, Role, Tls},
+    router::Router,
     scheduler::{Scheduler, Workers},
+    service::{TreeGame, TreeGameServiceServer},
+    web::Web,
 };
 
 /// The service that `treegame serve` runs, for a program of your own.
@@ -51,10 +74,8 @@ use self::{
 /// # }
 /// ```
 pub struct Server {
-    config: Config,
+    shared: Arc<Shared>,
     tls: Option<Arc<Tls>>,
-    scheduler: Arc<Scheduler>,
-    workers: Arc<Workers>,
 }
 
 impl Server {
@@ -78,15 +99,39 @@ impl Server {
         self.serve(listener, None, stop).await;
     }
 
+    /// The gRPC `TreeGameService` alone, for `tonic::transport::Server::add_service`.
+    ///
+    /// It has the flags' limits on requests, and all of its clones share one memory budget. Health,
+    /// TLS, the limits on connections and HTTP/2's settings are left to the server that mounts it.
+    /// `examples/mount.rs` shows those that it needs.
+    pub fn service(
+        &self,
+    ) -> impl Service<Request<Body>, Response = Response<Body>, Error = Infallible, Future: Send>
+    + NamedService
+    + Clone
+    + Send
+    + Sync
+    + use<> {
+        // The admission layer has the limit, and says which flag sets it.
+        let server = TreeGameServiceServer::new(TreeGame).max_decoding_message_size(usize::MAX);
+        layers::around(server, &self.shared)
+    }
+
     pub(crate) fn with_config(config: Config) -> anyhow::Result<Self> {
-        let scheduler = Scheduler::new(config.memory_budget(), config.max_wait, config.keepalive);
+        let available = process::available_memory().map_or(usize::MAX, |bytes| bytes as usize);
+        let budget = config.memory_budget(available);
+        let most = budget.saturating_add(config.memory_beside_budget());
+        if most > available {
+            let [most, available] = [most, available].map(|bytes| ByteSize(bytes as u64));
+            tracing::warn!(
+                "the server may take {most} of the {available} of memory that it has: \
+                 lower --max-connections or --memory-budget"
+            );
+        }
+        let scheduler = Scheduler::new(budget, config.max_wait, config.keepalive);
         scheduler.start_trimming(process::resident_bytes);
-        Ok(Self {
-            tls: config.tls_files().map(Tls::load).transpose()?.map(Arc::new),
-            scheduler,
-            workers: Workers::new()?.into(),
-            config,
-        })
+        let tls = config.tls_files().map(Tls::load).transpose()?.map(Arc::new);
+        Ok(Self { shared: Shared::new(config, scheduler, Workers::new()?), tls })
     }
 
     /// Reads the TLS files again, and logs how that went.
@@ -106,25 +151,15 @@ impl Server {
         admin: Option<TcpListener>,
         stop: impl Future<Output = ()>,
     ) {
-        let Self { config, scheduler, workers, .. } = self;
-        let health =
-            Health { draining: CancellationToken::new(), stopping: CancellationToken::new() };
-        let metrics = Arc::new(Metrics::new(scheduler.clone(), workers.waits.clone()));
-        let service = Arc::new(Service::new(
-            self.rules(admin.is_some()),
-            scheduler.clone(),
-            workers.clone(),
-            metrics.clone(),
-            health.clone(),
-        ));
-        tracing::info!(
-            memory_budget = scheduler.shares.budget,
-            workers = workers.count(),
-            "serving"
-        );
+        let Shared { config, scheduler, workers, .. } = &*self.shared;
+        let health = Health::default();
+        let web = Web { draining: health.draining.clone(), has_admin_port: admin.is_some() };
+        let game = HttpService::new(self.service());
+        let service = Router::new(&self.shared, game, health.clone(), web).into_service();
+        tracing::info!(memory_budget = scheduler.shares.budget, workers = workers.count, "serving");
 
         let mut connections = JoinSet::new();
-        let main_port = self.port(Role::Service, &metrics, health.stopping.clone());
+        let main_port = self.port(Role::Service, &service, health.stopping.clone());
         let serve_and_drain = async {
             let last_calls = async {
                 stop.await;
@@ -133,7 +168,7 @@ impl Server {
                 sleep(config.drain_delay).await;
             };
             tokio::select! {
-                () = main_port.accept(listener, service.clone(), &mut connections) => {}
+                () = main_port.accept(listener, &mut connections) => {}
                 () = last_calls => {}
             }
             health.stopping.cancel();
@@ -148,8 +183,8 @@ impl Server {
         // The admin port answers to the very end.
         let serve_admin = async {
             let Some(admin) = admin else { return std::future::pending().await };
-            let port = self.port(Role::Admin, &metrics, CancellationToken::new());
-            port.accept(admin, service.clone(), &mut JoinSet::new()).await;
+            let port = self.port(Role::Admin, &service, CancellationToken::new());
+            port.accept(admin, &mut JoinSet::new()).await;
         };
         tokio::select! {
             () = serve_and_drain => {}
@@ -157,37 +192,28 @@ impl Server {
         }
     }
 
-    fn port(&self, role: Role, metrics: &Metrics, closing: CancellationToken) -> Port {
+    fn port(&self, role: Role, service: &HttpService, closing: CancellationToken) -> Port {
+        let Shared { config, scheduler, workers, metrics, .. } = &*self.shared;
         Port {
             role,
+            service: service.clone(),
             tls: self.tls.clone().filter(|_| role != Role::Admin),
-            max_connections: self.config.max_connections,
-            max_streams: self.config.max_streams,
-            idle_timeout: self.config.idle_timeout,
-            keepalive: self.config.keepalive,
-            max_connection_age: self.config.max_connection_age,
-            scheduler: self.scheduler.clone(),
-            workers: self.workers.clone(),
+            max_connections: config.max_connections,
+            max_streams: config.max_streams,
+            idle_timeout: config.idle_timeout,
+            keepalive: config.keepalive,
+            max_connection_age: config.max_connection_age,
+            scheduler: scheduler.clone(),
+            workers: workers.clone(),
             open: metrics.connections.clone(),
+            unstarted: Arc::default(),
             closing,
-        }
-    }
-
-    fn rules(&self, has_admin_port: bool) -> Rules {
-        Rules {
-            limits: self.config.limits(),
-            max_message_size: self.config.max_message_size,
-            max_connections: self.config.max_connections,
-            idle_timeout: self.config.idle_timeout,
-            cors_origins: self.config.cors_origin.clone(),
-            has_playground: !self.config.no_playground,
-            has_admin_port,
         }
     }
 }
 
 impl fmt::Debug for Server {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.debug_struct("Server").field("config", &self.config).finish_non_exhaustive()
+        out.debug_struct("Server").field("config", &self.shared.config).finish_non_exhaustive()
     }
 }

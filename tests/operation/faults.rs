@@ -28,8 +28,8 @@ async fn assert_work_stopped(server: &Server, code: &str) {
         server.metric(&format!("calls_total{{method=\"BatchAnalyze\",code=\"{code}\"")),
         1.0
     );
-    let (answered, cancelled) = (server.metric("batch_items"), server.metric("refusals"));
-    assert!(answered - cancelled < (SLOW_QUESTIONS / 2) as f64, "{answered}");
+    let (answered, cancelled) = (server.metric("batch_items"), server.metric_so_far("refusals"));
+    assert!(answered - cancelled.unwrap_or(0.0) < (SLOW_QUESTIONS / 2) as f64, "{answered}");
 }
 
 #[tokio::test]
@@ -56,16 +56,27 @@ async fn a_vanished_caller_stops_the_work() {
 #[tokio::test]
 async fn dead_and_idle_connections_are_closed() {
     const GREETING: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0";
+    let is_closed = async |server: &Server, said| {
+        let mut stream = tokio::net::TcpStream::connect(&server.address).await.unwrap();
+        stream.write_all(said).await.unwrap();
+        _ = stream.read_to_end(&mut Vec::new()).await;
+    };
+    // A connection that began earlier, with no flags, must be the one that lasts.
+    let with_defaults = Server::start("");
     for (flags, said) in [
         ("--keepalive 100ms --idle-timeout 1d", GREETING),
         ("--idle-timeout 100ms", b""),
         ("--idle-timeout 100ms", b"GET /healthz HTTP/1.1\r\nhost: loc"),
     ] {
         let server = Server::start(flags);
-        let mut stream = tokio::net::TcpStream::connect(&server.address).await.unwrap();
-        stream.write_all(said).await.unwrap();
-        let closed = tokio::spawn(async move { stream.read_to_end(&mut Vec::new()).await });
-        until("the connection is closed", || closed.is_finished()).await;
+        let later = async {
+            tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+            is_closed(&server, said).await;
+        };
+        tokio::select! {
+            () = is_closed(&with_defaults, said) => panic!("{flags} had no effect"),
+            () = later => {}
+        }
     }
 }
 
@@ -93,19 +104,47 @@ async fn the_server_outlasts_a_shortage_of_file_descriptors() {
 /// h2 closes a connection on which too many small frames lie unread, unless its window is wide.
 #[tokio::test]
 async fn a_million_tiny_questions_flushed_behind_a_slow_tree_are_all_answered() {
-    const NODES: i64 = 5_000_000;
     let server = Server::start("");
-    let (mut sender, mut receiver) = server.raw().await.call("BatchAnalyze", &[]).await;
+    flush_behind_a_slow_tree(server.raw().await.call("BatchAnalyze", &[]).await, 1_000_000).await;
+}
+
+#[tokio::test]
+async fn every_stream_of_a_connection_may_be_full_of_tiny_questions() {
+    let server = Server::start("--max-streams 40");
+    let connection = server.raw().await;
+    let listing = proto::RespondRequest { max_moves: 3, ..respond(None, 1) };
+    let question = Some(proto::batch_analyze_request::Question::Respond(listing));
+    let question = raw::frame(&proto::BatchAnalyzeRequest { question, ..item(None, 1) });
+    let stream = async |_| {
+        let (mut sender, mut receiver) = connection.call("BatchAnalyze", &[]).await;
+        sender.queue(raw::frame(&item(path(200_000), 1)));
+        receiver.answer().await.unwrap();
+        for _ in 0..15_000 {
+            assert!(sender.send(question.clone()).await);
+        }
+        for _ in 0..20 {
+            assert_eq!(verdict(&receiver.answer().await.unwrap().unwrap()), Ok((2, 199_999, 1)));
+        }
+        (sender, receiver)
+    };
+    let _streams = futures_util::future::join_all((0..39).map(stream)).await;
+    let frame = raw::frame(&respond(level_order(ELEVEN), 3));
+    assert_eq!(best(connection.unary("Respond", &[], frame).await.unwrap()), (1, 8, 3));
+}
+
+pub async fn flush_behind_a_slow_tree(call: (raw::Sender, raw::Receiver), questions: u64) {
+    const NODES: i64 = 3_000_000;
+    let (mut sender, mut receiver) = call;
     let opponent = |index: u64| index as i64 % 100 + 1;
     let send = async {
         sender.queue(raw::frame(&item(path(NODES), 1)));
-        for index in 1..=1_000_000 {
+        for index in 1..=questions {
             assert!(sender.send(raw::frame(&item(None, opponent(index)))).await);
         }
         sender.finish(Bytes::new());
     };
     let receive = async {
-        for index in 0..=1_000_000 {
+        for index in 0..=questions {
             let (answer, opponent) = (receiver.answer().await.unwrap().unwrap(), opponent(index));
             let expected = Ok((opponent + 1, NODES - opponent, opponent));
             assert_eq!((answer.index, verdict(&answer)), (Some(index), expected));

@@ -1,12 +1,14 @@
 //! The real server under strain: limits, memory, faults, shutdown, TLS, metrics and logs.
 #![cfg(unix)]
 
+mod backfill;
 mod fairness;
 mod faults;
 mod limits;
 mod many;
 #[cfg(target_os = "linux")]
 mod memory;
+mod mounted;
 mod shutdown;
 mod signs;
 #[path = "../support/mod.rs"]

@@ -71,7 +71,8 @@ async fn many_calls_declare_a_large_message_and_stall() {
             stalled.push(stall(&connection, 60 << 20, sent).await);
         }
     }
-    server::until("some give way", || server.metric("refusals_total{reason=\"SLOW") > 0.0).await;
+    let slow = "refusals_total{reason=\"SLOW";
+    server::until("some give way", || server.metric_so_far(slow).is_some()).await;
     ask(&server).await.unwrap();
     drop(stalled);
     assert_unharmed(&server).await;
@@ -135,7 +136,8 @@ async fn reflection_callers_send_and_never_read() {
             calls.last_mut().unwrap().0.queue(requests.clone());
         }
     }
-    server::until("most are refused", || server.metric("refusals_total") > 200.0).await;
+    server::until("most are refused", || server.metric_so_far("refusals_total") > Some(200.0))
+        .await;
     drop(calls);
     assert_unharmed(&server).await;
 }
@@ -157,4 +159,33 @@ async fn json_is_built_to_take_far_more_than_its_length() {
         assert!(response.len() < 4096);
     }
     assert_unharmed(&server).await;
+}
+
+#[tokio::test]
+async fn a_burst_of_tiny_calls_on_every_connection_is_answered_and_given_back() {
+    const CONNECTIONS: usize = 500;
+    let server = Server::start("--memory-budget 64MiB");
+    let frame = raw::frame(&respond(level_order(ELEVEN), 3));
+    let connections = join_all((0..CONNECTIONS).map(|_| server.raw())).await;
+    // They are all there before the server reads the first.
+    server.signal("STOP");
+    let mut calls = Vec::new();
+    for connection in connections.iter().flat_map(|it| [it; 200]) {
+        let (mut sender, receiver) = connection.call("Respond", &[]).await;
+        sender.finish(frame.clone());
+        calls.push(receiver);
+    }
+    tokio::time::sleep(Duration::from_millis(500)).await;
+    server.signal("CONT");
+    let mut answered = 0;
+    for mut call in calls {
+        answered += call.drain().await.0;
+    }
+    assert!(answered > CONNECTIONS * 198, "{answered}");
+
+    drop(connections);
+    let peak = server.memory("VmHWM");
+    println!("peak {} MiB", peak >> 20);
+    assert!(peak <= ((64 + 128) << 20) + CONNECTIONS * (256 << 10));
+    server::until("it is given back", || server.memory("VmRSS") < 80 << 20).await;
 }

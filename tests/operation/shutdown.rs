@@ -112,3 +112,42 @@ async fn a_stalled_caller_holds_the_exit_no_longer_than_the_timeout() {
     assert!(server.exit().await.success());
     assert_eq!(receiver.next().await.unwrap_err().code(), Code::Unavailable);
 }
+
+/// A proxy for one connection, which carries the server's bytes at 500 kB a second.
+async fn slow_link(server: &Server) -> String {
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let mut far = tokio::net::TcpStream::connect(&server.address).await.unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    tokio::spawn(async move {
+        let (mut near, _) = listener.accept().await.unwrap();
+        let ((mut asked, mut told), (mut answered, mut heard)) = (near.split(), far.split());
+        let slowly = async {
+            let mut bytes = vec![0; 25_000];
+            while let len @ 1.. = answered.read(&mut bytes).await? {
+                tokio::time::sleep(std::time::Duration::from_micros(2 * len as u64)).await;
+                told.write_all(&bytes[..len]).await?;
+            }
+            told.shutdown().await
+        };
+        _ = tokio::try_join!(tokio::io::copy(&mut asked, &mut heard), slowly);
+    });
+    address
+}
+
+#[tokio::test]
+async fn an_answer_that_is_crossing_a_slow_link_arrives() {
+    let mut server = Server::start("");
+    let endpoint =
+        tonic::transport::Endpoint::from_shared(format!("http://{}", slow_link(&server).await));
+    let mut client = Client::new(endpoint.unwrap().connect().await.unwrap());
+    let listing = proto::RespondRequest { max_moves: 200_000, ..respond(path(200_000), 1) };
+    let stop = async {
+        until("it is answered", || server.metric("tree_nodes_count") == 1.0).await;
+        server.signal("TERM");
+    };
+    let (answer, ()) = tokio::join!(client.respond(listing), stop);
+    assert_eq!(answer.unwrap().get_ref().moves.len(), 199_999);
+    drop(client);
+    assert!(server.exit().await.success());
+}

@@ -31,6 +31,7 @@ async fn metrics_count_calls_items_trees_and_refusals_under_bounded_labels() {
         ("batch_items_total", 3.0),
         ("tree_nodes_count", 2.0),
         ("tree_nodes_sum", 511.0),
+        (r#"tree_nodes_bucket{le="+Inf"}"#, 2.0),
     ] {
         assert_eq!(server.metric(series), expected, "{series}");
     }
@@ -156,4 +157,50 @@ async fn a_caller_who_uses_gzip_is_answered_in_gzip() {
         let answers = batch(&mut client, vec![item(path(50_000), 1), item(None, 1)]).await.unwrap();
         assert_eq!(verdict(&answers[1]), Ok(rating(&answer.get_ref().best.unwrap())));
     }
+}
+
+#[tokio::test]
+async fn long_answers_are_marked_as_compressed_and_short_ones_are_not() {
+    let server = Server::start("");
+    let mut client = server.client().await.accept_compressed(Gzip).send_compressed(Gzip);
+    let listing = |max_moves| proto::RespondRequest { max_moves, ..respond(path(9000), 1) };
+    assert_eq!(client.respond(listing(8000)).await.unwrap().get_ref().moves.len(), 8000);
+    let items = [1, 8000, 2, 50, 50, 0].map(|max_moves| {
+        let question = Some(proto::batch_analyze_request::Question::Respond(listing(max_moves)));
+        proto::BatchAnalyzeRequest { question, ..Default::default() }
+    });
+    let plain = batch(&mut server.client().await, items.to_vec()).await.unwrap();
+    assert_eq!(batch(&mut client, items.to_vec()).await.unwrap(), plain);
+}
+
+#[test]
+fn connect_reads_the_weights_of_accepted_encodings() {
+    let server = Server::start("");
+    let (line, body) =
+        ("POST /treegame.v1.TreeGameService/Open", br#"{"tree":{"levelOrder":"[1]"}}"#);
+    for (accepted, expected) in
+        [("gzip;q=1.0", true), ("br, GZIP ; q=0.5", true), ("gzip;q=0", false), ("br", false)]
+    {
+        let accepted = format!("accept-encoding: {accepted}");
+        let headers = ["content-type: application/json", "content-encoding: gzip", &accepted];
+        let (status, response) = http(&server.address, line, &headers, &raw::gzip(body));
+        assert_eq!((status, response.contains("content-encoding: gzip")), (200, expected));
+    }
+}
+
+#[tokio::test]
+async fn there_is_a_worker_for_each_core_whatever_other_libraries_are_told() {
+    let flags = ["serve", "--listen", "127.0.0.1:0"];
+    let server = Server::spawn(treegame().args(flags).env("RAYON_NUM_THREADS", "777"));
+    until("it serves", || server.logs().contains("workers=")).await;
+    let cores = std::thread::available_parallelism().unwrap();
+    assert!(server.logs().contains(&format!("workers={cores}\n")), "{}", server.logs());
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn more_connections_than_fit_in_memory_leave_the_least_budget_and_a_warning() {
+    let server = Server::start("--max-connections 100000000");
+    assert_eq!(server.metric("memory_budget_bytes"), f64::from(16 << 20));
+    until("it warns", || server.logs().contains("lower --max-connections")).await;
 }

@@ -13,7 +13,7 @@ fn game(shape: &Shape, players: usize, history: &[i64]) -> proto::EvaluateReques
 }
 
 /// Eight players on seven legs: seven on the tips, and the last, if `is_placed`, in the middle.
-fn spider(nodes: usize, is_placed: bool) -> proto::EvaluateRequest {
+pub fn spider(nodes: usize, is_placed: bool) -> proto::EvaluateRequest {
     let shape = Shape::spider(nodes);
     game(&shape, 8, &[&shape.ids[nodes - 7..], &[1][..usize::from(is_placed)]].concat())
 }

@@ -106,12 +106,18 @@ impl Server {
         line.split_whitespace().nth(1).unwrap().parse::<usize>().unwrap() << 10
     }
 
-    /// The sum of the series that start with `treegame_` and then `series`.
+    /// The sum of the series that start with `treegame_` and then `series`. There must be one.
     pub fn metric(&self, series: &str) -> f64 {
+        self.metric_so_far(series).unwrap_or_else(|| panic!("there is no series {series}"))
+    }
+
+    /// Like `metric`, for a series that appears only once it has counted something.
+    pub fn metric_so_far(&self, series: &str) -> Option<f64> {
         let (_, text) =
             http(self.admin.as_ref().unwrap_or(&self.address), "GET /metrics", &[], b"");
         let lines = text.lines().filter(|line| line.starts_with(&format!("treegame_{series}")));
-        lines.map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap()).sum()
+        let values = lines.map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap());
+        values.reduce(|sum, value| sum + value)
     }
 }
 

@@ -1,7 +1,6 @@
 //! One connection: its handshake, its HTTP settings, and the ways in which it ends.
 
 use std::{
-    convert::Infallible,
     future::poll_fn,
     hash::{BuildHasher, RandomState},
     net::SocketAddr,
@@ -11,7 +10,8 @@ use std::{
 };
 
 use futures_util::FutureExt;
-use hyper::service::service_fn;
+use http::Request;
+use hyper::{body::Incoming, service::service_fn};
 use hyper_util::{
     rt::{TokioExecutor, TokioIo, TokioTimer},
     server::conn::auto::Builder,
@@ -21,15 +21,19 @@ use tokio::{
     time::{Instant, sleep, timeout},
 };
 use tokio_util::either::Either;
+use tonic::body::Body;
+use tower::ServiceExt;
 
-use super::{Handler, OpenRequest, Peer, Port, Role, socket::Socket, tls};
-use crate::server::scheduler::{Activity, Permit, Span};
+use super::{OpenRequest, Peer, Port, Role, socket::Socket, tls};
+use crate::server::scheduler::{Activity, Permit};
 
 /// What HTTP/2 may buffer for a call that is not being read.
-pub(in crate::server) const STREAM_WINDOW: usize = 1 << 20;
-/// h2 drops a connection once its unread tiny frames count for half of its window, at about 250 bytes
-/// each. A stream window full of the smallest questions comes to 28 MiB.
-const LEAST_STREAM_WINDOWS: usize = 64;
+pub(crate) const STREAM_WINDOW: usize = 256 << 10;
+/// The largest that HTTP/2 allows. So calls that wait never hold up the others, and h2, which lets
+/// unread tiny frames count for half of it, takes more of those than the socket lets in.
+const CONNECTION_WINDOW: u32 = i32::MAX as u32;
+/// What HTTP/2 keeps for a connection that has had many calls at once, outside the budget.
+pub(crate) const CONNECTION_BYTES: usize = 256 << 10;
 /// More cancelled requests than one read of the socket can hold.
 const MOST_CANCELLED_AT_ONCE: usize = 8192;
 /// How long a connection has to get through TLS, and then to begin to speak HTTP.
@@ -41,13 +45,7 @@ const IDLE_BYTES: usize = 1 << 20;
 /// How often a connection is looked at.
 const TICK: Duration = Duration::from_millis(500);
 
-pub(super) async fn serve(
-    port: &Port,
-    stream: TcpStream,
-    address: SocketAddr,
-    role: Role,
-    handler: Arc<impl Handler>,
-) {
+pub(super) async fn serve(port: &Port, stream: TcpStream, address: SocketAddr, role: Role) {
     let opened = Instant::now();
     let address = address.to_string();
     _ = stream.set_nodelay(true);
@@ -69,21 +67,25 @@ pub(super) async fn serve(
         }
     };
 
-    let peer = Arc::new(Peer::new(address, name, role, port.workers.turns()));
-    let permit = Permit::new(&port.scheduler, Span::Lasting);
-    let socket = TokioIo::new(Socket::new(stream, peer.backlog.clone(), permit.clone()));
-    let service = service_fn(|request| {
-        // A call's future is some KiB, and would otherwise be copied each time that it is handed on.
-        let call = Box::pin(handler.clone().handle(OpenRequest::new(peer.clone()), request));
-        call.map(Ok::<_, Infallible>)
+    let peer = Arc::new(Peer::new(address, name, role, port.workers.turns(), port.closing.clone()));
+    let permit = Permit::new(&port.scheduler);
+    let unstarted = Arc::downgrade(&port.unstarted);
+    let socket = Socket::new(stream, peer.backlog.clone(), permit.clone(), unstarted);
+    let service = service_fn(|mut request: Request<Incoming>| {
+        request.extensions_mut().insert(Arc::new(OpenRequest::new(peer.clone())));
+        let (service, unstarted) = (port.service.clone(), port.unstarted.clone());
+        async move {
+            drop(unstarted);
+            service.oneshot(request.map(Body::new)).await
+        }
     });
     let settings = settings(port);
-    let mut connection = pin!(settings.serve_connection(socket, service));
+    let mut connection = pin!(settings.serve_connection(TokioIo::new(socket), service));
     let mut life = Life::new(port, &peer, &permit, opened);
     let error = loop {
         let served = poll_fn(|context| {
             let poll = connection.as_mut().poll(context);
-            peer.do_chores();
+            peer.run_deferred();
             poll
         });
         tokio::select! {
@@ -112,10 +114,7 @@ fn settings(port: &Port) -> Builder<TokioExecutor> {
         .max_pending_accept_reset_streams(MOST_CANCELLED_AT_ONCE)
         .max_local_error_reset_streams(1024)
         .initial_stream_window_size(STREAM_WINDOW as u32)
-        // Room for every stream, so that those that wait never hold up the others.
-        .initial_connection_window_size(
-            (port.max_streams.clamp(LEAST_STREAM_WINDOWS, 2047) * STREAM_WINDOW) as u32,
-        )
+        .initial_connection_window_size(CONNECTION_WINDOW)
         .max_frame_size(64 << 10)
         .max_send_buf_size(128 << 10)
         .keep_alive_interval(port.keepalive)
@@ -208,7 +207,9 @@ impl<'a> Life<'a> {
             return will_not_go.then_some(Step::Close("it would not close"));
         }
         let is_old = self.max_age.is_some_and(|age| self.opened.elapsed() > age);
-        if is_idle || is_old || permit.is_evicted() || port.closing.is_cancelled() {
+        // Its new calls are better off on a connection that the socket need not hold back.
+        let is_crowded = permit.held() > permit.shares().budget / 8;
+        if is_idle || is_old || is_crowded || permit.is_evicted() || port.closing.is_cancelled() {
             self.asked_to_leave = Some(Instant::now());
             return Some(Step::AskToLeave);
         }

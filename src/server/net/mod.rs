@@ -6,16 +6,18 @@ mod peer;
 mod socket;
 mod tls;
 
-use std::{sync::Arc, time::Duration};
+use std::{convert::Infallible, sync::Arc, time::Duration};
 
-use hyper::body::Incoming;
+use http::{Request, Response};
 use prometheus_client::metrics::gauge::Gauge;
 use tokio::{net::TcpListener, sync::Semaphore, task::JoinSet, time::sleep};
 use tokio_util::sync::CancellationToken;
+use tonic::body::Body;
+use tower::util::BoxCloneSyncService;
 
 pub(super) use self::{
-    connection::STREAM_WINDOW,
-    peer::{OpenRequest, Peer, Role},
+    connection::{CONNECTION_BYTES, STREAM_WINDOW},
+    peer::{OpenRequest, Peer, Role, SENDING_TIME},
     tls::{Tls, TlsFiles},
 };
 use super::scheduler::{Scheduler, Workers};
@@ -23,20 +25,13 @@ use super::scheduler::{Scheduler, Workers};
 /// How many connections may be open on the admin port, and how many more to be refused in words.
 const SPARE_CONNECTIONS: usize = 64;
 
-/// Answers HTTP requests.
-pub(super) trait Handler: Send + Sync + 'static {
-    type Body: http_body::Body<Data = bytes::Bytes, Error = std::convert::Infallible> + Send;
-
-    fn handle(
-        self: Arc<Self>,
-        open: OpenRequest,
-        request: http::Request<Incoming>,
-    ) -> impl Future<Output = http::Response<Self::Body>> + Send;
-}
+/// Answers HTTP requests, each of which has an [`OpenRequest`] among its extensions.
+pub(super) type HttpService = BoxCloneSyncService<Request<Body>, Response<Body>, Infallible>;
 
 /// What a port's connections share.
 pub(super) struct Port {
     pub(super) role: Role,
+    pub(super) service: HttpService,
     pub(super) tls: Option<Arc<Tls>>,
     pub(super) max_connections: usize,
     pub(super) max_streams: usize,
@@ -47,18 +42,15 @@ pub(super) struct Port {
     pub(super) workers: Arc<Workers>,
     /// Counts the connections within `max_connections`.
     pub(super) open: Gauge,
+    /// Each call holds a clone from when it is read until a thread begins it.
+    pub(super) unstarted: Arc<()>,
     /// Cancelled to have every connection finish its calls and close.
     pub(super) closing: CancellationToken,
 }
 
 impl Port {
     /// Accepts connections until it is dropped. They go on after that, in `tasks`.
-    pub(super) async fn accept(
-        self,
-        listener: TcpListener,
-        handler: Arc<impl Handler>,
-        tasks: &mut JoinSet<()>,
-    ) {
+    pub(super) async fn accept(self, listener: TcpListener, tasks: &mut JoinSet<()>) {
         let seats = match self.role {
             Role::Admin => vec![(Role::Admin, SPARE_CONNECTIONS)],
             _ => vec![(Role::Service, self.max_connections), (Role::Surplus, SPARE_CONNECTIONS)],
@@ -82,11 +74,11 @@ impl Port {
                 .iter()
                 .find_map(|(role, seats)| Some((*role, seats.clone().try_acquire_owned().ok()?)));
             let Some((role, seat)) = seat else { continue };
-            let (port, handler) = (port.clone(), handler.clone());
+            let port = port.clone();
             let count = i64::from(role == Role::Service);
             port.open.inc_by(count);
             tasks.spawn(async move {
-                connection::serve(&port, stream, address, role, handler).await;
+                connection::serve(&port, stream, address, role).await;
                 drop(seat);
                 port.open.dec_by(count);
             });

@@ -18,10 +18,10 @@ use super::backlog::Backlog;
 use crate::server::scheduler::{Permit, Turns};
 
 /// An answer that has not left after this long counts as unread.
-const SENDING_TIME: Duration = Duration::from_secs(1);
+pub(crate) const SENDING_TIME: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::server) enum Role {
+pub(crate) enum Role {
     Service,
     /// Health and metrics only.
     Admin,
@@ -29,15 +29,17 @@ pub(in crate::server) enum Role {
     Surplus,
 }
 
-pub(in crate::server) struct Peer {
-    pub(in crate::server) address: String,
+pub(crate) struct Peer {
+    pub(crate) address: String,
     /// The name in its certificate.
-    pub(in crate::server) name: Option<String>,
-    pub(in crate::server) role: Role,
-    pub(in crate::server) turns: Turns,
+    pub(crate) name: Option<String>,
+    pub(crate) role: Role,
+    pub(crate) turns: Turns,
+    /// Cancelled when the server stops, and streams must end.
+    pub(crate) closing: CancellationToken,
     /// Cancelled once a waiter needs the connection's own memory. That is freed only when it closes,
     /// so its calls must not linger.
-    pub(in crate::server) reclaimed: CancellationToken,
+    pub(crate) reclaimed: CancellationToken,
     pub(super) backlog: Arc<Backlog>,
     /// Bytes of request bodies so far.
     received: AtomicU64,
@@ -45,10 +47,10 @@ pub(in crate::server) struct Peer {
     requests: AtomicU64,
     unsent: Mutex<Slab<Unsent>>,
     was_dropped: AtomicBool,
-    chores: Mutex<Vec<Chore>>,
+    deferred: Mutex<Vec<Deferred>>,
 }
 
-type Chore = Box<dyn FnOnce(&Peer) + Send>;
+type Deferred = Box<dyn FnOnce(&Peer) + Send>;
 
 struct Unsent {
     permit: Arc<Permit>,
@@ -57,12 +59,19 @@ struct Unsent {
 }
 
 impl Peer {
-    pub(super) fn new(address: String, name: Option<String>, role: Role, turns: Turns) -> Self {
+    pub(crate) fn new(
+        address: String,
+        name: Option<String>,
+        role: Role,
+        turns: Turns,
+        closing: CancellationToken,
+    ) -> Self {
         Self {
             address,
             name,
             role,
             turns,
+            closing,
             reclaimed: CancellationToken::new(),
             backlog: Arc::default(),
             received: 0.into(),
@@ -70,28 +79,28 @@ impl Peer {
             requests: 0.into(),
             unsent: Mutex::default(),
             was_dropped: false.into(),
-            chores: Mutex::default(),
+            deferred: Mutex::default(),
         }
     }
 
-    /// Notes that a piece of a request's body has been taken from the connection's buffers.
-    pub(in crate::server) fn take_piece(&self, len: usize) {
+    /// Notes that a frame of a request's body has been taken from the connection's buffers.
+    pub(crate) fn take_frame(&self, len: usize) {
         self.received.fetch_add(len as u64, Relaxed);
         self.backlog.take_frame(len);
     }
 
-    /// Notes that no more pieces of a request's body will be taken.
-    pub(in crate::server) fn end_body(&self) {
+    /// Notes that no more frames of a request's body will be taken.
+    pub(crate) fn end_body(&self) {
         self.backlog.end_request();
     }
 
-    pub(in crate::server) fn received(&self) -> u64 {
+    pub(crate) fn received(&self) -> u64 {
         self.received.load(Relaxed)
     }
 
     /// Wraps part of an answer, so that `keep` lives until the last of it has left the send buffers.
     /// Only closing the connection frees it sooner.
-    pub(in crate::server) fn sending(
+    pub(crate) fn sending(
         self: &Arc<Self>,
         bytes: impl AsRef<[u8]> + Send + 'static,
         permit: &Arc<Permit>,
@@ -119,18 +128,18 @@ impl Peer {
     }
 
     /// Whether the server has closed the connection over an answer that lay unread.
-    pub(in crate::server) fn was_dropped(&self) -> bool {
+    pub(crate) fn was_dropped(&self) -> bool {
         self.was_dropped.load(Relaxed)
     }
 
     /// Puts off work that no caller waits for, until the connection has sent what it can.
-    pub(in crate::server) fn after_sending(&self, chore: impl FnOnce(&Self) + Send + 'static) {
-        self.chores().push(Box::new(chore));
+    pub(crate) fn after_sending(&self, work: impl FnOnce(&Self) + Send + 'static) {
+        self.deferred().push(Box::new(work));
     }
 
-    pub(super) fn do_chores(&self) {
-        let chores = mem::take(&mut *self.chores());
-        chores.into_iter().for_each(|chore| chore(self));
+    pub(super) fn run_deferred(&self) {
+        let deferred = mem::take(&mut *self.deferred());
+        deferred.into_iter().for_each(|work| work(self));
     }
 
     pub(super) fn has_open_requests(&self) -> bool {
@@ -146,24 +155,24 @@ impl Peer {
         self.unsent.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn chores(&self) -> MutexGuard<'_, Vec<Chore>> {
-        self.chores.lock().unwrap_or_else(PoisonError::into_inner)
+    fn deferred(&self) -> MutexGuard<'_, Vec<Deferred>> {
+        self.deferred.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Drop for Peer {
     fn drop(&mut self) {
-        self.do_chores();
+        self.run_deferred();
     }
 }
 
 /// Keeps its connection from counting as idle.
-pub(in crate::server) struct OpenRequest {
-    pub(in crate::server) peer: Arc<Peer>,
+pub(crate) struct OpenRequest {
+    pub(crate) peer: Arc<Peer>,
 }
 
 impl OpenRequest {
-    pub(super) fn new(peer: Arc<Peer>) -> Self {
+    pub(crate) fn new(peer: Arc<Peer>) -> Self {
         peer.requests.fetch_add(1, Relaxed);
         peer.open_requests.fetch_add(1, Relaxed);
         Self { peer }

@@ -1,17 +1,16 @@
 //! A connection's stream, which is read no faster than h2 can take it, and closes gently.
 
 use std::{
-    io::{Error, IoSlice, Result},
+    io::{IoSlice, Result},
     pin::Pin,
-    sync::Arc,
+    sync::{Arc, Weak},
     task::{Context, Poll, ready},
     time::Duration,
 };
 
-use futures_util::future::BoxFuture;
 use tokio::{
     io::{AsyncRead, AsyncWrite, ReadBuf},
-    time::Sleep,
+    time::{Instant, Sleep, sleep_until},
 };
 
 use super::backlog::{Backlog, Scanner};
@@ -20,33 +19,47 @@ use crate::server::scheduler::{Lease, Permit};
 /// h2's slots of 256 bytes lie in one list, which never shrinks, and is copied as it doubles.
 const BYTES_PER_SLOT: usize = 384;
 const FREE_SLOTS: usize = 256;
-/// About as many as h2 lets a connection have, and so a bound on what miscounting can cost.
-const MOST_SLOTS: usize = 1 << 20;
+/// Half as many as make h2 close the connection.
+const MOST_SLOTS: usize = 1 << 21;
 /// Reading pauses while more requests than this have been read and not taken up.
 const NEW_REQUESTS: usize = 64;
+/// It also pauses while more calls than this, of all connections, wait for a thread to begin them.
+const UNSTARTED_CALLS: usize = 128;
+/// How long a closing socket waits for the peer, and how much longer for each byte on its way there.
+const LINGER: Duration = Duration::from_secs(1);
+const LINGER_PER_BYTE: Duration = Duration::from_micros(100);
 
 pub(super) struct Socket<S> {
     stream: S,
     scanner: Scanner,
     backlog: Arc<Backlog>,
     new_requests: usize,
+    unstarted: Weak<()>,
     permit: Arc<Permit>,
-    /// One for each time that the slots have doubled.
-    slots: Vec<Lease>,
-    more_slots: Option<BoxFuture<'static, Result<Lease>>>,
+    slots: usize,
+    lease: Lease,
+    /// When all that was written will have crossed even a slow link.
+    delivered: Instant,
     lingering: Option<Pin<Box<Sleep>>>,
 }
 
 impl<S: Unpin> Socket<S> {
-    pub(super) fn new(stream: S, backlog: Arc<Backlog>, permit: Arc<Permit>) -> Self {
+    pub(super) fn new(
+        stream: S,
+        backlog: Arc<Backlog>,
+        permit: Arc<Permit>,
+        unstarted: Weak<()>,
+    ) -> Self {
         Self {
             stream,
             scanner: Scanner::new(),
             backlog,
             new_requests: 0,
+            unstarted,
+            slots: FREE_SLOTS,
+            lease: permit.lease(),
             permit,
-            slots: Vec::new(),
-            more_slots: None,
+            delivered: Instant::now(),
             lingering: None,
         }
     }
@@ -55,25 +68,18 @@ impl<S: Unpin> Socket<S> {
         Pin::new(&mut self.get_mut().stream)
     }
 
-    /// Ready once the slots of the backlog are leased, or with an error where they are refused.
-    fn poll_slots(&mut self, context: &mut Context) -> Poll<Result<()>> {
-        while let slots = FREE_SLOTS << self.slots.len()
-            && slots < self.backlog.frames().min(MOST_SLOTS)
-        {
-            let growth = self.more_slots.get_or_insert_with(|| {
-                self.permit.restart_wait();
-                let mut lease = self.permit.lease();
-                Box::pin(async move {
-                    lease.grow(slots * BYTES_PER_SLOT, 0).await.map_err(Error::other)?;
-                    Ok(lease)
-                })
-            });
-            let lease = ready!(growth.as_mut().poll(context));
-            self.more_slots = None;
-            self.slots.push(lease?);
+    /// Leases slots for the backlog, up to a quarter of the budget. False where it cannot.
+    fn lease_slots(&mut self) -> bool {
+        let most = MOST_SLOTS.min(self.permit.shares().budget / 4 / BYTES_PER_SLOT);
+        while self.slots < self.backlog.frames() {
+            let doubled = 2 * self.slots;
+            self.permit.renew();
+            if doubled > most || !self.lease.try_grow(doubled * BYTES_PER_SLOT) {
+                return false;
+            }
+            self.slots = doubled;
         }
-        self.more_slots = None;
-        Poll::Ready(Ok(()))
+        true
     }
 }
 
@@ -90,7 +96,15 @@ impl<S: AsyncRead + Unpin> AsyncRead for Socket<S> {
             context.waker().wake_by_ref();
             return Poll::Pending;
         }
-        ready!(self.poll_slots(context))?;
+        // Calls take up memory before they can lease it, so a burst is let in as fast as it begins.
+        if self.unstarted.strong_count() > UNSTARTED_CALLS {
+            context.waker().wake_by_ref();
+            return Poll::Pending;
+        }
+        // The connection is polled again as its calls answer, and at its next tick at the latest.
+        if !self.lease_slots() {
+            return Poll::Pending;
+        }
         let start = buffer.filled().len();
         if self.as_mut().stream().poll_read(context, buffer)?.is_pending() {
             self.new_requests = self.new_requests.saturating_sub(1);
@@ -108,15 +122,17 @@ impl<S: AsyncRead + AsyncWrite + Unpin> AsyncWrite for Socket<S> {
         context: &mut Context,
         bytes: &[u8],
     ) -> Poll<Result<usize>> {
-        self.stream().poll_write(context, bytes)
+        self.poll_write_vectored(context, &[IoSlice::new(bytes)])
     }
 
     fn poll_write_vectored(
-        self: Pin<&mut Self>,
+        mut self: Pin<&mut Self>,
         context: &mut Context,
         slices: &[IoSlice],
     ) -> Poll<Result<usize>> {
-        self.stream().poll_write_vectored(context, slices)
+        let len = ready!(self.as_mut().stream().poll_write_vectored(context, slices))?;
+        self.delivered = self.delivered.max(Instant::now()) + LINGER_PER_BYTE * len as u32;
+        Poll::Ready(Ok(len))
     }
 
     fn is_write_vectored(&self) -> bool {
@@ -127,15 +143,15 @@ impl<S: AsyncRead + AsyncWrite + Unpin> AsyncWrite for Socket<S> {
         self.stream().poll_flush(context)
     }
 
-    /// Closing a socket with unread input resets it, and the peer may then lose the last answers and
-    /// the status. So this goes on reading, for a second at most, until the peer closes.
+    /// Input to a closed socket resets it, and the peer then loses the answers that are still on
+    /// their way. So this goes on reading until the peer closes, or must have them all.
     fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<Result<()>> {
         if self.lingering.is_none() {
             ready!(self.as_mut().stream().poll_shutdown(context))?;
         }
-        let Self { stream, lingering, .. } = &mut *self;
-        let lingering =
-            lingering.get_or_insert_with(|| Box::pin(tokio::time::sleep(Duration::from_secs(1))));
+        let Self { stream, lingering, delivered, .. } = &mut *self;
+        let lingering = lingering
+            .get_or_insert_with(|| Box::pin(sleep_until(Instant::now().max(*delivered) + LINGER)));
         let mut bin = [0; 16 << 10];
         while lingering.as_mut().poll(context).is_pending() {
             let mut bin = ReadBuf::new(&mut bin);

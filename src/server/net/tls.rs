@@ -22,25 +22,25 @@ use x509_cert::{
 };
 
 /// PEM files.
-pub(in crate::server) struct TlsFiles {
-    pub(in crate::server) cert: PathBuf,
-    pub(in crate::server) key: PathBuf,
-    pub(in crate::server) client_ca: Option<PathBuf>,
+pub(crate) struct TlsFiles {
+    pub(crate) cert: PathBuf,
+    pub(crate) key: PathBuf,
+    pub(crate) client_ca: Option<PathBuf>,
 }
 
 /// What the files held when they were last usable.
-pub(in crate::server) struct Tls {
+pub(crate) struct Tls {
     files: TlsFiles,
     acceptor: Mutex<TlsAcceptor>,
 }
 
 impl Tls {
-    pub(in crate::server) fn load(files: TlsFiles) -> Result<Self> {
+    pub(crate) fn load(files: TlsFiles) -> Result<Self> {
         Ok(Self { acceptor: read(&files)?.into(), files })
     }
 
     /// Reads the files again, for new connections. On an error nothing changes.
-    pub(in crate::server) fn reload(&self) -> Result<()> {
+    pub(crate) fn reload(&self) -> Result<()> {
         let acceptor = read(&self.files)?;
         *self.acceptor.lock().unwrap_or_else(PoisonError::into_inner) = acceptor;
         Ok(())

@@ -18,33 +18,38 @@ use crate::{
 /// What an I/O thread does itself: a few times what a hop to a worker and back would cost.
 const INLINE_STEPS: usize = 8192;
 const BYTES_PER_STEP: usize = 2;
-/// After this much, a task of many questions lets others at the worker.
-const TURN_STEPS: usize = 1 << 21;
+/// The most steps of a short question, and the longest input that is taken for one.
+const SHORT_STEPS: usize = 1 << 21;
+const SHORT_BYTES: usize = 512 << 10;
+/// After this much, a task of many questions lets others at a short worker, or at any other.
+const SHORT_TURN: usize = 1 << 17;
+const LONG_TURN: usize = 1 << 21;
 /// Search counts as linear work up to this many steps, and as many again as the rest has taken.
 const SHORT_SEARCH: usize = 1 << 16;
 /// A job keeps this much between questions and grows by no less, so that small ones never wait.
 const LEASE_STEP: usize = 32 << 10;
 
-/// The threads that a job runs on, from the lightest work to the heaviest.
+/// The threads that a job runs on. Work never waits behind that of a heavier lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Lane {
-    Inline,
-    Linear,
+pub(crate) enum Lane {
+    Short,
+    Long,
     Search,
+    /// The I/O thread that the call is on.
+    Inline,
 }
 
 /// Why a job stopped short.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::server) enum Need {
-    Worker,
-    SearchWorker,
+pub(crate) enum Need {
+    Lane(Lane),
     /// A lease of this size.
     Memory(usize),
 }
 
 /// The time and memory of one task.
 #[derive(Debug)]
-pub(in crate::server) struct Job {
+pub(crate) struct Job {
     permit: Arc<Permit>,
     lease: RefCell<Lease>,
     /// The task's input, which is leased apart but counts toward what one request may have.
@@ -61,9 +66,9 @@ pub(in crate::server) struct Job {
 
 impl Job {
     /// The longest input that is read on an I/O thread.
-    pub(in crate::server) const INLINE_BYTES: usize = INLINE_STEPS * BYTES_PER_STEP;
+    pub(crate) const INLINE_BYTES: usize = INLINE_STEPS * BYTES_PER_STEP;
 
-    pub(in crate::server) fn new(permit: &Arc<Permit>) -> Self {
+    pub(crate) fn new(permit: &Arc<Permit>) -> Self {
         Self {
             permit: permit.clone(),
             lease: permit.lease().into(),
@@ -78,13 +83,13 @@ impl Job {
     }
 
     /// Why the last attempt was interrupted, if it was.
-    pub(in crate::server) fn need(&self) -> Option<Need> {
+    pub(crate) fn need(&self) -> Option<Need> {
         self.need.get()
     }
 
     /// Runs one question that reads `len` bytes, from an input of `input` bytes, while the task keeps
     /// `kept`. `None` means that it was interrupted. A panic fails this question alone.
-    pub(in crate::server) fn attempt<R>(
+    pub(crate) fn attempt<R>(
         &mut self,
         Footprint { len, input, kept }: Footprint,
         question: impl FnOnce(&Self) -> Result<R, Error>,
@@ -107,34 +112,34 @@ impl Job {
     }
 
     /// The size of the tree that the last attempt built.
-    pub(in crate::server) fn tree_size(&self) -> Option<usize> {
+    pub(crate) fn tree_size(&self) -> Option<usize> {
         self.tree_size.get()
     }
 
-    pub(in crate::server) fn has_had_its_turn(&self) -> bool {
-        self.steps.get() > TURN_STEPS
+    pub(crate) fn has_had_its_turn(&self) -> bool {
+        self.steps.get() > if self.lane == Lane::Short { SHORT_TURN } else { LONG_TURN }
     }
 
     /// Says that the question has freed all that it reserved above `bytes`.
-    pub(in crate::server) fn release_above(&self, bytes: usize) {
+    pub(crate) fn release_above(&self, bytes: usize) {
         self.reserved.update(|reserved| reserved.min(bytes));
     }
 
     /// Gives back all but what the task keeps.
-    pub(in crate::server) fn keep(&mut self, kept: usize) {
+    pub(crate) fn keep(&mut self, kept: usize) {
         self.lease.get_mut().shrink(kept.max(LEASE_STEP));
     }
 
     /// Hands over the lease on something that the task has made.
-    pub(in crate::server) fn split(&mut self, bytes: usize) -> Lease {
+    pub(crate) fn split(&mut self, bytes: usize) -> Lease {
         self.lease.get_mut().split(bytes)
     }
 
     /// Waits for what the last attempt lacked. `buffer` is what may pile up for the call meanwhile.
-    pub(in crate::server) async fn meet_need(&mut self, buffer: usize) -> Result<(), Error> {
+    pub(crate) async fn meet_need(&mut self, buffer: usize) -> Result<(), Error> {
         let met = match self.need() {
-            None | Some(Need::Worker) => return Ok(()),
-            Some(Need::SearchWorker) => self.permit.settle(buffer).await,
+            Some(Need::Lane(Lane::Search)) => self.permit.begin_search(buffer).await,
+            Some(Need::Lane(_)) | None => return Ok(()),
             Some(Need::Memory(bytes)) => self.lease.get_mut().grow(bytes, buffer).await,
         };
         met.inspect_err(|_| self.need.set(None))
@@ -143,11 +148,11 @@ impl Job {
     /// Picks the lightest lane that may do, for a task with `unread` bytes of input left.
     pub(super) fn begin_turn(&mut self, unread: usize) {
         self.lane = match self.need.take() {
-            Some(Need::Worker) => Lane::Linear,
-            Some(Need::SearchWorker) => Lane::Search,
+            Some(Need::Lane(lane)) => lane,
             Some(Need::Memory(_)) if self.lane != Lane::Inline => self.lane,
             _ if unread <= Self::INLINE_BYTES => Lane::Inline,
-            _ => Lane::Linear,
+            _ if unread <= SHORT_BYTES => Lane::Short,
+            _ => Lane::Long,
         };
         self.steps.set(0);
     }
@@ -162,19 +167,24 @@ impl Job {
             return Err(Error::new(Reason::Cancelled, "", "the caller has gone"));
         }
         self.steps.update(|spent| spent.saturating_add(steps));
-        if self.lane == Lane::Inline && self.steps.get() > INLINE_STEPS {
-            return self.interrupt(Need::Worker);
+        match self.lane {
+            Lane::Inline | Lane::Short if self.steps.get() > SHORT_STEPS => {
+                self.interrupt(Need::Lane(Lane::Long))
+            }
+            Lane::Inline if self.steps.get() > INLINE_STEPS => {
+                self.interrupt(Need::Lane(Lane::Short))
+            }
+            _ => Ok(()),
         }
-        Ok(())
     }
 }
 
 /// The bytes that a question starts with. See [`Job::attempt`].
 #[derive(Clone, Copy, Debug)]
-pub(in crate::server) struct Footprint {
-    pub(in crate::server) len: usize,
-    pub(in crate::server) input: usize,
-    pub(in crate::server) kept: usize,
+pub(crate) struct Footprint {
+    pub(crate) len: usize,
+    pub(crate) input: usize,
+    pub(crate) kept: usize,
 }
 
 impl Meter for Job {
@@ -201,7 +211,7 @@ impl Meter for Job {
         match self.search_credit.get().checked_sub(steps) {
             Some(left) => self.search_credit.set(left),
             None if self.lane == Lane::Search => {}
-            None => return self.interrupt(Need::SearchWorker),
+            None => return self.interrupt(Need::Lane(Lane::Search)),
         }
         self.count(steps)
     }

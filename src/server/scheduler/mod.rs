@@ -3,21 +3,22 @@
 //! Each call has a [`Permit`], which is its place in the order of arrival, and takes a [`Lease`] on
 //! memory before it allocates. Five rules hold, and `simulation` checks them:
 //!
-//! 1. **Bound.** Leases never add up to more than the budget, and the threads are fixed. A lease grows
-//!    only through `Ledger::grant`, which asks `Shares::allow`.
-//! 2. **Progress.** The oldest waiter goes next. Younger calls cannot grow meanwhile, so each ends, or
-//!    drops the work that it can redo and waits too. That leaves three things in the way: other
-//!    waiters, which are refused at once; stalled senders, evicted at once; and holders at rest,
-//!    evicted after half of the longest wait. So a call times out only behind busy ones.
-//! 3. **Order.** Waiters are served by age, and one longest wait covers all of a request's waiting.
-//! 4. **Small calls pass.** Brief calls have a pool and a queue of their own to fall back on, which
-//!    streams and searches never use. Searches also have threads of their own.
+//! 1. **Bound.** Leases never add up to more than the budget, and the threads are fixed.
+//! 2. **Whatever fits goes on**, past older waiters and the smallest first. Only tiny calls and new
+//!    streams may take the end of the budget, so a full server still answers those.
+//! 3. **The oldest waiter never lacks what was taken past it.** Those who pass leave room together
+//!    for the largest possible call, and count as passing for as long as they hold it.
+//! 4. **Progress.** Whoever cannot grow drops the work that it can redo, and waits too. That leaves
+//!    three things in the oldest's way: other waiters, which are displaced at once; stalled senders,
+//!    evicted at once; and holders at rest, evicted once it is overdue. So a call times out only
+//!    behind busy ones, and one longest wait covers all of a request's waiting.
 //! 5. **Leases follow use.** A lease is dropped with what it covers. A waiter leases what may be
 //!    buffered for it, and whatever only keeps memory says so, and can be evicted.
 //!
 //! `ledger` decides, `shares` has the sizes, and `permit` and `pace` have the clocks. `workers` runs
 //! questions under a `job`, which stops them where they would have to wait.
 
+mod holder;
 mod job;
 mod ledger;
 mod pace;
@@ -40,10 +41,10 @@ use prometheus_client::metrics::{
 use tokio::time::Instant;
 
 pub(super) use self::{
+    holder::Activity,
     job::{Footprint, Job, Need},
-    ledger::Activity,
     pace::Pace,
-    permit::{Lease, Permit, Span},
+    permit::{Lease, Permit},
     shares::Shares,
     workers::{Running, Task, Turns, Workers},
 };
@@ -51,12 +52,12 @@ use self::{ledger::Ledger, trim::Trimmer};
 
 /// The memory budget and its queue.
 #[derive(Debug)]
-pub(super) struct Scheduler {
+pub(crate) struct Scheduler {
     pub(super) shares: Shares,
     pub(super) waits: Waits,
     max_wait: Duration,
-    /// How long a request waits before holders at rest must make way for it.
-    patience: Duration,
+    /// How long a request waits before it is overdue, and holders at rest must make way.
+    grace: Duration,
     ledger: Mutex<Ledger>,
     trimmer: Trimmer,
 }
@@ -69,7 +70,7 @@ impl Scheduler {
             shares,
             waits: Waits::new(),
             max_wait,
-            patience: keepalive.min(max_wait / 2),
+            grace: keepalive.min(max_wait / 2),
             ledger: Ledger::new(shares).into(),
             trimmer: Trimmer::default(),
         })
@@ -86,7 +87,7 @@ impl Scheduler {
 
 /// How many calls wait for something now, and how long past waits took.
 #[derive(Clone, Debug)]
-pub(super) struct Waits {
+pub(crate) struct Waits {
     pub(super) count: Gauge,
     pub(super) seconds: Histogram,
 }

@@ -8,7 +8,7 @@ use super::Activity;
 
 /// Judges one message by what its whole link delivers, since callers on one link take turns.
 #[derive(Debug)]
-pub(in crate::server) struct Pace {
+pub(crate) struct Pace {
     since: Instant,
     received: u64,
 }
@@ -19,21 +19,16 @@ impl Pace {
     const MOST_PERIODS: u64 = 150;
 
     /// `received` counts the link's bytes.
-    pub(in crate::server) fn new(now: Instant, received: u64) -> Self {
+    pub(crate) fn new(now: Instant, received: u64) -> Self {
         Self { since: now, received }
     }
 
-    pub(in crate::server) fn next_review(&self) -> Instant {
+    pub(crate) fn next_review(&self) -> Instant {
         self.since + Self::PERIOD
     }
 
     /// The verdict on a message of `len` bytes, once in each period.
-    pub(in crate::server) fn review(
-        &mut self,
-        now: Instant,
-        received: u64,
-        len: usize,
-    ) -> Option<Activity> {
+    pub(crate) fn review(&mut self, now: Instant, received: u64, len: usize) -> Option<Activity> {
         if now < self.next_review() {
             return None;
         }

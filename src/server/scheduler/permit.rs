@@ -2,6 +2,7 @@
 
 use std::{
     future::poll_fn,
+    mem,
     sync::{
         Arc, Mutex, MutexGuard, PoisonError,
         atomic::{AtomicBool, Ordering::Relaxed},
@@ -15,23 +16,15 @@ use tokio::time::{Instant, timeout};
 
 use super::{
     Activity, Scheduler, Shares,
-    ledger::{Demand, Holder, Key, Turn},
-    shares::Pool,
+    holder::{Demand, Holder, Turn},
+    ledger::Key,
+    shares::Kind,
 };
 use crate::error::{Error, Reason};
 
-/// How long a holder means to stay.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::server) enum Span {
-    /// For one request.
-    Brief,
-    /// For as long as its caller likes.
-    Lasting,
-}
-
 /// One holder of memory: a call, or a connection. Only one task may wait on it.
 #[derive(Debug)]
-pub(in crate::server) struct Permit {
+pub(crate) struct Permit {
     scheduler: Arc<Scheduler>,
     pub(super) key: Key,
     /// How long its current request has waited so far.
@@ -41,14 +34,14 @@ pub(in crate::server) struct Permit {
 
 /// Bytes of the budget, given back on drop.
 #[derive(Debug)]
-pub(in crate::server) struct Lease {
+pub(crate) struct Lease {
     pub(super) permit: Arc<Permit>,
     bytes: usize,
 }
 
 impl Permit {
-    pub(in crate::server) fn new(scheduler: &Arc<Scheduler>, span: Span) -> Arc<Self> {
-        let key = scheduler.ledger().enter(span == Span::Brief);
+    pub(crate) fn new(scheduler: &Arc<Scheduler>) -> Arc<Self> {
+        let key = scheduler.ledger().enter();
         Arc::new(Self {
             scheduler: scheduler.clone(),
             key,
@@ -57,51 +50,51 @@ impl Permit {
         })
     }
 
-    pub(in crate::server) fn shares(&self) -> Shares {
+    pub(crate) fn shares(&self) -> Shares {
         self.scheduler.shares
     }
 
     /// A lease on nothing yet.
-    pub(in crate::server) fn lease(self: &Arc<Self>) -> Lease {
+    pub(crate) fn lease(self: &Arc<Self>) -> Lease {
         Lease { permit: self.clone(), bytes: 0 }
     }
 
     /// Begins the holder's next request, as the youngest and with all of its wait ahead.
-    pub(in crate::server) fn renew(&self) {
-        self.restart_wait();
+    pub(crate) fn renew(&self) {
+        *self.waited() = Duration::ZERO;
         self.scheduler.ledger().renew(self.key);
     }
 
-    /// Like `renew`, but the holder keeps its age.
-    pub(in crate::server) fn restart_wait(&self) {
-        *self.waited() = Duration::ZERO;
-    }
-
     /// The sum of its leases.
-    pub(in crate::server) fn held(&self) -> usize {
+    pub(crate) fn held(&self) -> usize {
         self.scheduler.ledger().holder(self.key).bytes
     }
 
-    pub(in crate::server) fn set_activity(&self, activity: Activity) {
+    pub(crate) fn set_activity(&self, activity: Activity) {
         self.update(|holder| holder.activity = activity);
     }
 
     /// Says whether the caller is leaving an answer unread.
-    pub(in crate::server) fn set_unread(&self, has_unread: bool) {
+    pub(crate) fn set_unread(&self, has_unread: bool) {
         self.update(|holder| holder.has_unread = has_unread);
     }
 
     /// Whether the holder has been told to end, so that a waiter can have its memory.
-    pub(in crate::server) fn is_evicted(&self) -> bool {
+    pub(crate) fn is_evicted(&self) -> bool {
         self.scheduler.ledger().holder(self.key).is_evicted
     }
 
-    pub(in crate::server) async fn evicted(&self) {
+    /// Whether its last demand was refused because an older waiter needs what it holds.
+    pub(crate) fn is_displaced(&self) -> bool {
+        matches!(self.scheduler.ledger().holder(self.key).turn, Turn::Displaced)
+    }
+
+    pub(crate) async fn evicted(&self) {
         self.until(|holder| holder.is_evicted).await;
     }
 
     /// Tells the holder's work on other threads to stop.
-    pub(in crate::server) fn cancel(&self) {
+    pub(crate) fn cancel(&self) {
         self.is_cancelled.store(true, Relaxed);
     }
 
@@ -110,12 +103,12 @@ impl Permit {
     }
 
     /// Refuses a request that no amount of waiting would make room for.
-    pub(in crate::server) fn check(&self, bytes: usize) -> Result<(), Error> {
+    pub(crate) fn check(&self, bytes: usize) -> Result<(), Error> {
         if bytes <= self.shares().largest_request() { Ok(()) } else { Err(self.exceeds(bytes)) }
     }
 
     /// The refusal of a request for which others leave no room.
-    pub(in crate::server) fn overloaded(&self) -> Error {
+    pub(crate) fn overloaded(&self) -> Error {
         let message = format!(
             "other requests are using this server's {} of memory (--memory-budget): \
              try again in a second, and back off if it stays busy",
@@ -124,10 +117,10 @@ impl Permit {
         Error::new(Reason::Overloaded, "", message)
     }
 
-    /// Gives up the small pool, waiting for the main one if need be.
-    pub(super) async fn settle(self: &Arc<Self>, buffer: usize) -> Result<(), Error> {
-        self.update(|holder| holder.is_brief = false);
-        if self.scheduler.ledger().holder(self.key).pool == Pool::Main {
+    /// Stops counting as tiny, which may mean waiting for room among the large.
+    pub(super) async fn begin_search(self: &Arc<Self>, buffer: usize) -> Result<(), Error> {
+        self.update(|holder| holder.is_searching = true);
+        if self.scheduler.ledger().holder(self.key).kind == Kind::Large {
             return Ok(());
         }
         self.lease().demand(Demand { buffer, ..Demand::default() }).await
@@ -171,22 +164,18 @@ impl Drop for Permit {
 }
 
 impl Lease {
-    pub(in crate::server) fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         self.bytes
     }
 
     /// Grows to `bytes` if that takes no waiting.
-    pub(in crate::server) fn try_grow(&mut self, bytes: usize) -> bool {
+    pub(crate) fn try_grow(&mut self, bytes: usize) -> bool {
         bytes <= self.bytes
             || self.try_demand(Demand { more: bytes - self.bytes, ..Demand::default() })
     }
 
     /// Grows to `bytes`, waiting if need be. `buffer` is what may pile up for the holder meanwhile.
-    pub(in crate::server) async fn grow(
-        &mut self,
-        bytes: usize,
-        buffer: usize,
-    ) -> Result<(), Error> {
+    pub(crate) async fn grow(&mut self, bytes: usize, buffer: usize) -> Result<(), Error> {
         if bytes <= self.bytes {
             return Ok(());
         }
@@ -194,18 +183,14 @@ impl Lease {
     }
 
     /// Like `grow`, for a message of `len` bytes. It also waits for room to work on that.
-    pub(in crate::server) async fn admit(
-        &mut self,
-        len: usize,
-        buffer: usize,
-    ) -> Result<(), Error> {
+    pub(crate) async fn admit(&mut self, len: usize, buffer: usize) -> Result<(), Error> {
         self.permit.check(len)?;
         let headroom = self.permit.shares().headroom(len);
         self.demand(Demand { more: len.saturating_sub(self.bytes), headroom, buffer }).await
     }
 
     /// Gives back all above `bytes`.
-    pub(in crate::server) fn shrink(&mut self, bytes: usize) {
+    pub(crate) fn shrink(&mut self, bytes: usize) {
         if let Some(less @ 1..) = self.bytes.checked_sub(bytes) {
             self.bytes = bytes;
             self.permit.update(|holder| holder.bytes -= less);
@@ -213,10 +198,15 @@ impl Lease {
     }
 
     /// Moves up to `bytes` into a lease of their own.
-    pub(in crate::server) fn split(&mut self, bytes: usize) -> Self {
+    pub(crate) fn split(&mut self, bytes: usize) -> Self {
         let bytes = bytes.min(self.bytes);
         self.bytes -= bytes;
         Self { permit: self.permit.clone(), bytes }
+    }
+
+    /// Takes over another lease of the same holder.
+    pub(crate) fn join(&mut self, mut other: Self) {
+        self.bytes += mem::take(&mut other.bytes);
     }
 
     fn try_demand(&mut self, demand: Demand) -> bool {
@@ -232,7 +222,7 @@ impl Lease {
             return Ok(());
         }
         let permit = self.permit.clone();
-        let Scheduler { max_wait, patience, .. } = *permit.scheduler;
+        let Scheduler { max_wait, grace, .. } = *permit.scheduler;
         let waited = *permit.waited();
         {
             let mut ledger = permit.scheduler.ledger();
@@ -244,11 +234,11 @@ impl Lease {
         let _wait = permit.scheduler.waits.begin();
         let mut place = Place { lease: Some(self), more: demand.more, since: Instant::now() };
 
-        let decided = || permit.until(|holder| !matches!(holder.turn, Turn::Waiting { .. }));
-        if timeout(patience.saturating_sub(waited), decided()).await.is_err() {
+        let decided = || permit.until(|holder| holder.demand().is_none());
+        if timeout(grace.saturating_sub(waited), decided()).await.is_err() {
             permit.update(|holder| {
-                if let Turn::Waiting { is_impatient, .. } = &mut holder.turn {
-                    *is_impatient = max_wait > patience;
+                if let Turn::Waiting { is_overdue, .. } = &mut holder.turn {
+                    *is_overdue = max_wait > grace;
                 }
             });
             _ = timeout(max_wait.saturating_sub(waited + place.since.elapsed()), decided()).await;
@@ -283,7 +273,8 @@ impl Place<'_> {
         let mut is_granted = false;
         lease.permit.update(|holder| match holder.turn {
             Turn::Granted => is_granted = true,
-            _ => holder.turn = Turn::Refused,
+            Turn::Waiting { .. } => holder.turn = Turn::Refused,
+            Turn::Refused | Turn::Displaced => {}
         });
         if is_granted {
             lease.add(self.more);

@@ -1,40 +1,34 @@
-//! How the budget is divided.
+//! How much of the budget each kind of use may take.
 
 use std::ops::{Add, Sub};
 
 /// What a request's own call may hold beside it: its buffers, and what its caller has sent ahead.
 const CALL_BUFFERS: usize = (2 << 20) + (64 << 10);
 
-/// The three parts of the budget.
+/// What memory is used for. Each kind may fill the budget a little further than the one before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Pool {
-    /// For any call.
-    Main,
-    /// Set aside for small calls that end soon.
-    Small,
-    /// For what calls take up only because they wait. It has what `Main` leaves, and a little more.
-    Lobby,
+pub(super) enum Kind {
+    /// Any call, up to fifteen sixteenths.
+    Large,
+    /// What a call takes up only because it waits, up to half of the rest.
+    Waiting,
+    /// A tiny call or a new stream, up to the whole.
+    Tiny,
 }
 
-/// Bytes in each pool.
+/// Bytes of each kind.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Usage {
-    pub(super) main: usize,
-    pub(super) small: usize,
-    pub(super) lobby: usize,
-}
+pub(super) struct Usage([usize; 3]);
 
 impl Usage {
-    pub(super) fn of(pool: Pool, bytes: usize) -> Self {
-        match pool {
-            Pool::Main => Self { main: bytes, ..Self::default() },
-            Pool::Small => Self { small: bytes, ..Self::default() },
-            Pool::Lobby => Self { lobby: bytes, ..Self::default() },
-        }
+    pub(super) fn of(kind: Kind, bytes: usize) -> Self {
+        let mut usage = Self::default();
+        usage.0[kind as usize] = bytes;
+        usage
     }
 
     pub(super) fn total(self) -> usize {
-        self.main + self.small + self.lobby
+        self.0.iter().sum()
     }
 }
 
@@ -42,11 +36,7 @@ impl Add for Usage {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self {
-            main: self.main + other.main,
-            small: self.small + other.small,
-            lobby: self.lobby + other.lobby,
-        }
+        Self(std::array::from_fn(|kind| self.0[kind] + other.0[kind]))
     }
 }
 
@@ -54,48 +44,49 @@ impl Sub for Usage {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {
-        Self {
-            main: self.main - other.main,
-            small: self.small - other.small,
-            lobby: self.lobby - other.lobby,
-        }
+        Self(std::array::from_fn(|kind| self.0[kind] - other.0[kind]))
     }
 }
 
 /// The sizes that follow from a budget of 16 MiB or more.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::server) struct Shares {
-    pub(in crate::server) budget: usize,
+pub(crate) struct Shares {
+    pub(crate) budget: usize,
 }
 
 impl Shares {
-    pub(super) fn allow(self, usage: Usage) -> bool {
-        usage.small <= self.small()
-            && usage.main <= self.main()
-            && usage.main + usage.lobby <= self.budget - self.small()
+    /// How many bytes of a kind fit beside `usage`.
+    pub(super) fn room(self, kind: Kind, usage: Usage) -> usize {
+        let Usage([large, waiting, tiny]) = usage;
+        let (most_large, most_with_waiting) = (self.budget / 16 * 15, self.budget / 32 * 31);
+        // `usage` may be a forecast, which counts for no more than could come true.
+        let with_waiting = (large + waiting).min(most_with_waiting);
+        let free = self.budget.saturating_sub(with_waiting + tiny);
+        let free_for_waiting = free.min(most_with_waiting - with_waiting);
+        match kind {
+            Kind::Tiny => free,
+            Kind::Waiting => free_for_waiting,
+            Kind::Large => free_for_waiting.min(most_large.saturating_sub(large)),
+        }
     }
 
-    /// It leaves the lobby a sixteenth and one MiB, so that even the least budget lets a call wait.
-    pub(super) fn main(self) -> usize {
-        self.budget / 16 * 14 - (1 << 20)
+    /// The most that a tiny call holds.
+    pub(super) fn tiny_call(self) -> usize {
+        (self.budget / 32).min(1 << 20)
     }
 
-    pub(super) fn small(self) -> usize {
-        self.budget / 16
-    }
-
-    /// The most that a call in the small pool may hold.
-    pub(super) fn small_call(self) -> usize {
-        (self.small() / 2).min(1 << 20)
-    }
-
-    /// The most that one request may need. With its call's buffers and `read_ahead`, it fits `main`.
-    pub(in crate::server) fn largest_request(self) -> usize {
+    /// The most that one request may need.
+    pub(crate) fn largest_request(self) -> usize {
         self.budget / 16 * 13 - CALL_BUFFERS
     }
 
+    /// The most that a call with such a request holds.
+    pub(super) fn largest_call(self) -> usize {
+        self.largest_request() + CALL_BUFFERS + self.read_ahead()
+    }
+
     /// How many bytes of its later requests a stream may hold while it works on an earlier one.
-    pub(in crate::server) fn read_ahead(self) -> usize {
+    pub(crate) fn read_ahead(self) -> usize {
         self.budget / 32
     }
 

@@ -16,9 +16,9 @@ use futures_util::future::join_all;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::{
-    Activity, Lease, Permit, Scheduler, Span,
-    ledger::{Key, Turn},
-    shares::Pool,
+    Activity, Lease, Permit, Scheduler, Shares,
+    holder::Turn,
+    ledger::{Key, Ledger},
 };
 use crate::error::{Error, Reason};
 
@@ -26,7 +26,8 @@ const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
 const BUDGET: usize = 32 * MIB;
 const OVERHEAD: usize = 48 * KIB;
-const WINDOW: usize = MIB;
+const WINDOW: usize = 256 * KIB;
+const TINY: usize = MIB;
 const MAX_WAIT: Duration = Duration::from_secs(10);
 /// Timers round up to a millisecond.
 const ROUNDING: Duration = Duration::from_millis(20);
@@ -35,12 +36,13 @@ const ROUNDING: Duration = Duration::from_millis(20);
 #[derive(Debug)]
 struct Record {
     key: Key,
-    span: Span,
     /// When its request came, as a count of all requests.
     age: u64,
     activity: Activity,
     /// What the ledger said that it held at the last check.
     seen: usize,
+    /// Whether it last grew past an older waiter.
+    has_passed: bool,
     held: usize,
     waited: Duration,
     asking: Option<Asking>,
@@ -50,8 +52,8 @@ struct Record {
 struct Asking {
     more: usize,
     buffer: usize,
-    /// With the room to work on a message.
-    is_small: bool,
+    /// What it would hold, with the room to work on a message.
+    size: usize,
     since: Instant,
 }
 
@@ -60,7 +62,9 @@ struct Asking {
 struct Endings {
     answered: Cell<u32>,
     answered_after_waiting: Cell<u32>,
-    passed_a_waiter: Cell<u32>,
+    passed_tiny: Cell<u32>,
+    passed_large: Cell<u32>,
+    took_the_last_sixteenth: Cell<u32>,
     refused_at_once: Cell<u32>,
     timed_out: Cell<u32>,
     evicted_stalled: Cell<u32>,
@@ -75,70 +79,135 @@ struct World<'a> {
     endings: &'a Endings,
 }
 
-impl World<'_> {
-    fn check(&self) {
-        let (ledger, shares, seed) = (self.scheduler.ledger(), self.scheduler.shares, self.seed);
-        let mut records = self.records.borrow_mut();
-        let holder = |record: &Record| ledger.holder(record.key);
-        let waits = |record: &Record| matches!(holder(record).turn, Turn::Waiting { .. });
-        let callers = || records.iter().flatten();
-        let large_waiters =
-            || callers().filter(|it| waits(it) && it.asking.is_some_and(|it| !it.is_small));
-        let oldest = large_waiters().min_by_key(|it| it.age);
+/// The callers' records at one moment, and the ledger's word on whose turn has come.
+struct Moment<'a> {
+    seed: u64,
+    ledger: &'a Ledger,
+    callers: Vec<&'a Record>,
+}
 
-        // 1 and 5: the ledger counts just what callers hold, and what may pile up for those that wait.
-        let in_use = |record: &Record| match (record.asking, holder(record).turn) {
+impl Moment<'_> {
+    fn waits(&self, record: &Record) -> bool {
+        self.ledger.holder(record.key).demand().is_some()
+    }
+
+    fn waiters(&self) -> impl Iterator<Item = &Record> {
+        self.callers.iter().copied().filter(|it| self.waits(it))
+    }
+
+    fn oldest(&self) -> Option<&Record> {
+        self.waiters().min_by_key(|it| it.age)
+    }
+
+    /// What a caller holds, and what may pile up for it while it waits.
+    fn in_use(&self, record: &Record) -> usize {
+        match (record.asking, self.ledger.holder(record.key).turn) {
             (Some(asking), Turn::Waiting { .. }) => record.held + asking.buffer,
             (Some(asking), Turn::Granted) => record.held + asking.more,
             _ => record.held,
-        };
-        let used: usize = callers().map(in_use).sum();
+        }
+    }
+
+    fn used_by(&self, counts: impl Fn(&Record) -> bool) -> usize {
+        self.callers.iter().filter(|it| counts(it)).map(|it| self.in_use(it)).sum()
+    }
+
+    /// Rules 1 and 5.
+    fn check_the_bound(&self) {
+        let (seed, used) = (self.seed, self.used_by(|_| true));
         assert!(used <= BUDGET, "seed {seed}: the bound is broken");
-        assert_eq!(ledger.used(), used, "seed {seed}: leases do not follow use");
+        assert_eq!(self.ledger.used(), used, "seed {seed}: leases do not follow use");
+    }
 
-        for record in callers() {
-            // 3: nobody has grown past an older waiter, except as a small call.
-            let Some(oldest) = oldest.filter(|_| holder(record).bytes > record.seen) else {
-                continue;
-            };
-            if holder(record).pool == Pool::Small {
-                self.endings.passed_a_waiter.update(|count| count + 1);
-            } else {
-                assert!(record.age <= oldest.age, "seed {seed}: {record:?} passed {oldest:?}");
-            }
-        }
+    /// Rule 2.
+    fn check_that_what_fits_goes_on(&self, shares: Shares) {
+        let (seed, most) = (self.seed, BUDGET / 16 * 15);
+        let large = self.used_by(|it| !self.waits(it) && self.in_use(it) > TINY);
+        assert!(large <= most, "seed {seed}: large calls have taken the last sixteenth");
 
-        // 4: the small pool holds only small calls, and none waits unless others of its kind fill it.
-        let in_small_pool = || callers().filter(|it| holder(it).pool == Pool::Small);
-        for record in in_small_pool() {
-            let is_small = record.span == Span::Brief && in_use(record) <= shares.small_call();
-            assert!(is_small && !waits(record), "seed {seed}: {record:?} is in the small pool");
-        }
-        let small_free = shares.small() - in_small_pool().map(in_use).sum::<usize>();
-        let small_waiters = callers().filter(|it| waits(it) && it.asking.unwrap().is_small);
-        if let Some(record) = small_waiters.min_by_key(|it| it.age) {
-            let wanted = record.held + record.asking.unwrap().more;
-            assert!(wanted > small_free, "seed {seed}: the small call {record:?} waits");
-        }
+        let Some(smallest) = self.waiters().min_by_key(|it| (it.asking.unwrap().size, it.age))
+        else {
+            return;
+        };
+        let size = smallest.asking.unwrap().size;
+        let could_be_tiny = self.used_by(|it| !self.waits(it) && self.in_use(it) <= TINY);
+        assert!(could_be_tiny + size > BUDGET / 32, "seed {seed}: the tiny {smallest:?} waits");
 
-        // 2: the oldest waiter is behind something that ends by itself, or has yet to lose patience.
-        if let Some(oldest) = oldest {
-            let waited = oldest.waited + oldest.asking.unwrap().since.elapsed();
-            let is_patient = waited <= MAX_WAIT / 2 + ROUNDING;
-            let will_end = |record: &Record| match record.activity {
-                _ if large_waiters().any(|it| it.age == record.age) => false,
-                _ if holder(record).is_evicted => true,
-                Activity::Busy => true,
-                Activity::Stalled => false,
-                Activity::Resting => is_patient,
-            };
-            let has_hope = callers().any(|it| in_use(it) > 0 && will_end(it));
-            assert!(has_hope, "seed {seed}: {oldest:?} is stuck");
-        }
+        let is_passing = |it: &Record| self.ledger.holder(it.key).is_passing;
+        let oldest = self.oldest().unwrap().asking.unwrap().more;
+        let in_its_way = [
+            self.used_by(|_| true),
+            self.used_by(is_passing) + shares.largest_call(),
+            self.used_by(|it| is_passing(it) || self.waits(it)) + oldest,
+        ];
+        let has_cause = in_its_way.iter().any(|bytes| bytes + size > most);
+        assert!(has_cause, "seed {seed}: {smallest:?} fits, and waits");
+    }
 
+    /// Rule 3, given those who have just passed.
+    fn check_those_who_pass(&self, shares: Shares, new: &[Key]) {
+        let seed = self.seed;
+        let passing = self.used_by(|it| it.has_passed && !self.waits(it));
+        assert!(passing + shares.largest_call() <= BUDGET, "seed {seed}: too much has passed");
+
+        let is_large = |it: &Record| self.in_use(it) > TINY;
+        if self.callers.iter().any(|it| new.contains(&it.key) && is_large(it)) {
+            let staying = self.used_by(|it| is_large(it) && (it.has_passed || self.waits(it)));
+            let oldest = self.oldest().unwrap();
+            let needed = staying + oldest.asking.unwrap().more;
+            assert!(needed <= BUDGET / 32 * 31, "seed {seed}: {oldest:?} lacks what has passed");
+        }
+    }
+
+    /// Rule 4: the oldest waiter is behind something that ends by itself, or is not yet overdue.
+    fn check_progress(&self) {
+        let Some(oldest) = self.oldest() else { return };
+        let waited = oldest.waited + oldest.asking.unwrap().since.elapsed();
+        let will_end = |record: &Record| match record.activity {
+            _ if self.waits(record) => false,
+            _ if self.ledger.holder(record.key).is_evicted => true,
+            Activity::Busy => true,
+            Activity::Stalled => false,
+            Activity::Resting => waited <= MAX_WAIT / 2 + ROUNDING,
+        };
+        assert!(self.used_by(will_end) > 0, "seed {}: {oldest:?} is stuck", self.seed);
+    }
+}
+
+impl World<'_> {
+    fn check(&self) {
+        let (ledger, shares) = (self.scheduler.ledger(), self.scheduler.shares);
+        let mut records = self.records.borrow_mut();
+        let passed = self.note_growth(&ledger, &mut records);
+        let callers = records.iter().flatten().collect();
+        let moment = Moment { seed: self.seed, ledger: &ledger, callers };
+        moment.check_the_bound();
+        moment.check_that_what_fits_goes_on(shares);
+        moment.check_those_who_pass(shares, &passed);
+        moment.check_progress();
+    }
+
+    /// Returns those who have grown past an older waiter since the last check.
+    fn note_growth(&self, ledger: &Ledger, records: &mut [Option<Record>]) -> Vec<Key> {
+        let waiters =
+            records.iter().flatten().filter(|it| ledger.holder(it.key).demand().is_some());
+        let (oldest, mut passed) = (waiters.map(|it| it.age).min(), Vec::new());
+        let Endings { passed_tiny, passed_large, took_the_last_sixteenth, .. } = self.endings;
         for record in records.iter_mut().flatten() {
-            record.seen = holder(record).bytes;
+            let bytes = ledger.holder(record.key).bytes;
+            if bytes > record.seen {
+                record.has_passed = oldest.is_some_and(|oldest| oldest < record.age);
+                if record.has_passed {
+                    passed.push(record.key);
+                    if bytes <= TINY { passed_tiny } else { passed_large }.update(|it| it + 1);
+                }
+                if ledger.used() > BUDGET / 32 * 31 {
+                    took_the_last_sixteenth.update(|count| count + 1);
+                }
+            }
+            record.seen = bytes;
         }
+        passed
     }
 
     /// Runs a caller, and checks the rules each time that it has moved.
@@ -162,16 +231,16 @@ struct Caller<'a> {
 }
 
 impl<'a> Caller<'a> {
-    fn arrive(world: &'a World<'a>, span: Span, rng: Rng) -> Self {
-        let permit = Permit::new(&world.scheduler, span);
+    fn arrive(world: &'a World<'a>, rng: Rng) -> Self {
+        let permit = Permit::new(&world.scheduler);
         world.requests.update(|count| count + 1);
         let mut records = world.records.borrow_mut();
         records.push(Some(Record {
             key: permit.key,
-            span,
             age: world.requests.get(),
             activity: Activity::Busy,
             seen: 0,
+            has_passed: false,
             held: 0,
             waited: Duration::ZERO,
             asking: None,
@@ -203,13 +272,12 @@ impl<'a> Caller<'a> {
         let shares = self.permit.shares();
         let headroom = if is_message { shares.headroom(bytes) } else { 0 };
         let (more, since) = (bytes - self.lease.bytes(), Instant::now());
-        self.record(|record| {
-            let is_small = record.span == Span::Brief && bytes + headroom <= shares.small_call();
-            record.asking = Some(Asking { more, buffer, is_small, since });
-        });
-        let grown = match is_message {
-            true => self.lease.admit(bytes, buffer).await,
-            false => self.lease.grow(bytes, buffer).await,
+        let size = bytes + headroom;
+        self.record(|record| record.asking = Some(Asking { more, buffer, size, since }));
+        let grown = if is_message {
+            self.lease.admit(bytes, buffer).await
+        } else {
+            self.lease.grow(bytes, buffer).await
         };
         let waited = self.record(|record| {
             record.asking = None;
@@ -260,6 +328,7 @@ impl<'a> Caller<'a> {
             step = (2 * step).min(need);
             if self.lease.try_grow(kept + step) {
                 self.record(|record| record.held = self.lease.bytes());
+                self.world.check();
             } else {
                 self.shrink(kept + len);
                 self.grow(kept + step, 0, false).await.ok()?;
@@ -307,13 +376,13 @@ async fn simulate(seed: u64, endings: &Endings) {
     let spread = 1 << rng.u8(4..17);
     let caller = async |mut rng: Rng| {
         sleep(Duration::from_millis(rng.u64(..spread))).await;
-        let span = if rng.u8(..4) == 0 { Span::Lasting } else { Span::Brief };
-        let patience = (rng.u8(..8) == 0).then(|| Duration::from_millis(rng.u64(..8000)));
-        let mut caller = Caller::arrive(&world, span, rng);
+        let is_stream = rng.u8(..4) == 0;
+        let deadline = (rng.u8(..8) == 0).then(|| Duration::from_millis(rng.u64(..8000)));
+        let mut caller = Caller::arrive(&world, rng);
         tokio::select! {
             biased;
-            _ = async { if span == Span::Brief { caller.unary().await } else { caller.stream().await } } => {}
-            () = async { if let Some(time) = patience { sleep(time).await } else { pending().await } } => {}
+            _ = async { if is_stream { caller.stream().await } else { caller.unary().await } } => {}
+            () = async { if let Some(time) = deadline { sleep(time).await } else { pending().await } } => {}
         }
     };
     join_all((0..rng.usize(2..30)).map(|_| world.watch(caller(rng.fork())))).await;
@@ -326,26 +395,32 @@ async fn the_five_rules_hold_after_every_step() {
     for seed in 0..2000 {
         simulate(seed, &endings).await;
     }
-    let Endings { answered, answered_after_waiting, passed_a_waiter, refused_at_once, .. } =
-        &endings;
-    let Endings { timed_out, evicted_stalled, evicted_resting, .. } = &endings;
-    let common = [answered, answered_after_waiting, passed_a_waiter, refused_at_once];
-    let mut all = common.into_iter().chain([timed_out, evicted_stalled, evicted_resting]);
-    assert!(all.all(|count| count.get() > 50), "some rule was hardly tried: {endings:?}");
+    let counts = [
+        &endings.answered,
+        &endings.answered_after_waiting,
+        &endings.passed_tiny,
+        &endings.passed_large,
+        &endings.took_the_last_sixteenth,
+        &endings.refused_at_once,
+        &endings.timed_out,
+        &endings.evicted_stalled,
+        &endings.evicted_resting,
+    ];
+    assert!(counts.iter().all(|it| it.get() > 50), "some rule was hardly tried: {endings:?}");
 }
 
 #[tokio::test(start_paused = true)]
 async fn only_those_in_the_way_are_refused_or_evicted() {
     let scheduler = Scheduler::new(BUDGET, MAX_WAIT, MAX_WAIT);
     let holding = |bytes, activity| {
-        let mut lease = Permit::new(&scheduler, Span::Lasting).lease();
+        let mut lease = Permit::new(&scheduler).lease();
         assert!(lease.try_grow(bytes));
         lease.permit.set_activity(activity);
         lease
     };
     let mut oldest = holding(0, Activity::Busy);
     let [mut spared, mut refused, mut empty] =
-        [3 * MIB, 6 * MIB, 0].map(|bytes| holding(bytes, Activity::Busy));
+        [3 * MIB, 7 * MIB, 0].map(|bytes| holding(bytes, Activity::Busy));
     let [large, small] = [10 * MIB, KIB].map(|bytes| holding(bytes, Activity::Resting));
 
     let start = Instant::now();
@@ -362,10 +437,10 @@ async fn only_those_in_the_way_are_refused_or_evicted() {
         biased;
         ask(&mut oldest, 22 * MIB),
         ask(&mut spared, 4 * MIB),
-        ask(&mut refused, 7 * MIB),
+        ask(&mut refused, 8 * MIB),
         ask(&mut empty, KIB),
         rest
     );
-    assert_eq!([first, second, third, fourth], [(true, 5), (true, 5), (false, 0), (true, 5)]);
+    assert_eq!([first, second, third, fourth], [(true, 5), (true, 5), (false, 0), (true, 0)]);
     assert!(!small.permit.is_evicted());
 }

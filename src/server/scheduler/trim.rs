@@ -38,7 +38,7 @@ impl Trimmer {
 
 impl Scheduler {
     /// Starts a thread, which ends with the scheduler. `resident` measures the process.
-    pub(in crate::server) fn start_trimming(
+    pub(crate) fn start_trimming(
         self: &Arc<Self>,
         resident: impl Fn() -> Option<usize> + Send + 'static,
     ) {

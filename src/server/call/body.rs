@@ -1,84 +1,108 @@
-//! A request's body as pieces of bytes, and the waiting for them.
+//! A request's body as bytes, and the waiting for them.
 
 use std::{sync::Arc, time::Duration};
 
-use bytes::Bytes;
+use bytes::{Buf, Bytes};
 use futures_util::FutureExt;
 use http_body::Body as _;
 use http_body_util::BodyExt;
-use hyper::body::Incoming;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::{
-    call::Call,
     refusals::{idle, made_way, too_slow},
+    state::Call,
 };
 use crate::{
     error::{Error, Reason},
-    server::scheduler::{Activity, Pace},
+    server::{
+        net::STREAM_WINDOW,
+        scheduler::{Activity, Pace},
+    },
 };
 
-pub(super) struct Body {
-    call: Arc<Call>,
-    idle_timeout: Duration,
+/// How much may be read with no lease but the call's own.
+pub(crate) const HEAD: usize = 16 << 10;
+
+pub(crate) struct Body {
+    pub(crate) call: Arc<Call>,
     /// Until it ends or is lost.
-    incoming: Option<Incoming>,
+    incoming: Option<tonic::body::Body>,
     is_lost: bool,
-    /// What is left of the latest piece.
-    piece: Bytes,
+    /// What is left of the latest frame.
+    data: Bytes,
     /// For the message that is arriving.
     pace: Option<Pace>,
 }
 
 impl Body {
-    pub(super) fn new(call: Arc<Call>, incoming: Incoming, idle_timeout: Duration) -> Self {
+    pub(crate) fn new(call: Arc<Call>, incoming: tonic::body::Body) -> Self {
         let incoming = Some(incoming).filter(|incoming| !incoming.is_end_stream());
-        Self { call, idle_timeout, incoming, is_lost: false, piece: Bytes::new(), pace: None }
+        Self { call, incoming, is_lost: false, data: Bytes::new(), pace: None }
     }
 
     /// What `content-length` says, before any of it is read.
-    pub(super) fn declared_len(&self) -> Option<usize> {
+    pub(crate) fn declared_len(&self) -> Option<usize> {
         let len = self.incoming.as_ref().map_or(Some(0), |it| it.size_hint().exact())?;
         Some(usize::try_from(len).unwrap_or(usize::MAX))
     }
 
-    /// Whether more may come, and so pile up while nobody reads.
-    pub(super) fn is_open(&self) -> bool {
-        self.incoming.is_some()
+    /// Waits until the call itself has room.
+    pub(crate) async fn admit(&mut self) -> Result<(), Error> {
+        let buffer = self.may_pile_up();
+        self.call.admit(buffer).await
+    }
+
+    /// What the call may take up while nobody reads this.
+    pub(crate) fn may_pile_up(&mut self) -> usize {
+        self.has_more();
+        let is_all_here = self.incoming.as_ref().is_none_or(|it| it.is_end_stream());
+        if is_all_here { HEAD + self.data.len() } else { STREAM_WINDOW }
     }
 
     /// Whether all of it has been taken. It fails if the rest will never come.
-    pub(super) fn is_over(&self) -> Result<bool, Error> {
-        match self.is_lost {
-            true => Err(Error::new(Reason::Cancelled, "", "the caller has gone")),
-            false => Ok(self.piece.is_empty() && !self.is_open()),
+    pub(crate) fn is_over(&self) -> Result<bool, Error> {
+        if self.is_lost {
+            return Err(Error::new(Reason::Cancelled, "", "the caller has gone"));
         }
+        Ok(self.data.is_empty() && self.incoming.is_none())
     }
 
     /// Whether `take` would return something.
-    pub(super) fn has_more(&mut self) -> bool {
-        if self.piece.is_empty() {
+    pub(crate) fn has_more(&mut self) -> bool {
+        if self.data.is_empty() {
+            // Even empty, it would keep the connection's read buffer.
+            self.data = Bytes::new();
             // Otherwise a task that has used up its time slice would seem to have caught up.
             tokio::task::unconstrained(self.arrival()).now_or_never();
         }
-        !self.piece.is_empty()
+        !self.data.is_empty()
     }
 
     /// Up to `most` of the bytes that have arrived.
-    pub(super) fn take(&mut self, most: usize) -> Bytes {
+    pub(crate) fn take(&mut self, most: usize) -> Bytes {
         self.has_more();
-        self.piece.split_to(most.min(self.piece.len()))
+        self.data.split_to(most.min(self.data.len()))
+    }
+
+    /// Moves what has arrived into `buffer`, up to a length of `len`. Returns whether it got there.
+    pub(crate) fn fill(&mut self, buffer: &mut Vec<u8>, len: usize) -> bool {
+        while buffer.len() < len && self.has_more() {
+            let count = self.data.len().min(len - buffer.len());
+            buffer.extend_from_slice(&self.data[..count]);
+            self.data.advance(count);
+        }
+        buffer.len() >= len
     }
 
     /// Returns once there is something to take or the body has ended, however long that takes.
-    pub(super) async fn arrival(&mut self) {
-        while self.piece.is_empty()
+    pub(crate) async fn arrival(&mut self) {
+        while self.data.is_empty()
             && let Some(incoming) = &mut self.incoming
         {
             match incoming.frame().await {
                 Some(Ok(frame)) => {
-                    self.piece = frame.into_data().unwrap_or_default();
-                    self.call.peer().take_piece(self.piece.len());
+                    self.data = frame.into_data().unwrap_or_default();
+                    self.call.peer().take_frame(self.data.len());
                 }
                 end => {
                     self.is_lost = end.is_some();
@@ -89,8 +113,9 @@ impl Body {
     }
 
     /// Waits between two messages of a stream, which meanwhile only keeps its memory.
-    pub(super) async fn rest(&mut self) -> Result<(), Error> {
-        let (call, idle_timeout) = (self.call.clone(), self.idle_timeout);
+    pub(crate) async fn rest(&mut self) -> Result<(), Error> {
+        let (call, idle_timeout) = (self.call.clone(), self.call.idle_timeout());
+        self.stop_pacing();
         call.permit.set_activity(Activity::Resting);
         let rested = tokio::select! {
             biased;
@@ -99,13 +124,14 @@ impl Body {
             () = sleep(idle_timeout) => Err(idle(idle_timeout)),
         };
         call.permit.set_activity(Activity::Busy);
+        call.permit.renew();
         rested
     }
 
     /// Waits for more of a message of `len` bytes. The caller must keep up while others wait.
-    pub(super) async fn wait(&mut self, len: usize) -> Result<(), Error> {
+    pub(crate) async fn wait(&mut self, len: usize) -> Result<(), Error> {
         let call = self.call.clone();
-        let deadline = Instant::now() + self.idle_timeout;
+        let deadline = Instant::now() + self.call.idle_timeout();
         loop {
             let (now, received) = (Instant::now(), call.peer().received());
             let pace = self.pace.get_or_insert_with(|| Pace::new(now, received));
@@ -113,7 +139,7 @@ impl Body {
                 call.permit.set_activity(activity);
             }
             if now >= deadline {
-                return Err(idle(self.idle_timeout));
+                return Err(idle(self.call.idle_timeout()));
             }
             let next_look = pace.next_review().min(deadline);
             tokio::select! {
@@ -126,7 +152,7 @@ impl Body {
     }
 
     /// Follows `wait` once the caller is no longer the one being waited for.
-    pub(super) fn stop_pacing(&mut self) {
+    pub(crate) fn stop_pacing(&mut self) {
         if self.pace.take().is_some() {
             self.call.permit.set_activity(Activity::Busy);
         }
@@ -142,7 +168,7 @@ impl Drop for Body {
         tokio::spawn(async move {
             let discard = async {
                 while let Some(Ok(frame)) = incoming.frame().await {
-                    peer.take_piece(frame.data_ref().map_or(0, Bytes::len));
+                    peer.take_frame(frame.data_ref().map_or(0, Bytes::len));
                 }
             };
             _ = timeout(Duration::from_secs(1), discard).await;

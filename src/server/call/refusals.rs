@@ -6,15 +6,15 @@ use bytesize::ByteSize;
 
 use crate::error::{Error, Reason};
 
-pub(super) fn malformed(fault: &str) -> Error {
+pub(crate) fn malformed(fault: &str) -> Error {
     Error::new(Reason::MalformedMessage, "", format!("the request {fault}"))
 }
 
-pub(super) fn unsupported(message: impl Into<String>) -> Error {
+pub(crate) fn unsupported(message: impl Into<String>) -> Error {
     Error::new(Reason::Unsupported, "", message)
 }
 
-pub(super) fn check_size(size: usize, limit: usize) -> Result<(), Error> {
+pub(crate) fn check_size(size: usize, limit: usize) -> Result<(), Error> {
     if size <= limit {
         return Ok(());
     }
@@ -26,7 +26,7 @@ pub(super) fn check_size(size: usize, limit: usize) -> Result<(), Error> {
     Err(Error::new(Reason::MessageTooLarge, "", message))
 }
 
-pub(super) fn idle(time: Duration) -> Error {
+pub(crate) fn idle(time: Duration) -> Error {
     let message = format!(
         "nothing was sent or read on this call for {} (--idle-timeout): \
          send whatever has no answer again, and read answers while sending",
@@ -35,23 +35,23 @@ pub(super) fn idle(time: Duration) -> Error {
     Error::new(Reason::Idle, "", message)
 }
 
-pub(super) fn made_way() -> Error {
+pub(crate) fn made_way() -> Error {
     let message = "this call was idle while another waited for its memory (--memory-budget): \
                    send whatever has no answer again, and read answers while sending";
     Error::new(Reason::Idle, "", message)
 }
 
-pub(super) fn too_slow() -> Error {
+pub(crate) fn too_slow() -> Error {
     let message = "the request was arriving too slowly while others waited for memory \
                    (--memory-budget): send it again, in one go";
     Error::new(Reason::SlowSender, "", message)
 }
 
-pub(super) fn shutting_down() -> Error {
+pub(crate) fn shutting_down() -> Error {
     let message = "the server is shutting down: send whatever has no answer again";
     Error::new(Reason::ShuttingDown, "", message)
 }
 
-pub(super) fn too_many_connections(message: impl Into<String>) -> Error {
+pub(crate) fn too_many_connections(message: impl Into<String>) -> Error {
     Error::new(Reason::TooManyConnections, "", message)
 }

@@ -7,7 +7,7 @@ use http::{HeaderMap, HeaderValue, Request, Uri, header};
 use crate::error::{Error, Reason, quote};
 
 /// Refuses a request from a page of another origin. Programs other than browsers send no origin.
-pub(super) fn check<B>(request: &Request<B>, allowed: &[String]) -> Result<(), Error> {
+pub(crate) fn check<B>(request: &Request<B>, allowed: &[String]) -> Result<(), Error> {
     let Some(origin) = request.headers().get(header::ORIGIN) else { return Ok(()) };
     let origin = origin.to_str().unwrap_or_default();
     if allowed.iter().any(|it| it == "*" || it == origin) || is_own(origin, request) {
@@ -31,7 +31,7 @@ fn is_own<B>(origin: &str, request: &Request<B>) -> bool {
 }
 
 /// The headers that let a page that passed [`check`] ask, and read the answer.
-pub(super) fn grants<B>(request: &Request<B>) -> HeaderMap {
+pub(crate) fn grants<B>(request: &Request<B>) -> HeaderMap {
     let mut grants = HeaderMap::new();
     if let Some(origin) = request.headers().get(header::ORIGIN) {
         grants.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin.clone());
