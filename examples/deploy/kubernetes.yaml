@@ -38,7 +38,8 @@ spec:
             timeoutSeconds: 5
           resources:
             requests: { cpu: "1", memory: 4Gi }
-            limits: { cpu: "2", memory: 4Gi }
+            # No CPU limit: a search that used it up would stall small calls, whatever their priority.
+            limits: { memory: 4Gi }
           securityContext:
             runAsNonRoot: true
             allowPrivilegeEscalation: false

@@ -91,6 +91,8 @@ class Replica(Endpoint):
     def metric(self, name, **labels):
         """The sum of the series with these labels."""
         lines = self.admin.http("GET", "/metrics").body.decode().splitlines()
+        family = re.sub("_(total|count|sum)$", "", name)
+        assert any(line.startswith(f"# TYPE treegame_{family} ") for line in lines), name
         return sum(
             float(line.split()[-1])
             for line in lines

@@ -14,6 +14,7 @@ import pytest
 from google.protobuf import descriptor_pb2
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
+from prometheus_client.openmetrics.parser import text_string_to_metric_families
 from test_crowds import OWN_CONNECTION, SMALL, reason
 
 from replica import ELEVEN, SERVICE, Conversation, json_values, output, until
@@ -114,6 +115,14 @@ def test_a_watch_of_an_unknown_name_stays_open_and_so_does_a_quiet_one(serve):
         server.drain()
         assert next(known).status == STATUS.NOT_SERVING
         assert unknown.is_active()
+
+
+def test_the_metrics_are_valid_openmetrics(server):
+    assert server.post("Respond", QUESTION).status == 200
+    page = server.http("GET", "/metrics").body.decode()
+    families = {it.name: it for it in text_string_to_metric_families(page)}
+    buckets = {it.labels.get("le"): it.value for it in families["treegame_tree_nodes"].samples}
+    assert (buckets["10.0"], buckets["100.0"], buckets["+Inf"]) == (0, 1, 1)
 
 
 def test_health_lists_its_services(server):
