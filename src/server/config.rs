@@ -5,12 +5,13 @@ use std::{path::PathBuf, time::Duration};
 use bytesize::ByteSize;
 use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 
-use super::net::{CONNECTION_BYTES, TlsFiles};
 use crate::api::Limits;
 
 const LEAST_BUDGET: u64 = 16 << 20;
 /// For the program itself, and for what the allocator has yet to give back.
 const PROGRAM_BYTES: usize = 128 << 20;
+/// What HTTP/2 keeps for a connection that has had many calls at once.
+const CONNECTION_BYTES: usize = 256 << 10;
 
 /// Whom the server admits, what it allows and how it stops.
 #[derive(Clone, Debug, clap::Args)]
@@ -91,6 +92,13 @@ pub(crate) struct Config {
     /// After that delay, the longest wait for accepted work before exiting
     #[arg(long, env = "TREEGAME_DRAIN_TIMEOUT", value_name = "TIME", default_value = "20s", value_parser = time::<0>, help_heading = "Lifetimes")]
     pub(super) drain_timeout: Duration,
+}
+
+/// PEM files.
+pub(crate) struct TlsFiles {
+    pub(super) cert: PathBuf,
+    pub(super) key: PathBuf,
+    pub(super) client_ca: Option<PathBuf>,
 }
 
 impl Config {

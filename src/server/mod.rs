@@ -36,13 +36,14 @@ use tokio::{
     time::{sleep, timeout},
 };
 use tokio_util::sync::CancellationToken;
-use tonic::{body::Body, server::NamedService};
+use tonic::{body::Body, server::NamedService, service::LayerExt};
 use tower::Service;
 
 pub(crate) use self::config::Config;
 use self::{
     call::Shared,
     health::Health,
+    layers::{admission_layer, call_layer},
     net::{HttpService, Port, Role, Tls},
     router::Router,
     scheduler::{Scheduler, Workers},
@@ -114,7 +115,7 @@ impl Server {
     + use<> {
         // The admission layer has the limit, and says which flag sets it.
         let server = TreeGameServiceServer::new(TreeGame).max_decoding_message_size(usize::MAX);
-        layers::around(server, &self.shared)
+        (call_layer(&self.shared, layers::failure), admission_layer()).named_layer(server)
     }
 
     pub(crate) fn with_config(config: Config) -> anyhow::Result<Self> {
@@ -198,11 +199,7 @@ impl Server {
             role,
             service: service.clone(),
             tls: self.tls.clone().filter(|_| role != Role::Admin),
-            max_connections: config.max_connections,
-            max_streams: config.max_streams,
-            idle_timeout: config.idle_timeout,
-            keepalive: config.keepalive,
-            max_connection_age: config.max_connection_age,
+            config: config.clone(),
             scheduler: scheduler.clone(),
             workers: workers.clone(),
             open: metrics.connections.clone(),

@@ -9,9 +9,9 @@ use tonic::body::Body;
 use tower::{Layer, ServiceExt, service_fn};
 
 use super::{
-    call::{self, Route, Shared, is_grpc, refusals::too_many_connections, role},
+    call::{Route, Shared, is_grpc, refusals::too_many_connections, role},
     health::{Health, HealthServer},
-    layers::{self, CallLayer},
+    layers::{self, CallService, admission_layer, call_layer},
     net::{HttpService, Role},
     reflection::Reflection,
     web::{self, Web, origin},
@@ -29,15 +29,15 @@ pub(super) struct Router {
 
 impl Router {
     pub(super) fn new(shared: &Arc<Shared>, game: HttpService, health: Health, web: Web) -> Self {
-        let web = Arc::new(web);
-        let web = service_fn(move |request| web.clone().answer(request));
+        let (calls, web) = (call_layer(shared, layers::failure), Arc::new(web));
+        let web = CallService::new(service_fn(move |request| web.clone().answer(request)));
         Self {
             shared: shared.clone(),
             game,
-            health: HttpService::new(layers::around(HealthServer::new(health), shared)),
-            reflection: HttpService::new(layers::around(Reflection::stable(), shared)),
-            alpha_reflection: HttpService::new(layers::around(Reflection::alpha(), shared)),
-            web: HttpService::new(CallLayer::new(shared, web::failure).layer(web)),
+            health: (&calls, admission_layer()).layer(HealthServer::new(health)),
+            reflection: (&calls, admission_layer()).layer(Reflection::stable()),
+            alpha_reflection: (&calls, admission_layer()).layer(Reflection::alpha()),
+            web: call_layer(shared, web::failure).layer(web),
         }
     }
 
@@ -88,8 +88,8 @@ impl Router {
     /// A service that fails a call, which is counted and logged like any other.
     fn refusing(&self, refusal: Error, request: &Request<Body>) -> HttpService {
         let failure = if is_grpc(request.headers()) { layers::failure } else { web::failure };
-        let refuse = service_fn(move |_: Request<call::Body>| ready(Err(refusal.clone())));
-        HttpService::new(CallLayer::new(&self.shared, failure).layer(refuse))
+        let refuse = CallService::new(service_fn(move |_| ready(Err(refusal.clone()))));
+        call_layer(&self.shared, failure).layer(refuse)
     }
 }
 

@@ -14,14 +14,14 @@ use super::{
 };
 use crate::{
     error::{Error, Reason},
-    server::{
-        net::STREAM_WINDOW,
-        scheduler::{Activity, Pace},
-    },
+    server::{net::STREAM_WINDOW, scheduler::Activity},
 };
 
 /// How much may be read with no lease but the call's own.
 pub(crate) const HEAD: usize = 16 << 10;
+/// A message has stalled if, at the pace of one period, it would take this many: five minutes.
+const PACE_PERIOD: Duration = Duration::from_secs(2);
+const MOST_PERIODS: u64 = 150;
 
 pub(crate) struct Body {
     pub(crate) call: Arc<Call>,
@@ -30,8 +30,9 @@ pub(crate) struct Body {
     is_lost: bool,
     /// What is left of the latest frame.
     data: Bytes,
-    /// For the message that is arriving.
-    pace: Option<Pace>,
+    /// When the pace of the message that is arriving is next judged, and the connection's bytes by the
+    /// last time. Those count, and not the call's own, since callers on one link take turns.
+    pace: Option<(Instant, u64)>,
 }
 
 impl Body {
@@ -134,19 +135,25 @@ impl Body {
         let deadline = Instant::now() + self.call.idle_timeout();
         loop {
             let (now, received) = (Instant::now(), call.peer().received());
-            let pace = self.pace.get_or_insert_with(|| Pace::new(now, received));
-            if let Some(activity) = pace.review(now, received, len) {
-                call.permit.set_activity(activity);
+            let (review, before) = *self.pace.get_or_insert((now + PACE_PERIOD, received));
+            if now >= review {
+                let is_moving = received - before > len as u64 / MOST_PERIODS;
+                call.permit.set_activity(if is_moving {
+                    Activity::Busy
+                } else {
+                    Activity::Stalled
+                });
+                self.pace = None;
+                continue;
             }
             if now >= deadline {
                 return Err(idle(self.call.idle_timeout()));
             }
-            let next_look = pace.next_review().min(deadline);
             tokio::select! {
                 biased;
                 () = call.permit.evicted() => return Err(too_slow()),
                 () = self.arrival() => return Ok(()),
-                () = sleep_until(next_look) => {}
+                () = sleep_until(review.min(deadline)) => {}
             }
         }
     }

@@ -2,20 +2,15 @@
 //!
 //! Left alone, tonic would reserve any length that a caller declares, and run gzip on the I/O thread.
 
-use std::{
-    convert::Infallible,
-    sync::Arc,
-    task::{Context, Poll},
-};
+use std::{convert::Infallible, sync::Arc};
 
 use bytes::Bytes;
-use futures_util::future::BoxFuture;
 use http::{HeaderMap, HeaderValue, Request, Response};
 use http_body_util::BodyExt;
-use tonic::{body::Body, server::NamedService};
-use tower::{Layer, Service, ServiceExt};
+use tonic::body::Body;
+use tower::{Layer, Service, ServiceExt, layer::layer_fn, service_fn};
 
-use super::{frames, handover::Handover, inbox::Inbox};
+use super::{call::CallService, frames, handover::Handover, inbox::Inbox};
 use crate::{
     error::{Error, quote},
     server::{
@@ -31,46 +26,23 @@ const WORTH_COMPRESSING: usize = 256;
 const ENCODING: &str = "grpc-encoding";
 const ACCEPT_ENCODING: &str = "grpc-accept-encoding";
 
-pub(crate) struct AdmissionLayer;
-
-#[derive(Clone)]
-pub(crate) struct Admission<S>(S);
-
-impl<S> Layer<S> for AdmissionLayer {
-    type Service = Admission<S>;
-
-    fn layer(&self, server: S) -> Admission<S> {
-        Admission(server)
-    }
-}
-
-impl<S: NamedService> NamedService for Admission<S> {
-    const NAME: &'static str = S::NAME;
-}
-
-impl<S> Service<Request<call::Body>> for Admission<S>
+pub(crate) fn admission_layer<S>() -> impl Layer<S, Service = CallService>
 where
     S: Service<Request<Body>, Response = Response<Body>, Error = Infallible, Future: Send>,
-    S: Clone + Send + 'static,
+    S: Clone + Send + Sync + 'static,
 {
-    type Response = Response<Body>;
-    type Error = Error;
-    type Future = BoxFuture<'static, Result<Response<Body>, Error>>;
-
-    fn poll_ready(&mut self, _: &mut Context) -> Poll<Result<(), Error>> {
-        Poll::Ready(Ok(()))
-    }
-
-    fn call(&mut self, request: Request<call::Body>) -> Self::Future {
-        let server = self.0.clone();
-        Box::pin(async move {
-            let (request, handover) = admit(request).await?;
-            let Ok(response) = server.oneshot(request).await;
-            // tonic has its own words for a body that fails, and no reason.
-            handover.take_failure()?;
-            Ok(send(response, handover))
-        })
-    }
+    layer_fn(|server: S| {
+        CallService::new(service_fn(move |request| {
+            let server = server.clone();
+            async move {
+                let (request, handover) = admit(request).await?;
+                let Ok(response) = server.oneshot(request).await;
+                // tonic has its own words for a body that fails, and no reason.
+                handover.take_failure()?;
+                Ok(send(response, handover))
+            }
+        }))
+    })
 }
 
 /// A response with nothing but a status.

@@ -8,78 +8,53 @@ use std::{
 };
 
 use bytes::Bytes;
-use futures_util::future::BoxFuture;
 use http::{HeaderMap, Request, Response};
 use http_body::{Frame, SizeHint};
-use tonic::{Code, Status, body::Body, server::NamedService};
-use tower::{Layer, Service, ServiceExt};
+use tonic::{Code, Status, body::Body};
+use tower::{Layer, ServiceExt, layer::layer_fn, service_fn, util::BoxCloneSyncService};
 
 use crate::{
     error::Error,
-    server::call::{self, Call, REQUEST_ID, Shared},
+    server::{
+        call::{self, Call, REQUEST_ID, Shared},
+        net::HttpService,
+    },
 };
 
+/// What this layer goes around.
+pub(crate) type CallService = BoxCloneSyncService<Request<call::Body>, Response<Body>, Error>;
 /// Writes an error in the caller's protocol.
 type Failure = fn(&Call, Error) -> Response<Body>;
 
-#[derive(Clone)]
-pub(crate) struct CallLayer {
-    shared: Arc<Shared>,
+pub(crate) fn call_layer(
+    shared: &Arc<Shared>,
     failure: Failure,
+) -> impl Layer<CallService, Service = HttpService> {
+    layer_fn(move |inner: CallService| {
+        let shared = shared.clone();
+        HttpService::new(service_fn(move |request| {
+            serve(Call::begin(&shared, &request), request, inner.clone(), failure)
+        }))
+    })
 }
 
-#[derive(Clone)]
-pub(crate) struct Calls<S> {
-    layer: CallLayer,
-    inner: S,
-}
-
-impl CallLayer {
-    pub(crate) fn new(shared: &Arc<Shared>, failure: Failure) -> Self {
-        Self { shared: shared.clone(), failure }
-    }
-}
-
-impl<S> Layer<S> for CallLayer {
-    type Service = Calls<S>;
-
-    fn layer(&self, inner: S) -> Calls<S> {
-        Calls { layer: self.clone(), inner }
-    }
-}
-
-impl<S: NamedService> NamedService for Calls<S> {
-    const NAME: &'static str = S::NAME;
-}
-
-impl<S> Service<Request<Body>> for Calls<S>
-where
-    S: Service<Request<call::Body>, Response = Response<Body>, Error = Error, Future: Send>,
-    S: Clone + Send + 'static,
-{
-    type Response = Response<Body>;
-    type Error = Infallible;
-    type Future = BoxFuture<'static, Result<Response<Body>, Infallible>>;
-
-    fn poll_ready(&mut self, _: &mut Context) -> Poll<Result<(), Infallible>> {
-        Poll::Ready(Ok(()))
-    }
-
-    fn call(&mut self, request: Request<Body>) -> Self::Future {
-        let (call, failure) = (Call::begin(&self.layer.shared, &request), self.layer.failure);
-        // Made before the response is, so that a call abandoned on the way counts too.
-        let mut reply = Reply { call: call.clone(), body: Body::empty(), code: None };
-        let request = request.map(|body| call::Body::new(call.clone(), body));
-        let response = self.inner.clone().oneshot(request);
-        Box::pin(async move {
-            let response = call.in_time(response).await;
-            let (mut head, body) = response.unwrap_or_else(|it| failure(&call, it)).into_parts();
-            head.headers.extend(call.request_id.clone().map(|id| (REQUEST_ID, id)));
-            // What is not gRPC names its code in an extension.
-            reply.code = code_in(&head.headers).or(head.extensions.get().copied());
-            reply.body = body;
-            Ok(Response::from_parts(head, Body::new(reply)))
-        })
+fn serve(
+    call: Arc<Call>,
+    request: Request<Body>,
+    inner: CallService,
+    failure: Failure,
+) -> impl Future<Output = Result<Response<Body>, Infallible>> {
+    // Made before the response is, so that a call abandoned on the way counts too.
+    let mut reply = Reply { call: call.clone(), body: Body::empty(), code: None };
+    let response = inner.oneshot(request.map(|body| call::Body::new(call.clone(), body)));
+    async move {
+        let response = call.in_time(response).await;
+        let (mut head, body) = response.unwrap_or_else(|it| failure(&call, it)).into_parts();
+        head.headers.extend(call.request_id.clone().map(|id| (REQUEST_ID, id)));
+        // What is not gRPC names its code in an extension.
+        reply.code = code_in(&head.headers).or(head.extensions.get().copied());
+        reply.body = body;
+        Ok(Response::from_parts(head, Body::new(reply)))
     }
 }
 

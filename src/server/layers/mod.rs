@@ -11,21 +11,8 @@ pub(crate) mod frames;
 mod handover;
 mod inbox;
 
-use std::sync::Arc;
-
-use tower::Layer;
-
 pub(super) use self::{
-    admission::failure,
-    call::CallLayer,
+    admission::{admission_layer, failure},
+    call::{CallService, call_layer},
     handover::{Arrival, Arrivals, Chunk, Handover, unary},
 };
-use self::{
-    admission::{Admission, AdmissionLayer},
-    call::Calls,
-};
-use super::call::Shared;
-
-pub(super) fn around<S>(server: S, shared: &Arc<Shared>) -> Calls<Admission<S>> {
-    (CallLayer::new(shared, failure), AdmissionLayer).layer(server)
-}

@@ -32,8 +32,6 @@ pub(crate) const STREAM_WINDOW: usize = 256 << 10;
 /// The largest that HTTP/2 allows. So calls that wait never hold up the others, and h2, which lets
 /// unread tiny frames count for half of it, takes more of those than the socket lets in.
 const CONNECTION_WINDOW: u32 = i32::MAX as u32;
-/// What HTTP/2 keeps for a connection that has had many calls at once, outside the budget.
-pub(crate) const CONNECTION_BYTES: usize = 256 << 10;
 /// More cancelled requests than one read of the socket can hold.
 const MOST_CANCELLED_AT_ONCE: usize = 8192;
 /// How long a connection has to get through TLS, and then to begin to speak HTTP.
@@ -110,20 +108,20 @@ fn settings(port: &Port) -> Builder<TokioExecutor> {
         .http2()
         .timer(TokioTimer::new())
         .auto_date_header(false)
-        .max_concurrent_streams(port.max_streams as u32)
+        .max_concurrent_streams(port.config.max_streams as u32)
         .max_pending_accept_reset_streams(MOST_CANCELLED_AT_ONCE)
         .max_local_error_reset_streams(1024)
         .initial_stream_window_size(STREAM_WINDOW as u32)
         .initial_connection_window_size(CONNECTION_WINDOW)
         .max_frame_size(64 << 10)
         .max_send_buf_size(128 << 10)
-        .keep_alive_interval(port.keepalive)
-        .keep_alive_timeout(port.keepalive);
+        .keep_alive_interval(port.config.keepalive)
+        .keep_alive_timeout(port.config.keepalive);
     builder
 }
 
 fn greeting_time(port: &Port, role: Role) -> Duration {
-    port.idle_timeout.min(if role == Role::Surplus { PARTING_TIME } else { GREETING_TIME })
+    port.config.idle_timeout.min(if role == Role::Surplus { PARTING_TIME } else { GREETING_TIME })
 }
 
 enum Step {
@@ -149,7 +147,7 @@ impl<'a> Life<'a> {
     fn new(port: &'a Port, peer: &'a Peer, permit: &'a Permit, opened: Instant) -> Self {
         let max_age = match peer.role {
             Role::Surplus => Some(PARTING_TIME),
-            _ => port.max_connection_age.map(jitter),
+            _ => port.config.max_connection_age.map(jitter),
         };
         Self {
             port,
@@ -189,7 +187,7 @@ impl<'a> Life<'a> {
         if permit.is_evicted() {
             peer.reclaimed.cancel();
         }
-        if peer.must_drop_an_answer(port.idle_timeout) {
+        if peer.must_drop_an_answer(port.config.idle_timeout) {
             return Some(Step::Close("it left an answer unread"));
         }
         if !self.has_begun() {
@@ -200,7 +198,7 @@ impl<'a> Life<'a> {
 
         let is_unwanted =
             peer.role == Role::Surplus || permit.is_evicted() || permit.held() > IDLE_BYTES;
-        let idle_timeout = if is_unwanted { PARTING_TIME } else { port.idle_timeout };
+        let idle_timeout = if is_unwanted { PARTING_TIME } else { port.config.idle_timeout };
         let is_idle = self.active.elapsed() > idle_timeout;
         if let Some(asked) = self.asked_to_leave {
             let will_not_go = is_idle && asked.elapsed() > PARTING_TIME;

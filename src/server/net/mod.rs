@@ -16,11 +16,14 @@ use tonic::body::Body;
 use tower::util::BoxCloneSyncService;
 
 pub(super) use self::{
-    connection::{CONNECTION_BYTES, STREAM_WINDOW},
+    connection::STREAM_WINDOW,
     peer::{OpenRequest, Peer, Role, SENDING_TIME},
-    tls::{Tls, TlsFiles},
+    tls::Tls,
 };
-use super::scheduler::{Scheduler, Workers};
+use super::{
+    config::Config,
+    scheduler::{Scheduler, Workers},
+};
 
 /// How many connections may be open on the admin port, and how many more to be refused in words.
 const SPARE_CONNECTIONS: usize = 64;
@@ -33,11 +36,7 @@ pub(super) struct Port {
     pub(super) role: Role,
     pub(super) service: HttpService,
     pub(super) tls: Option<Arc<Tls>>,
-    pub(super) max_connections: usize,
-    pub(super) max_streams: usize,
-    pub(super) idle_timeout: Duration,
-    pub(super) keepalive: Duration,
-    pub(super) max_connection_age: Option<Duration>,
+    pub(super) config: Config,
     pub(super) scheduler: Arc<Scheduler>,
     pub(super) workers: Arc<Workers>,
     /// Counts the connections within `max_connections`.
@@ -53,7 +52,10 @@ impl Port {
     pub(super) async fn accept(self, listener: TcpListener, tasks: &mut JoinSet<()>) {
         let seats = match self.role {
             Role::Admin => vec![(Role::Admin, SPARE_CONNECTIONS)],
-            _ => vec![(Role::Service, self.max_connections), (Role::Surplus, SPARE_CONNECTIONS)],
+            _ => vec![
+                (Role::Service, self.config.max_connections),
+                (Role::Surplus, SPARE_CONNECTIONS),
+            ],
         };
         let seats = Vec::from_iter(
             seats.into_iter().map(|(role, count)| (role, Arc::new(Semaphore::new(count)))),

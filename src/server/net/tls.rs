@@ -1,7 +1,7 @@
 //! TLS through rustls.
 
 use std::{
-    path::{Path, PathBuf},
+    path::Path,
     sync::{Arc, Mutex, PoisonError},
 };
 
@@ -21,12 +21,7 @@ use x509_cert::{
     ext::pkix::{SubjectAltName, name::GeneralName},
 };
 
-/// PEM files.
-pub(crate) struct TlsFiles {
-    pub(crate) cert: PathBuf,
-    pub(crate) key: PathBuf,
-    pub(crate) client_ca: Option<PathBuf>,
-}
+use crate::server::config::TlsFiles;
 
 /// What the files held when they were last usable.
 pub(crate) struct Tls {

@@ -15,13 +15,12 @@
 //! 5. **Leases follow use.** A lease is dropped with what it covers. A waiter leases what may be
 //!    buffered for it, and whatever only keeps memory says so, and can be evicted.
 //!
-//! `ledger` decides, `shares` has the sizes, and `permit` and `pace` have the clocks. `workers` runs
+//! `ledger` decides, `shares` has the sizes, and `permit` has the clock. `workers` runs
 //! questions under a `job`, which stops them where they would have to wait.
 
 mod holder;
 mod job;
 mod ledger;
-mod pace;
 mod permit;
 mod shares;
 #[cfg(test)]
@@ -43,7 +42,6 @@ use tokio::time::Instant;
 pub(super) use self::{
     holder::Activity,
     job::{Footprint, Job, Need},
-    pace::Pace,
     permit::{Lease, Permit},
     shares::Shares,
     workers::{Running, Task, Turns, Workers},
