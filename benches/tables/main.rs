@@ -1,6 +1,6 @@
 //! A large table from its file to the best opening, against a polars and numpy script. Linux only.
 //!
-//! `python3` must have the polars and numpy of `tests/formats/requirements.txt`.
+//! `python3` must have the polars and numpy of `tests/requirements.txt`.
 
 use std::{
     fs,
