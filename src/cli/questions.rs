@@ -5,6 +5,7 @@
 mod json_case;
 mod keys;
 mod lines;
+mod plain_case;
 mod ticket;
 
 use std::{

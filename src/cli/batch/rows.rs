@@ -1,6 +1,9 @@
 //! Answers as text, in each format.
 
-use std::io::{self, Write};
+use std::{
+    borrow::Cow,
+    io::{self, Write},
+};
 
 use csv::QuoteStyle;
 
@@ -47,53 +50,41 @@ pub(super) fn header(layout: &Layout) -> Vec<u8> {
     if layout.format != Format::Csv {
         return Vec::new();
     }
-    let mut csv = csv::WriterBuilder::new().quote_style(QuoteStyle::Always).from_writer(Vec::new());
     let names = COLUMNS.into_iter().chain(layout.keep.iter().map(String::as_str));
-    write_csv(&mut csv, names.map(Cell::Text)).expect(IN_MEMORY);
-    csv.into_inner().expect(IN_MEMORY)
+    let mut header = Vec::new();
+    write_quoted(&mut header, names.map(as_no_formula)).expect(IN_MEMORY);
+    header.push(b'\n');
+    header
 }
 
 const IN_MEMORY: &str = "writing to memory cannot fail";
 
 pub(super) struct RowWriter<'a> {
-    keep: &'a [String],
-    sink: Sink,
-    tally: Tally,
-}
-
-enum Sink {
-    Json(Vec<u8>),
-    Flat(Vec<u8>),
-    Csv(Box<csv::Writer<Vec<u8>>>),
+    layout: &'a Layout,
+    rows: Rows,
 }
 
 impl<'a> RowWriter<'a> {
     pub(super) fn new(layout: &'a Layout) -> Self {
-        let sink = match layout.format {
-            Format::Json => Sink::Json(Vec::new()),
-            Format::Flat => Sink::Flat(Vec::new()),
-            Format::Csv => Sink::Csv(csv::Writer::from_writer(Vec::new()).into()),
-        };
-        Self { keep: &layout.keep, sink, tally: Tally::default() }
+        Self { layout, rows: Rows::default() }
     }
 
-    pub(super) fn add(&mut self, mut ticket: Ticket, answer: Option<Answer>) {
-        let answer = ticket.fault.take().map(|fault| Answer::Error(fault.into())).or(answer);
-        self.tally.count(ticket.line, matches!(answer, Some(Answer::Error(_))));
-        let written = match &mut self.sink {
-            Sink::Json(out) => write_json(out, ticket, answer, self.keep),
-            Sink::Flat(out) => write_flat(out, cells(&ticket, &answer), self.keep),
-            Sink::Csv(out) => write_csv(out, cells(&ticket, &answer)),
+    pub(super) fn add(&mut self, mut ticket: Ticket, mut answer: Option<Answer>) {
+        if let Some(fault) = ticket.fault.take() {
+            answer = Some(Answer::Error(fault.into()));
+        }
+        self.rows.tally.count(ticket.line, matches!(answer, Some(Answer::Error(_))));
+        let (out, keep) = (&mut self.rows.text, &self.layout.keep);
+        let written = match self.layout.format {
+            Format::Json => write_json(out, ticket, answer, keep),
+            Format::Flat => write_flat(out, cells(&ticket, &answer), keep),
+            Format::Csv => write_csv(out, cells(&ticket, &answer)),
         };
         written.expect(IN_MEMORY);
     }
 
     pub(super) fn finish(self) -> Rows {
-        let text = match self.sink {
-            Sink::Json(text) | Sink::Flat(text) => text,
-            Sink::Csv(csv) => csv.into_inner().expect(IN_MEMORY),
-        };
-        Rows { text, tally: self.tally }
+        self.rows
     }
 }
 
@@ -209,29 +200,56 @@ fn end_object(out: &mut Vec<u8>, start: usize) {
     out.extend(b"}\n");
 }
 
-fn write_csv<'a>(
-    out: &mut csv::Writer<Vec<u8>>,
-    cells: impl Iterator<Item = Cell<'a>>,
-) -> io::Result<()> {
-    for cell in cells {
+/// Most cells need no quotes, and are much quicker to write without the `csv` crate.
+fn write_csv<'a>(out: &mut Vec<u8>, mut cells: impl Iterator<Item = Cell<'a>>) -> io::Result<()> {
+    cells.try_for_each(|cell| {
         match cell {
-            Cell::Absent => out.write_field(""),
-            Cell::Bool(value) => out.write_field(if value { "true" } else { "false" }),
-            Cell::Number(number) => out.write_field(itoa::Buffer::new().format(number)),
-            Cell::Word(word) => out.write_field(word),
-            Cell::Text(text) => write_csv_text(out, text),
-            Cell::Json(value) => write_csv_text(out, json::text(value).as_deref().unwrap_or(value)),
-        }?;
+            Cell::Absent => {}
+            Cell::Bool(value) => out.extend(if value { "true" } else { "false" }.as_bytes()),
+            Cell::Number(number) => out.extend(itoa::Buffer::new().format(number).as_bytes()),
+            Cell::Word(word) => out.extend(word.as_bytes()),
+            Cell::Text(text) => write_csv_text(out, text)?,
+            Cell::Json(value) => {
+                write_csv_text(out, json::text(value).as_deref().unwrap_or(value))?
+            }
+        }
+        out.push(b',');
+        io::Result::Ok(())
+    })?;
+    out.pop();
+    out.push(b'\n');
+    Ok(())
+}
+
+fn write_csv_text(out: &mut Vec<u8>, text: &str) -> io::Result<()> {
+    let text = as_no_formula(text);
+    if text.contains([',', '"', '\r', '\n']) {
+        write_quoted(out, [text].into_iter())
+    } else {
+        out.write_all(text.as_bytes())
     }
-    Ok(out.write_record(None::<&[u8]>)?)
+}
+
+/// Cells in quotes, with no end of line.
+fn write_quoted<'a>(
+    out: &mut Vec<u8>,
+    cells: impl Iterator<Item = Cow<'a, str>>,
+) -> io::Result<()> {
+    let mut style = csv::WriterBuilder::new();
+    let mut csv = style.quote_style(QuoteStyle::Always).buffer_capacity(256).from_writer(&mut *out);
+    csv.write_record(cells.map(|cell| cell.into_owned()))?;
+    csv.flush()?;
+    drop(csv);
+    out.pop();
+    Ok(())
 }
 
 /// An apostrophe keeps a spreadsheet from taking text for a formula.
-fn write_csv_text(out: &mut csv::Writer<Vec<u8>>, text: &str) -> csv::Result<()> {
+fn as_no_formula(text: &str) -> Cow<'_, str> {
     let is_formula = match text.trim_start().chars().next() {
         Some('=' | '+' | '@') => true,
         Some('-') => !text.parse().is_ok_and(f64::is_finite),
         _ => false,
     };
-    if is_formula { out.write_field(format!("'{text}")) } else { out.write_field(text) }
+    if is_formula { format!("'{text}").into() } else { text.into() }
 }

@@ -34,13 +34,17 @@ pub(super) fn read(case: &Keys, own_keys: &[String], line: usize) -> Result<Ques
             return Err(Error::new(Reason::UnreadableTree, "", message));
         }
     }
+    Ok(question(level_order, number("x")?))
+}
+
+pub(super) fn question(level_order: String, x: Option<i64>) -> Question {
     let tree = Some(Tree { level_order, ..Tree::default() });
-    Ok(match number("x")? {
+    match x {
         None => Question::Open(OpenRequest { tree, ..OpenRequest::default() }),
         opponent_move => {
             Question::Respond(RespondRequest { tree, opponent_move, ..RespondRequest::default() })
         }
-    })
+    }
 }
 
 /// A list is in LeetCode's notation already, unless it has entries such as `5.0` or `"5"`.

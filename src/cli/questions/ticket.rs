@@ -3,7 +3,7 @@
 use prost::Message;
 use serde_json::Value;
 
-use super::{Entry, Keys, json_case, lines::Text, malformed};
+use super::{Entry, Keys, json_case, lines::Text, malformed, plain_case::PlainCase};
 use crate::{
     api::{
         Kind,
@@ -39,7 +39,10 @@ impl Ticket {
         let Entry { index, line, .. } = *entry;
         let mut ticket = Self { index, line, kept: vec![None; keep.len()], ..Self::default() };
         let request = match &entry.text {
-            Text::Json(text) => ticket.read_json(text, keep),
+            Text::Json(text) => match PlainCase::of(text) {
+                Some(case) => Ok(ticket.read_plain_case(case, keep)),
+                None => ticket.read_json(text, keep),
+            },
             Text::Case(text) => ticket.read_case(text, keep),
             Text::NotUtf8 => Err(malformed(format!("line {line}: this is not UTF-8"))),
         };
@@ -48,6 +51,19 @@ impl Ticket {
             Err(fault) => ticket.fault = Some(fault),
         }
         ticket
+    }
+
+    fn read_plain_case(&mut self, case: PlainCase, keep: &[String]) -> Vec<u8> {
+        self.kind = Some(if case.x.is_some() { Kind::Respond } else { Kind::Open });
+        for (kept, key) in self.kept.iter_mut().zip(keep) {
+            *kept = match key.as_str() {
+                "root" => Some(case.root.into()),
+                "n" => Some(case.n.to_string()),
+                "x" => case.x.map(|x| x.to_string()),
+                _ => None,
+            };
+        }
+        encode(json_case::question(case.root.into(), case.x))
     }
 
     fn read_json(&mut self, text: &str, keep: &[String]) -> Result<Vec<u8>, Error> {

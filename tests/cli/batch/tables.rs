@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{Run, feed, json, support::server::Server};
+use crate::{Run, feed, json, run, support::server::Server};
 
 const MIXED: &str = r#"{"id":7,"root":[1,2,3,4,5,6,7,8,9,10,11],"x":3}
 
@@ -119,4 +119,32 @@ fn text_that_looks_like_a_formula_stays_text_in_csv() {
         let expected = format!("\"'=own\"\n0,1,{cell},open,true,OUTCOME_WIN,1,1,0,,,{cell}\n");
         assert!(table.ends_with(&expected), "{table}");
     }
+}
+
+/// A space in front takes a line off the quick path for `generate`'s cases.
+#[test]
+fn a_generated_case_reads_as_any_other_json_does_however_it_is_damaged() {
+    let mut random = fastrand::Rng::with_seed(9);
+    let cases = ["reply", "open"]
+        .map(|it| run(&format!("generate --nodes 1..12 --count 1000 --question {it}")).out)
+        .concat();
+    let (mut plain, mut spaced) = (String::new(), String::new());
+    for case in cases.lines() {
+        let (mut case, at) = (case.to_owned(), random.usize(8..case.len()));
+        let damage = ["", "0", "7", ",", "-", "]", "null", "99999999999999999999"];
+        case.replace_range(at..at + random.usize(..2), random.choice(damage).unwrap());
+        plain += &format!("{case}\n");
+        spaced += &format!(" {case}\n");
+    }
+    let [plain, spaced] = [plain, spaced].map(|input| {
+        let rows = batch("--output-format flat --keep root,n,x,other", &input).out;
+        // A message may name a column of the line.
+        Vec::from_iter(rows.lines().map(json).map(|mut row| {
+            row["message"].take();
+            row
+        }))
+    });
+    assert_eq!(plain.iter().zip(&spaced).find(|(a, b)| a != b), None);
+    let answered = plain.iter().filter(|row| row["error"].is_null()).count();
+    assert!((100..1900).contains(&answered), "{answered} were answered");
 }
