@@ -94,7 +94,8 @@ pub(super) fn plan<'a>(input: &'a Input<'a>) -> Result<Plan<'a>> {
     if style != Style::Drawn {
         let (above, last) = input.text.trim_end().rsplit_once('\n').unwrap_or_default();
         let end = if is_count_of_files(last) { above.len() } else { input.text.len() };
-        return Ok(Plan::new(Layout::Outline(style, vec![input.top..end.max(input.top)])));
+        let span = input.top..end.max(input.top);
+        return Ok(Plan::new(Layout::Outline(style, vec![span])));
     }
     let (mut spans, mut notes) = (drawings(input)?, Vec::new());
     if let Some(span) = spans.first_mut()

@@ -94,7 +94,11 @@ impl<'a> Plan<'a> {
         let mut parsed = self.take_outcome(input)?;
         parsed.notes.append(&mut self.notes);
         parsed.columns = self.columns;
-        parsed.passed_over = line::count(input.text).saturating_sub(self.lines_read);
+        // Counting line ends is much quicker, and mostly shows that all lines were read.
+        let ends = memchr::memchr_iter(b'\n', input.text.trim_end().as_bytes()).count();
+        if ends >= self.lines_read {
+            parsed.passed_over = line::count(input.text).saturating_sub(self.lines_read);
+        }
         Ok(parsed)
     }
 
