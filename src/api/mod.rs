@@ -21,7 +21,7 @@ pub(crate) use self::{
     json::{answer_json, many_from_json, many_to_json},
     question::Kind,
     session::Session,
-    wire::{next_item, short},
+    wire::{id_and_kind, next_item, short},
 };
 use crate::{
     error::{Error, Reason},

@@ -44,6 +44,27 @@ impl<'a> Envelope<'a> {
     }
 }
 
+/// The id of a `BatchAnalyzeRequest`, and which question it asks.
+pub(crate) fn id_and_kind(bytes: &[u8]) -> Result<(&str, Option<Kind>), Error> {
+    let (mut kind, mut reader) = (None, Reader::new(bytes));
+    while let Some(key) = reader.key()? {
+        kind = kind_of(key).or(kind);
+        reader.skip(key)?;
+    }
+    Ok((Envelope::of(bytes)?.id, kind))
+}
+
+/// The question that this field of a `BatchAnalyzeRequest` holds, if any.
+fn kind_of(key: Key) -> Option<Kind> {
+    match key.field {
+        item::RESPOND => Some(Kind::Respond),
+        item::OPEN => Some(Kind::Open),
+        item::EVALUATE => Some(Kind::Evaluate),
+        item::REVIEW => Some(Kind::Review),
+        _ => None,
+    }
+}
+
 /// The item of an `AnalyzeManyRequest` that is next from `at` on, as a range of `bytes`.
 pub(crate) fn next_item(bytes: &[u8], at: usize) -> Result<Option<std::ops::Range<usize>>, Error> {
     let mut reader = Reader::new(bytes).from(at);
@@ -82,15 +103,9 @@ impl Decoder<'_> {
     ) -> Result<(), Error> {
         let mut reader = Reader::new(bytes);
         while let Some(key) = reader.key()? {
-            let kind = match key.field {
-                item::RESPOND => Kind::Respond,
-                item::OPEN => Kind::Open,
-                item::EVALUATE => Kind::Evaluate,
-                item::REVIEW => Kind::Review,
-                _ => {
-                    reader.skip(key)?;
-                    continue;
-                }
+            let Some(kind) = kind_of(key) else {
+                reader.skip(key)?;
+                continue;
             };
             // The same member of a oneof merges; another replaces it.
             if item.as_ref().is_some_and(|(_, question)| question.kind != kind) {

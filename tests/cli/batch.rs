@@ -72,6 +72,9 @@ fn json_is_read_as_pandas_writes_it_or_refused_with_the_cause() {
 #[test]
 fn json_is_read_as_proto_json_has_it() {
     let plain = r#"{"id":"1e2","respond":{"tree":{"levelOrder":"[1,100,3]"},"opponentMove":100}}"#;
+    // With nothing like a float in it, a line's integers are read another way.
+    let whole = feed(&["batch", "-"], QUESTION.replace(":3", r#":"3","maxMoves":-0"#));
+    assert_eq!(summary(&whole.out), ["1"]);
     let expected = feed(&["batch", "-"], plain).out;
     assert_eq!(summary(&expected), ["1e2 1"]);
     for (part, other) in [
@@ -81,6 +84,7 @@ fn json_is_read_as_proto_json_has_it() {
         (":100", r#":3,"opponent_move":100"#),
         (":100", r#":100,"maxMoves":2,"maxMoves":null"#),
         (":100", r#":100,"note":null"#),
+        (":100", r#":"100","maxMoves":-0"#),
         (r#"{"tree""#, r#"{"tree":{"blocked":[1]},"tree""#),
     ] {
         let line = plain.replace(part, other);

@@ -48,7 +48,8 @@ pub(crate) fn to_protobuf(
     dialect: Dialect,
     meter: &dyn Meter,
 ) -> Result<Vec<u8>, Fault> {
-    let mut writer = Writer { bytes: Vec::new(), dialect, meter, refusal: None };
+    let may_have_floats = may_have_floats(json);
+    let mut writer = Writer { bytes: Vec::new(), dialect, may_have_floats, meter, refusal: None };
     meter.spend(json.len() / 2).map_err(Fault::Refused)?;
     // serde_json copies a long number, or a string with escapes, into a buffer that doubles.
     meter.reserve(3 * json.len()).map_err(Fault::Refused)?;
@@ -62,6 +63,15 @@ pub(crate) fn to_protobuf(
     }
 }
 
+/// Whether a point or an exponent follows any digit.
+fn may_have_floats(json: &[u8]) -> bool {
+    let pairs = json.iter().zip(json.get(1..).unwrap_or_default());
+    // A fold with no early exit compiles to vector instructions.
+    pairs.fold(false, |found, (digit, next)| {
+        found | (digit.is_ascii_digit() & matches!(next, b'.' | b'e' | b'E'))
+    })
+}
+
 const VARINT: u32 = 0;
 const SIZED: u32 = 2;
 const MAX_VARINT_LEN: usize = 10;
@@ -69,6 +79,7 @@ const MAX_VARINT_LEN: usize = 10;
 struct Writer<'a> {
     bytes: Vec<u8>,
     dialect: Dialect<'a>,
+    may_have_floats: bool,
     meter: &'a dyn Meter,
     /// serde's errors carry only text, so the meter's waits here.
     refusal: Option<Error>,
@@ -243,10 +254,17 @@ impl Slot<'_, '_> {
         E::custom(format!("expected {}{place}, not {found}", self as &dyn de::Expected))
     }
 
-    fn integer<E: de::Error>(&self, json: &str) -> Result<Read, E> {
-        match (self.kind, integer::from_json(json)) {
-            (Kind::Int64, Some(value)) => Ok(Read::Number(value)),
-            (Kind::Uint32, Some(value)) if u32::try_from(value).is_ok() => Ok(Read::Number(value)),
+    fn integer<E: de::Error>(&self, value: i64) -> Result<Read, E> {
+        match self.kind {
+            Kind::Int64 => Ok(Read::Number(value)),
+            Kind::Uint32 if u32::try_from(value).is_ok() => Ok(Read::Number(value)),
+            _ => Err(self.unexpected(value)),
+        }
+    }
+
+    fn integer_as_written<E: de::Error>(&self, json: &str) -> Result<Read, E> {
+        match integer::from_json(json) {
+            Some(value) => self.integer(value),
             _ if json == "null" => Ok(Read::Null),
             _ if json.starts_with('[') => Err(self.unexpected("a list")),
             _ if json.starts_with('{') => Err(self.unexpected("an object")),
@@ -263,8 +281,10 @@ impl<'de> DeserializeSeed<'de> for Slot<'_, '_> {
 
     fn deserialize<D: Deserializer<'de>>(self, reader: D) -> Result<Read, D::Error> {
         match self.kind {
-            // As it was written, since serde_json would round it to a float.
-            Kind::Int64 | Kind::Uint32 => self.integer(<&RawValue>::deserialize(reader)?.get()),
+            // serde_json would round a float. Going by the text is slower, so only where it might.
+            Kind::Int64 | Kind::Uint32 if self.writer.may_have_floats => {
+                self.integer_as_written(<&RawValue>::deserialize(reader)?.get())
+            }
             _ => reader.deserialize_any(self),
         }
     }
@@ -297,15 +317,16 @@ impl<'de> Visitor<'de> for Slot<'_, '_> {
     }
 
     fn visit_i64<E: de::Error>(self, value: i64) -> Result<Read, E> {
-        Err(self.unexpected(value))
+        self.integer(value)
     }
 
     fn visit_u64<E: de::Error>(self, value: u64) -> Result<Read, E> {
-        Err(self.unexpected(value))
+        self.integer(value.try_into().map_err(|_| self.unexpected::<E>(value))?)
     }
 
     fn visit_f64<E: de::Error>(self, value: f64) -> Result<Read, E> {
-        Err(self.unexpected(format_args!("{value:?}")))
+        // An integer comes here only as `-0`, or where it is too large.
+        if value == 0.0 { self.integer(0) } else { Err(self.unexpected(format_args!("{value:?}"))) }
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Read, E> {
@@ -316,6 +337,9 @@ impl<'de> Visitor<'de> for Slot<'_, '_> {
                 Ok(())
             }),
             (Kind::Bytes, Some(field)) => self.writer.sized(field.number, |it| it.base64(text)),
+            (Kind::Int64 | Kind::Uint32, _) if let Ok(value) = text.parse() => {
+                return self.integer(value);
+            }
             _ => Err(self.unexpected(quote(text))),
         }?;
         Ok(Read::Written)

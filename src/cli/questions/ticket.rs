@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{Entry, Keys, json_case, lines::Text, malformed, plain_case::PlainCase};
 use crate::{
     api::{
-        Kind,
+        Kind, id_and_kind,
         json::{
             self,
             request::{Dialect, Fault, to_protobuf},
@@ -18,6 +18,8 @@ use crate::{
     v1::{BatchAnalyzeRequest, ParseTreeResponse, RespondRequest, batch_analyze_request::Question},
 };
 
+const REQUEST: &str = "BatchAnalyzeRequest";
+
 /// A request, and all else that its row will need.
 #[derive(Default)]
 pub(crate) struct Ticket {
@@ -27,7 +29,7 @@ pub(crate) struct Ticket {
     pub(crate) kind: Option<Kind>,
     /// The JSON of each key to keep.
     pub(crate) kept: Vec<Option<String>>,
-    /// An encoded `BatchAnalyzeRequest`, without the id.
+    /// An encoded `BatchAnalyzeRequest`, which need not have the id.
     pub(crate) request: Vec<u8>,
     /// What takes the answer's place. A line that could not be read has an empty request, which makes
     /// the session forget its tree, as any bad request does.
@@ -67,6 +69,16 @@ impl Ticket {
     }
 
     fn read_json(&mut self, text: &str, keep: &[String]) -> Result<Vec<u8>, Error> {
+        // Plain ProtoJSON takes one pass. Any other line is first taken apart into its keys.
+        if keep.is_empty()
+            && !text.contains(r#""root""#)
+            && let Ok(request) =
+                to_protobuf(REQUEST, text.as_bytes(), Dialect::ProtoJson, &Unmetered)
+        {
+            let (id, kind) = id_and_kind(&request)?;
+            (self.id, self.kind) = (id.into(), kind);
+            return Ok(request);
+        }
         let line = self.line;
         let keys = Keys::of(text).map_err(|fault| not_a_request(&fault, line))?;
         for (kept, key) in self.kept.iter_mut().zip(keep) {
@@ -85,7 +97,7 @@ impl Ticket {
         }
         self.kind = Kind::ALL.into_iter().find(|kind| keys.get(kind.name()).is_some());
         let dialect = Dialect::BatchLine { own_keys: keep };
-        match to_protobuf("BatchAnalyzeRequest", text.as_bytes(), dialect, &Unmetered) {
+        match to_protobuf(REQUEST, text.as_bytes(), dialect, &Unmetered) {
             Ok(request) => Ok(request),
             Err(Fault::Json(fault)) => Err(not_a_request(&fault, line)),
             Err(Fault::Refused(refusal)) => Err(refusal),
