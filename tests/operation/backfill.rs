@@ -65,7 +65,7 @@ async fn smaller_work_passes_uploads_that_wait_for_each_other() {
 async fn smaller_work_passes_a_call_that_waits_for_a_search() {
     let server = Server::start(&format!("{PATIENT} --max-work {}", u64::MAX));
     let (mut sender, search) = server.raw().await.call("Evaluate", &[]).await;
-    sender.finish(raw::frame(&work::spider(200_000, false)));
+    sender.finish(raw::frame(&work::spider(600_000, false)));
     until("it searches", || server.metric("memory_used_bytes") > 25e6).await;
     let large = large_call(&server).await;
     assert_smaller_work_goes_on(&server).await;
