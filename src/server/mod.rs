@@ -203,7 +203,6 @@ impl Server {
             scheduler: scheduler.clone(),
             workers: workers.clone(),
             open: metrics.connections.clone(),
-            unstarted: Arc::default(),
             closing,
         }
     }

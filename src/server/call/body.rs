@@ -41,16 +41,15 @@ impl Body {
         Self { call, incoming, is_lost: false, data: Bytes::new(), pace: None }
     }
 
-    /// What `content-length` says, before any of it is read.
+    /// How much is yet to be taken, if `content-length` says.
     pub(crate) fn declared_len(&self) -> Option<usize> {
         let len = self.incoming.as_ref().map_or(Some(0), |it| it.size_hint().exact())?;
-        Some(usize::try_from(len).unwrap_or(usize::MAX))
+        Some(usize::try_from(len).unwrap_or(usize::MAX).saturating_add(self.data.len()))
     }
 
     /// Waits until the call itself has room.
     pub(crate) async fn admit(&mut self) -> Result<(), Error> {
-        let buffer = self.may_pile_up();
-        self.call.admit(buffer).await
+        self.call.clone().admit(|| self.may_pile_up()).await
     }
 
     /// What the call may take up while nobody reads this.

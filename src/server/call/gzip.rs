@@ -57,6 +57,7 @@ impl Gzip {
         Ok(Self { reads, writes, least, limit })
     }
 
+    #[inline]
     pub(crate) fn open<'a>(
         self,
         message: &'a Message,

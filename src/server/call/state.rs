@@ -116,7 +116,7 @@ impl Call {
 
     /// Finds the call a place outside the budget, if it may have one, or else leases what any call
     /// takes up. `buffer` is what may pile up meanwhile.
-    pub(super) async fn admit(&self, buffer: usize) -> Result<(), Error> {
+    pub(super) async fn admit(&self, buffer: impl FnOnce() -> usize) -> Result<(), Error> {
         let places = match self.route {
             Route::Preflight => return Ok(()),
             Route::HealthCheck | Route::HealthList | Route::Page => Some(&self.shared.probes),
@@ -134,7 +134,9 @@ impl Call {
             ));
         }
         let mut overhead = self.permit.lease();
-        self.wait(overhead.grow(OVERHEAD, buffer)).await?;
+        if !overhead.try_grow(OVERHEAD) {
+            self.wait(overhead.grow(OVERHEAD, buffer())).await?;
+        }
         self.overhead.get_or_init(|| overhead);
         Ok(())
     }

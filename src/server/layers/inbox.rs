@@ -36,7 +36,7 @@ pub(super) struct Inbox {
     body: Body,
     handover: Arc<Handover>,
     stage: Stage,
-    /// The start of the next frame.
+    /// The start of the next frames.
     buffer: Vec<u8>,
     /// Covers what is being passed on, where that is more than `HEAD`.
     lease: Lease,
@@ -122,13 +122,13 @@ impl Inbox {
         let longest = HEAD.min(self.handover.gzip.limit.saturating_add(PREFIX));
         let (mut messages, mut end, mut counted, mut is_full) = (Vec::new(), 0, 0, false);
         while (messages.is_empty() || self.is_stream())
-            && self.body.fill(&mut self.buffer, end + PREFIX)
+            && self.has_arrived(end, PREFIX)
             && let Some(len) = frames::declared_len(&self.buffer[end..])
             && len <= longest
         {
             counted += len.max(LEAST_LEN);
             is_full = counted > HEAD && !self.lease_chunk(counted);
-            if is_full || !self.body.fill(&mut self.buffer, end + len) {
+            if is_full || !self.has_arrived(end, len) {
                 break;
             }
             messages.push(Message { flag: mem::take(&mut self.buffer[end]), bytes: Bytes::new() });
@@ -141,6 +141,14 @@ impl Inbox {
         self.for_tonic.push_back(mem::replace(&mut self.buffer, rest).into());
         self.hand_over(messages, is_full);
         true
+    }
+
+    /// Whether the buffer has `len` bytes from `start`. It reads no more than `HEAD` past `start`.
+    fn has_arrived(&mut self, start: usize, len: usize) -> bool {
+        if self.buffer.len() < start + len {
+            self.body.fill(&mut self.buffer, start + HEAD);
+        }
+        self.buffer.len() >= start + len
     }
 
     /// Whether a chunk of `len` bytes, and the list of its messages, can be had without waiting.
@@ -206,7 +214,7 @@ impl Inbox {
     }
 
     async fn expect_end(&mut self) -> Result<(), Error> {
-        if self.body.has_more() {
+        if !self.buffer.is_empty() || self.body.has_more() {
             return Err(wrong_count());
         }
         if !self.body.is_over()? {

@@ -58,6 +58,11 @@ impl Scanner {
         Self { preface: Some(PREFACE), payload: 0, header: [0; 9], filled: 0, begun_requests: 0 }
     }
 
+    /// How many bytes will come before the next frame. In HTTP/1, there is none.
+    pub(super) fn rest_of_frame(&self) -> usize {
+        if self.preface.is_some() { self.payload } else { usize::MAX }
+    }
+
     /// Returns how many requests begin in `bytes`.
     pub(crate) fn scan(&mut self, bytes: &[u8], backlog: &Backlog) -> usize {
         const DATA: u8 = 0;

@@ -67,11 +67,13 @@ pub(super) async fn serve(port: &Port, stream: TcpStream, address: SocketAddr, r
 
     let peer = Arc::new(Peer::new(address, name, role, port.workers.turns(), port.closing.clone()));
     let permit = Permit::new(&port.scheduler);
-    let unstarted = Arc::downgrade(&port.unstarted);
-    let socket = Socket::new(stream, peer.backlog.clone(), permit.clone(), unstarted);
+    // Each call holds a clone from when it is read until a thread begins it.
+    let unstarted = Arc::new(());
+    let socket =
+        Socket::new(stream, peer.backlog.clone(), permit.clone(), Arc::downgrade(&unstarted));
     let service = service_fn(|mut request: Request<Incoming>| {
         request.extensions_mut().insert(Arc::new(OpenRequest::new(peer.clone())));
-        let (service, unstarted) = (port.service.clone(), port.unstarted.clone());
+        let (service, unstarted) = (port.service.clone(), unstarted.clone());
         async move {
             drop(unstarted);
             service.oneshot(request.map(Body::new)).await

@@ -41,8 +41,6 @@ pub(super) struct Port {
     pub(super) workers: Arc<Workers>,
     /// Counts the connections within `max_connections`.
     pub(super) open: Gauge,
-    /// Each call holds a clone from when it is read until a thread begins it.
-    pub(super) unstarted: Arc<()>,
     /// Cancelled to have every connection finish its calls and close.
     pub(super) closing: CancellationToken,
 }

@@ -21,10 +21,11 @@ const BYTES_PER_SLOT: usize = 384;
 const FREE_SLOTS: usize = 256;
 /// Half as many as make h2 close the connection.
 const MOST_SLOTS: usize = 1 << 21;
-/// Reading pauses while more requests than this have been read and not taken up.
-const NEW_REQUESTS: usize = 64;
-/// It also pauses while more calls than this, of all connections, wait for a thread to begin them.
-const UNSTARTED_CALLS: usize = 128;
+/// Calls take up memory before they can lease it, so a burst is let in only as fast as they begin.
+/// Reading pauses while this many have not been taken up, or not begun.
+const NEW_REQUESTS: usize = 8;
+/// For the same reason, one read goes no further than this past the frame that it is in.
+const READ_AHEAD: usize = 2 << 10;
 /// How long a closing socket waits for the peer, and how much longer for each byte on its way there.
 const LINGER: Duration = Duration::from_secs(1);
 const LINGER_PER_BYTE: Duration = Duration::from_micros(100);
@@ -96,8 +97,7 @@ impl<S: AsyncRead + Unpin> AsyncRead for Socket<S> {
             context.waker().wake_by_ref();
             return Poll::Pending;
         }
-        // Calls take up memory before they can lease it, so a burst is let in as fast as it begins.
-        if self.unstarted.strong_count() > UNSTARTED_CALLS {
+        if self.unstarted.strong_count() > NEW_REQUESTS {
             context.waker().wake_by_ref();
             return Poll::Pending;
         }
@@ -105,13 +105,16 @@ impl<S: AsyncRead + Unpin> AsyncRead for Socket<S> {
         if !self.lease_slots() {
             return Poll::Pending;
         }
-        let start = buffer.filled().len();
-        if self.as_mut().stream().poll_read(context, buffer)?.is_pending() {
+        let most = self.scanner.rest_of_frame().saturating_add(READ_AHEAD).min(buffer.remaining());
+        let mut read = ReadBuf::new(buffer.initialize_unfilled_to(most));
+        if self.as_mut().stream().poll_read(context, &mut read)?.is_pending() {
             self.new_requests = self.new_requests.saturating_sub(1);
             return Poll::Pending;
         }
         let Self { scanner, backlog, new_requests, .. } = &mut *self;
-        *new_requests += scanner.scan(&buffer.filled()[start..], backlog);
+        *new_requests += scanner.scan(read.filled(), backlog);
+        let len = read.filled().len();
+        buffer.advance(len);
         Poll::Ready(Ok(()))
     }
 }

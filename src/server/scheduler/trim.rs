@@ -1,9 +1,11 @@
-//! Hands freed memory back to the system before it can take the process past its budget.
+//! Hands freed memory back to the system before it can take the process past its budget, and
+//! once the server is idle.
 //!
 //! The allocator keeps freed memory for some seconds, which spares the next large tree its page
 //! faults. But a tree of another size may not fit there, and then both count as resident.
 
 use std::{
+    mem,
     sync::{
         Arc, OnceLock,
         atomic::{AtomicUsize, Ordering::Relaxed},
@@ -44,12 +46,15 @@ impl Scheduler {
     ) {
         let scheduler = Arc::downgrade(self);
         let trim = move || {
+            let mut grown = 0;
             loop {
                 thread::park_timeout(IDLE_PERIOD);
                 let Some(scheduler) = scheduler.upgrade() else { return };
                 // At worst all that is resident is free, and all that is leased is yet to be touched.
                 let budget = scheduler.shares.budget;
-                mimalloc::collect(resident().unwrap_or(budget) + scheduler.used() > budget + BASE);
+                let may_pass = resident().unwrap_or(budget) + scheduler.used() > budget + BASE;
+                let before = mem::replace(&mut grown, scheduler.trimmer.grown.load(Relaxed));
+                mimalloc::collect(may_pass || grown == before);
             }
         };
         self.trimmer.thread.get_or_init(|| thread::spawn(trim).thread().clone());

@@ -86,7 +86,8 @@ async fn read(mut body: Body, limit: usize) -> Result<Leased, Error> {
             body.wait(room).await?;
             continue;
         }
-        room = declared.unwrap_or((2 * room).min(limit.saturating_add(1)));
+        let doubled = (2 * room).min(limit.saturating_add(1));
+        room = declared.filter(|&len| len > room).unwrap_or(doubled);
         body.stop_pacing();
         // The bytes are copied as they move to more room.
         let (mut copied, buffer) = (call.permit.lease(), body.may_pile_up());
