@@ -59,8 +59,8 @@ impl Scanner {
     }
 
     /// How many bytes will come before the next frame. In HTTP/1, there is none.
-    pub(super) fn rest_of_frame(&self) -> usize {
-        if self.preface.is_some() { self.payload } else { usize::MAX }
+    pub(super) fn rest_of_frame(&self) -> u64 {
+        if self.preface.is_some() { self.payload as u64 } else { u32::MAX.into() }
     }
 
     /// Returns how many requests begin in `bytes`.

@@ -2,14 +2,14 @@
 
 use std::{
     io::{IoSlice, Result},
-    pin::Pin,
+    pin::{Pin, pin},
     sync::{Arc, Weak},
     task::{Context, Poll, ready},
     time::Duration,
 };
 
 use tokio::{
-    io::{AsyncRead, AsyncWrite, ReadBuf},
+    io::{AsyncRead, AsyncReadExt, AsyncWrite, ReadBuf},
     time::{Instant, Sleep, sleep_until},
 };
 
@@ -25,7 +25,7 @@ const MOST_SLOTS: usize = 1 << 21;
 /// Reading pauses while this many have not been taken up, or not begun.
 const NEW_REQUESTS: usize = 8;
 /// For the same reason, one read goes no further than this past the frame that it is in.
-const READ_AHEAD: usize = 2 << 10;
+const READ_AHEAD: u64 = 2 << 10;
 /// How long a closing socket waits for the peer, and how much longer for each byte on its way there.
 const LINGER: Duration = Duration::from_secs(1);
 const LINGER_PER_BYTE: Duration = Duration::from_micros(100);
@@ -105,16 +105,13 @@ impl<S: AsyncRead + Unpin> AsyncRead for Socket<S> {
         if !self.lease_slots() {
             return Poll::Pending;
         }
-        let most = self.scanner.rest_of_frame().saturating_add(READ_AHEAD).min(buffer.remaining());
-        let mut read = ReadBuf::new(buffer.initialize_unfilled_to(most));
-        if self.as_mut().stream().poll_read(context, &mut read)?.is_pending() {
+        let (start, most) = (buffer.filled().len(), self.scanner.rest_of_frame() + READ_AHEAD);
+        if pin!((&mut self.stream).take(most)).poll_read(context, buffer)?.is_pending() {
             self.new_requests = self.new_requests.saturating_sub(1);
             return Poll::Pending;
         }
         let Self { scanner, backlog, new_requests, .. } = &mut *self;
-        *new_requests += scanner.scan(read.filled(), backlog);
-        let len = read.filled().len();
-        buffer.advance(len);
+        *new_requests += scanner.scan(&buffer.filled()[start..], backlog);
         Poll::Ready(Ok(()))
     }
 }
