@@ -83,7 +83,7 @@ pub async fn reuse(mut rng: Rng) {
         let ratio = random.median().max(star.median()) / few.median();
         println!("| {name} | {few} | {random} | {star} | {ratio:.2} |");
     }
-    assert_eq!(server.metric("refusals_total"), 0.0);
+    assert_eq!(server.metric_so_far("refusals_total"), None);
 }
 
 pub async fn cores(mut rng: Rng) {

@@ -171,3 +171,14 @@ async fn an_item_that_finds_no_memory_fails_alone() {
     let expected = [Ok((2, 8, 1)), Err("OVERLOADED"), Err("NO_TREE_TO_REUSE"), Ok((2, 8, 1))];
     assert_eq!(Vec::from_iter(answers.iter().map(verdict)), expected);
 }
+
+#[test]
+fn a_long_body_that_comes_with_its_head_is_read_whole() {
+    let server = Server::start("");
+    let line = "POST /treegame.v1.TreeGameService/Open";
+    for padding in [10_000, 25_000, 40_000, 400_000] {
+        let body = format!(r#"{{"tree":{{"levelOrder":"[1]{}"}}}}"#, " ".repeat(padding));
+        let json = ["content-type: application/json"];
+        assert_eq!(server::http(&server.address, line, &json, body.as_bytes()).0, 200);
+    }
+}

@@ -34,7 +34,7 @@ async fn only_the_right_certificates_get_anywhere() {
     let server = Server::start(&format!("{} {flags}", ours.server_flags()));
     assert!(!gets_through(&server, &ours, None).await);
     assert!(!gets_through(&server, &ours, Some(&theirs)).await);
-    assert_eq!(server.metric("calls_total{method=\"Open\""), 0.0);
+    assert_eq!(server.metric_so_far("calls_total{method=\"Open\""), None);
     assert!(gets_through(&server, &ours, Some(&ours)).await);
     until("the caller is named", || server.logs().contains(r#"client="loopback""#)).await;
 }

@@ -122,7 +122,7 @@ fn many_questions(count: usize) -> String {
 }
 
 fn streams_ended(server: &Server) -> f64 {
-    server.metric("calls_total{method=\"BatchAnalyze\"")
+    server.metric_so_far("calls_total{method=\"BatchAnalyze\"").unwrap_or(0.0)
 }
 
 #[tokio::test]
@@ -206,7 +206,8 @@ async fn overload(spare: Option<&Server>) {
     let root = Vec::from_iter(0..300_000);
     talk.write(&format!(r#"{{"open":{{"tree":{{"levelOrder":"{root:?}"}}}}}}"#));
     talk.write(REUSE);
-    until("it is refused", || server.metric("refusals_total{reason=\"OVERLOADED") > 0.0).await;
+    until("it is refused", || server.metric_so_far("refusals_total{reason=\"OVERLOADED").is_some())
+        .await;
     if spare.is_none() {
         drop((sender, receiver));
     }
