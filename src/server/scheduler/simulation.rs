@@ -392,7 +392,7 @@ async fn simulate(seed: u64, endings: &Endings) {
 #[tokio::test(start_paused = true)]
 async fn the_five_rules_hold_after_every_step() {
     let endings = Endings::default();
-    for seed in 0..500 {
+    for seed in 0..1000 {
         simulate(seed, &endings).await;
     }
     let counts = [
