@@ -189,3 +189,26 @@ async fn a_burst_of_tiny_calls_on_every_connection_is_answered_and_given_back() 
     assert!(peak <= ((64 + 128) << 20) + CONNECTIONS * (256 << 10));
     server::until("it is given back", || server.memory("VmRSS") < 80 << 20).await;
 }
+
+#[tokio::test]
+async fn idle_streams_keep_no_buffer_of_what_they_once_sent() {
+    let server = start(512);
+    let (connection, mut streams) = (server.raw().await, Vec::new());
+    let padded = |len: usize| raw::frame(&item(level_order(&format!("{ELEVEN:len$}")), 3));
+    for _ in 0..100 {
+        let (mut sender, mut receiver) = connection.call("BatchAnalyze", &[]).await;
+        for frame in [padded(60_000), padded(65_000)] {
+            sender.queue(frame);
+            receiver.answer().await.unwrap();
+        }
+        let id = "x".repeat(2 << 20);
+        let large = proto::BatchAnalyzeRequest { id, ..item(None, 1) }.encode_to_vec();
+        // Of a field that comes twice the last counts, so the answer is short.
+        let short = proto::BatchAnalyzeRequest { id: "x".into(), ..Default::default() };
+        sender.queue(raw::frame_bytes(0, &[large, short.encode_to_vec()].concat()));
+        assert_eq!(receiver.answer().await.unwrap().unwrap().id, "x");
+        streams.push((sender, receiver));
+    }
+    assert!(server.metric("memory_used_bytes") < 16e6);
+    server::until("little is resident", || server.memory("VmRSS") < 100 << 20).await;
+}

@@ -132,8 +132,8 @@ impl Batch {
             }
             match self.advance_inline(&mut items, &mut job).await {
                 // A task that always has input would never let others have its thread.
-                Ok(Advanced::Here) => tokio::task::consume_budget().await,
-                Ok(Advanced::NotYet) => {
+                Ok(true) => tokio::task::consume_budget().await,
+                Ok(false) => {
                     let call = self.call.clone();
                     let work = call.shared.workers.run(&call.peer().turns, items, job);
                     (items, job) = self.while_reading_ahead(work).await;
@@ -143,18 +143,14 @@ impl Batch {
         }
     }
 
-    /// Leases what the items' next turn needs, and takes that turn if it is light enough.
-    async fn advance_inline(
-        &mut self,
-        items: &mut Items,
-        job: &mut Job,
-    ) -> Result<Advanced, Error> {
+    /// Leases what the items' next turn needs, and takes that turn. False if it is for a worker.
+    async fn advance_inline(&mut self, items: &mut Items, job: &mut Job) -> Result<bool, Error> {
         self.call.wait(job.meet_need(self.arrivals.unleased_window())).await?;
         if Workers::run_inline(items, job) {
-            return Ok(Advanced::Here);
+            return Ok(true);
         }
         self.arrivals.lease_window().await?;
-        Ok(Advanced::NotYet)
+        Ok(false)
     }
 
     /// Fails the next item, or the whole stream if that would keep a tree that is in a waiter's way.
@@ -227,10 +223,4 @@ impl Batch {
         let (gzip, limits) = (self.arrivals.handover.gzip, self.call.shared.config.limits());
         Items::of_stream(queued.chunk.clone(), gzip, limits, queued.first_index, session)
     }
-}
-
-enum Advanced {
-    Here,
-    /// The turn is for a worker.
-    NotYet,
 }

@@ -50,12 +50,13 @@ where
 }
 
 pub(crate) struct Outbox {
+    handover: Arc<Handover>,
     lists: mpsc::UnboundedSender<Bytes>,
-    queue: Arc<Queue>,
+    unsent: Arc<Unsent>,
 }
 
-struct Queue {
-    handover: Arc<Handover>,
+#[derive(Default)]
+struct Unsent {
     bytes: AtomicUsize,
     fell: Notify,
 }
@@ -63,9 +64,12 @@ struct Queue {
 /// Some answers, until tonic has copied the last of them.
 struct List {
     bytes: Vec<u8>,
-    lease: Option<Lease>,
-    queue: Arc<Queue>,
+    handover: Arc<Handover>,
+    owed: Option<(Lease, Receipt)>,
 }
+
+/// Counts a list as unsent, until tonic's copy has left too.
+struct Receipt(usize, Arc<Unsent>);
 
 impl Outbox {
     /// The answers that `task` sends, and then its error. It has a task of its own, so that a caller
@@ -78,8 +82,7 @@ impl Outbox {
         F: Future<Output = Result<(), Error>> + Send + 'static,
     {
         let (call, (lists, mut sent)) = (handover.call.clone(), mpsc::unbounded_channel());
-        let queue = Queue { handover, bytes: 0.into(), fell: Notify::new() };
-        let task = task(Self { lists, queue: queue.into() });
+        let task = task(Self { handover, lists, unsent: Arc::default() });
         let task = AbortOnDropHandle::new(tokio::spawn({
             let call = call.clone();
             async move { call.in_time(task).await.map_err(|error| call.refuse(error)) }
@@ -96,8 +99,11 @@ impl Outbox {
 
     /// Queues answers, written as a repeated field. The caller bounds the queue, with `drain_to`.
     pub(super) fn send(&self, bytes: Vec<u8>, lease: Option<Lease>) {
-        self.queue.bytes.fetch_add(bytes.capacity() + BYTES_PER_LIST, SeqCst);
-        _ = self.lists.send(Bytes::from_owner(List { bytes, lease, queue: self.queue.clone() }));
+        let (size, handover) = (bytes.capacity() + BYTES_PER_LIST, self.handover.clone());
+        self.unsent.bytes.fetch_add(size, SeqCst);
+        let lease = lease.unwrap_or_else(|| handover.call.permit.lease());
+        let owed = Some((lease, Receipt(size, self.unsent.clone())));
+        _ = self.lists.send(Bytes::from_owner(List { bytes, handover, owed }));
     }
 
     pub(crate) fn send_one(&self, answer: &impl prost::Message, lease: Option<Lease>) {
@@ -106,15 +112,15 @@ impl Outbox {
         self.send(list, lease);
     }
 
-    /// The memory of what has been queued and not yet taken.
+    /// The memory of what has been queued and has not left yet.
     pub(crate) fn unsent(&self) -> usize {
-        self.queue.bytes.load(SeqCst)
+        self.unsent.bytes.load(SeqCst)
     }
 
-    /// Waits until no more than `bytes` are unsent. While none are taken, the stream is at rest.
+    /// Waits until no more than `bytes` are unsent. While none leave, the stream is at rest.
     pub(crate) async fn drain_to(&self, bytes: usize) -> Result<(), Error> {
-        let Queue { handover, fell, .. } = &*self.queue;
-        let (permit, idle_timeout) = (&handover.call.permit, handover.call.idle_timeout());
+        let (call, fell) = (&self.handover.call, &self.unsent.fell);
+        let (permit, idle_timeout) = (&call.permit, call.idle_timeout());
         while self.unsent() > bytes {
             if timeout(SENDING_TIME, fell.notified()).await.is_ok() {
                 continue;
@@ -150,10 +156,16 @@ impl AsRef<[u8]> for List {
 
 impl Drop for List {
     fn drop(&mut self) {
-        if let Some(lease) = self.lease.take() {
-            self.queue.handover.give_answers_lease(lease);
+        if let Some((lease, receipt)) = self.owed.take() {
+            self.handover.hand_on(lease, receipt);
         }
-        self.queue.bytes.fetch_sub(self.bytes.capacity() + BYTES_PER_LIST, SeqCst);
-        self.queue.fell.notify_one();
+    }
+}
+
+impl Drop for Receipt {
+    fn drop(&mut self) {
+        let Self(size, unsent) = self;
+        unsent.bytes.fetch_sub(*size, SeqCst);
+        unsent.fell.notify_one();
     }
 }

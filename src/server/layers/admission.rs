@@ -14,7 +14,10 @@ use super::{call::CallService, frames, handover::Handover, inbox::Inbox};
 use crate::{
     error::{Error, quote},
     server::{
-        call::{self, Call, Gzip, Route, refusals::unsupported},
+        call::{
+            self, Call, Gzip, Route,
+            refusals::{shutting_down, unsupported},
+        },
         scheduler::Lease,
     },
 };
@@ -59,6 +62,10 @@ async fn admit(request: Request<call::Body>) -> Result<(Request<Body>, Arc<Hando
         let method = head.uri.path().rsplit('/').next().unwrap_or_default();
         return Err(unsupported(format!("there is no method {}", quote(method))));
     }
+    // A unary call that has come this far is answered even now. A stream might never end.
+    if matches!(call.route, Route::Stream(_)) && call.peer().closing.is_cancelled() {
+        return Err(shutting_down());
+    }
     body.admit().await?;
     let config = &call.shared.config;
     let limit = if call.route.is_analysis() { config.max_message_size } else { SMALL_REQUEST };
@@ -80,8 +87,9 @@ fn send(mut response: Response<Body>, handover: Arc<Handover>) -> Response<Body>
     let mut on_its_way = move |written: Bytes| {
         let Handover { call, gzip, .. } = &*handover;
         let bytes = if gzip.writes { frames::mark_compressed(&written) } else { written.clone() };
-        let write = last_write.insert(Arc::new((written, handover.take_answers_lease()))).clone();
-        call.peer().sending(bytes, &call.permit, (write, call.clone()))
+        let (lease, receipts) = handover.take_handed_on();
+        let write = last_write.insert(Arc::new((written, lease))).clone();
+        call.peer().sending(bytes, &call.permit, (write, receipts, call.clone()))
     };
     response.map(|body| Body::new(body.map_frame(move |it| it.map_data(&mut on_its_way))))
 }

@@ -51,11 +51,17 @@ struct State {
     room_ahead: Option<usize>,
     /// Covers the answers that tonic has copied.
     answers: Lease,
+    receipts: Vec<Box<dyn Send>>,
 }
 
 impl Handover {
     pub(super) fn new(call: Arc<Call>, gzip: Gzip) -> Arc<Self> {
-        let state = State { arrival: None, room_ahead: None, answers: call.permit.lease() };
+        let state = State {
+            arrival: None,
+            room_ahead: None,
+            answers: call.permit.lease(),
+            receipts: Vec::new(),
+        };
         Arc::new(Self { call, gzip, state: state.into() })
     }
 
@@ -74,13 +80,16 @@ impl Handover {
         Received { call, message, lease: chunk.lease, gzip, is_json: false }
     }
 
-    /// Passes on the lease of answers that tonic copies.
-    pub(crate) fn give_answers_lease(&self, lease: Lease) {
-        self.state().answers.join(lease);
+    /// Passes on the lease of answers that tonic copies. `receipt` is dropped once they have left.
+    pub(crate) fn hand_on(&self, lease: Lease, receipt: impl Send + 'static) {
+        let mut state = self.state();
+        state.answers.join(lease);
+        state.receipts.push(Box::new(receipt));
     }
 
-    pub(super) fn take_answers_lease(&self) -> Lease {
-        self.state().answers.split(usize::MAX)
+    pub(super) fn take_handed_on(&self) -> (Lease, Vec<Box<dyn Send>>) {
+        let mut state = self.state();
+        (state.answers.split(usize::MAX), mem::take(&mut state.receipts))
     }
 
     pub(super) fn announce(&self, arrival: Result<Arrival, Error>) {
@@ -112,7 +121,7 @@ pub(crate) async fn unary<In, Out, F: Future<Output = Result<Leased, Error>>>(
     let handover = Handover::of(&request);
     let answer = answer(Handover::receive(request)).await;
     let Leased { bytes, lease } = answer.map_err(|error| handover.call.refuse(error))?;
-    handover.give_answers_lease(lease);
+    handover.hand_on(lease, ());
     Ok(Response::new(Encoded::new(bytes)))
 }
 

@@ -30,7 +30,6 @@ use crate::{
 const CHUNK: usize = 128 << 10;
 /// Shorter messages count as this long, so that the list of a chunk's is smaller than its bytes.
 const LEAST_LEN: usize = size_of::<Message>();
-const EMPTY_FRAME: &[u8] = &[0; PREFIX];
 
 pub(super) struct Inbox {
     body: Body,
@@ -48,13 +47,8 @@ enum Stage {
     Gathering,
     /// The handler knows of a large frame of this length.
     Announced(usize),
-    Passing {
-        flag: u8,
-        left: usize,
-    },
-    Skipping {
-        left: usize,
-    },
+    /// This much is left of a large frame. It has its flag if it is passed on, and none if skipped.
+    Within(usize, Option<u8>),
     /// A unary call has had its message.
     Ending,
     Ended,
@@ -79,8 +73,7 @@ impl Inbox {
             let step = match self.stage {
                 Stage::Gathering => self.gather().await,
                 Stage::Announced(len) => self.admit(len).await,
-                Stage::Passing { flag, left } => self.pass(flag, left).await,
-                Stage::Skipping { left } => self.skip(left).await,
+                Stage::Within(left, flag) => self.read_on(left, flag).await,
                 Stage::Ending => self.expect_end().await,
                 Stage::Ended => return Ok(None),
             };
@@ -138,7 +131,8 @@ impl Inbox {
             return false;
         }
         let rest = self.buffer.split_off(end);
-        self.for_tonic.push_back(mem::replace(&mut self.buffer, rest).into());
+        // tonic takes this over as its buffer, and would keep it for any room to spare.
+        self.for_tonic.push_back(mem::replace(&mut self.buffer, rest).into_boxed_slice().into());
         self.hand_over(messages, is_full);
         true
     }
@@ -174,7 +168,7 @@ impl Inbox {
         match self.handover.call.wait(self.lease.admit(len, buffer)).await {
             Ok(()) => self.begin_passing(len),
             Err(refusal) if self.is_stream() => {
-                self.stage = Stage::Skipping { left: len - mem::take(&mut self.buffer).len() };
+                self.stage = Stage::Within(len - mem::take(&mut self.buffer).len(), None);
                 self.announce(Arrival::Refused(refusal));
             }
             Err(refusal) => return Err(refusal),
@@ -184,31 +178,23 @@ impl Inbox {
 
     fn begin_passing(&mut self, len: usize) {
         let flag = mem::take(&mut self.buffer[0]);
-        self.stage = Stage::Passing { flag, left: len - self.buffer.len() };
+        self.stage = Stage::Within(len - self.buffer.len(), Some(flag));
         // Given the prefix alone, tonic reserves just the message's length.
         let mut start = Bytes::from(mem::take(&mut self.buffer));
         self.for_tonic.extend([start.split_to(PREFIX), start]);
     }
 
-    async fn pass(&mut self, flag: u8, left: usize) -> Result<(), Error> {
+    async fn read_on(&mut self, left: usize, flag: Option<u8>) -> Result<(), Error> {
         let bytes = self.body.take(left);
         if bytes.is_empty() {
             return self.wait().await;
         }
         let left = left - bytes.len();
+        self.stage = if left == 0 { Stage::Gathering } else { Stage::Within(left, flag) };
+        let Some(flag) = flag else { return Ok(()) };
         self.for_tonic.push_back(bytes);
-        self.stage = Stage::Passing { flag, left };
         if left == 0 {
             self.hand_over(vec![Message { flag, bytes: Bytes::new() }], false);
-        }
-        Ok(())
-    }
-
-    async fn skip(&mut self, left: usize) -> Result<(), Error> {
-        match self.body.take(left).len() {
-            0 => return self.wait().await,
-            len if len == left => self.stage = Stage::Gathering,
-            len => self.stage = Stage::Skipping { left: left - len },
         }
         Ok(())
     }
@@ -253,7 +239,7 @@ impl Inbox {
     fn announce(&mut self, arrival: Arrival) {
         self.handover.announce(Ok(arrival));
         if self.is_stream() {
-            self.for_tonic.push_back(EMPTY_FRAME.into());
+            self.for_tonic.push_back(vec![0; PREFIX].into());
         }
     }
 

@@ -28,7 +28,7 @@ const NEW_REQUESTS: usize = 8;
 const READ_AHEAD: u64 = 2 << 10;
 /// How long a closing socket waits for the peer, and how much longer for each byte on its way there.
 const LINGER: Duration = Duration::from_secs(1);
-const LINGER_PER_BYTE: Duration = Duration::from_micros(100);
+const LINGER_PER_BYTE: Duration = Duration::from_micros(20);
 
 pub(super) struct Socket<S> {
     stream: S,
@@ -39,7 +39,7 @@ pub(super) struct Socket<S> {
     permit: Arc<Permit>,
     slots: usize,
     lease: Lease,
-    /// When all that was written will have crossed even a slow link.
+    /// When all that was written will have crossed a link of 50 kB/s.
     delivered: Instant,
     lingering: Option<Pin<Box<Sleep>>>,
 }

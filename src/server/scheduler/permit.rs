@@ -227,7 +227,7 @@ impl Lease {
         {
             let mut ledger = permit.scheduler.ledger();
             if !ledger.fits_alone(permit.key, demand) {
-                return Err(permit.exceeds(ledger.holder(permit.key).bytes + demand.more));
+                return Err(permit.overloaded());
             }
             ledger.wait(permit.key, demand);
         }
