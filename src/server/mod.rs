@@ -155,8 +155,7 @@ impl Server {
         let Shared { config, scheduler, workers, .. } = &*self.shared;
         let health = Health::default();
         let web = Web { draining: health.draining.clone(), has_admin_port: admin.is_some() };
-        let game = HttpService::new(self.service());
-        let service = Router::new(&self.shared, game, health.clone(), web).into_service();
+        let service = Router::new(&self.shared, self.service(), health.clone(), web).into_service();
         tracing::info!(memory_budget = scheduler.shares.budget, workers = workers.count, "serving");
 
         let mut connections = JoinSet::new();

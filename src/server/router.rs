@@ -6,7 +6,7 @@ use std::{convert::Infallible, future::ready, sync::Arc};
 use http::{Method, Request, Response, header};
 use http_body::Body as _;
 use tonic::body::Body;
-use tower::{Layer, ServiceExt, service_fn};
+use tower::{Layer, Service, ServiceExt, service_fn};
 
 use super::{
     call::{Route, Shared, is_grpc, refusals::too_many_connections, role},
@@ -18,17 +18,21 @@ use super::{
 };
 use crate::error::Error;
 
-pub(super) struct Router {
+pub(super) struct Router<Game> {
     shared: Arc<Shared>,
-    game: HttpService,
+    game: Game,
     health: HttpService,
     reflection: HttpService,
     alpha_reflection: HttpService,
     web: HttpService,
 }
 
-impl Router {
-    pub(super) fn new(shared: &Arc<Shared>, game: HttpService, health: Health, web: Web) -> Self {
+impl<Game> Router<Game>
+where
+    Game: Service<Request<Body>, Response = Response<Body>, Error = Infallible, Future: Send>,
+    Game: Clone + Send + Sync + 'static,
+{
+    pub(super) fn new(shared: &Arc<Shared>, game: Game, health: Health, web: Web) -> Self {
         let (calls, web) = (call_layer(shared, layers::failure), Arc::new(web));
         let web = CallService::new(service_fn(move |request| web.clone().answer(request)));
         Self {
@@ -50,11 +54,11 @@ impl Router {
         let is_head = request.method() == Method::HEAD;
         let origin = origin::check(&request, &self.shared.config.cors_origin);
         let grants = origin.is_ok().then(|| origin::grants(&request));
-        let service = match origin.and_then(|()| self.service_for(&request)) {
-            Ok(service) => service.clone(),
-            Err(refusal) => self.refusing(refusal, &request),
+        let mut response = match origin.and_then(|()| self.service_beside_game(&request)) {
+            Ok(None) => self.game.clone().oneshot(request).await?,
+            Ok(Some(service)) => service.clone().oneshot(request).await?,
+            Err(refusal) => self.refusing(refusal, &request).oneshot(request).await?,
         };
-        let mut response = service.oneshot(request).await?;
         response.headers_mut().extend(grants.unwrap_or_default());
         if is_head {
             leave_out_body(&mut response);
@@ -62,7 +66,7 @@ impl Router {
         Ok(response)
     }
 
-    fn service_for(&self, request: &Request<Body>) -> Result<&HttpService, Error> {
+    fn service_beside_game(&self, request: &Request<Body>) -> Result<Option<&HttpService>, Error> {
         let route = Route::of(request);
         // A full server is still healthy. And a browser hides a refused preflight from its page,
         // which would never learn the reason.
@@ -77,11 +81,11 @@ impl Router {
             )));
         }
         Ok(match route {
-            _ if !is_grpc(request.headers()) => &self.web,
-            Route::HealthCheck | Route::HealthList | Route::HealthWatch => &self.health,
-            Route::Reflection => &self.reflection,
-            Route::AlphaReflection => &self.alpha_reflection,
-            _ => &self.game,
+            _ if !is_grpc(request.headers()) => Some(&self.web),
+            Route::HealthCheck | Route::HealthList | Route::HealthWatch => Some(&self.health),
+            Route::Reflection => Some(&self.reflection),
+            Route::AlphaReflection => Some(&self.alpha_reflection),
+            _ => None,
         })
     }
 

@@ -2,7 +2,7 @@
 
 use std::{
     sync::{
-        Arc, OnceLock,
+        Arc, Mutex, MutexGuard, OnceLock, PoisonError,
         atomic::{AtomicUsize, Ordering::Relaxed},
     },
     time::Duration,
@@ -33,6 +33,8 @@ use crate::{
 
 /// What any call takes up: its task, its headers, the start of its request and a small answer.
 const OVERHEAD: usize = 48 << 10;
+/// What is left of that while a unary call's answer, which has its own lease, waits to be sent.
+const ENDED: usize = 1 << 10;
 /// How many health checks and pages may be open outside the budget.
 const PROBES: usize = 256;
 
@@ -79,8 +81,8 @@ pub(crate) struct Call {
     started: Instant,
     timeout: Option<Duration>,
     trace_id: Option<String>,
-    /// One of these is set once the call is admitted.
-    overhead: OnceLock<Lease>,
+    /// Once the call is admitted, it has one of these.
+    overhead: Mutex<Lease>,
     place: OnceLock<OwnedSemaphorePermit>,
     reason: OnceLock<Reason>,
     largest_tree: AtomicUsize,
@@ -89,17 +91,18 @@ pub(crate) struct Call {
 impl Call {
     pub(crate) fn begin<B>(shared: &Arc<Shared>, request: &Request<B>) -> Arc<Self> {
         let (route, headers) = (Route::of(request), request.headers());
+        let permit = Permit::new(&shared.scheduler);
         shared.metrics.begin_call(route.name());
         Arc::new(Self {
             shared: shared.clone(),
             route,
-            permit: Permit::new(&shared.scheduler),
+            overhead: permit.lease().into(),
+            permit,
             request_id: request_id(headers),
             open: shared.open(request),
             started: Instant::now(),
             timeout: timeout(headers),
             trace_id: trace_id(headers),
-            overhead: OnceLock::new(),
             place: OnceLock::new(),
             reason: OnceLock::new(),
             largest_tree: 0.into(),
@@ -137,7 +140,7 @@ impl Call {
         if !overhead.try_grow(OVERHEAD) {
             self.wait(overhead.grow(OVERHEAD, buffer())).await?;
         }
-        self.overhead.get_or_init(|| overhead);
+        self.overhead().join(overhead);
         Ok(())
     }
 
@@ -190,6 +193,9 @@ impl Call {
     /// Stops the call's work, and records it.
     pub(crate) fn end(&self, code: Code) {
         self.permit.cancel();
+        if !self.route.takes_stream() {
+            self.overhead().shrink(ENDED);
+        }
         if code == Code::Cancelled && self.peer().was_dropped() && self.reason.get().is_none() {
             self.refuse(made_way());
         }
@@ -207,6 +213,10 @@ impl Call {
         };
         // Writing it takes as long as a small question does.
         self.peer().after_sending(|peer| line.write(peer));
+    }
+
+    fn overhead(&self) -> MutexGuard<'_, Lease> {
+        self.overhead.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

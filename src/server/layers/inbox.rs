@@ -147,8 +147,13 @@ impl Inbox {
 
     /// Whether a chunk of `len` bytes, and the list of its messages, can be had without waiting.
     fn lease_chunk(&mut self, len: usize) -> bool {
-        let has_room = || self.handover.room_ahead().is_none_or(|room| room >= 2 * CHUNK);
-        len <= CHUNK && (self.lease.bytes() > 0 || has_room() && self.lease.try_grow(2 * CHUNK))
+        if self.lease.bytes() == 0
+            && self.handover.room_ahead().is_none_or(|room| room >= 2 * CHUNK)
+            && self.lease.try_grow(2 * CHUNK)
+        {
+            self.buffer.reserve_exact(CHUNK + HEAD - self.buffer.len());
+        }
+        self.lease.bytes() > 0 && len <= CHUNK
     }
 
     async fn begin_large(&mut self, len: usize) {

@@ -22,7 +22,7 @@ const BYTES_PER_STEP: usize = 2;
 const SHORT_STEPS: usize = 1 << 21;
 const SHORT_BYTES: usize = 512 << 10;
 /// After this much, a task of many questions lets others at a short worker, or at any other.
-const SHORT_TURN: usize = 1 << 17;
+const SHORT_TURN: usize = 1 << 19;
 const LONG_TURN: usize = 1 << 21;
 /// Search counts as linear work up to this many steps, and as many again as the rest has taken.
 const SHORT_SEARCH: usize = 1 << 16;

@@ -20,6 +20,7 @@ use super::Scheduler;
 const BASE: usize = 24 << 20;
 /// It looks each time that leases have grown by this much, and otherwise now and then.
 const STEP: usize = 16 << 20;
+const LEAST_PURGE_KIB: std::ffi::c_long = 64;
 const IDLE_PERIOD: Duration = Duration::from_secs(5);
 
 #[derive(Debug, Default)]
@@ -44,6 +45,8 @@ impl Scheduler {
         self: &Arc<Self>,
         resident: impl Fn() -> Option<usize> + Send + 'static,
     ) {
+        // Where it uses huge pages, it would otherwise keep each 2 MiB that has one byte in use.
+        mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_min_size, LEAST_PURGE_KIB);
         let scheduler = Arc::downgrade(self);
         let trim = move || {
             let mut grown = 0;
