@@ -83,15 +83,18 @@ impl Source {
     /// Reads the tree, and tells the user what is in doubt.
     pub(super) fn read(&self) -> Result<Parsed> {
         let path = Path::new(&self.tree);
+        let mut options = self.options()?;
         let (origin, data) = if self.tree == "-" {
             ("standard input".into(), read_all(io::stdin(), stdin_length()))
         } else if !path.exists() && is_tree_text(&self.tree.to_string_lossy()) {
+            // An argument is text already.
+            options.encoding = "";
             ("the tree".into(), Ok(self.tree.as_encoded_bytes().into()))
         } else {
             (printable(&path.to_string_lossy()).into_owned(), read_file(path))
         };
         let data = data.with_context(|| format!("cannot read {origin}"))?;
-        let parsed = formats::parse(Content::Data(&data), self.options()?, usize::MAX, &Unmetered)
+        let parsed = formats::parse(Content::Data(&data), options, usize::MAX, &Unmetered)
             .context(origin)?;
         for note in &parsed.notes {
             _ = writeln!(io::stderr(), "note: {}", printable(note));

@@ -178,7 +178,7 @@ impl<'a> Earlier<'a> {
         self.wrong_answers < 2
     }
 
-    /// Questions with no ids can be told apart only by their answers. So a few are answered again,
+    /// Questions with the same ids can be told apart only by their answers. So a few are answered again,
     /// of those that take microseconds.
     fn quick_row(&self, entry: &Entry) -> Option<Vec<u8>> {
         let is_sampled = entry.index < 16 || entry.index.is_multiple_of(1000);
@@ -187,7 +187,7 @@ impl<'a> Earlier<'a> {
         }
         let ticket = self.layout.ticket(entry);
         let is_linear = matches!(ticket.kind, Some(Kind::Respond | Kind::Open));
-        if !is_linear || !ticket.id.is_empty() || Session::keeps_tree(&ticket.request) {
+        if !is_linear || Session::keeps_tree(&ticket.request) {
             return None;
         }
         let response = Session::default().answer(&ticket.request, 0, &Limits::NONE, &Unmetered);

@@ -19,7 +19,9 @@ pub(crate) fn decode<'a>(data: &'a [u8], label: &str, meter: &dyn Meter) -> Resu
     meter.spend(data.len())?;
     let asked = Encoding::for_label_no_replacement(label.as_bytes());
     if asked.is_none() && !label.is_empty() {
-        let message = "--encoding takes a label such as shift_jis, gbk or windows-1251";
+        let label = crate::error::quote(label);
+        let message =
+            format!("--encoding takes a label such as shift_jis, gbk or latin1, not {label}");
         return Err(Error::new(Reason::ConflictingOptions, "options.encoding", message));
     }
     let utf8 = str::from_utf8(data).ok();

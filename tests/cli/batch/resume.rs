@@ -120,6 +120,9 @@ fn the_output_of_another_run_is_refused_and_left_as_it_is() {
         }
         answers.run(format, &cases(1));
         assert_refused(format, &cases(2));
+        let with_ids = |seed| cases(seed).replace('{', r#"{"id":"same","#);
+        answers.run(format, &with_ids(1));
+        assert_refused(format, &with_ids(2));
         for text in ["my notes", "my\nnotes\n"] {
             fs::write(&answers.path, text).unwrap();
             assert_refused(format, INPUT);

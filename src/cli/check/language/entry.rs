@@ -140,7 +140,7 @@ fn find<'a>(
 fn takes_a_tree(function: &Function, outline: &Outline) -> bool {
     let parameter = outline.text(first_parameter(function)).to_lowercase();
     ["root", "node", "tree"].iter().any(|word| parameter.contains(word))
-        || (outline.mentions("left") && outline.mentions("parent"))
+        || (outline.mentions("left") && (outline.mentions("right") || outline.mentions("parent")))
 }
 
 /// Whether anything calls it but a test, a `main` or the interview's own functions.
