@@ -110,7 +110,8 @@ CASES = {
     "adjacency under a count": ("6\n// a tree\na b c\nb d e f\n", WORDS),
     "Markdown": (MARKDOWN, WORDS),
     "Markdown as saved": (
-        "---\r\n# draft\r\ntitle: x\r\n---\r\n" + MARKDOWN.replace("## c", "## c ##").replace("\n", "\r\n"),
+        "---\r\n# draft\r\ntitle: x\r\n---\r\n"
+        + MARKDOWN.replace("## c", "## c ##").replace("\n", "\r\n"),
         WORDS,
     ),
     "Mermaid with hyphens": (
@@ -118,7 +119,10 @@ CASES = {
         [("my-app", "my-lib"), ("my-app", "db")],
     ),
     "Mermaid in a fence": ("```mermaid\ngraph TD\n  a --> b\n  a <--> c\n```\n", WORDS[:2]),
-    "Mermaid mind map with icons": ("mindmap\n  a\n    b\n    ::icon(fa fa-book)\n    c\n", WORDS[:2]),
+    "Mermaid mind map with icons": (
+        "mindmap\n  a\n    b\n    ::icon(fa fa-book)\n    c\n",
+        WORDS[:2],
+    ),
     "network": (
         "((a,(b)h#H1:2)p,(h#H1:1::0.4,c)q)r;",
         [("r", "p"), ("r", "q"), ("p", "a"), ("p", "h#H1"), ("h#H1", "b"), ("q", "c")],
