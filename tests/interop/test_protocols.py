@@ -15,9 +15,9 @@ from google.protobuf import descriptor_pb2
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 from prometheus_client.openmetrics.parser import text_string_to_metric_families
-from test_crowds import OWN_CONNECTION, SMALL, reason
 
 from replica import ELEVEN, SERVICE, Conversation, json_values, output, until
+from test_crowds import OWN_CONNECTION, SMALL, reason
 from treegame.v1 import treegame_pb2 as pb
 
 STATUS = health_pb2.HealthCheckResponse
