@@ -41,6 +41,7 @@ pub(super) fn runtime() -> Result<Runtime> {
 }
 
 pub(super) struct Server {
+    /// As the user wrote it.
     pub(super) url: String,
     endpoint: Endpoint,
 }
@@ -75,8 +76,8 @@ impl Connection {
     pub(super) fn server_at(&self, url: &str) -> Result<Server> {
         let has_certificates = self.ca_cert.is_some() || self.client_cert.is_some();
         let scheme = if has_certificates { "https" } else { "http" };
-        let url = if url.contains("://") { url.into() } else { format!("{scheme}://{url}") };
-        let mut endpoint = Endpoint::from_shared(url.clone())
+        let whole = if url.contains("://") { url.into() } else { format!("{scheme}://{url}") };
+        let mut endpoint = Endpoint::from_shared(whole)
             .map_err(|_| anyhow!("--server {url} is not a URL"))?
             .connect_timeout(Duration::from_secs(10))
             .http2_keep_alive_interval(Duration::from_secs(30))
@@ -89,7 +90,7 @@ impl Connection {
             ensure!(is_http, "--server must start with http:// or, for TLS, with https://");
             ensure!(!has_certificates, "certificates need a --server that starts with https://");
         }
-        Ok(Server { url, endpoint })
+        Ok(Server { url: url.into(), endpoint })
     }
 
     fn tls(&self) -> Result<ClientTlsConfig> {
