@@ -3,6 +3,7 @@
 import contextlib
 import gzip
 import json
+import os
 import signal
 import socket
 import threading
@@ -30,6 +31,8 @@ def test_a_stream_outlasts_calls_that_expired_while_the_server_was_paused(server
         conversation = Conversation(client)
         conversation.ask(0)
         server.process.send_signal(signal.SIGSTOP)
+        # The signal takes a moment to stop it.
+        os.waitpid(server.process.pid, os.WUNTRACED)
         try:
             for first in range(0, count, 150):
                 size = min(150, count - first)
