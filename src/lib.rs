@@ -73,7 +73,7 @@ mod tree;
 #[cfg(feature = "client")]
 pub mod v1;
 
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "server"))]
 #[doc = include_str!("../docs/library.md")]
 struct Manual;
 
