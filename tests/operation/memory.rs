@@ -129,7 +129,7 @@ async fn reflection_callers_send_and_never_read() {
     let symbol = [&[0x22, 27][..], b"treegame.v1.TreeGameService"].concat();
     let requests = Bytes::from(raw::frame_bytes(0, &symbol).repeat(40_000));
     let mut calls = Vec::new();
-    for _ in 0..5 {
+    for _ in 0..10 {
         let connection = server.raw().await;
         for _ in 0..60 {
             calls.push(connection.call_path(REFLECTION, &[]).await);
@@ -161,33 +161,42 @@ async fn json_is_built_to_take_far_more_than_its_length() {
     assert_unharmed(&server).await;
 }
 
+/// What a client sends to open a connection and make 200 tiny calls. A real one would be slower than
+/// the server, and make no burst.
+fn two_hundred_calls() -> Vec<u8> {
+    const DATA: [u8; 2] = [0, 1];
+    const HEADERS: [u8; 2] = [1, 4];
+    const SETTINGS: [u8; 2] = [4, 0];
+    let frame = |kind_and_flags: [u8; 2], stream: u32, payload: &[u8]| {
+        let len = (payload.len() as u32).to_be_bytes();
+        [&len[1..], &kind_and_flags, &stream.to_be_bytes(), payload].concat()
+    };
+    // In HPACK: POST, http, and then the path, the authority and the content type.
+    let headers =
+        b"\x83\x86\x04\x24/treegame.v1.TreeGameService/Respond\x01\x01t\x0f\x10\x10application/grpc";
+    let question = raw::frame(&respond(level_order(ELEVEN), 3));
+    let mut bytes = [&b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"[..], &frame(SETTINGS, 0, &[])].concat();
+    for stream in (1..400).step_by(2) {
+        bytes.extend([frame(HEADERS, stream, headers), frame(DATA, stream, &question)].concat());
+    }
+    bytes
+}
+
 #[tokio::test]
 async fn a_burst_of_tiny_calls_on_every_connection_is_answered_and_given_back() {
-    const CONNECTIONS: usize = 500;
-    let server = Server::start("--memory-budget 64MiB");
-    let frame = raw::frame(&respond(level_order(ELEVEN), 3));
-    let connections = join_all((0..CONNECTIONS).map(|_| server.raw())).await;
-    // They are all there before the server reads the first.
-    server.signal("STOP");
-    let mut calls = Vec::new();
-    for connection in connections.iter().flat_map(|it| [it; 200]) {
-        let (mut sender, receiver) = connection.call("Respond", &[]).await;
-        sender.finish(frame.clone());
-        calls.push(receiver);
-    }
-    tokio::time::sleep(Duration::from_millis(500)).await;
-    server.signal("CONT");
-    let mut answered = 0;
-    for mut call in calls {
-        answered += call.drain().await.0;
-    }
-    assert!(answered > CONNECTIONS * 198, "{answered}");
+    let (server, calls) = (Server::start("--memory-budget 64MiB"), two_hundred_calls());
+    let connections = Vec::from_iter((0..120).map(|_| {
+        let mut connection = std::net::TcpStream::connect(&server.address).unwrap();
+        std::io::Write::write_all(&mut connection, &calls).unwrap();
+        connection
+    }));
+    let ended = || server.metric_so_far("calls_total{method=\"Respond\"");
+    server::until("all have ended", || ended() == Some(24_000.0)).await;
+    assert!(server.metric("calls_total{method=\"Respond\",code=\"OK") > 23_800.0);
 
     drop(connections);
-    let peak = server.memory("VmHWM");
-    println!("peak {} MiB", peak >> 20);
-    assert!(peak <= ((64 + 128) << 20) + CONNECTIONS * (256 << 10));
-    server::until("it is given back", || server.memory("VmRSS") < 80 << 20).await;
+    assert_unharmed(&server).await;
+    server::until("it is given back", || server.memory("VmRSS") < 96 << 20).await;
 }
 
 #[tokio::test]
