@@ -12,7 +12,7 @@ use std::{
 
 use bytes::Bytes;
 use futures_util::future::join_all;
-use support::{server::Server, trees::Shape, *};
+use support::{server::Server, *};
 
 const TIME: Duration = Duration::from_secs(8);
 
@@ -26,8 +26,9 @@ struct Tally {
     refused: usize,
 }
 
+/// A complete binary tree.
 fn on_nodes(nodes: usize) -> Load {
-    let tree = Shape::binary(nodes, &mut fastrand::Rng::with_seed(1)).level_order();
+    let tree = level_order(&format!("{:?}", Vec::from_iter(1..=nodes)).replace(' ', ""));
     Load("Respond", raw::frame(&respond(tree, 1)))
 }
 

@@ -6,8 +6,14 @@
 
 use std::{
     ops::Range,
-    sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+    sync::atomic::{
+        AtomicBool, AtomicUsize,
+        Ordering::{Relaxed, SeqCst},
+    },
+    task::{Context, Poll},
 };
+
+use futures_util::task::AtomicWaker;
 
 const SMALL_FRAME: Range<usize> = 1..1024;
 const PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n";
@@ -18,6 +24,9 @@ pub(crate) struct Backlog {
     frames: AtomicUsize,
     ended_requests: AtomicUsize,
     is_http2: AtomicBool,
+    /// Calls that have been read and wait for a thread, and the socket that waits for them.
+    queued_calls: AtomicUsize,
+    socket: AtomicWaker,
 }
 
 impl Backlog {
@@ -35,6 +44,25 @@ impl Backlog {
         if SMALL_FRAME.contains(&len) {
             _ = self.frames.fetch_update(Relaxed, Relaxed, |frames| frames.checked_sub(1));
         }
+    }
+
+    pub(super) fn queue_call(&self) {
+        self.queued_calls.fetch_add(1, SeqCst);
+    }
+
+    pub(super) fn begin_call(&self) {
+        if self.queued_calls.fetch_sub(1, SeqCst) == 1 {
+            self.socket.wake();
+        }
+    }
+
+    /// Ready if no more than `most` calls are queued. Otherwise it wakes once all have begun.
+    pub(super) fn poll_calls_begun(&self, context: &Context, most: usize) -> Poll<()> {
+        if self.queued_calls.load(SeqCst) <= most {
+            return Poll::Ready(());
+        }
+        self.socket.register(context.waker());
+        if self.queued_calls.load(SeqCst) == 0 { Poll::Ready(()) } else { Poll::Pending }
     }
 
     pub(super) fn end_request(&self) {

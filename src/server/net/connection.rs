@@ -67,15 +67,13 @@ pub(super) async fn serve(port: &Port, stream: TcpStream, address: SocketAddr, r
 
     let peer = Arc::new(Peer::new(address, name, role, port.workers.turns(), port.closing.clone()));
     let permit = Permit::new(&port.scheduler);
-    // Each call holds a clone from when it is read until a thread begins it.
-    let unstarted = Arc::new(());
-    let socket =
-        Socket::new(stream, peer.backlog.clone(), permit.clone(), Arc::downgrade(&unstarted));
+    let socket = Socket::new(stream, peer.backlog.clone(), permit.clone());
     let service = service_fn(|mut request: Request<Incoming>| {
         request.extensions_mut().insert(Arc::new(OpenRequest::new(peer.clone())));
-        let (service, unstarted) = (port.service.clone(), unstarted.clone());
+        let (service, backlog) = (port.service.clone(), peer.backlog.clone());
+        backlog.queue_call();
         async move {
-            drop(unstarted);
+            backlog.begin_call();
             service.oneshot(request.map(Body::new)).await
         }
     });

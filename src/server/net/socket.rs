@@ -3,7 +3,7 @@
 use std::{
     io::{IoSlice, Result},
     pin::{Pin, pin},
-    sync::{Arc, Weak},
+    sync::Arc,
     task::{Context, Poll, ready},
     time::Duration,
 };
@@ -35,7 +35,6 @@ pub(super) struct Socket<S> {
     scanner: Scanner,
     backlog: Arc<Backlog>,
     new_requests: usize,
-    unstarted: Weak<()>,
     permit: Arc<Permit>,
     slots: usize,
     lease: Lease,
@@ -45,18 +44,12 @@ pub(super) struct Socket<S> {
 }
 
 impl<S: Unpin> Socket<S> {
-    pub(super) fn new(
-        stream: S,
-        backlog: Arc<Backlog>,
-        permit: Arc<Permit>,
-        unstarted: Weak<()>,
-    ) -> Self {
+    pub(super) fn new(stream: S, backlog: Arc<Backlog>, permit: Arc<Permit>) -> Self {
         Self {
             stream,
             scanner: Scanner::new(),
             backlog,
             new_requests: 0,
-            unstarted,
             slots: FREE_SLOTS,
             lease: permit.lease(),
             permit,
@@ -97,10 +90,7 @@ impl<S: AsyncRead + Unpin> AsyncRead for Socket<S> {
             context.waker().wake_by_ref();
             return Poll::Pending;
         }
-        if self.unstarted.strong_count() > NEW_REQUESTS {
-            context.waker().wake_by_ref();
-            return Poll::Pending;
-        }
+        ready!(self.backlog.poll_calls_begun(context, NEW_REQUESTS));
         // The connection is polled again as its calls answer, and at its next tick at the latest.
         if !self.lease_slots() {
             return Poll::Pending;
