@@ -140,3 +140,14 @@ async fn an_item_that_reuses_a_tree_keeps_it_when_refused_for_memory() {
         "{answer:?}"
     );
 }
+
+#[tokio::test]
+async fn no_message_is_let_in_that_the_others_would_push_out() {
+    let server = Server::start(PATIENT);
+    let mut uploads = Vec::new();
+    for _ in 0..3 {
+        uploads.push(stall(&server.raw().await, 21_300_000, 100_000).await);
+    }
+    // The tree in each takes 77 MB more, which leaves room for one other message.
+    until("one waits", || server.metric("wait_seconds_count") + server.metric(WAITING) > 0.0).await;
+}

@@ -95,6 +95,6 @@ impl Shares {
     pub(super) fn headroom(self, len: usize) -> usize {
         /// Ordinary trees take up to this many times their message, the message included.
         const GROWTH: usize = 8;
-        len.saturating_mul(GROWTH).min(self.largest_request() / 4 * 3).saturating_sub(len)
+        len.saturating_mul(GROWTH).min(self.largest_request() / 6 * 5).saturating_sub(len)
     }
 }
