@@ -135,6 +135,11 @@ impl Server {
         Ok(Self { shared: Shared::new(config, scheduler, Workers::new()?), tls })
     }
 
+    #[cfg(target_os = "linux")]
+    pub(crate) fn memory_budget(&self) -> usize {
+        self.shared.scheduler.shares.budget
+    }
+
     /// Reads the TLS files again, and logs how that went.
     pub(crate) fn reload(&self) {
         match self.tls.as_ref().map(|tls| tls.reload()) {
