@@ -15,7 +15,7 @@ import dask.dataframe as dd
 import distributed
 import pandas as pd
 
-from treegame import Client, Respond, rows
+from treegame import Client, Open, Respond, rows
 
 # Stated, since one file's column may be all empty.
 TYPES = {"file": "string", "index": "Int64", "can_win": "boolean", "outcome": "string"}
@@ -31,14 +31,16 @@ class Solver(distributed.WorkerPlugin):
 def answer(path: Path) -> pd.DataFrame:
     worker: Any = distributed.get_worker()
     cases = map(json.loads, path.read_text().splitlines())
-    answers = worker.solver.ask_many(Respond(case["root"], case["x"]) for case in cases)
+    questions = (Respond(it["root"], it["x"]) if "x" in it else Open(it["root"]) for it in cases)
+    answers = worker.solver.ask_many(questions)
     return pd.DataFrame(rows(answers), columns=list(TYPES)).assign(file=path.name).astype(TYPES)
 
 
 if __name__ == "__main__":
     source, target, *replicas = sys.argv[1:]
+    for old in Path(target).glob("part.*.parquet"):  # overwrite=True would delete other files too.
+        old.unlink()
     with distributed.Client() as cluster:
         cluster.register_plugin(Solver(), name="treegame")
         files = sorted(Path(source).resolve().glob("*.jsonl"))
-        table = dd.from_map(answer, files, meta=TYPES)
-        table.to_parquet(Path(target).resolve(), write_index=False)
+        dd.from_map(answer, files, meta=TYPES).to_parquet(Path(target).resolve(), write_index=False)

@@ -5,6 +5,7 @@ import decimal
 import io
 import pickle
 import random
+import re
 import types
 from decimal import Decimal
 from fractions import Fraction
@@ -17,7 +18,8 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from treegame import Client, Error, Evaluate, Open, Respond, Review, Tree
+from replica import ROOT
+from treegame import Client, Error, Evaluate, Failure, Open, Respond, Review, Tree, rows
 
 
 @pytest.fixture(scope="module")
@@ -165,7 +167,19 @@ def test_a_lone_column_is_a_level_order_and_its_cells_are_moves(client, column):
 
 PATH = pd.DataFrame({"id": [2, 0, 1, 3], "parent": [None, 2, 0, 1], "cost": [5, 6, 7, 8]})
 TWICE = PATH.set_axis([0, 1, 0, 1])
+STAFF = pd.DataFrame({"n": ["ceo", "ann", "bo", "cy"], "p": [None, "ceo", "ann", "bo"], "w": 1})
+GRAPH = nx.from_pandas_edgelist(STAFF.dropna(), "n", "p")
 REFUSED = [
+    (lambda: Tree(GRAPH, weights=STAFF.w), "no column of nodes.*dict.*attribute"),
+    (lambda: Tree(GRAPH, blocked=STAFF.n == "ceo"), "no column of nodes.*list the blocked"),
+    (lambda: Tree(STAFF, weights="w"), r'weights=frame\["w"\]'),
+    (lambda: Tree(STAFF.n, STAFF.p, weights="w"), r'weights=frame\["w"\]'),
+    (lambda: Tree("trees/org.csv"), r"client.read\('trees/org.csv'\)"),
+    (lambda: Tree(Tree([1, 2]), weights="w"), "already a Tree.*weight_column="),
+    (lambda: Tree([1, 2, 3], blocked=3), "blocked is 3.*a list"),
+    (lambda: Tree([1, 2, 3], blocked=np.int64(3)), "blocked is 3.*a list"),
+    (lambda: Tree(STAFF.n, STAFF.p, blocked=np.where(STAFF.n == "bo")), "not a node.*mask itself"),
+    (lambda: Tree(STAFF.n, STAFF.p, blocked=np.where(STAFF.n > "b")), "not a node.*mask itself"),
     (lambda: Tree({1, 2, 3}), "set of single nodes.*pairs"),
     (lambda: Tree({1: 2}.keys()), "single nodes"),
     (lambda: Tree(Iterable([1, 2, 3])), "single nodes"),
@@ -207,6 +221,60 @@ REFUSED = [
 def test_anything_else_is_refused_with_what_would_work(make, words):
     with pytest.raises((Error, TypeError, ValueError), match=words):
         make()
+
+
+SUMS = PATH.groupby("id").cost.sum()
+BY_KEY = {
+    "with the labels of the rows": (PATH, SUMS),
+    "under another name": (PATH, SUMS.rename_axis("node")),
+    "from 1": (PATH + 1, (PATH + 1).groupby("id").cost.sum()),
+    "with a root that has no row": (STAFF[1:], pd.Series({"ceo": 10, "ann": 1, "bo": 1})),
+    "with a numbered root that has no row": (PATH[1:], pd.Series({2: 10, 0: 1, 1: 1})),
+    "with a stale name": (STAFF, pd.Series({"cy": 10, "bo": 1, "ann": 1, "al": 1}, name="w")),
+    "with a stale number": (PATH, SUMS.rename({3: 9})),
+}
+
+
+@pytest.mark.parametrize("kind", BY_KEY)
+def test_a_series_by_key_never_goes_by_position(kind):
+    frame, series = BY_KEY[kind]
+    nodes, parents = frame.iloc[:, 0], frame.iloc[:, 1]
+    for beside in [{"weights": series}, {"blocked": series > 5}, {"parents": series}]:
+        with pytest.raises(Error, match=r"AMBIGUOUS_TREE.*to_dict"):
+            Tree(nodes, **{"parents": parents} | beside)
+
+
+def test_row_numbers_that_happen_to_be_nodes_go_by_position(client):
+    cut = PATH[1:]
+    trees = [
+        Tree(cut.id, cut.parent, weights=pd.Series([6, 7, 8])),
+        Tree(cut.id, cut.parent, weights=cut.cost.reset_index(drop=True)),
+        Tree(cut.id.tolist(), cut.parent, weights=cut.cost),
+        Tree(cut.id.tolist(), cut.parent, weights=cut.cost.rename(None)),
+        Tree(PATH.id.tolist(), PATH.parent, weights=[1, 6, 7, 8]),
+        Tree(cut.rename_axis("row")[["id", "parent"]], weights=cut.rename_axis("row").cost),
+    ]
+    plain = Tree([(0, 2), (1, 0), (3, 1)], weights={0: 6, 1: 7, 3: 8})
+    assert openings(client, trees) == openings(client, [plain] * len(trees))
+
+
+@pytest.mark.parametrize("cell", [None, float("nan"), np.float64("nan"), pd.NA, 3, b"[1]", Path()])
+def test_what_is_no_tree_or_no_history_fails_alone(client, cell):
+    questions = [Open([1]), Open(cell), Evaluate([1], cell), Open([2])]
+    first, *failures, last = client.ask_many(questions)
+    assert (first.best.node, last.best.node) == (1, 2)
+    assert [(type(it), it.error.reason) for it in failures] == [(Failure, "UNREADABLE_TREE")] * 2
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_the_readmes_tables_keep_their_types_after_a_late_failure(client, library):
+    [line] = re.findall(rf"(?m)^{library}\..*", (ROOT / "clients/python/README.md").read_text())
+    key = 2**60 + 1
+    answers = client.ask_many([Open([key])] * 1500 + [Open([])])
+    table = eval(line, {"pandas": pd, "polars": pl, "rows": rows, "answers": answers})
+    assert (str(table["best"].dtype), table["best"][0]) == ("Int64", key)
+    assert str(table["can_win"].dtype).lower() == "boolean"
+    assert table["error"][1500] == "MISSING_TREE"
 
 
 def test_moves_are_no_mask_and_a_history_is_no_set(client):
@@ -278,16 +346,16 @@ def test_weights_that_do_not_fit_do_once_they_are_rounded_as_advised(client, wei
 def test_a_forest_is_joined_as_in_a_file(client, tmp_path, roots):
     for it in SAMPLES:
         cut = it.pick.sample(it.ids, it.pick.randint(0, 3))
-        rows = [(id, None if id in cut else parent) for id, parent in it.rows]
-        frame = pd.DataFrame(rows, columns=["id", "parent"], dtype=object)
+        links = [(id, None if id in cut else parent) for id, parent in it.rows]
+        frame = pd.DataFrame(links, columns=["id", "parent"], dtype=object)
         costs = [Decimal(cost) / 4 for cost in it.costs]
         frame.assign(cost=costs).to_csv(tmp_path / "forest.csv", index=False)
         saved = client.read(tmp_path / "forest.csv", roots=roots, weight_column="cost")
 
-        graph = nx.DiGraph(row[::-1] for row in rows if row[1] is not None)
+        graph = nx.DiGraph(row[::-1] for row in links if row[1] is not None)
         graph.add_nodes_from(it.ids)
         weights = dict(zip(it.ids, costs, strict=True))
-        forms = [frame, dict(rows), [row[::-1] for row in rows], graph]
+        forms = [frame, dict(links), [row[::-1] for row in links], graph]
         trees = [Tree(form, weights=weights, roots=roots) for form in forms]
         expected, *others = (moves for moves, _ in openings(client, [saved, *trees]))
         assert others == [expected] * len(forms)

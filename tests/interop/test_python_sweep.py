@@ -31,11 +31,12 @@ def cluster():
 
 @pytest.fixture
 def cases(tmp_path):
-    """Files that each end in a case with no answer."""
+    """Files with and without x, that each end in a case with no answer."""
     folder = tmp_path / "cases"
     folder.mkdir()
     for seed in range(FILES):
-        text = output("treegame", "generate", f"--count={CASES}", f"--seed={seed}", "--nodes=1..30")
+        flags = [f"--count={CASES}", f"--seed={seed}", f"--question={('win', 'open')[seed % 2]}"]
+        text = output("treegame", "generate", *flags, "--nodes=1..30")
         (folder / f"{seed}.jsonl").write_text(text + '{"root":[1,2],"x":3}\n')
     return folder
 
@@ -60,6 +61,16 @@ def test_a_sweep_against_shared_replicas(cluster, cases, serve):
     assert start_sweep(cluster, cases, *(it.address for it in replicas)).wait() == 0
     assert_as_batch(cases)
     until(lambda: sum(it.metric("batch_items_total") for it in replicas) == FILES * (CASES + 1))
+
+
+def test_a_sweep_replaces_an_earlier_ones_parts_and_nothing_else(cluster, cases, server):
+    answers = cases.parent / "answers"
+    answers.mkdir()
+    pd.DataFrame({"index": [0]}).to_parquet(answers / f"part.{FILES}.parquet")
+    (answers / "_notes").touch()
+    assert start_sweep(cluster, cases, server.address).wait() == 0
+    assert_as_batch(cases)
+    assert (answers / "_notes").exists()
 
 
 def reader_of(path, workers):

@@ -3,6 +3,7 @@
 import struct
 from collections import Counter
 from collections.abc import Callable, Mapping, Set
+from enum import Enum, auto
 from typing import Any
 
 from ._errors import Error
@@ -26,6 +27,12 @@ def is_unordered(value: Any) -> bool:
     return isinstance(value, set | frozenset)
 
 
+def is_iterable(value: Any) -> bool:
+    """numpy's scalars have `__getitem__`, but no dimension."""
+    has_members = hasattr(value, "__iter__") or hasattr(value, "__getitem__")
+    return has_members and getattr(value, "ndim", None) != 0
+
+
 def rows_of(frame: Any) -> list[tuple[Any, ...]]:
     if hasattr(frame, "itertuples"):  # pandas
         return list(frame.itertuples(index=False, name=None))
@@ -38,10 +45,13 @@ def listed(values: Any, field: str) -> list[Any]:
     """The members of a column or of any other collection, as Python's own values."""
     if type(values) is list:
         return values
-    if isinstance(values, str | bytes | bytearray):
-        raise TypeError(f"{field}: expected a list or a column, not {values[:40]!r}")
+    if type(values) is tuple:
+        return list(values)
     if is_frame(values):
         fault = f'{field} is a whole frame: pass one of its columns, as in frame["name"]'
+        raise Error("UNREADABLE_TREE", fault, field)
+    if isinstance(values, str | bytes | bytearray) or not is_iterable(values):
+        fault = f"{field} is {values!s:.40}, a single value: pass a list or a column"
         raise Error("UNREADABLE_TREE", fault, field)
     for method in ("to_pylist", "tolist", "to_list"):
         if hasattr(values, method):
@@ -82,6 +92,15 @@ def labels_of(column: Any) -> list[Key]:
     return list(index.tolist()) if hasattr(index, "tolist") else []
 
 
+class Match(Enum):
+    """What ties a column's cells to the rows."""
+
+    POSITION = auto()
+    INDEX = auto()
+    KEY = auto()
+    """Only a guess, and so refused."""
+
+
 class Rows:
     """A tree's first column, which its other columns go beside."""
 
@@ -93,24 +112,21 @@ class Rows:
         """The caller's column or frame, which may have an index."""
 
     def aligned(self, column: Any, cells: list[Any], field: str) -> list[Any]:
-        """The cells in the order of the rows: by index where that is theirs, else as they are."""
-        labels = labels_of(column)
-        if not labels or labels == (own := labels_of(self._source)):
-            return cells
-        if Counter(labels) != Counter(own):
-            return cells
-        if self._may_be_by_key(column, labels, own):
-            if labels != self.keys:
-                raise _by_key_or_by_row(field)
-            return cells
-        by_label = dict(zip(labels, cells, strict=True))
-        if len(by_label) < len(cells):
-            fault = (
-                f"{field} has the nodes' index in another order, but its labels repeat:"
-                " call reset_index() on the frame before taking its columns"
-            )
-            raise Error("AMBIGUOUS_TREE", fault, field)
-        return [by_label[label] for label in own]
+        """The cells in the order of the rows."""
+        match self._match(column, field):
+            case Match.POSITION:
+                return cells
+            case Match.INDEX:
+                by_label = dict(zip(labels_of(column), cells, strict=True))
+                if len(by_label) == len(cells):
+                    return [by_label[label] for label in labels_of(self._source)]
+                fault = (
+                    "has the nodes' index in another order, but its labels repeat:"
+                    " call reset_index() on the frame before taking its columns"
+                )
+            case Match.KEY:
+                fault = "could go by the series' index or by row: use its to_dict() or tolist()"
+        raise Error("AMBIGUOUS_TREE", f"{field} {fault}", field)
 
     def by_key(
         self, column: Any, cells: list[Any], field: str, refuse: Callable[[str], Error]
@@ -120,29 +136,38 @@ class Rows:
             raise refuse("has no column of nodes to go beside")
         if len(cells) != len(self.keys):
             raise refuse(f"has {len(cells)} cells for {len(self.keys)} rows")
-        ordered = self.aligned(column, cells, field)
-        rows = zip(self.keys, ordered, strict=True)
+        rows = zip(self.keys, self.aligned(column, cells, field), strict=True)
         filled = [(key, cell) for key, cell in rows if key is not None or plain(cell, field)]
         by_key = dict(filled)
         if len(by_key) != len(filled) or None in by_key:
             raise refuse("needs a first column beside it that has each node once")
-        labels = labels_of(column) if ordered is cells else []
-        if labels and labels not in (self.keys, labels_of(self._source)) and self._are_keys(labels):
-            raise _by_key_or_by_row(field)
         return by_key
 
-    def _may_be_by_key(self, column: Any, labels: list[Key], own: list[Key]) -> bool:
-        """Where nodes count from 0 as rows do, an index of keys looks like one of shuffled rows."""
-        if own == self.keys or not self._are_keys(labels):
-            return False
-        is_from_set_index = column.index.names != self._source.index.names
-        is_from_dict = column.name is None and labels == self.keys
-        return bool(is_from_set_index or is_from_dict)
+    def _match(self, column: Any, field: str) -> Match:
+        """Row numbers are often nodes too, so it takes more than that to suggest keys."""
+        if not (labels := labels_of(column)):
+            return Match.POSITION
+        own, names = labels_of(self._source), column.index.names
+        is_named = any(name is not None for name in names)  # As by set_index or groupby.
+        may_be_from_dict = column.name is None
 
-    def _are_keys(self, labels: list[Key]) -> bool:
-        return set(labels) == set(self.keys)
+        if labels == own:
+            otherwise = Match.POSITION
+            suggests_keys = is_named and names != self._source.index.names
+        elif Counter(labels) == Counter(own):
+            otherwise = Match.INDEX
+            suggests_keys = own != self.keys and (
+                names != self._source.index.names or (may_be_from_dict and labels == self.keys)
+            )
+        else:
+            otherwise = Match.POSITION
+            are_numbers = all(type(label) is int for label in labels)
+            # Beside a plain list, they may be what is left of a filtered frame's row numbers.
+            are_chosen = may_be_from_dict and bool(own) and labels != list(range(len(labels)))
+            # Weights and masks are often kept by key. Parents come with their nodes.
+            are_all_keys = field != "parents" and set(labels) == set(self.keys)
+            suggests_keys = is_named or not are_numbers or are_chosen or are_all_keys
 
-
-def _by_key_or_by_row(field: str) -> Error:
-    fault = f"{field} could go by the series' index or by row: use its to_dict() or tolist()"
-    return Error("AMBIGUOUS_TREE", fault, field)
+        if not suggests_keys or set(labels).isdisjoint(self.keys):
+            return otherwise
+        return Match.POSITION if labels == self.keys else Match.KEY

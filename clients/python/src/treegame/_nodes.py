@@ -1,6 +1,6 @@
 """Lists of nodes, such as a history, and the masks that may stand for the blocked ones."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 from ._columns import Rows, in_order, is_mapping, listed
@@ -35,6 +35,10 @@ def _blocked_keys(blocked: Mapping[Key, Any]) -> list[Key]:
 
 def _blocked_in_column(blocked: Any, rows: Rows) -> list[Key]:
     column = listed(blocked, BLOCKED)
+    for cell in column:
+        if not isinstance(cell, Hashable):
+            fault = f"{BLOCKED} holds {cell!r:.40}, not a node: pass the nodes, or the mask itself"
+            raise Error("UNREADABLE_TREE", fault, BLOCKED)
     cells = _filled(column)
     if cells and all(map(is_flag, cells)):
         return _flagged(rows.by_key(blocked, column, BLOCKED, _refuse_mask))

@@ -9,13 +9,24 @@ from dataclasses import dataclass
 from types import NoneType
 from typing import Any
 
-from ._columns import Rows, in_order, is_frame, is_mapping, is_unordered, labels_of, listed, rows_of
+from ._columns import (
+    Rows,
+    in_order,
+    is_frame,
+    is_iterable,
+    is_mapping,
+    is_unordered,
+    labels_of,
+    listed,
+    rows_of,
+)
 from ._errors import FOREST_HINT, Error
 from ._keys import INTEGERS, Key, Keys, keys_of, plain
 from ._links import Links
 from .v1 import treegame_pb2 as pb
 
 PLAIN_TYPES = frozenset({int, NoneType})
+FILE_NAME = re.compile(r"[^,]*[./][A-Za-z]\w*")
 WHAT_WORKS = (
     "pass a level order as a list, pairs, a dict of parents, a frame of two columns,"
     " two columns as Tree(a, b), or a networkx graph; client.read(path) reads a file"
@@ -48,10 +59,10 @@ def read_shape(nodes: Any, parents: Any, joins_roots: bool) -> Shape:
         first, second = _unzipped(rows_of(nodes) if is_frame(nodes) else list(nodes.items()))
         return _of_columns(Rows(first, nodes), _parents(first, second), joins_roots)
     if hasattr(nodes, "collect_schema"):
-        raise TypeError("a lazy frame has no rows yet: pass its collect()")
-    is_iterable = hasattr(nodes, "__iter__") or hasattr(nodes, "__getitem__")
-    if not is_iterable or isinstance(nodes, io.IOBase):
-        raise TypeError(f"an object of type {type(nodes).__name__} is no tree: {WHAT_WORKS}")
+        raise Error("UNREADABLE_TREE", "a lazy frame has no rows yet: pass its collect()", "tree")
+    if not is_iterable(nodes) or isinstance(nodes, io.IOBase):
+        fault = f"an object of type {type(nodes).__name__} is no tree: {WHAT_WORKS}"
+        raise Error("UNREADABLE_TREE", fault, "tree")
     return _of_entries(nodes, listed(nodes, "tree"), joins_roots)
 
 
@@ -76,12 +87,15 @@ def ids_in(message: pb.Tree) -> list[int]:
 
 
 def _of_text(text: str, joins_roots: bool) -> Shape:
+    if "[" not in text and FILE_NAME.fullmatch(text):
+        fault = f"a string is a level order: for a file, pass client.read({text!r:.200})"
+        raise Error("INVALID_LEVEL_ORDER", fault, "tree.level_order")
     if '"' not in text:
         return Shape(pb.Tree(level_order=text), INTEGERS, Rows([]))
     try:
         loaded = json.loads(text)
         entries = list(loaded.items()) if is_mapping(loaded) else listed(loaded, "tree")
-    except (TypeError, ValueError) as error:
+    except (Error, ValueError) as error:
         fault = f"a level order with names must be a JSON list: {error}"
         raise Error("INVALID_LEVEL_ORDER", fault, "tree.level_order") from None
     return _of_entries(entries, entries, joins_roots)
@@ -121,7 +135,7 @@ def _of_graph(graph: Any, joins_roots: bool) -> Shape:
     links = Links(children, parents, set(keys.column(nodes)).difference(parents, children))
     if not graph.is_directed():
         links.unpaired.update(links.lowest_of_each_tree())
-    return _of_links(links, keys, Rows(nodes), joins_roots)
+    return _of_links(links, keys, Rows([]), joins_roots)
 
 
 def _of_columns(rows: Rows, second: list[Key], joins_roots: bool) -> Shape:

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, Self, TypeAlias
 
+from ._errors import Error
 from ._keys import INTEGERS, Key, Keys
 from ._nodes import blocked_ids
-from ._shape import PLAIN_TYPES, Shape, ids_in, level_order, read_shape
+from ._shape import PLAIN_TYPES, Shape, ids_in, is_graph, level_order, read_shape
 from ._weights import WHOLE, Unit, fill_weights
 from .v1 import treegame_pb2 as pb
 
@@ -25,7 +26,7 @@ class Tree:
     `weights` are the nodes' points: a mapping, or a column beside the first one. A node that has
     none is worth 1. Nobody may claim or cross the `blocked` nodes, which are listed, or marked in
     a boolean mask. Columns go by position, but a series that has the first one's index in another
-    order is aligned with it.
+    order is aligned with it. One that seems indexed by key is refused. A graph takes no columns.
 
     `roots="join"` hangs the trees of a forest from a new node that is worth 0, and "apart" blocks
     that node as well. Its key is the lowest positive integer that is free or, among other keys,
@@ -56,8 +57,7 @@ class Tree:
             self._content, self._keys = level_order(nodes), INTEGERS
             self._root, self._unit = None, WHOLE
             return
-        if roots not in (None, "join", "apart"):
-            raise ValueError(f'roots is "join" or "apart", not {roots!r}')
+        _check_arguments(nodes, weights, roots)
         shape = read_shape(nodes, parents, joins_roots=roots is not None)
         unit = WHOLE if weights is None else fill_weights(shape, weights, nodes)
         if shape.added_root is not None:
@@ -91,6 +91,23 @@ class Tree:
             message.level_order = self._content
         else:
             message.MergeFromString(self._content)
+
+
+def _check_arguments(nodes: Any, weights: Any, roots: str | None) -> None:
+    if roots not in (None, "join", "apart"):
+        raise ValueError(f'roots is "join" or "apart", not {roots!r}')
+    if isinstance(nodes, Tree):
+        fault = (
+            "this is already a Tree, which cannot be changed: give the options where it is made,"
+            " as in client.read(path, weight_column=..., blocked=..., roots=...)"
+        )
+        raise Error("UNREADABLE_TREE", fault, "tree")
+    if isinstance(weights, str) and not is_graph(nodes):
+        fault = (
+            "only a graph's weights go by name: pass columns, as in"
+            f' Tree(frame["id"], frame["parent"], weights=frame["{weights:.40}"])'
+        )
+        raise Error("INVALID_WEIGHT", fault, "tree.weights")
 
 
 TreeLike: TypeAlias = Any

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 from ._columns import as_printed, in_order
 from ._errors import Error
 from ._keys import MAX_INT64, Key, is_empty, unboxed
-from ._shape import Shape, ids_in, is_graph
+from ._shape import Shape, ids_in
 
 Points: TypeAlias = Any
 """An int. Where a weight has decimals: a Decimal if one was that or was in a file, else a float."""
@@ -60,14 +60,15 @@ def fill_weights(shape: Shape, weights: Any, nodes: Any) -> Unit:
 def _by_key(weights: Any, shape: Shape, nodes: Any) -> Mapping[Key, Any]:
     if isinstance(weights, Mapping):
         return weights
-    if isinstance(weights, str) and is_graph(nodes):
+    if isinstance(weights, str):
         return _attributes(nodes, weights)
     cells = as_printed(weights, in_order(weights, FIELD))
     return shape.rows.by_key(weights, cells, FIELD, _refuse_column)
 
 
 def _refuse_column(fault: str) -> Error:
-    return Error("INVALID_WEIGHT", f"the column of weights {fault}: use a dict", FIELD)
+    hint = "use a dict, as in dict(zip(nodes, weights)), or the name of a graph's attribute"
+    return Error("INVALID_WEIGHT", f"the column of weights {fault}: {hint}", FIELD)
 
 
 def _attributes(graph: Any, name: str) -> dict[Key, Any]:
