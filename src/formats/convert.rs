@@ -3,7 +3,7 @@
 //! `tests/formats` takes them out of the refusals and runs them.
 
 pub(crate) const GRAPHVIZ: &str = r#"gvpr 'BEG_G{print("source\ttarget")} N[degree==0]{print(name,"\t")} E{print(tail.name,"\t",head.name)}' FILE"#;
-pub(crate) const MERMAID: &str = r#"perl -lne 'BEGIN{print "source,target"} s/%%.*|".*?"|\[.*?\]+|\(.*?\)+|\{.*?\}+|\|.*?\||:::\w+|(?<=\w)>.*?\]|(?<![-=.])(--|==|-\.) .*?(?=--|==|\.-)//g; for (split /;/) { @p = (); for (split /[-=.]{2,}(?:[ox]\b)?/) { @n = /[^\s&<>@]+/g; for $p (@p) { print "$p,$_" for @n } @p = @n } }' FILE"#;
+pub(crate) const MERMAID: &str = r#"perl -lne 'BEGIN{print "source,target"} s/%%.*|".*?"|\[.*?\]+|\(.*?\)+|\{.*?\}+|\|.*?\||:::\w+|(?<![-.])\.+(?![-.\w])|(?<=\w)>.*?\]|(?<![-=.])(--|==|-\.) .*?(?=--|==|\.-)//g; for (split /;/) { @p = (); for (split /[-=.]{2,}(?:[ox]\b)?/) { @n = /[^\s&<>@]+/g; for $p (@p) { print "$p,$_" for @n } @p = @n } }' FILE"#;
 pub(crate) const MINDMAP: &str = r"grep -Ev '^[[:space:]]*(mindmap|::|%%|```)' FILE";
 pub(crate) const GRAPHML: &str = "python3 -c 'import sys, json, networkx as nx; \
     print(json.dumps(nx.node_link_data(nx.read_graphml(sys.argv[1]))))' FILE";

@@ -112,6 +112,11 @@ impl<'a> Input<'a> {
         format!("{} {predicate}", self.place(at))
     }
 
+    /// One for each doubt that has a place.
+    pub(super) fn notes<const N: usize>(&self, doubts: [(Option<usize>, &str); N]) -> Vec<String> {
+        doubts.into_iter().filter_map(|(at, doubt)| Some(self.note(at?, doubt))).collect()
+    }
+
     pub(super) fn error(&self, reason: Reason, at: usize, message: impl Display) -> Error {
         Error::new(reason, self.field, format!("{}: {message}", self.place(at)))
     }

@@ -118,6 +118,8 @@ fn notes_what_is_in_doubt_and_nothing_else() {
         ("id,parent\nb,A\na,b", "\"a\" (line 3) differs from it only in case"),
         ("1,2,3,null,null,4,null,null,null", "preorder"),
         ("L1,L2,L3\na,b,b\na,c,d", "line 2 repeats"),
+        ("L1,L2,L3\na,b,c\na,b Total,", "line 3 is read as a node, but may be a total"),
+        (r#"["x/a.rs", "x/b.rs"]"#, "a list of paths"),
         ("/a/b\n/a/b/c", "from \"/a\" down"),
     ] {
         let notes = read(text, "").unwrap().notes;
@@ -133,6 +135,7 @@ fn notes_what_is_in_doubt_and_nothing_else() {
         "(x,y);",
         "Staff\nid,parent\n7,",
         "[1,2,null,null,null]",
+        "id,parent,1,2024\nx,,5,2024\ny,x,1,7",
     ] {
         assert_eq!(read(text, "").unwrap().notes, [""; 0], "{text}");
     }
@@ -183,14 +186,16 @@ fn a_number_in_the_header_is_a_name_unless_it_counts_to_a_column_of_weights() {
 }
 
 #[test]
-fn a_refusal_makes_two_offers_at_most_and_none_for_a_cycle() {
+fn a_refusal_makes_two_offers_at_most_and_none_for_a_cycle_or_a_chain() {
     for (text, flags, ..) in REFUSALS {
         let message = read(text, flags).unwrap_err().to_string();
         // Flags that stand together, as in `--left-column 2 --right-column 3`, are one offer.
         let is_flag = Vec::from_iter(message.split(' ').map(|word| word.starts_with("--")));
         assert!(is_flag.windows(3).filter(|it| it[2] && !it[0]).count() <= 2, "{message}");
     }
-    assert!(!read("x,y\ny,z\nz,x", "").unwrap_err().to_string().contains("--"));
+    for text in ["x,y\ny,z\nz,x", "x -> y -> z"] {
+        assert!(!read(text, "").unwrap_err().to_string().contains("--"), "{text}");
+    }
 }
 
 #[test]

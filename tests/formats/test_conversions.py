@@ -119,6 +119,10 @@ CASES = {
         [("my-app", "my-lib"), ("my-app", "db")],
     ),
     "Mermaid in a fence": ("```mermaid\ngraph TD\n  a --> b\n  a <--> c\n```\n", WORDS[:2]),
+    "Mermaid among prose": (
+        "Our team... see below.\n\n```mermaid\ngraph TD\n  a --> b\n  a -..-> c\n```\n",
+        WORDS[:2],
+    ),
     "Mermaid mind map with icons": (
         "mindmap\n  a\n    b\n    ::icon(fa fa-book)\n    c\n",
         WORDS[:2],

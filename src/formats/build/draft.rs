@@ -11,7 +11,7 @@ use crate::formats::{Format, Input, Labels, Parsed, Result, Roots, text::word};
 
 /// For a text with several roots.
 pub(crate) const ROOTS_HINT: &str =
-    "if they are separate trees, --roots join reads them all, and --tree-number one";
+    "if they are separate trees, --roots join reads them all, and --tree-number 1 the first";
 
 pub(crate) struct Draft<'a> {
     pub(crate) input: &'a Input<'a>,
@@ -90,7 +90,8 @@ impl<'a> Draft<'a> {
 
     /// A node's name, ready for a message.
     pub(crate) fn name(&self, node: usize) -> String {
-        quote(&self.nodes[node].name)
+        let name = &self.nodes[node].name;
+        if name.is_empty() { "a nameless node".into() } else { quote(name) }
     }
 
     /// A node's name and line.

@@ -263,7 +263,7 @@ fn plan_reply<'a>(sample: &'a Sample<'a>, reply: Value<'a>, depth: usize) -> Res
         [] => {
             let other = "save a map of parents as a list of edges, \
                          and a data frame with orient=\"records\"";
-            let hint = records::children_hint(reply).unwrap_or(other.into());
+            let hint = records::children_hint(std::iter::once(reply)).unwrap_or(other.into());
             let keys = grid::list(reply.fields().map(|(key, _)| key));
             let known = "children, left and right, nodes, edges or levelOrder";
             Err(input.unreadable(reply.at(), format!("expected {known} but found {keys}: {hint}")))

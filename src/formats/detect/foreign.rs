@@ -55,6 +55,7 @@ fn is_graphviz(body: &str) -> bool {
     };
     let mut words = head.split_whitespace().skip_while(|&it| word::is_any(it, &["strict"]));
     words.next().is_some_and(|kind| word::is_any(kind, &["graph", "digraph"]))
+        && !head.trim_end().ends_with('=')
         && (words.clone().count() < 2 || words.next().is_some_and(|name| name.starts_with('"')))
         && ["->", "--", "[", ";"].iter().any(|mark| body.contains(mark))
 }

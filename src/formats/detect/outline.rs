@@ -112,16 +112,16 @@ pub(super) fn plan<'a>(input: &'a Input<'a>) -> Result<Plan<'a>> {
     Ok(Plan::new(Layout::Outline(style, spans)).with_notes(notes))
 }
 
-/// The farthest of the lone words that touch a drawing, if they are files as `README.md` and `docs/`
-/// are. Other words get a note.
+/// The farthest of the lone words that touch a drawing, if they are files or packages as `docs/`,
+/// `README.md` and `pip==23.0` are. Other words get a note.
 fn more_tops<'a>(
     input: &Input,
     lines: impl Iterator<Item = &'a str> + Clone,
     notes: &mut Vec<String>,
 ) -> Option<&'a str> {
-    let is_name = |c: char| c.is_alphanumeric() || "._-/".contains(c);
+    let is_name = |part: &str| part.chars().all(|c| c.is_alphanumeric() || "._-/@+".contains(c));
     let mut words =
-        lines.take_while(|it| it.contains(char::is_alphabetic) && it.chars().all(is_name));
+        lines.take_while(|it| it.contains(char::is_alphabetic) && it.split("==").all(is_name));
     if words.clone().any(|word| word.trim_end_matches('.').contains(['.', '/'])) {
         return words.last();
     }

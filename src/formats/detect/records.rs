@@ -3,7 +3,7 @@
 use std::{borrow::Cow, mem, rc::Rc};
 
 use super::table::{self, Table};
-use super::{columns::Choice, grid, positional};
+use super::{columns::Choice, grid, grid::HEADER_ROWS, positional};
 use crate::error::{Reason, quote};
 use crate::formats::read::{Columns, Layout, Plan};
 use crate::formats::syntax::{MAX_CELLS, Row, Rows, Value, rows::KEY, rows::Source};
@@ -63,7 +63,7 @@ pub(super) fn has_links(input: &Input, list: Value) -> Result<bool> {
 pub(super) fn plan_objects<'a>(input: &'a Input<'a>, list: Value<'a>) -> Result<Plan<'a>> {
     let header = header(input, list)?;
     let Some(mut choice) = Choice::named(&input.options, &header) else {
-        let hint = list.items().find_map(children_hint);
+        let hint = children_hint(list.items());
         let hint = hint.unwrap_or("--id-column and --parent-column name those that do".into());
         let keys = grid::list(header.iter());
         let message = format!("no keys that link these rows were recognized among {keys}: {hint}");
@@ -87,10 +87,18 @@ pub(super) fn plan_objects<'a>(input: &'a Input<'a>, list: Value<'a>) -> Result<
     Ok(plan.with_notes(choice.into_notes()).with_notes(unused))
 }
 
-/// Offers the key under which `object` has a list of objects like itself.
-pub(super) fn children_hint(object: Value) -> Option<String> {
-    let (own, _) = object.fields().next()?;
-    let is_alike = |list: &Value| list.items().next().is_some_and(|it| it.get(&own).is_some());
-    let (key, _) = object.fields().find(|(key, list)| is_alike(list) && word::is_safe(key))?;
+/// Offers the key under which one of `objects` lists objects like itself, or another's name.
+pub(super) fn children_hint<'a>(
+    objects: impl Iterator<Item = Value<'a>> + Clone,
+) -> Option<String> {
+    let mut objects = objects.take(HEADER_ROWS);
+    let names = Vec::from_iter(objects.clone().filter_map(|it| Some(it.items().next()?.source())));
+    let (key, _) = objects.find_map(|object| {
+        let (own, _) = object.fields().next()?;
+        let is_child = |it: Value| it.get(&own).is_some() || names.contains(&it.source());
+        object
+            .fields()
+            .find(|(key, it)| it.items().next().is_some_and(is_child) && word::is_safe(key))
+    })?;
     Some(format!("if {0} holds a node's children, pass --children-column {0}", quote(&key)))
 }

@@ -28,8 +28,11 @@ pub(super) fn sniff<'a>(sample: &'a Sample<'a>) -> Sniffed<'a> {
     if is_spreadsheet && table.grid.is_first(&table.header) {
         return Candidate::marked(table.plan(input)?.with_notes(other));
     }
-    let title = table.grid.above(&table.header).first().map(Row::filled);
-    let is_titled = is_spreadsheet && title.is_none_or(|cells| cells < table.header.filled());
+    let (above, below) = (table.grid.above(&table.header), table.grid.below(&table.header));
+    let title = above.first().map(Row::filled);
+    let is_titled = is_spreadsheet
+        && above.len() <= below.len()
+        && title.is_none_or(|cells| cells < table.header.filled());
     let plan = table.plan(input);
     let is_plain = title.is_none() && plan.as_ref().is_ok_and(|plan| plan.notes.is_empty());
     let plan = plan.map(|plan| plan.with_notes(other));
@@ -139,7 +142,8 @@ fn recognize(input: &Input, grid: &Grid, row: &Row) -> Option<Choice> {
         return None;
     }
     let recurs = others.any(|other| {
-        let mut cells = row.cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty());
+        let is_name = |cell: &str| !cell.is_empty() && !number::is_number(cell);
+        let mut cells = row.cells.iter().enumerate().filter(|(_, cell)| is_name(cell));
         cells.any(|(column, cell)| cell == other.cell(id) || cell == other.cell(column))
     });
     if (names_node || recurs) && input.options.header.is_none() && !row.is_comment {

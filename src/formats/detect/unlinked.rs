@@ -38,13 +38,12 @@ pub(super) fn explain<'a>(
         let cells = Vec::from_iter(body.iter().map(|row| row.cell(column)));
         Column { name, distinct: cells.iter().copied().collect(), cells }
     }));
-    let hint = match [links_hint, paths_hint, levels_hint].iter().find_map(|hint| hint(&columns)) {
-        Some(hint) => hint,
-        None if are_edges(input, grid.rows.after(header.at)?)? => {
-            "if the first two are an edge, pass --header yes --format edges".into()
-        }
-        None => "if each row names its parent, pass --id-column and --parent-column".into(),
-    };
+    let edges_hint = are_edges(input, grid.rows.after(header.at)?)?
+        .then(|| "if the first two are an edge, pass --header yes --format edges".into());
+    let hint = (links_hint(&columns).or_else(|| paths_hint(&columns)))
+        .or_else(|| levels_hint(&columns, if edges_hint.is_some() { 3 } else { 2 }))
+        .or(edges_hint)
+        .unwrap_or("if each row names its parent, pass --id-column and --parent-column".into());
     let names = grid::list(header.cells.iter());
     let message = format!("no columns that link the rows were recognized among {names}: {hint}");
     Ok(input.error(error.kind(), header.at, message))
@@ -75,11 +74,12 @@ pub(super) fn advise<'a>(
     let Some(rows) = rows.filter(|_| input.options.columns().next().is_none()) else {
         return Ok(error);
     };
+    let has_arrows = rows.cells().is_some_and(|cells| cells.has_arrows());
     let Some(first) = input.attempt(rows.peek())?.flatten() else { return Ok(error) };
     let counts_lines = first.number(0) == Some(line::count(input.body()) as i64);
     if counts_lines && are_edges(input, rows.after(first.at)?)? {
         Ok(input.advise(error, "if the first line holds counts, pass --header yes"))
-    } else if input.options.format.is_none() && are_edges(input, rows)? {
+    } else if input.options.format.is_none() && !has_arrows && are_edges(input, rows)? {
         Ok(input.advise(error, "if only the first two cells are nodes, pass --format edges"))
     } else {
         Ok(error)
@@ -130,8 +130,9 @@ fn paths_hint(columns: &[Column]) -> Option<String> {
     Some(format!("if {name} holds paths, pass --path-separator '{mark}' --id-column {name}"))
 }
 
-/// Columns of words, of which each has as many different ones as the last or more, from either end.
-fn levels_hint(columns: &[Column]) -> Option<String> {
+/// At least `least` columns of words, of which each has as many different ones as the last or more,
+/// from either end.
+fn levels_hint(columns: &[Column], least: usize) -> Option<String> {
     let is_words =
         |column: &&Column| column.cells.iter().any(|it| it.starts_with(char::is_alphabetic));
     let mut levels = Vec::from_iter(columns.iter().filter(is_words));
@@ -141,7 +142,7 @@ fn levels_hint(columns: &[Column]) -> Option<String> {
     let widens = levels.is_sorted_by_key(|level| level.distinct.len())
         && levels[0].distinct.len() < levels[levels.len() - 1].distinct.len();
     let names = spell(&levels)?;
-    (widens && levels.len() > 2)
+    (widens && levels.len() >= least)
         .then(|| format!("if each is a level, pass --level-columns {names}"))
 }
 

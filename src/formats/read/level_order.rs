@@ -50,30 +50,9 @@ pub(super) fn read<'a>(mut draft: Draft<'a>, list: Value<'a>, count: usize) -> R
             input.push(&mut slots, None)?;
         }
     }
-    // Only where each value is a node, as it is in an array of parents.
-    if input.options.format.is_none() && draft.nodes.len() == list.len() {
-        if is_marked_as_parents(&draft.nodes) {
-            let message = "this may be an array of parents or a level order: \
-                           pass --format parents or --format level-order";
-            return Err(input.ambiguous(list.at(), message));
-        } else if is_tree_of_parents(input, &draft.nodes)? {
-            draft
-                .notes
-                .push("this may instead be an array of parents: pass --format parents".into());
-        }
-    }
-    // A key such as `root =` or `levelOrder` says what the list is.
-    let is_alone = list.source().trim().len() == input.body().len();
-    if input.options.format.is_none() && is_alone && is_other_as_heap(input, &draft.nodes)? {
-        draft.notes.push("this may instead be a heap array: pass --format heap".into());
-    }
-    if input.options.format.is_none()
-        && is_alone
-        && is_other_as_preorder(input, &draft.nodes, list)?
-    {
-        let note = "this is read level by level, but has all its gaps, as a preorder listing does: \
-                    if it is one, save it as nested JSON";
-        draft.notes.push(note.into());
+    if input.options.format.is_none() {
+        let others = other_readings(input, &draft.nodes, list)?;
+        draft.notes.extend(others.iter().map(|other| format!("this may instead be {other}")));
     }
     draft.notes.extend(census.check(input)?);
     let mut parsed = draft.finish(if heap { Format::Heap } else { Format::LevelOrder })?;
@@ -81,6 +60,29 @@ pub(super) fn read<'a>(mut draft: Draft<'a>, list: Value<'a>, count: usize) -> R
         parsed.notes.push("some values repeat, so they are names and not ids".into());
     }
     Ok(parsed)
+}
+
+/// What else the list may be, each with what to do then. Refuses it where that is as likely.
+fn other_readings(input: &Input, nodes: &[Entry], list: Value) -> Result<Vec<&'static str>> {
+    let has_no_gaps = nodes.len() == list.len();
+    if has_no_gaps && is_marked_as_parents(nodes) {
+        let message = "this may be an array of parents or a level order: \
+                       pass --format parents or --format level-order";
+        return Err(input.ambiguous(list.at(), message));
+    }
+    // A key such as `root =` or `levelOrder` says what the list is.
+    let is_alone = list.source().trim().len() == input.body().len();
+    let is_parents = has_no_gaps && is_tree_of_parents(input, nodes)?;
+    let is_heap = is_alone && is_other_as_heap(input, nodes)?;
+    let is_preorder = is_alone && is_other_as_preorder(input, nodes, list)?;
+    let is_paths = 2 * nodes.iter().filter(|node| node.name.contains('/')).count() > nodes.len();
+    let others = [
+        (is_parents, "an array of parents: pass --format parents"),
+        (is_heap, "a heap array: pass --format heap"),
+        (is_preorder, "a preorder listing: that is not read, so save it as nested JSON"),
+        (is_paths, "a list of paths: put each on a line of its own, as `jq -r '.[]'` does"),
+    ];
+    Ok(others.into_iter().filter_map(|(fits, other)| fits.then_some(other)).collect())
 }
 
 /// `[-1,0,0,1]` or `[0,1,1,2]`: the mark of a root, then positions in the list.

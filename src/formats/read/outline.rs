@@ -63,15 +63,13 @@ impl Doubts {
         self.space = self.space.or(margin.contains(' ').then_some(at));
     }
 
-    fn notes(self, input: &Input) -> impl Iterator<Item = String> {
+    fn notes(self, input: &Input) -> Vec<String> {
         let mixed = self.tab.zip(self.space).map(|(tab, space)| tab.max(space));
-        [
+        input.notes([
             (self.title, "is passed over as a comment; without its # it is a node"),
             (self.uneven, "lines up with no line above: it goes under the nearest less indented"),
             (self.unmarked, "has no bullet, and is read as a node all the same"),
             (mixed, "mixes tabs with spaces above: a tab counts as 4"),
-        ]
-        .into_iter()
-        .filter_map(|(at, doubt)| Some(input.note(at?, doubt)))
+        ])
     }
 }

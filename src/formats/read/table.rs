@@ -76,7 +76,7 @@ fn link_rows<'a>(draft: Draft<'a>, rows: &mut Rows<'a>, columns: &Columns) -> Re
             table.link(node, other, None, at)?;
         }
     }
-    table.check_parents_have_rows(listed)?;
+    table.check_parents_have_rows(listed, &columns::list(rows, &[columns.id]))?;
     if table.draft.takes_forest() || table.draft.tops().nth(1).is_none() {
         table.draft.check_no_cycle()?;
         table.check_sides()?;
@@ -145,17 +145,18 @@ impl<'a> Table<'a> {
     }
 
     /// Beside another root, a parent without a row is more likely a mistake than a root.
-    fn check_parents_have_rows(&self, listed: usize) -> Result<()> {
+    fn check_parents_have_rows(&self, listed: usize, ids: &str) -> Result<()> {
         let draft = &self.draft;
         let is_refused = !draft.takes_forest() && draft.tops().nth(1).is_some();
         let Some(parent) = self.rowless.filter(|_| is_refused) else { return Ok(()) };
         let has_no_match = draft.nodes.iter().all(|it| it.parent().is_none_or(|up| up >= listed));
         let hint = match self.other_case(parent, listed) {
             Some(other) => other,
-            None if draft.tops().all(|top| top >= listed) && !has_no_match => {
-                format!("; no root has a row, and {ROOTS_HINT}")
+            None if has_no_match => format!("; no parent is in {ids}: --id-column names another"),
+            None if draft.tops().all(|top| top >= listed) => {
+                let other = draft.cite(draft.tops().find(|&top| top != parent).unwrap_or(parent));
+                format!("; {other} has none either: correct any misspelling, or {ROOTS_HINT}")
             }
-            None if has_no_match => "; no parent has a row: --id-column names the ids".into(),
             None => String::new(),
         };
         let message =

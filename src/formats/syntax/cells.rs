@@ -126,7 +126,10 @@ impl<'a> Cells<'a> {
         }
         loop {
             if cells.len() == self.max_cells {
-                let message = format!("expected at most {} cells on a line", self.max_cells);
+                let message = match self.max_cells {
+                    2 => "a chain is not read: put each edge on a line of its own".into(),
+                    most => format!("expected at most {most} cells on a line"),
+                };
                 return Err(self.input.unreadable(start, message));
             }
             cells.push(self.cell()?);

@@ -26,7 +26,7 @@ pub(crate) struct Item<'a> {
 impl<'a> Item<'a> {
     /// `None` for a line that holds no node.
     pub(crate) fn of(line: &'a str, style: Style) -> Option<Self> {
-        let line = without_log_level(line);
+        let line = without_log_level(if style == Style::Drawn { without_time(line) } else { line });
         let text = line.trim_start_matches(is_padding);
         let item = |after_margin: &'a str, extra: usize, name: Option<&'a str>| Self {
             name: name.unwrap_or(after_margin).trim_matches(is_padding),
@@ -68,7 +68,7 @@ pub(crate) fn has_number(line: &str) -> bool {
 
 /// Whether `line` begins with a vertical stroke.
 pub(crate) fn has_trunk(line: &str) -> bool {
-    let line = without_log_level(line).trim_start_matches(is_padding);
+    let line = without_log_level(without_time(line)).trim_start_matches(is_padding);
     after_trunks(line).len() < line.len()
 }
 
@@ -79,7 +79,7 @@ pub(crate) fn has_bullet(line: &str) -> bool {
 /// A table's borders begin as a twig does, but hold no name or close at the end of the line.
 pub(crate) fn has_twig(line: &str) -> bool {
     let is_border = |c| is_box_drawing(c) || matches!(c, '|' | '+');
-    let name = after_twig(without_log_level(line)).unwrap_or_default().trim_end();
+    let name = after_twig(without_log_level(without_time(line))).unwrap_or_default().trim_end();
     !name.is_empty() && (!name.ends_with(is_border) || name.ends_with("++"))
 }
 
@@ -133,7 +133,14 @@ fn after_twig(line: &str) -> Option<&str> {
 
 /// Maven begins each line of its drawing with this.
 fn without_log_level(line: &str) -> &str {
-    line.strip_prefix("[INFO] ").unwrap_or(line)
+    let levels = ["[INFO] ", "[\x1B[1;34mINFO\x1B[m] "];
+    levels.iter().find_map(|level| line.strip_prefix(level)).unwrap_or(line)
+}
+
+/// And the log of a build server with `2024-01-05T10:00:00.123Z`.
+fn without_time(line: &str) -> &str {
+    let rest = line.trim_start_matches(|c| matches!(c, '0'..='9' | '-' | 'T' | ':' | '.'));
+    rest.strip_prefix("Z ").filter(|_| line.as_bytes().get(10) == Some(&b'T')).unwrap_or(line)
 }
 
 /// Drops the colors of `tree -C`.

@@ -73,11 +73,12 @@ fn is_anchored(line: &str) -> bool {
     matches!(top(line).as_bytes(), [] | [b'.'] | [_, b':'])
 }
 
-/// As `Here are the files:` is, and `My Old Notes.txt` and `Getting Started` are not.
+/// As `Files in /srv` is, and `My Old Notes.txt` and `Getting Started` are not.
 fn is_sentence(line: &str) -> bool {
     let ending = line.rsplit_once('.').map_or("", |(_, ending)| ending.trim_end());
     let has_extension = ending.starts_with(char::is_alphabetic) && !ending.contains(' ');
     let is_long =
         line.split_whitespace().nth(2).is_some() || line.ends_with(':') || line.ends_with("...");
-    is_long && !has_extension && !line.contains(SLASHES) && !line.contains(" > ")
+    let is_path = line.contains(" > ") || (line.contains(SLASHES) && !top(line).ends_with(' '));
+    is_long && !has_extension && !is_path
 }
