@@ -113,7 +113,7 @@ impl Candidates {
 /// The flags that every question takes.
 #[derive(Args)]
 pub(super) struct Question {
-    /// How many moves to list, best first [default: 5, or none with --json and in a review]
+    /// How many moves to list, best first [default: 5, or none with --json; `review` lists none]
     #[arg(long, value_name = "N")]
     moves: Option<u32>,
     /// Nodes that nobody may claim or cross

@@ -27,7 +27,7 @@ use self::{
     layout::{Format, Layout},
     output::Output,
     remote::Remote,
-    rows::{Rows, Tally},
+    rows::Tally,
 };
 use super::{connection::Connection, names::printable, questions::Questions, solver::WorkLimit};
 
@@ -91,9 +91,7 @@ impl Batch {
         };
         progress.finish_and_clear();
         written?;
-        // A table with no rows has its header too.
-        output.write(Rows::default())?;
-        report(output.tally(), answered.questions, start.elapsed())
+        report(output.finish()?, answered.questions, start.elapsed())
     }
 
     fn open_output(&self) -> Result<Option<File>> {

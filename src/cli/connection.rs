@@ -64,11 +64,14 @@ impl Server {
 }
 
 impl Connection {
-    /// In the order to try them. There are none without `--server`.
+    /// In the order to try them. There are none where `--server` is absent or empty.
     pub(super) fn servers(&self) -> Result<Vec<Server>> {
-        let Some(list) = &self.server else { return Ok(Vec::new()) };
-        let urls = Vec::from_iter(list.split(',').map(str::trim).filter(|url| !url.is_empty()));
-        ensure!(!urls.is_empty(), "--server needs a URL, such as http://127.0.0.1:50051");
+        let list = self.server.as_deref().unwrap_or_default().trim();
+        let urls = Vec::from_iter(list.split([',', ' ', '\n']).filter(|url| !url.is_empty()));
+        ensure!(
+            list.is_empty() || !urls.is_empty(),
+            "--server needs a URL, such as http://127.0.0.1:50051"
+        );
         urls.into_iter().map(|url| self.server_at(url)).collect()
     }
 

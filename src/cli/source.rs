@@ -165,7 +165,7 @@ fn is_tree_text(text: &str) -> bool {
     let has_extension =
         extension.starts_with(char::is_alphabetic) && extension.chars().all(char::is_alphanumeric);
     let has_structure = text.contains(['[', '{', '(', ',', ';', '>']);
-    let is_numbers =
-        text.trim_start().starts_with(|c: char| c.is_ascii_digit()) && !text.contains(['/', '\\']);
+    let is_path = text.replace("\\n", " ").contains(['/', '\\']);
+    let is_numbers = text.trim_start().starts_with(|c: char| c.is_ascii_digit()) && !is_path;
     text.contains('\n') || (!has_extension && (has_structure || is_numbers))
 }

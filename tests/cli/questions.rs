@@ -131,6 +131,12 @@ fn ids_may_be_listed_with_spaces() {
 }
 
 #[test]
+fn an_argument_may_have_its_line_breaks_spelled_out() {
+    assert_eq!(run(r"open 1-2\n2-3").out, run("open 1-2\n2-3").out);
+    assert!(run(r"open 1-2\n2-3").out.contains("3 nodes"));
+}
+
+#[test]
 fn errors_speak_in_the_users_names_here_and_from_a_server() {
     let server = Server::start("");
     for (arguments, message) in [

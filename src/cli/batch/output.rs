@@ -3,7 +3,6 @@
 use std::{
     fs::{File, TryLockError},
     io::{self, IsTerminal, Write},
-    mem,
     path::Path,
 };
 
@@ -13,17 +12,18 @@ use indicatif::{HumanCount, ProgressBar};
 use super::rows::{Rows, Tally};
 use crate::cli::names::printable;
 
+const CANNOT_WRITE: &str = "cannot write the answers";
+
 pub(super) struct Output {
     /// Standard output where absent.
     file: Option<File>,
-    /// Waits for the first rows, so that input that is refused whole prints nothing.
-    header: Vec<u8>,
+    /// Waits for the first rows, so that a run that fails before them prints and replaces nothing.
+    header: Option<Vec<u8>>,
     tally: Tally,
     progress: ProgressBar,
 }
 
-/// Opens a file to add to, and empties it unless the run `resumes`. The lock keeps a second run from
-/// mixing its rows in.
+/// Opens a file to add to. The lock keeps a second run from mixing its rows in.
 pub(super) fn open(path: &Path, resumes: bool) -> Result<File> {
     let file = File::options().create(true).append(true).read(resumes).open(path)?;
     if !file.metadata()?.is_file() {
@@ -31,9 +31,6 @@ pub(super) fn open(path: &Path, resumes: bool) -> Result<File> {
         return Ok(file);
     }
     ensure!(!matches!(file.try_lock(), Err(TryLockError::WouldBlock)), "another run is writing it");
-    if !resumes {
-        file.set_len(0)?;
-    }
     Ok(file)
 }
 
@@ -45,8 +42,7 @@ impl Output {
         tally: Tally,
         progress: ProgressBar,
     ) -> Self {
-        let header = if tally.questions == 0 { header } else { Vec::new() };
-        Self { file, header, tally, progress }
+        Self { file, header: (tally.questions == 0).then_some(header), tally, progress }
     }
 
     pub(super) fn tally(&self) -> Tally {
@@ -54,12 +50,29 @@ impl Output {
     }
 
     pub(super) fn write(&mut self, rows: Rows) -> Result<()> {
-        for text in [mem::take(&mut self.header), rows.text] {
-            self.put(&text).context("cannot write the answers")?;
+        if rows.tally.questions > 0 {
+            self.begin().and_then(|()| self.put(&rows.text)).context(CANNOT_WRITE)?;
         }
         self.tally.add(rows.tally);
         self.progress.set_message(HumanCount(self.tally.questions).to_string());
         Ok(())
+    }
+
+    /// Follows a run that got to its end. A table with no rows has its header too.
+    pub(super) fn finish(mut self) -> Result<Tally> {
+        self.begin().context(CANNOT_WRITE)?;
+        Ok(self.tally)
+    }
+
+    /// Before the first rows, puts the header in place of what the file holds.
+    fn begin(&mut self) -> io::Result<()> {
+        let Some(header) = self.header.take() else { return Ok(()) };
+        if let Some(file) = &self.file
+            && file.metadata()?.is_file()
+        {
+            file.set_len(0)?;
+        }
+        self.put(&header)
     }
 
     fn put(&mut self, text: &[u8]) -> io::Result<()> {

@@ -25,6 +25,9 @@ use crate::{
 
 /// The columns that say which question a row is for. Kept keys do too.
 const LABELS: [&str; 4] = ["index", "line", "id", "question"];
+/// Rows are compared with their questions for this many bytes of those, and then for one in so many.
+const FIRST_COMPARED: usize = 1 << 20;
+const COMPARED_ONE_IN: usize = 128;
 
 /// Cuts `file` back to its whole rows. Returns their count, and what is left of the last chunk read.
 pub(super) fn skip_answered(
@@ -45,7 +48,7 @@ pub(super) fn skip_answered(
         rest.is_some() || earlier.next.is_empty(),
         foreign("it has more rows than there are questions")
     );
-    file.set_len(if earlier.tally.questions == 0 { 0 } else { earlier.length })?;
+    file.set_len(earlier.length)?;
     Ok((earlier.tally, rest))
 }
 
@@ -66,8 +69,8 @@ struct Earlier<'a> {
     /// The bytes before that row.
     length: u64,
     tally: Tally,
-    /// How many rows of the sample have another answer than their question.
-    wrong_answers: usize,
+    /// Earned by each byte of questions, and spent on comparing.
+    credit: usize,
 }
 
 impl<'a> Earlier<'a> {
@@ -76,15 +79,9 @@ impl<'a> Earlier<'a> {
         let length = file.take(header.len() as u64).read_to_end(&mut found)? as u64;
         ensure!(header.starts_with(&found), foreign("its header is not this run's"));
         let (file, tally) = (BufReader::new(file), Tally::default());
-        let mut earlier = Self {
-            file,
-            layout,
-            next: Vec::new(),
-            is_whole: false,
-            length,
-            tally,
-            wrong_answers: 0,
-        };
+        let credit = FIRST_COMPARED * COMPARED_ONE_IN;
+        let mut earlier =
+            Self { file, layout, next: Vec::new(), is_whole: false, length, tally, credit };
         earlier.read_row()?;
         Ok(earlier)
     }
@@ -121,14 +118,22 @@ impl<'a> Earlier<'a> {
             mem::swap(&mut row, &mut self.next);
             self.read_row()?;
             let is_error = self.is_error(&row);
-            // Reading every question would take about as long as answering the small ones.
-            let is_sampled =
-                entry.index < 1000 || entry.index.is_multiple_of(100) || !self.is_whole;
-            ensure!(!is_sampled || self.fits(&row, is_error, entry), other());
+            let is_last = !self.is_whole;
+            if self.pay_for_comparing(entry) || is_last {
+                ensure!(self.fits(&row, is_error, entry), other());
+            }
             self.length += row.len() as u64;
             self.tally.count(entry.line, is_error);
         }
         Ok(entries.len())
+    }
+
+    /// Whether this question is one of the sample. Comparing them all would be a second run.
+    fn pay_for_comparing(&mut self, entry: &Entry) -> bool {
+        self.credit += entry.size();
+        let left = self.credit.checked_sub(entry.size() * COMPARED_ONE_IN);
+        self.credit = left.unwrap_or(self.credit);
+        left.is_some()
     }
 
     fn is_error(&self, row: &[u8]) -> bool {
@@ -158,40 +163,24 @@ impl<'a> Earlier<'a> {
         start.zip(&self.next).all(|(expected, found)| expected == found)
     }
 
-    fn fits(&mut self, row: &[u8], is_error: bool, entry: &Entry) -> bool {
+    /// Questions with the same ids can be told apart only by their answers. So one is answered again
+    /// where that takes no search and no earlier tree.
+    fn fits(&self, row: &[u8], is_error: bool, entry: &Entry) -> bool {
         let ticket = self.layout.ticket(entry);
         let stand_in = match ticket.kind {
             _ if is_error => Answer::Error(Default::default()),
+            Some(Kind::Respond | Kind::Open) if !Session::keeps_tree(&ticket.request) => {
+                let again =
+                    Session::default().answer(&ticket.request, 0, &Limits::NONE, &Unmetered);
+                return row == self.row(ticket, again.answer);
+            }
             Some(Kind::Respond) => Answer::Respond(Default::default()),
             Some(Kind::Open) => Answer::Open(Default::default()),
             Some(Kind::Evaluate) => Answer::Evaluate(Default::default()),
             Some(Kind::Review) => Answer::Review(Default::default()),
             None => return false,
         };
-        if self.labels(row) != self.labels(&self.row(ticket, Some(stand_in))) {
-            return false;
-        }
-        if !is_error && self.quick_row(entry).is_some_and(|expected| expected != row) {
-            self.wrong_answers += 1;
-        }
-        // One may have been edited. Two are the answers to other questions.
-        self.wrong_answers < 2
-    }
-
-    /// Questions with the same ids can be told apart only by their answers. So a few are answered again,
-    /// of those that take microseconds.
-    fn quick_row(&self, entry: &Entry) -> Option<Vec<u8>> {
-        let is_sampled = entry.index < 16 || entry.index.is_multiple_of(1000);
-        if !is_sampled || entry.size() > 4 << 10 {
-            return None;
-        }
-        let ticket = self.layout.ticket(entry);
-        let is_linear = matches!(ticket.kind, Some(Kind::Respond | Kind::Open));
-        if !is_linear || Session::keeps_tree(&ticket.request) {
-            return None;
-        }
-        let response = Session::default().answer(&ticket.request, 0, &Limits::NONE, &Unmetered);
-        Some(self.row(ticket, response.answer))
+        self.labels(row) == self.labels(&self.row(ticket, Some(stand_in)))
     }
 
     fn row(&self, ticket: Ticket, answer: Option<Answer>) -> Vec<u8> {

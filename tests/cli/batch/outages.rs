@@ -275,4 +275,6 @@ async fn every_command_takes_a_list_of_servers() {
         assert!(ask(command, &[&server.url(), "ftp://127.0.0.1:1"]).err.contains("http://"));
         assert!(ask(command, &["", ""]).err.contains("needs a URL"));
     }
+    let (local, spaced) = (ask("open [1,2,3]", &[]), format!("{} {}", dead.url, server.url()));
+    assert_eq!((local.code, local.out), (0, ask("open [1,2,3]", &[&spaced]).out));
 }

@@ -120,6 +120,12 @@ fn the_output_of_another_run_is_refused_and_left_as_it_is() {
         }
         answers.run(format, &cases(1));
         assert_refused(format, &cases(2));
+        // The smallest trees come first, and are the same under any seed.
+        for sizes in ["--count 300", "--nodes 1501 --count 8"] {
+            let cases = |seed| run(&format!("generate {sizes} --seed {seed}")).out;
+            answers.run(format, &cases(1));
+            assert_refused(format, &cases(2));
+        }
         let with_ids = |seed| cases(seed).replace('{', r#"{"id":"same","#);
         answers.run(format, &with_ids(1));
         assert_refused(format, &with_ids(2));
@@ -140,4 +146,16 @@ fn the_questions_are_never_replaced_by_their_answers() {
     assert_eq!(finish(start(&["batch", "missing.jsonl", "--output", path])).code, 1);
     assert_eq!(answers.bytes(), INPUT.as_bytes());
     assert_eq!(run("batch - --resume").code, 2);
+}
+
+#[test]
+fn a_run_that_answers_nothing_leaves_the_file_as_it_is() {
+    let answers = Answers::new();
+    answers.run("", INPUT);
+    let before = answers.bytes();
+    assert!(answers.run("--server 127.0.0.1:1", INPUT).err.contains("cannot connect"));
+    assert!(answers.run("", "[{\"root\":[1]},{\"root\":[2]}]").err.contains("array"));
+    assert_eq!(answers.bytes(), before);
+    answers.run("", "");
+    assert_eq!(answers.bytes(), b"");
 }
