@@ -221,3 +221,21 @@ async fn idle_streams_keep_no_buffer_of_what_they_once_sent() {
     assert!(server.metric("memory_used_bytes") < 16e6);
     server::until("little is resident", || server.memory("VmRSS") < 100 << 20).await;
 }
+
+#[tokio::test]
+async fn idle_streams_keep_no_buffer_of_the_small_questions_that_they_sent_together() {
+    let (server, mut streams) = (start(128), Vec::new());
+    let question = raw::frame(&item(level_order(&format!("{ELEVEN:4000}")), 3));
+    for _ in 0..4 {
+        let connection = server.raw().await;
+        for _ in 0..200 {
+            let (mut sender, mut receiver) = connection.call("BatchAnalyze", &[]).await;
+            sender.queue(question.repeat(30).into());
+            for _ in 0..30 {
+                receiver.answer().await.unwrap();
+            }
+            streams.push((sender, receiver));
+        }
+    }
+    server::until("little is resident", || server.memory("VmRSS") < 100 << 20).await;
+}

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     error::{Error, Reason},
-    server::{net::STREAM_WINDOW, scheduler::Activity},
+    server::scheduler::Activity,
 };
 
 /// How much may be read with no lease but the call's own.
@@ -56,7 +56,7 @@ impl Body {
     pub(crate) fn may_pile_up(&mut self) -> usize {
         self.has_more();
         let is_all_here = self.incoming.as_ref().is_none_or(|it| it.is_end_stream());
-        if is_all_here { HEAD + self.data.len() } else { STREAM_WINDOW }
+        if is_all_here { HEAD + self.data.len() } else { self.call.permit.shares().stream_window() }
     }
 
     /// Whether all of it has been taken. It fails if the rest will never come.

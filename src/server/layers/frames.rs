@@ -13,6 +13,11 @@ pub(super) fn declared_len(bytes: &[u8]) -> Option<usize> {
     Some(PREFIX.saturating_add(u32::from_be_bytes(len) as usize))
 }
 
+/// What comes before a plain message of `len` bytes.
+pub(super) fn prefix(len: usize) -> Bytes {
+    [&[0][..], &(len as u32).to_be_bytes()].concat().into()
+}
+
 /// Sets the flag of each frame whose message a worker has compressed.
 pub(crate) fn mark_compressed(frames: &[u8]) -> Bytes {
     let mut marked = frames.to_vec();

@@ -14,7 +14,6 @@ use crate::{
     server::{
         call::{Call, Gzip, Leased, Message, Received},
         codec::Encoded,
-        net::STREAM_WINDOW,
         scheduler::Lease,
     },
 };
@@ -160,16 +159,16 @@ impl<T> Arrivals<T> {
     }
 
     pub(crate) async fn lease_window(&mut self) -> Result<(), Error> {
-        let unleased = self.unleased_window();
-        self.handover.call.wait(self.window.grow(STREAM_WINDOW, unleased)).await
+        let (call, unleased) = (&self.handover.call, self.unleased_window());
+        call.wait(self.window.grow(call.permit.shares().stream_window(), unleased)).await
     }
 
     /// What may pile up for the stream while it waits, beyond what it has leased.
     pub(crate) fn unleased_window(&self) -> usize {
-        STREAM_WINDOW - self.window.bytes()
+        self.handover.call.permit.shares().stream_window() - self.window.bytes()
     }
 
-    /// An arrival is its messages, if it has any, and then an empty one. Only the first is waited for.
+    /// An arrival is any messages, any filler, and an empty message. Only the first is waited for.
     async fn read(&mut self) -> Result<Arrival, Error> {
         let mut next = self.messages.next().await;
         let mut arrival = self.handover.state().arrival.take().unwrap_or(Ok(Arrival::End))?;
@@ -178,6 +177,9 @@ impl<T> Arrivals<T> {
                 let this = mem::replace(&mut next, self.messages.next().await);
                 message.bytes = this.and_then(Result::ok).expect("tonic has all of a chunk").bytes;
             }
+        }
+        if next.is_some_and(|it| it.is_ok_and(|filler| !filler.bytes.is_empty())) {
+            self.messages.next().await;
         }
         Ok(arrival)
     }

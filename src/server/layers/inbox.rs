@@ -26,8 +26,6 @@ use crate::{
     },
 };
 
-/// The most bytes of a stream's small messages that are handed on together, given a lease.
-const CHUNK: usize = 128 << 10;
 /// Shorter messages count as this long, so that the list of a chunk's is smaller than its bytes.
 const LEAST_LEN: usize = size_of::<Message>();
 
@@ -113,7 +111,8 @@ impl Inbox {
     /// Passes on the small frames that have arrived whole. Returns whether there were any.
     fn pass_small_frames(&mut self) -> bool {
         let longest = HEAD.min(self.handover.gzip.limit.saturating_add(PREFIX));
-        let (mut messages, mut end, mut counted, mut is_full) = (Vec::new(), 0, 0, false);
+        let (mut messages, mut is_full) = (Vec::new(), false);
+        let (mut end, mut counted, mut widest) = (0, 0, 0);
         while (messages.is_empty() || self.is_stream())
             && self.has_arrived(end, PREFIX)
             && let Some(len) = frames::declared_len(&self.buffer[end..])
@@ -126,15 +125,30 @@ impl Inbox {
             }
             messages.push(Message { flag: mem::take(&mut self.buffer[end]), bytes: Bytes::new() });
             end += len;
+            widest = widest.max(len);
         }
         if messages.is_empty() {
             return false;
         }
-        let rest = self.buffer.split_off(end);
-        // tonic takes this over as its buffer, and would keep it for any room to spare.
-        self.for_tonic.push_back(mem::replace(&mut self.buffer, rest).into_boxed_slice().into());
+        self.give_buffer(end, widest);
         self.hand_over(messages, is_full);
         true
+    }
+
+    /// Gives tonic the frames before `end`, of which none is longer than `widest`.
+    ///
+    /// tonic takes them over as its buffer. It would copy that unless there is room for any one of
+    /// them again, and would keep it for as long as any room is left. So a frame of filler takes that.
+    fn give_buffer(&mut self, end: usize, widest: usize) {
+        static FILLER: [u8; HEAD] = [0; _];
+        let rest = self.buffer.split_off(end);
+        let mut buffer = mem::replace(&mut self.buffer, rest);
+        buffer.reserve_exact(PREFIX + widest);
+        buffer.shrink_to(end + PREFIX + widest);
+        self.for_tonic.push_back(buffer.into());
+        if self.is_stream() {
+            self.for_tonic.extend([frames::prefix(widest), FILLER[..widest].into()]);
+        }
     }
 
     /// Whether the buffer has `len` bytes from `start`. It reads no more than `HEAD` past `start`.
@@ -147,13 +161,14 @@ impl Inbox {
 
     /// Whether a chunk of `len` bytes, and the list of its messages, can be had without waiting.
     fn lease_chunk(&mut self, len: usize) -> bool {
+        let most = self.handover.call.permit.shares().chunk();
         if self.lease.bytes() == 0
-            && self.handover.room_ahead().is_none_or(|room| room >= 2 * CHUNK)
-            && self.lease.try_grow(2 * CHUNK)
+            && self.handover.room_ahead().is_none_or(|room| room >= 2 * most)
+            && self.lease.try_grow(2 * most)
         {
-            self.buffer.reserve_exact(CHUNK + HEAD - self.buffer.len());
+            self.buffer.reserve_exact(most + HEAD - self.buffer.len());
         }
-        self.lease.bytes() > 0 && len <= CHUNK
+        self.lease.bytes() > 0 && len <= most
     }
 
     async fn begin_large(&mut self, len: usize) {
@@ -244,7 +259,7 @@ impl Inbox {
     fn announce(&mut self, arrival: Arrival) {
         self.handover.announce(Ok(arrival));
         if self.is_stream() {
-            self.for_tonic.push_back(vec![0; PREFIX].into());
+            self.for_tonic.push_back(frames::prefix(0));
         }
     }
 

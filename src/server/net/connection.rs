@@ -27,8 +27,6 @@ use tower::ServiceExt;
 use super::{OpenRequest, Peer, Port, Role, socket::Socket, tls};
 use crate::server::scheduler::{Activity, Permit};
 
-/// What HTTP/2 may buffer for a call that is not being read.
-pub(crate) const STREAM_WINDOW: usize = 256 << 10;
 /// The largest that HTTP/2 allows. So calls that wait never hold up the others, and h2, which lets
 /// unread tiny frames count for half of it, takes more of those than the socket lets in.
 const CONNECTION_WINDOW: u32 = i32::MAX as u32;
@@ -111,7 +109,7 @@ fn settings(port: &Port) -> Builder<TokioExecutor> {
         .max_concurrent_streams(port.config.max_streams as u32)
         .max_pending_accept_reset_streams(MOST_CANCELLED_AT_ONCE)
         .max_local_error_reset_streams(1024)
-        .initial_stream_window_size(STREAM_WINDOW as u32)
+        .initial_stream_window_size(port.scheduler.shares.stream_window() as u32)
         .initial_connection_window_size(CONNECTION_WINDOW)
         .max_frame_size(64 << 10)
         .max_send_buf_size(128 << 10)

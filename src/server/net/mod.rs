@@ -16,7 +16,6 @@ use tonic::body::Body;
 use tower::util::BoxCloneSyncService;
 
 pub(super) use self::{
-    connection::STREAM_WINDOW,
     peer::{OpenRequest, Peer, Role, SENDING_TIME},
     tls::Tls,
 };

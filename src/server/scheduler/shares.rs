@@ -85,6 +85,17 @@ impl Shares {
         self.largest_request() + CALL_BUFFERS + self.read_ahead()
     }
 
+    /// What HTTP/2 may buffer for a call that is not being read. More makes uploads and streams faster,
+    /// but each waiter has to lease it.
+    pub(crate) fn stream_window(self) -> usize {
+        (self.budget / 2048).clamp(256 << 10, 1 << 20)
+    }
+
+    /// The most bytes of a stream's small messages that go to a worker together.
+    pub(crate) fn chunk(self) -> usize {
+        (self.stream_window() / 4).max(128 << 10)
+    }
+
     /// How many bytes of its later requests a stream may hold while it works on an earlier one.
     pub(crate) fn read_ahead(self) -> usize {
         self.budget / 32
