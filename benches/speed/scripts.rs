@@ -41,7 +41,7 @@ pub async fn command_line(mut rng: Rng) {
             start.elapsed().as_secs_f64()
         };
         let times = Times::new((0..5).map(run).collect());
-        println!("| {name} | {times} | {:.0},000 |", LINES as f64 / times.median() / 1e3);
+        println!("| {name} | {times} | {:.0} |", LINES as f64 / times.median());
     }
 }
 

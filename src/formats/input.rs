@@ -35,7 +35,7 @@ impl<'a> Input<'a> {
     ) -> Result<Self> {
         check_length(text.len() as u64, field)?;
         // For what lives no longer than a row: its cells, and the copies that undo their escapes.
-        let copies = if text.contains('\\') { 10 } else { 4 };
+        let copies = if memchr::memchr(b'\\', text.as_bytes()).is_some() { 10 } else { 4 };
         meter.reserve(copies * text.len() + text.len().min(1 << 15) * 128)?;
         meter.spend(text.len())?;
         let rest = line::after_front_matter(text);

@@ -1,5 +1,11 @@
 //! What the server shows of itself: metrics, logs and the admin port. Also gzip.
 
+use std::time::Duration;
+
+use tokio::{
+    io::{AsyncBufReadExt, BufReader},
+    time::timeout,
+};
 use tonic::{codec::CompressionEncoding::Gzip, transport::Endpoint};
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 
@@ -203,4 +209,29 @@ async fn more_connections_than_fit_in_memory_leave_the_least_budget_and_a_warnin
     let server = Server::start("--max-connections 100000000");
     assert_eq!(server.metric("memory_budget_bytes"), f64::from(16 << 20));
     until("it warns", || server.logs().contains("lower --max-connections")).await;
+}
+
+#[tokio::test]
+async fn calls_go_on_while_nobody_reads_the_logs_and_each_is_logged_or_counted() {
+    let folder = tempfile::tempdir().unwrap();
+    let pipe = folder.path().join("pipe");
+    let serve = r#"mkfifo "$1" && exec "$0" serve --listen 127.0.0.1:0 --log-format json 2<>"$1""#;
+    let mut shell = std::process::Command::new("sh");
+    shell.env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+    let server = Server::spawn(shell.args(["-c", serve]).arg(treegame().get_program()).arg(&pipe));
+    let (connection, frame) = (server.raw().await, raw::frame(&respond(level_order(ELEVEN), 3)));
+    for _ in 0..200 {
+        let calls = (0..100).map(|_| connection.unary("Respond", &[], frame.clone()));
+        futures_util::future::try_join_all(calls).await.unwrap();
+    }
+
+    let pipe = tokio::net::unix::pipe::OpenOptions::new().open_receiver(pipe).unwrap();
+    let (mut lines, mut logged, mut dropped) = (BufReader::new(pipe).lines(), 0, 0);
+    while logged + dropped < 20_000 {
+        let line = timeout(Duration::from_secs(60), lines.next_line()).await.unwrap().unwrap();
+        let event: serde_json::Value = serde_json::from_str(&line.unwrap()).unwrap();
+        logged += u64::from(event["message"] == "call");
+        dropped += event["lines"].as_u64().unwrap_or(0);
+    }
+    assert!(dropped > 0 && logged + dropped == 20_000, "{logged} and {dropped}");
 }

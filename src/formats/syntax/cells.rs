@@ -189,7 +189,9 @@ impl<'a> Cells<'a> {
         };
         let length = length.unwrap_or(rest.len());
         self.at += length;
-        let cell = rest[..length].trim_matches(is_padding);
+        let cell = &rest[..length];
+        let is_trim = is_mark(cell.as_bytes().first()) && is_mark(cell.as_bytes().last());
+        let cell = if is_trim { cell } else { cell.trim_matches(is_padding) };
         // Graphviz and Mermaid end an edge with a semicolon.
         cell.strip_suffix(';').filter(|_| self.has_arrows()).unwrap_or(cell)
     }
@@ -218,6 +220,9 @@ impl<'a> Cells<'a> {
     }
 
     fn skip_padding(&mut self) {
+        if is_mark(self.rest().as_bytes().first()) {
+            return;
+        }
         let keeps = |c| c == '\n' || (c == '\t' && self.separator.starts_with('\t'));
         let rest = self.rest().trim_start_matches(|c| is_padding(c) && !keeps(c));
         self.at = self.input.text.len() - rest.len();
@@ -230,6 +235,11 @@ impl<'a> Iterator for Cells<'a> {
     fn next(&mut self) -> Option<Self::Item> {
         self.row().inspect_err(|_| self.at = self.input.text.len()).transpose()
     }
+}
+
+/// Most cells begin and end so, which shows quickly that they have no padding.
+fn is_mark(byte: Option<&u8>) -> bool {
+    byte.is_some_and(u8::is_ascii_graphic)
 }
 
 /// The count of rows that a SQL shell prints last.

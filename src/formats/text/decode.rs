@@ -67,7 +67,7 @@ fn name_binary(data: &[u8]) -> String {
 pub(crate) fn normalize<'a>(text: &'a str, meter: &dyn Meter) -> Result<Cow<'a, str>> {
     meter.spend(text.len())?;
     let mut text = Cow::from(text.trim_start_matches('\u{FEFF}').trim_end_matches(['\0', '\x1A']));
-    if text.contains('\r') {
+    if memchr::memchr(b'\r', text.as_bytes()).is_some() {
         meter.pass(text.len(), 2)?;
         text = text.replace("\r\n", "\n").replace('\r', "\n").into();
     }

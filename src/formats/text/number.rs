@@ -5,6 +5,10 @@ use super::word;
 /// The integer that `word` spells, also as pandas (`3.0`) and numpy (`3.000e+00`) write it.
 /// `007`, `1.10` and `1e5` are names, and so is `1.000`, which may be a thousand.
 pub(crate) fn integer(word: &str) -> Option<i64> {
+    // UUIDs and hashes begin with a digit or not at random, so the tests below are slow on them.
+    if word.len() > 30 && memchr::memchr(b'.', word.as_bytes()).is_none() {
+        return None;
+    }
     let digits = word.strip_prefix('-').unwrap_or(word).as_bytes();
     if !matches!(digits, [b'0'] | [b'0', b'.' | b'e' | b'E', ..] | [b'1'..=b'9', ..]) {
         return None;
