@@ -54,11 +54,13 @@ pub(super) fn start(format: Format) -> Logs {
             std::thread::sleep(PAUSE);
             let lines: Vec<_> =
                 [first].into_iter().chain(unwritten.try_iter().take(BACKLOG)).collect();
+            // The warning is a line too, and now the queue has room for it.
+            if let lines @ 1.. = queue.dropped.swap(0, Relaxed) {
+                tracing::warn!(lines, "dropped log lines, as standard error was not being read");
+            }
             _ = io::stderr().write_all(&lines.concat());
             if lines.iter().any(Vec::is_empty) {
                 _ = done.send(());
-            } else if let lines @ 1.. = queue.dropped.swap(0, Relaxed) {
-                tracing::warn!(lines, "dropped log lines, as standard error was not being read");
             }
         }
     });
