@@ -132,6 +132,31 @@ async fn every_stream_of_a_connection_may_be_full_of_tiny_questions() {
     assert_eq!(best(connection.unary("Respond", &[], frame).await.unwrap()), (1, 8, 3));
 }
 
+/// The client's window updates come after its questions, which are more than the server has slots for.
+#[tokio::test]
+async fn more_tiny_questions_than_may_be_queued_do_not_stop_their_answers() {
+    const QUESTIONS: i64 = 60_000;
+    let server = Server::start("--memory-budget 16MiB");
+    let connection = server.raw().await;
+    let opponent = |index: i64| index % 50 + 1;
+    let stream = async |_| {
+        let (mut sender, mut receiver) = connection.call("BatchAnalyze", &[]).await;
+        sender.queue(raw::frame(&item(path(200), 1)));
+        for index in 1..=QUESTIONS {
+            let listing = proto::RespondRequest { max_moves: 20, ..respond(None, opponent(index)) };
+            let question = Some(proto::batch_analyze_request::Question::Respond(listing));
+            sender.queue(raw::frame(&proto::BatchAnalyzeRequest { question, ..item(None, 1) }));
+        }
+        sender.finish(Bytes::new());
+        for opponent in (0..=QUESTIONS).map(opponent) {
+            let answer = receiver.answer().await.unwrap().unwrap();
+            assert_eq!(verdict(&answer), Ok((opponent + 1, 200 - opponent, opponent)));
+        }
+        assert_eq!(receiver.next().await.unwrap(), None);
+    };
+    futures_util::future::join_all((0..4).map(stream)).await;
+}
+
 pub async fn flush_behind_a_slow_tree(call: (raw::Sender, raw::Receiver), questions: u64) {
     const NODES: i64 = 3_000_000;
     let (mut sender, mut receiver) = call;

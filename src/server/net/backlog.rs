@@ -5,7 +5,6 @@
 //! wait, so the [`Scanner`] counts them in, and whoever reads a body counts them out.
 
 use std::{
-    ops::Range,
     sync::atomic::{
         AtomicBool, AtomicUsize,
         Ordering::{Relaxed, SeqCst},
@@ -15,7 +14,8 @@ use std::{
 
 use futures_util::task::AtomicWaker;
 
-const SMALL_FRAME: Range<usize> = 1..1024;
+use super::frame::{HEADER_LEN, HEADERS, Header, SMALL_FRAME};
+
 const PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n";
 
 /// Frames that h2 discards are never counted out, so the count starts afresh between requests.
@@ -76,25 +76,35 @@ pub(crate) struct Scanner {
     preface: Option<&'static [u8]>,
     /// What is yet to come of the current frame's payload.
     payload: usize,
-    header: [u8; 9],
+    header: [u8; HEADER_LEN],
     filled: usize,
     begun_requests: usize,
 }
 
 impl Scanner {
     pub(crate) fn new() -> Self {
-        Self { preface: Some(PREFACE), payload: 0, header: [0; 9], filled: 0, begun_requests: 0 }
+        Self {
+            preface: Some(PREFACE),
+            payload: 0,
+            header: [0; HEADER_LEN],
+            filled: 0,
+            begun_requests: 0,
+        }
     }
 
-    /// How many bytes will come before the next frame. In HTTP/1, there is none.
+    /// How many bytes are known to come before the next frame. In HTTP/1, there is none.
     pub(super) fn rest_of_frame(&self) -> u64 {
-        if self.preface.is_some() { self.payload as u64 } else { u32::MAX.into() }
+        let header = (HEADER_LEN - self.filled) % HEADER_LEN;
+        if self.preface.is_some() { (header + self.payload) as u64 } else { u32::MAX.into() }
+    }
+
+    /// Whether any frame may come next.
+    pub(super) fn is_between_frames(&self) -> bool {
+        self.rest_of_frame() == 0 && !Header::from_bytes(self.header).is_continued()
     }
 
     /// Returns how many requests begin in `bytes`.
     pub(crate) fn scan(&mut self, bytes: &[u8], backlog: &Backlog) -> usize {
-        const DATA: u8 = 0;
-        const HEADERS: u8 = 1;
         let Some(mut bytes) = self.after_preface(bytes) else { return 0 };
         backlog.is_http2.store(true, Relaxed);
         if backlog.ended_requests.load(Relaxed) == self.begun_requests {
@@ -108,10 +118,10 @@ impl Scanner {
             self.header[self.filled] = byte;
             self.filled = (self.filled + 1) % self.header.len();
             if self.filled == 0 {
-                let [high, middle, low, kind, ..] = self.header;
-                self.payload = u32::from_be_bytes([0, high, middle, low]) as usize;
-                frames += usize::from(kind == DATA && SMALL_FRAME.contains(&self.payload));
-                requests += usize::from(kind == HEADERS);
+                let header = Header::from_bytes(self.header);
+                self.payload = header.len;
+                frames += usize::from(header.is_small_data());
+                requests += usize::from(header.kind == HEADERS);
             }
         }
         self.payload -= bytes.len();

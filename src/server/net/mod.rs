@@ -2,6 +2,8 @@
 
 pub(crate) mod backlog;
 mod connection;
+mod frame;
+mod joiner;
 mod peer;
 mod socket;
 mod tls;

@@ -13,12 +13,17 @@ use tokio::{
     time::{Instant, Sleep, sleep_until},
 };
 
-use super::backlog::{Backlog, Scanner};
+use super::{
+    backlog::{Backlog, Scanner},
+    joiner::Joiner,
+};
 use crate::server::scheduler::{Lease, Permit};
 
 /// h2's slots of 256 bytes lie in one list, which never shrinks, and is copied as it doubles.
 const BYTES_PER_SLOT: usize = 384;
 const FREE_SLOTS: usize = 256;
+/// What the data that a stream has in the joiner may take.
+const SLOTS_PER_TAIL: usize = 4;
 /// Half as many as make h2 close the connection.
 const MOST_SLOTS: usize = 1 << 21;
 /// Calls take up memory before they can lease it, so a burst is let in only as fast as they begin.
@@ -32,6 +37,7 @@ const LINGER_PER_BYTE: Duration = Duration::from_micros(20);
 
 pub(super) struct Socket<S> {
     stream: S,
+    joiner: Joiner,
     scanner: Scanner,
     backlog: Arc<Backlog>,
     new_requests: usize,
@@ -47,6 +53,7 @@ impl<S: Unpin> Socket<S> {
     pub(super) fn new(stream: S, backlog: Arc<Backlog>, permit: Arc<Permit>) -> Self {
         Self {
             stream,
+            joiner: Joiner::default(),
             scanner: Scanner::new(),
             backlog,
             new_requests: 0,
@@ -62,10 +69,11 @@ impl<S: Unpin> Socket<S> {
         Pin::new(&mut self.get_mut().stream)
     }
 
-    /// Leases slots for the backlog, up to a quarter of the budget. False where it cannot.
+    /// Leases slots for the backlog and an eighth more, up to a quarter of the budget. False where it
+    /// cannot. That eighth is for the small frames that cannot be joined.
     fn lease_slots(&mut self) -> bool {
         let most = MOST_SLOTS.min(self.permit.shares().budget / 4 / BYTES_PER_SLOT);
-        while self.slots < self.backlog.frames() {
+        while self.slots < self.backlog.frames() * 9 / 8 {
             let doubled = 2 * self.slots;
             self.permit.renew();
             if doubled > most || !self.lease.try_grow(doubled * BYTES_PER_SLOT) {
@@ -74,6 +82,29 @@ impl<S: Unpin> Socket<S> {
             self.slots = doubled;
         }
         true
+    }
+}
+
+impl<S: AsyncRead + Unpin> Socket<S> {
+    /// Reads the stream as it is, or through the joiner while slots are short.
+    fn poll_input(&mut self, context: &mut Context, buffer: &mut ReadBuf) -> Poll<Result<()>> {
+        while !self.joiner.has_output() {
+            let has_slots = self.lease_slots();
+            let is_joining = !has_slots || self.joiner.holds_input();
+            let most = self.scanner.rest_of_frame() + if is_joining { 0 } else { READ_AHEAD };
+            if most > 0 {
+                return pin!((&mut self.stream).take(most)).poll_read(context, buffer);
+            }
+            if has_slots && self.scanner.is_between_frames() {
+                self.joiner.release();
+            } else if self.backlog.frames() + SLOTS_PER_TAIL * self.joiner.tails() < self.slots {
+                ready!(self.joiner.poll_frame(Pin::new(&mut self.stream), context))?;
+            } else {
+                // The connection is polled again as its calls answer, and at its next tick at the latest.
+                return Poll::Pending;
+            }
+        }
+        Poll::Ready(self.joiner.take_output(buffer))
     }
 }
 
@@ -91,12 +122,8 @@ impl<S: AsyncRead + Unpin> AsyncRead for Socket<S> {
             return Poll::Pending;
         }
         ready!(self.backlog.poll_calls_begun(context, NEW_REQUESTS));
-        // The connection is polled again as its calls answer, and at its next tick at the latest.
-        if !self.lease_slots() {
-            return Poll::Pending;
-        }
-        let (start, most) = (buffer.filled().len(), self.scanner.rest_of_frame() + READ_AHEAD);
-        if pin!((&mut self.stream).take(most)).poll_read(context, buffer)?.is_pending() {
+        let start = buffer.filled().len();
+        if self.poll_input(context, buffer)?.is_pending() {
             self.new_requests = self.new_requests.saturating_sub(1);
             return Poll::Pending;
         }
