@@ -52,11 +52,15 @@ pub(super) fn start(format: Format) -> Logs {
     std::thread::spawn(move || {
         while let Ok(first) = unwritten.recv() {
             std::thread::sleep(PAUSE);
-            let lines: Vec<_> =
+            let mut lines: Vec<_> =
                 [first].into_iter().chain(unwritten.try_iter().take(BACKLOG)).collect();
             // The warning is a line too, and now the queue has room for it.
-            if let lines @ 1.. = queue.dropped.swap(0, Relaxed) {
-                tracing::warn!(lines, "dropped log lines, as standard error was not being read");
+            if let count @ 1.. = queue.dropped.swap(0, Relaxed) {
+                tracing::warn!(
+                    lines = count,
+                    "dropped log lines, as standard error was not being read"
+                );
+                lines.extend(unwritten.try_iter().take(BACKLOG));
             }
             _ = io::stderr().write_all(&lines.concat());
             if lines.iter().any(Vec::is_empty) {

@@ -11,6 +11,7 @@ pub(super) const HEADERS: u8 = 1;
 pub(super) const WINDOW_UPDATE: u8 = 8;
 const CONTINUATION: u8 = 9;
 const END_HEADERS: u8 = 4;
+const RESERVED_BIT: u32 = 1 << 31;
 
 #[derive(Clone, Copy)]
 pub(super) struct Header {
@@ -24,7 +25,7 @@ impl Header {
     pub(super) fn from_bytes(bytes: [u8; HEADER_LEN]) -> Self {
         let [high, middle, low, kind, flags, stream @ ..] = bytes;
         let len = u32::from_be_bytes([0, high, middle, low]) as usize;
-        Self { len, kind, flags, stream: u32::from_be_bytes(stream) }
+        Self { len, kind, flags, stream: u32::from_be_bytes(stream) & !RESERVED_BIT }
     }
 
     pub(super) fn to_bytes(self) -> [u8; HEADER_LEN] {

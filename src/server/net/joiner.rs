@@ -21,7 +21,7 @@ pub(super) struct Joiner {
     partial: Vec<u8>,
     /// For each stream, the data that does not yet make a large frame.
     tails: HashMap<u32, Vec<u8>>,
-    /// What h2 is to read next. Of a frame that is not joined, only the header comes this way.
+    /// What h2 is to read next.
     output: VecDeque<u8>,
 }
 
@@ -53,7 +53,8 @@ impl Joiner {
         self.output.extend(self.partial.drain(..));
     }
 
-    /// Takes in the next frame of `input`.
+    /// Takes in the next frame of `input`. If that is not one to join, it takes only the header, and
+    /// the caller must read the payload before it calls again.
     pub(super) fn poll_frame(
         &mut self,
         mut input: Pin<&mut impl AsyncRead>,
@@ -126,7 +127,7 @@ mod tests {
         let input = [
             data(1, b"a"),
             data(3, &[7; 1000]),
-            data(1, b"b"),
+            data(1 | 1 << 31, b"b"),
             update.clone(),
             data(3, &[7; 24]),
             data(3, b"c"),

@@ -22,8 +22,8 @@ use crate::server::scheduler::{Lease, Permit};
 /// h2's slots of 256 bytes lie in one list, which never shrinks, and is copied as it doubles.
 const BYTES_PER_SLOT: usize = 384;
 const FREE_SLOTS: usize = 256;
-/// What the data that a stream has in the joiner may take.
-const SLOTS_PER_TAIL: usize = 4;
+/// A stream's tail in the joiner counts as this many slots.
+const SLOTS_PER_TAIL: usize = 6;
 /// Half as many as make h2 close the connection.
 const MOST_SLOTS: usize = 1 << 21;
 /// Calls take up memory before they can lease it, so a burst is let in only as fast as they begin.
@@ -31,6 +31,8 @@ const MOST_SLOTS: usize = 1 << 21;
 const NEW_REQUESTS: usize = 8;
 /// For the same reason, one read goes no further than this past the frame that it is in.
 const READ_AHEAD: u64 = 2 << 10;
+/// More small frames than one read can bring, which is how far the backlog may pass its slots.
+const SLOTS_PER_READ: usize = 256;
 /// How long a closing socket waits for the peer, and how much longer for each byte on its way there.
 const LINGER: Duration = Duration::from_secs(1);
 const LINGER_PER_BYTE: Duration = Duration::from_micros(20);
@@ -70,13 +72,16 @@ impl<S: Unpin> Socket<S> {
     }
 
     /// Leases slots for the backlog and an eighth more, up to a quarter of the budget. False where it
-    /// cannot. That eighth is for the small frames that cannot be joined.
+    /// cannot. That eighth is for the joiner's tails, and for small frames that it cannot join.
     fn lease_slots(&mut self) -> bool {
         let most = MOST_SLOTS.min(self.permit.shares().budget / 4 / BYTES_PER_SLOT);
         while self.slots < self.backlog.frames() * 9 / 8 {
             let doubled = 2 * self.slots;
+            if doubled > most {
+                return false;
+            }
             self.permit.renew();
-            if doubled > most || !self.lease.try_grow(doubled * BYTES_PER_SLOT) {
+            if !self.lease.try_grow(doubled * BYTES_PER_SLOT) {
                 return false;
             }
             self.slots = doubled;
@@ -86,21 +91,22 @@ impl<S: Unpin> Socket<S> {
 }
 
 impl<S: AsyncRead + Unpin> Socket<S> {
-    /// Reads the stream as it is, or through the joiner while slots are short.
+    /// Reads the stream as it is, or through the joiner while slots are short. Nothing wakes it when
+    /// slots come free: the connection is polled as its calls answer, and at each tick.
     fn poll_input(&mut self, context: &mut Context, buffer: &mut ReadBuf) -> Poll<Result<()>> {
+        let has_slots = self.lease_slots();
         while !self.joiner.has_output() {
-            let has_slots = self.lease_slots();
             let is_joining = !has_slots || self.joiner.holds_input();
             let most = self.scanner.rest_of_frame() + if is_joining { 0 } else { READ_AHEAD };
             if most > 0 {
                 return pin!((&mut self.stream).take(most)).poll_read(context, buffer);
             }
+            let taken = self.backlog.frames() + SLOTS_PER_TAIL * self.joiner.tails();
             if has_slots && self.scanner.is_between_frames() {
                 self.joiner.release();
-            } else if self.backlog.frames() + SLOTS_PER_TAIL * self.joiner.tails() < self.slots {
+            } else if taken < self.slots + SLOTS_PER_READ {
                 ready!(self.joiner.poll_frame(Pin::new(&mut self.stream), context))?;
             } else {
-                // The connection is polled again as its calls answer, and at its next tick at the latest.
                 return Poll::Pending;
             }
         }
