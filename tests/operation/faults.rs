@@ -108,13 +108,18 @@ async fn a_million_tiny_questions_flushed_behind_a_slow_tree_are_all_answered() 
     flush_behind_a_slow_tree(server.raw().await.call("BatchAnalyze", &[]).await, 1_000_000).await;
 }
 
+/// Asks for the best replies on the stream's last tree.
+fn tiny_listing(opponent: i64, max_moves: u32) -> Bytes {
+    let listing = proto::RespondRequest { max_moves, ..respond(None, opponent) };
+    let question = Some(proto::batch_analyze_request::Question::Respond(listing));
+    raw::frame(&proto::BatchAnalyzeRequest { question, ..item(None, 1) })
+}
+
 #[tokio::test]
 async fn every_stream_of_a_connection_may_be_full_of_tiny_questions() {
     let server = Server::start("--max-streams 40");
     let connection = server.raw().await;
-    let listing = proto::RespondRequest { max_moves: 3, ..respond(None, 1) };
-    let question = Some(proto::batch_analyze_request::Question::Respond(listing));
-    let question = raw::frame(&proto::BatchAnalyzeRequest { question, ..item(None, 1) });
+    let question = tiny_listing(1, 3);
     let stream = async |_| {
         let (mut sender, mut receiver) = connection.call("BatchAnalyze", &[]).await;
         sender.queue(raw::frame(&item(path(200_000), 1)));
@@ -143,9 +148,7 @@ async fn more_tiny_questions_than_may_be_queued_do_not_stop_their_answers() {
         let (mut sender, mut receiver) = connection.call("BatchAnalyze", &[]).await;
         sender.queue(raw::frame(&item(path(200), 1)));
         for index in 1..=QUESTIONS {
-            let listing = proto::RespondRequest { max_moves: 20, ..respond(None, opponent(index)) };
-            let question = Some(proto::batch_analyze_request::Question::Respond(listing));
-            sender.queue(raw::frame(&proto::BatchAnalyzeRequest { question, ..item(None, 1) }));
+            sender.queue(tiny_listing(opponent(index), 20));
         }
         sender.finish(Bytes::new());
         for opponent in (0..=QUESTIONS).map(opponent) {
