@@ -15,6 +15,7 @@ mod review;
 mod serve;
 mod solver;
 mod source;
+mod spreadsheet;
 
 use std::{
     io::{self, Write},

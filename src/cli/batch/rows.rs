@@ -10,7 +10,7 @@ use csv::QuoteStyle;
 use super::layout::{COLUMNS, Format, Layout};
 use crate::{
     api::json,
-    cli::{names::printable, questions::Ticket},
+    cli::{names::printable, questions::Ticket, spreadsheet::as_text},
     v1::{BatchAnalyzeResponse, Move, Outcome, batch_analyze_response::Answer},
 };
 
@@ -52,7 +52,7 @@ pub(super) fn header(layout: &Layout) -> Vec<u8> {
     }
     let names = COLUMNS.into_iter().chain(layout.keep.iter().map(String::as_str));
     let mut header = Vec::new();
-    write_quoted(&mut header, names.map(as_no_formula)).expect(IN_MEMORY);
+    write_quoted(&mut header, names.map(as_text)).expect(IN_MEMORY);
     header.push(b'\n');
     header
 }
@@ -222,7 +222,7 @@ fn write_csv<'a>(out: &mut Vec<u8>, mut cells: impl Iterator<Item = Cell<'a>>) -
 }
 
 fn write_csv_text(out: &mut Vec<u8>, text: &str) -> io::Result<()> {
-    let text = as_no_formula(text);
+    let text = as_text(text);
     if text.contains([',', '"', '\r', '\n']) {
         write_quoted(out, [text].into_iter())
     } else {
@@ -242,14 +242,4 @@ fn write_quoted<'a>(
     drop(csv);
     out.pop();
     Ok(())
-}
-
-/// An apostrophe keeps a spreadsheet from taking text for a formula.
-fn as_no_formula(text: &str) -> Cow<'_, str> {
-    let is_formula = match text.trim_start().chars().next() {
-        Some('=' | '+' | '@') => true,
-        Some('-') => !text.parse().is_ok_and(f64::is_finite),
-        _ => false,
-    };
-    if is_formula { format!("'{text}").into() } else { text.into() }
 }
