@@ -3,7 +3,6 @@ modules:
   - path: proto
     excludes:
       - proto/grpc
-      - proto/released
 lint:
   use:
     - STANDARD

@@ -6,8 +6,7 @@ fn main() {}
 #[cfg(feature = "client")]
 fn main() -> generate::Result {
     println!("cargo::rerun-if-changed=proto");
-    generate::released()?;
-    generate::current()
+    generate::all()
 }
 
 #[cfg(feature = "client")]
@@ -25,31 +24,12 @@ mod generate {
 
     const SCHEMA: &str = "treegame/v1/treegame.proto";
 
-    /// `treegame::proto`, whose types must stay as they are.
-    pub fn released() -> Result {
-        let schema = protox::compile([SCHEMA], ["proto/released"])?;
-        json(&schema, "released")?;
-        let stubs = tonic_prost_build::configure().btree_map(".");
-        Ok(stubs.out_dir(folder("released")?).compile_fds(schema)?)
-    }
-
-    /// `treegame::v1`, whose types must be able to grow.
-    pub fn current() -> Result {
+    /// `treegame::v1`, and with the server what it needs besides.
+    pub fn all() -> Result {
         let schema = protox::compile([SCHEMA], ["proto"])?;
-        json(&schema, "current")?;
-        tonic_prost_build::configure()
-            .btree_map(".")
-            .type_attribute(".", "#[non_exhaustive]")
-            .generate_default_stubs(true)
-            .out_dir(folder("current")?)
-            .compile_fds(schema.clone())?;
-
-        // prost derives `Eq` and `Hash` only while a message's fields allow it, so a new field could
-        // take them away. It has no option for leaving them out.
-        let path = folder("current")?.join("treegame.v1.rs");
-        let code = fs::read_to_string(&path)?.replace("Eq, Hash, ::prost::", "::prost::");
-        fs::write(path, code)?;
-
+        json(&schema)?;
+        let stubs = tonic_prost_build::configure().btree_map(".").generate_default_stubs(true);
+        stubs.compile_fds(schema.clone())?;
         if cfg!(feature = "server") { served(schema) } else { Ok(()) }
     }
 
@@ -121,11 +101,11 @@ mod generate {
 
     /// The JSON mapping. What a request does not know is misspelled, and refused. What an answer does
     /// not know comes from a later server, and is ignored.
-    fn json(schema: &FileDescriptorSet, name: &str) -> Result {
+    fn json(schema: &FileDescriptorSet) -> Result {
         let builder = |part: &str| -> Result<_> {
             let mut builder = pbjson_build::Builder::new();
             builder.register_descriptors(&schema.encode_to_vec())?;
-            builder.btree_map(["."]).out_dir(folder(&format!("{name}/{part}"))?);
+            builder.btree_map(["."]).out_dir(folder(part)?);
             Ok(builder)
         };
         let requests = types_in_requests(schema)?;

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use bytes::Bytes;
 use fastrand::Rng;
 use support::{raw, server::Server, trees::Shape};
-use treegame::proto;
+use treegame::v1;
 
 const MILLION: usize = 1_000_000;
 const ROUNDS: usize = 3;
@@ -39,7 +39,7 @@ const KINDS: [Kind; 8] =
 
 /// A tree as shuffled edges, and ways to make the first claims on it.
 struct Board {
-    tree: proto::Tree,
+    tree: v1::Tree,
     placements: Vec<Vec<i64>>,
 }
 
@@ -79,7 +79,7 @@ impl Board {
     fn request(&self, players: usize, history: &[i64]) -> Bytes {
         let request = support::evaluate(self.tree.clone(), history);
         let players = Some(players as u32);
-        raw::frame(&proto::EvaluateRequest { players, max_moves: 10, ..request })
+        raw::frame(&v1::EvaluateRequest { players, max_moves: 10, ..request })
     }
 }
 

@@ -18,7 +18,7 @@ use prost::Message;
 use support::{raw::Connection, server::Server, trees::Shape, *};
 use tokio::time::{sleep, timeout};
 use tonic::Code;
-use treegame::proto;
+use treegame::v1;
 
 const BUDGET_MIB: usize = 512;
 const PERIODS: u32 = 10;
@@ -99,7 +99,7 @@ async fn call(connection: &Connection, cases: &[Case], tally: &Tally, rng: &mut 
         headers.extend(case.is_gzip.then_some(GZIP));
         match connection.unary("Respond", &headers, case.unary.clone()).await {
             Ok(answer) => {
-                let best = proto::RespondResponse::decode(answer).unwrap().best.unwrap();
+                let best = v1::RespondResponse::decode(answer).unwrap().best.unwrap();
                 tally.count(case.check(Ok(best.score())));
             }
             Err(status) if status.code() == Code::DeadlineExceeded && has_deadline => {

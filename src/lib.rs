@@ -41,7 +41,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `formats` | `formats::read`, which reads a tree from a file's text or bytes. |
-//! | `client` | `v1`, the service's messages and gRPC stubs, and `proto`, those of its first release. |
+//! | `client` | `v1`, the service's messages and gRPC stubs. |
 //! | `server` | `Server`, which serves on a listener until told to stop, and both features above. |
 //! | `cli` | The `treegame` program, and all of the above. |
 
@@ -65,8 +65,6 @@ mod game;
 mod meter;
 #[cfg(feature = "server")]
 mod playground;
-#[cfg(feature = "client")]
-pub mod proto;
 #[cfg(feature = "server")]
 mod server;
 mod tree;

@@ -4,11 +4,8 @@
 //! use treegame::v1::{ReviewRequest, Tree, tree_game_service_client::TreeGameServiceClient};
 //!
 //! # async fn review() -> Result<(), Box<dyn std::error::Error>> {
-//! let mut tree = Tree::default();
-//! tree.level_order = "[1,2,3,4,5,6,7,8,9,10,11]".into();
-//! let mut request = ReviewRequest::default();
-//! request.tree = Some(tree);
-//! request.history = vec![3, 1, 6];
+//! let tree = Tree { level_order: "[1,2,3,4,5,6,7,8,9,10,11]".into(), ..Default::default() };
+//! let request = ReviewRequest { tree: Some(tree), history: vec![3, 1, 6], ..Default::default() };
 //!
 //! let mut client = TreeGameServiceClient::connect("http://127.0.0.1:50051").await?;
 //! for turn in client.review(request).await?.into_inner().turns {
@@ -18,11 +15,10 @@
 //! # }
 //! ```
 //!
-//! No addition to the schema breaks a program that uses this module:
+//! The schema only gains members, so write a program that leaves room for them:
 //!
-//! - A message starts from `default()`, and a `match` on an enum or a oneof ends with `_`.
+//! - End a message's fields with `..Default::default()`, and a `match` on an enum or a oneof with `_`.
 //! - Every method of the service's trait has a default, which answers `UNIMPLEMENTED`.
-//! - Messages are `Clone` and `PartialEq`. [`Node`], [`Move`] and [`Branch`] are `Copy`, and stay so.
 //! - In JSON an answer ignores the fields that it does not know, and takes an unknown enum value
 //!   for `UNSPECIFIED`. A request, or a [`Tree`] anywhere, refuses them as misspelled.
 //!
@@ -35,6 +31,6 @@
 //! ```
 #![allow(missing_docs, clippy::all, reason = "generated code")]
 
-include!(concat!(env!("OUT_DIR"), "/current/treegame.v1.rs"));
-include!(concat!(env!("OUT_DIR"), "/current/requests/treegame.v1.serde.rs"));
-include!(concat!(env!("OUT_DIR"), "/current/answers/treegame.v1.serde.rs"));
+include!(concat!(env!("OUT_DIR"), "/treegame.v1.rs"));
+include!(concat!(env!("OUT_DIR"), "/requests/treegame.v1.serde.rs"));
+include!(concat!(env!("OUT_DIR"), "/answers/treegame.v1.serde.rs"));

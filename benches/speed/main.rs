@@ -14,7 +14,7 @@ use fastrand::Rng;
 use prost::Message;
 use support::{raw, server::Server, trees::Shape};
 use timing::{Job, interleave, table};
-use treegame::proto::{self, batch_analyze_response::Answer};
+use treegame::v1::{self, batch_analyze_response::Answer};
 
 fn main() {
     match std::env::var(rivals::VARIABLE) {
@@ -48,7 +48,7 @@ async fn measure() {
 }
 
 /// `Respond` to a random node of a random binary tree, with all three links and its nodes shuffled.
-fn question(nodes: usize, sparse: bool, rng: &mut Rng) -> proto::RespondRequest {
+fn question(nodes: usize, sparse: bool, rng: &mut Rng) -> v1::RespondRequest {
     let shape = Shape::binary(nodes, rng);
     let shape = if sparse { shape.with_sparse_ids(rng) } else { shape.with_shuffled_ids(rng) };
     let opponent = shape.ids[rng.usize(..nodes)];
@@ -89,8 +89,8 @@ async fn against_rivals(mut rng: Rng) {
         let jobs = [job(&servers[0]).await, job(&servers[1]).await, job(&servers[2]).await];
 
         let can_win = |answer: Bytes| match items {
-            1 => proto::RespondResponse::decode(answer).unwrap().can_win,
-            _ => match proto::BatchAnalyzeResponse::decode(answer).unwrap().answer {
+            1 => v1::RespondResponse::decode(answer).unwrap().can_win,
+            _ => match v1::BatchAnalyzeResponse::decode(answer).unwrap().answer {
                 Some(Answer::Respond(answer)) => answer.can_win,
                 other => panic!("{other:?}"),
             },

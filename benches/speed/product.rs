@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use bytes::Bytes;
 use fastrand::Rng;
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
-use treegame::proto::{self, batch_analyze_request::Question};
+use treegame::v1::{self, batch_analyze_request::Question};
 
 use crate::{
     question, stream,
@@ -74,7 +74,7 @@ pub async fn reuse(mut rng: Rng) {
                     }
                     _ => Question::Respond(respond(None, shape.ids[0])),
                 });
-                body.extend(raw::frame(&proto::BatchAnalyzeRequest { question, ..item(None, 1) }));
+                body.extend(raw::frame(&v1::BatchAnalyzeRequest { question, ..item(None, 1) }));
             }
             jobs.push(Job::new(&server, "BatchAnalyze", &body.into()).await);
         }

@@ -1,4 +1,4 @@
-//! A tonic client, on `treegame::v1`. Its messages start from `default()`, as they may gain fields.
+//! A tonic client, on `treegame::v1`. Messages end with `..Default::default()`, as they may gain fields.
 
 use anyhow::{Context, Result, bail};
 use tonic_types::StatusExt;
@@ -12,8 +12,7 @@ use treegame::v1::{
 async fn main() -> Result<()> {
     let address = std::env::args().nth(1).unwrap_or("127.0.0.1:50051".into());
     let mut client = TreeGameServiceClient::connect(format!("http://{address}")).await?;
-    let mut tree = Tree::default();
-    tree.level_order = "[1,2,3,4,5,6,7,8,9,10,11]".into();
+    let tree = Tree { level_order: "[1,2,3,4,5,6,7,8,9,10,11]".into(), ..Default::default() };
 
     let reply = client.respond(respond_to(3, Some(tree.clone()))).await?;
     println!("respond: {}", describe(reply.into_inner().best)?);
@@ -22,12 +21,10 @@ async fn main() -> Result<()> {
 
     // The tree travels once. It has no node 12.
     let mut unsent = Some(tree);
-    let questions = [1, 12, 2].into_iter().map(move |node| {
-        let mut item = BatchAnalyzeRequest::default();
-        item.id = node.to_string();
-        item.reuse_tree = unsent.is_none();
-        item.question = Some(Question::Respond(respond_to(node, unsent.take())));
-        item
+    let questions = [1, 12, 2].into_iter().map(move |node| BatchAnalyzeRequest {
+        id: node.to_string(),
+        reuse_tree: unsent.is_none(),
+        question: Some(Question::Respond(respond_to(node, unsent.take()))),
     });
     // The connection's task sends while this one reads.
     let mut items = client.batch_analyze(futures_util::stream::iter(questions)).await?.into_inner();
@@ -40,11 +37,8 @@ async fn main() -> Result<()> {
         println!("batch {}: {answer}", item.id);
     }
 
-    let mut node = Node::default();
-    node.id = Some(1);
-    node.left = Some(2);
-    let mut tree = Tree::default();
-    tree.nodes.push(node);
+    let node = Node { id: Some(1), left: Some(2), ..Default::default() };
+    let tree = Tree { nodes: vec![node], ..Default::default() };
     if let Err(status) = client.open(open(tree)).await {
         let info = status.get_details_error_info().context(status.clone())?;
         let violations = status.get_details_bad_request().context(status)?.field_violations;
@@ -55,16 +49,11 @@ async fn main() -> Result<()> {
 }
 
 fn respond_to(node: i64, tree: Option<Tree>) -> RespondRequest {
-    let mut request = RespondRequest::default();
-    request.tree = tree;
-    request.opponent_move = Some(node);
-    request
+    RespondRequest { tree, opponent_move: Some(node), ..Default::default() }
 }
 
 fn open(tree: Tree) -> OpenRequest {
-    let mut request = OpenRequest::default();
-    request.tree = Some(tree);
-    request
+    OpenRequest { tree: Some(tree), ..Default::default() }
 }
 
 fn describe(best: Option<Move>) -> Result<String> {

@@ -74,6 +74,7 @@ impl Asked<'_> {
             moves: self.moves(&solution)?,
             outcome: wire_outcome(Some(best.outcome())),
             best_reply: replies.best().map(|reply| reply.node),
+            table: None,
         })
     }
 

@@ -105,6 +105,7 @@ impl From<Parsed> for ParseTreeResponse {
             names: map(&parsed.names),
             weight_decimals: Some(parsed.weight_decimals).filter(|&decimals| decimals > 0),
             columns: parsed.columns,
+            ..Self::default()
         }
     }
 }

@@ -7,7 +7,6 @@ use tonic_types::{ErrorDetails, StatusExt};
 
 use crate::{
     error::{Error, Reason},
-    proto,
     v1::AnalysisError,
 };
 
@@ -68,13 +67,6 @@ impl From<Error> for AnalysisError {
             field: error.field().into(),
             node: error.node(),
         }
-    }
-}
-
-impl From<Error> for proto::AnalysisError {
-    fn from(error: Error) -> Self {
-        let AnalysisError { code, message, reason, field, .. } = error.into();
-        Self { code, message, reason, field }
     }
 }
 

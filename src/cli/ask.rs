@@ -215,7 +215,12 @@ impl Open {
         self.question.ask(WorkLimit::default(), |mut asking| {
             let (candidates, max_moves) = self.candidates.or_best(&asking)?;
             let links = asking.links();
-            let request = OpenRequest { tree: Some(asking.tree()), max_moves, candidates };
+            let request = OpenRequest {
+                tree: Some(asking.tree()),
+                max_moves,
+                candidates,
+                include_table: false,
+            };
             let answer = asking.solver.open(request).map_err(|it| asking.names.translate(it))?;
             let opening = answer.best.unwrap_or_default().node();
             let standings =
@@ -246,7 +251,6 @@ impl Evaluate {
                 max_line: self.line,
                 players: Some(self.history.players),
                 include_nodes: self.nodes || asking.drawing.is_some(),
-                ..Default::default()
             };
             let answer =
                 asking.solver.evaluate(request).map_err(|it| asking.names.translate(it))?;

@@ -2,8 +2,8 @@
 
 use tonic::Code;
 use treegame::{
-    proto::{ParseOptions, ParseTreeRequest, parse_tree_request::Content},
     v1::{self, tree_game_service_client::TreeGameServiceClient},
+    v1::{ParseOptions, ParseTreeRequest, parse_tree_request::Content},
 };
 
 use crate::{

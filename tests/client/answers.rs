@@ -3,18 +3,18 @@
 use fastrand::Rng;
 use futures_util::stream;
 use tonic_health::pb::{HealthCheckRequest, health_check_response, health_client::HealthClient};
-use treegame::proto::{self, Direction, Outcome};
+use treegame::v1::{self, Direction, Outcome};
 
 use crate::{
     Target,
     support::{trees::Shape, *},
 };
 
-fn ratings(moves: &[proto::Move]) -> Vec<(i64, i64, i64)> {
+fn ratings(moves: &[v1::Move]) -> Vec<(i64, i64, i64)> {
     moves.iter().map(rating).collect()
 }
 
-fn branches(branches: &[proto::Branch]) -> Vec<(i64, Direction, i64)> {
+fn branches(branches: &[v1::Branch]) -> Vec<(i64, Direction, i64)> {
     branches.iter().map(|it| (it.neighbor(), it.direction(), it.weight())).collect()
 }
 
@@ -22,7 +22,7 @@ fn branches(branches: &[proto::Branch]) -> Vec<(i64, Direction, i64)> {
 async fn respond_finds_and_rates_replies() {
     let target = Target::new();
     let mut client = target.client().await;
-    let mut request = proto::RespondRequest { max_moves: 5, ..respond(level_order(ELEVEN), 3) };
+    let mut request = v1::RespondRequest { max_moves: 5, ..respond(level_order(ELEVEN), 3) };
     let answer = client.respond(request.clone()).await.unwrap().into_inner();
     assert_eq!((answer.can_win, answer.outcome()), (Some(true), Outcome::Win));
     assert_eq!(rating(&answer.best.unwrap()), (1, 8, 3));
@@ -44,7 +44,7 @@ async fn respond_finds_and_rates_replies() {
 async fn open_finds_the_balance_point() {
     let target = Target::new();
     let mut client = target.client().await;
-    let request = proto::OpenRequest { max_moves: 3, ..open(level_order(ELEVEN)) };
+    let request = v1::OpenRequest { max_moves: 3, ..open(level_order(ELEVEN)) };
     let answer = client.open(request).await.unwrap().into_inner();
     assert_eq!((answer.can_win, answer.best_reply), (Some(true), Some(1)));
     assert_eq!(ratings(&answer.moves), [(2, 7, 4), (1, 4, 7), (3, 3, 8)]);
@@ -56,7 +56,7 @@ async fn open_finds_the_balance_point() {
     assert_eq!((rating(&alone.best.unwrap()), alone.best_reply), ((5, 1, 0), None));
 
     let weights = [(11, 100), (5, 0)].into();
-    let tree = proto::Tree { weights, blocked: vec![3], ..level_order(ELEVEN) };
+    let tree = v1::Tree { weights, blocked: vec![3], ..level_order(ELEVEN) };
     let answer = client.open(open(tree)).await.unwrap().into_inner();
     assert_eq!(rating(&answer.best.unwrap()), (11, 100, 6));
 }
@@ -101,12 +101,12 @@ async fn ten_million_nodes_work_in_every_form_however_deep_or_wide() {
 
     let answer = client.respond(respond(path.nodes(true, true, rng), 10)).await.unwrap();
     assert_eq!(rating(&answer.get_ref().best.unwrap()), (11, N - 10, 10));
-    let request = proto::OpenRequest { max_moves: 2, ..open(path.level_order()) };
+    let request = v1::OpenRequest { max_moves: 2, ..open(path.level_order()) };
     let answer = client.open(request).await.unwrap().into_inner();
     assert_eq!(ratings(&answer.moves), [(N / 2, N / 2, N / 2), (N / 2 + 1, N / 2, N / 2)]);
     let answer = client.evaluate(evaluate(path.edges(rng), &[1, N - 1])).await.unwrap();
     assert_eq!(rating(&answer.get_ref().best.unwrap()), (2, N / 2, N / 2));
-    let request = proto::RespondRequest { max_moves: 2, ..respond(star.edges(rng), 1) };
+    let request = v1::RespondRequest { max_moves: 2, ..respond(star.edges(rng), 1) };
     let answer = client.respond(request).await.unwrap().into_inner();
     assert_eq!((ratings(&answer.moves), answer.branches.len()), (vec![(2, 1, N), (3, 1, N)], 16));
 }

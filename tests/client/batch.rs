@@ -1,7 +1,7 @@
 //! `BatchAnalyze`.
 
 use fastrand::Rng;
-use treegame::proto::{self, batch_analyze_request::Question};
+use treegame::v1::{self, batch_analyze_request::Question};
 
 use crate::{
     Target,
@@ -21,7 +21,7 @@ async fn answers_keep_their_order_however_long_each_takes() {
             Shape::path(nodes as usize).edges(rng)
         });
         let opponent = rng.i64(1..5);
-        items.push(proto::BatchAnalyzeRequest { id: format!("#{index}"), ..item(tree, opponent) });
+        items.push(v1::BatchAnalyzeRequest { id: format!("#{index}"), ..item(tree, opponent) });
         expected.push((opponent + 1, nodes - opponent, opponent));
     }
     let answers = batch(&mut client, items).await.unwrap();
@@ -38,9 +38,9 @@ async fn a_caller_may_wait_for_each_answer_and_a_bad_item_fails_alone() {
     let (mut sender, mut receiver) = target.raw().await.call("BatchAnalyze", &[]).await;
     let with_tree = |text, opponent| raw::frame(&item(level_order(text), opponent));
     let reuse = raw::frame(&item(None, 3));
-    let both = proto::BatchAnalyzeRequest { reuse_tree: true, ..item(level_order(ELEVEN), 3) };
+    let both = v1::BatchAnalyzeRequest { reuse_tree: true, ..item(level_order(ELEVEN), 3) };
     let neither = Some(Question::Open(open(None)));
-    let neither = proto::BatchAnalyzeRequest { question: neither, ..Default::default() };
+    let neither = v1::BatchAnalyzeRequest { question: neither, ..Default::default() };
     let steps = [
         (reuse.clone(), Err("NO_TREE_TO_REUSE")),
         (with_tree(ELEVEN, 3), Ok((1, 8, 3))),

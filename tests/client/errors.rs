@@ -4,12 +4,9 @@ use prost::Message;
 use serde_json::{Value, json};
 use tonic::Code;
 use tonic_types::StatusExt;
-use treegame::{
-    proto,
-    v1::{
-        self, batch_analyze_request::Question, batch_analyze_response::Answer,
-        tree_game_service_client::TreeGameServiceClient,
-    },
+use treegame::v1::{
+    self, batch_analyze_request::Question, batch_analyze_response::Answer,
+    tree_game_service_client::TreeGameServiceClient,
 };
 
 use crate::{Target, support::*};
@@ -119,7 +116,6 @@ async fn bad_input_is_refused_in_the_same_words_alone_and_in_a_batch() {
             Question::Open(request) => client.open(request).await.unwrap_err(),
             Question::Evaluate(request) => client.evaluate(request).await.unwrap_err(),
             Question::Review(request) => client.review(request).await.unwrap_err(),
-            other => panic!("{other:?}"),
         };
         let (reason, field, message) = (reason(&status), field(&status), status.message().into());
         let expected = (Code::InvalidArgument, expected_reason, expected_field);
@@ -131,9 +127,7 @@ async fn bad_input_is_refused_in_the_same_words_alone_and_in_a_batch() {
         let items = futures_util::stream::iter([bad, good]);
         let mut answers = client.batch_analyze(items).await.unwrap().into_inner();
         let mut next = async || answers.message().await.unwrap().unwrap().answer.unwrap();
-        let mut error = v1::AnalysisError::default();
-        (error.code, error.message) = (status.code().into(), message);
-        (error.reason, error.field, error.node) = (reason, field, node);
+        let error = v1::AnalysisError { code: status.code().into(), message, reason, field, node };
         assert_eq!(next().await, Answer::Error(error));
         assert!(matches!(next().await, Answer::Respond(it) if it.can_win()));
     }
@@ -160,6 +154,6 @@ async fn bytes_that_are_not_one_request_are_refused() {
     }
     let status = connection.unary("Close", &[], good.clone()).await.unwrap_err();
     assert_eq!(status.code(), Code::Unimplemented);
-    let answer = proto::OpenResponse::decode(connection.unary("Open", &[], good).await.unwrap());
+    let answer = v1::OpenResponse::decode(connection.unary("Open", &[], good).await.unwrap());
     assert_eq!(answer.unwrap().can_win, Some(true));
 }

@@ -10,11 +10,8 @@ use crate::{
 };
 
 fn request(shape: &Shape, history: impl IntoIterator<Item = i64>) -> v1::ReviewRequest {
-    let tree = prost::Message::encode_to_vec(&shape.edges(&mut Rng::with_seed(1)));
-    let mut request = v1::ReviewRequest::default();
-    request.tree = Some(prost::Message::decode(&*tree).unwrap());
-    request.history = history.into_iter().collect();
-    request
+    let tree = Some(shape.edges(&mut Rng::with_seed(1)));
+    v1::ReviewRequest { tree, history: history.into_iter().collect(), ..Default::default() }
 }
 
 /// Work that grew with the square of the moves would not end.

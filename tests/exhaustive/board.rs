@@ -1,7 +1,7 @@
 //! A tree as the reference solvers see it, and the forms in which it can be sent.
 
 use fastrand::Rng;
-use treegame::proto::{self, Direction};
+use treegame::v1::{self, Direction};
 
 use crate::support::trees::Shape;
 
@@ -88,7 +88,7 @@ impl Board {
     }
 
     /// In a new random order each time, where the form has one.
-    pub fn written(&self, form: Form, rng: &mut Rng) -> proto::Tree {
+    pub fn written(&self, form: Form, rng: &mut Rng) -> v1::Tree {
         let shape = match form {
             Form::LevelOrder => self.shape.level_order(),
             Form::Children => self.shape.nodes(false, true, rng),
@@ -98,7 +98,7 @@ impl Board {
         };
         let weights = self.shape.ids.iter().copied().zip(self.weights.iter().copied());
         let blocked = (0..self.len()).filter(|&node| self.blocked[node]);
-        proto::Tree {
+        v1::Tree {
             weights: weights.filter(|&(_, weight)| weight != 1).collect(),
             blocked: blocked.map(|node| self.id(node)).collect(),
             ..shape

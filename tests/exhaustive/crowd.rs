@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use fastrand::Rng;
-use treegame::proto::{self, batch_analyze_request::Question, batch_analyze_response::Answer};
+use treegame::v1::{self, batch_analyze_request::Question, batch_analyze_response::Answer};
 
 use crate::{
     Exam,
@@ -25,7 +25,7 @@ pub fn evaluate(
         scores[node] = guarantee(&game.after(node), game.to_move.unwrap());
     }
     let moves = ranked(game, |node| scores[node]);
-    let rate = |&node: &usize| proto::Move {
+    let rate = |&node: &usize| v1::Move {
         node: Some(board.id(node)),
         score: Some(scores[node]),
         ..Default::default()
@@ -34,12 +34,12 @@ pub fn evaluate(
     let top = (0..game.players).map(|player| game.score(player)).max().unwrap();
     let leaders = (0..game.players).filter(|&player| game.score(player) == top).count();
     let outcome = |player| match (game.to_move, game.score(player) == top, leaders) {
-        (Some(_), ..) => proto::Outcome::Unspecified,
-        (None, true, 1) => proto::Outcome::Win,
-        (None, true, _) => proto::Outcome::Draw,
-        (None, false, _) => proto::Outcome::Loss,
+        (Some(_), ..) => v1::Outcome::Unspecified,
+        (None, true, 1) => v1::Outcome::Win,
+        (None, true, _) => v1::Outcome::Draw,
+        (None, false, _) => v1::Outcome::Loss,
     };
-    let standing = |player: usize| proto::Standing {
+    let standing = |player: usize| v1::Standing {
         player: player as u32 + 1,
         score: Some(game.score(player)),
         final_score: match game.to_move == Some(player) {
@@ -50,14 +50,14 @@ pub fn evaluate(
         nodes: board.ids(&game.nodes(player)),
         ..Default::default()
     };
-    let answer = proto::EvaluateResponse {
+    let answer = v1::EvaluateResponse {
         to_move: game.to_move.map(|player| player as u32 + 1),
         best: moves.first().map(rate),
         moves: moves.iter().take(max_moves as usize).map(rate).collect(),
         standings: (0..game.players).map(standing).collect(),
         line: Vec::new(),
     };
-    let question = proto::EvaluateRequest {
+    let question = v1::EvaluateRequest {
         max_moves,
         max_line: 3,
         players: Some(game.players as u32),

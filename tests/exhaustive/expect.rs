@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use treegame::proto::{
+use treegame::v1::{
     self, Outcome, batch_analyze_request::Question, batch_analyze_response::Answer,
 };
 
@@ -31,29 +31,30 @@ impl<F: FnMut(&Game) -> [i64; 2]> Oracle<F> {
         let (max_moves, candidates, moves) = self.list(game, listing);
         let opponent = support::respond(None, game.board.id(game.history[0]));
         let [theirs, mine] = (self.finals)(game);
-        let answer = proto::RespondResponse {
+        let answer = v1::RespondResponse {
             can_win: Some(mine > theirs),
             best: self.best(game).map(|node| self.rate(game, node)),
             branches: branches(game.board, self.form, game.history[0]),
             moves,
             outcome: outcome(mine, theirs),
         };
-        let question = proto::RespondRequest { max_moves, candidates, ..opponent };
+        let question = v1::RespondRequest { max_moves, candidates, ..opponent };
         (Question::Respond(question), Answer::Respond(answer))
     }
 
     pub fn open(&mut self, game: &Game, listing: &Listing) -> (Question, Answer) {
         let (max_moves, candidates, moves) = self.list(game, listing);
         let (best, [mine, theirs]) = (self.best(game).unwrap(), (self.finals)(game));
-        let answer = proto::OpenResponse {
+        let answer = v1::OpenResponse {
             can_win: Some(mine > theirs),
             best: Some(self.rate(game, best)),
             branches: branches(game.board, self.form, best),
             moves,
             outcome: outcome(mine, theirs),
             best_reply: self.best(&game.after(best)).map(|node| game.board.id(node)),
+            table: None,
         };
-        let question = proto::OpenRequest { tree: None, max_moves, candidates };
+        let question = v1::OpenRequest { max_moves, candidates, ..Default::default() };
         (Question::Open(question), Answer::Open(answer))
     }
 
@@ -77,7 +78,7 @@ impl<F: FnMut(&Game) -> [i64; 2]> Oracle<F> {
         let standing = |player: usize| {
             let mut final_nodes = listed(&end, player);
             final_nodes.sort_unstable();
-            proto::Standing {
+            v1::Standing {
                 player: player as u32 + 1,
                 score: Some(game.score(player)),
                 final_score: Some(finals[player]),
@@ -88,7 +89,7 @@ impl<F: FnMut(&Game) -> [i64; 2]> Oracle<F> {
         };
         let mut line = board.ids(&end.history[game.history.len()..]);
         line.truncate(max_line as usize);
-        let answer = proto::EvaluateResponse {
+        let answer = v1::EvaluateResponse {
             to_move: game.to_move.map(|player| player as u32 + 1),
             best: self.best(game).map(|node| self.rate(game, node)),
             moves: self.list(game, &Listing::Best(max_moves)).2,
@@ -96,13 +97,13 @@ impl<F: FnMut(&Game) -> [i64; 2]> Oracle<F> {
             line,
         };
         let history = support::evaluate(None, &board.ids(&game.history));
-        let question = proto::EvaluateRequest { max_moves, max_line, include_nodes, ..history };
+        let question = v1::EvaluateRequest { max_moves, max_line, include_nodes, ..history };
         (Question::Evaluate(question), Answer::Evaluate(answer))
     }
 
-    pub fn rate(&mut self, game: &Game, node: usize) -> proto::Move {
+    pub fn rate(&mut self, game: &Game, node: usize) -> v1::Move {
         let (player, finals) = (game.to_move.unwrap(), (self.finals)(&game.after(node)));
-        proto::Move {
+        v1::Move {
             node: Some(game.board.id(node)),
             outcome: outcome(finals[player], finals[1 - player]),
             score: Some(finals[player]),
@@ -119,7 +120,7 @@ impl<F: FnMut(&Game) -> [i64; 2]> Oracle<F> {
     }
 
     /// The request's `max_moves` and `candidates`, and the answer's `moves`.
-    fn list(&mut self, game: &Game, listing: &Listing) -> (u32, Vec<i64>, Vec<proto::Move>) {
+    fn list(&mut self, game: &Game, listing: &Listing) -> (u32, Vec<i64>, Vec<v1::Move>) {
         let (max_moves, candidates, nodes) = match listing {
             &Listing::Best(most) => {
                 (most, Vec::new(), self.ranked(game).into_iter().take(most as usize).collect())
@@ -141,7 +142,7 @@ pub fn ranked<M: Ord>(game: &Game, mut merit: impl FnMut(usize) -> M) -> Vec<usi
 }
 
 /// The 16 heaviest pieces around `node`, heaviest first, ties by lowest neighbor.
-pub fn branches(board: &Board, form: Form, node: usize) -> Vec<proto::Branch> {
+pub fn branches(board: &Board, form: Form, node: usize) -> Vec<v1::Branch> {
     let piece = |&neighbor: &usize| {
         let (mut weight, mut ahead) = (0, vec![(neighbor, node)]);
         while let Some((at, from)) = ahead.pop() {
@@ -149,7 +150,7 @@ pub fn branches(board: &Board, form: Form, node: usize) -> Vec<proto::Branch> {
             let onward = board.neighbors[at].iter().filter(|&&it| it != from && !board.blocked[it]);
             ahead.extend(onward.map(|&next| (next, at)));
         }
-        proto::Branch {
+        v1::Branch {
             neighbor: Some(board.id(neighbor)),
             direction: board.direction(form, node, neighbor).into(),
             weight: Some(weight),

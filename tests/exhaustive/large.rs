@@ -1,7 +1,7 @@
 //! Trees past the sizes at which the server changes its methods, against the flood.
 
 use fastrand::Rng;
-use treegame::proto::{self, batch_analyze_request::Question, batch_analyze_response::Answer};
+use treegame::v1::{self, batch_analyze_request::Question, batch_analyze_response::Answer};
 
 use crate::{
     Exam, ask,
@@ -60,7 +60,7 @@ async fn trees_numbered_in_lanes() {
         let rated: Vec<_> = replies.iter().map(|&node| oracle.rate(&opened, node)).collect();
         let (race, standings) = oracle.evaluate(&opened.after(replies[0]), u32::MAX, 2, false);
         let question = support::respond(None, board.id(opening));
-        let respond = proto::RespondRequest { candidates: board.ids(replies), ..question };
+        let respond = v1::RespondRequest { candidates: board.ids(replies), ..question };
 
         for &form in forms {
             let questions = [Question::Respond(respond.clone()), race.clone()];

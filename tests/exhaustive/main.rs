@@ -16,35 +16,27 @@ mod validity;
 mod worked;
 
 use futures_util::{TryStreamExt, stream};
-use prost::Message;
 use support::{Client, server::Server};
-use treegame::{
-    proto::{self, batch_analyze_request::Question, batch_analyze_response::Answer},
-    v1::{
-        self, batch_analyze_request, batch_analyze_response,
-        tree_game_service_client::TreeGameServiceClient,
-    },
+use treegame::v1::{
+    self, batch_analyze_request::Question, batch_analyze_response::Answer,
+    tree_game_service_client::TreeGameServiceClient,
 };
-
-/// A message of the first release, which a test can spell out, as today's.
-fn recode<Current: Message + Default>(message: &impl Message) -> Current {
-    Current::decode(&*message.encode_to_vec()).unwrap()
-}
 
 /// Asks about one tree, which is sent either with every question or once and then reused.
 fn items(
-    tree: &proto::Tree,
+    tree: &v1::Tree,
     questions: impl IntoIterator<Item = Question>,
     reuse: bool,
-) -> impl Iterator<Item = proto::BatchAnalyzeRequest> {
+) -> impl Iterator<Item = v1::BatchAnalyzeRequest> {
     questions.into_iter().enumerate().map(move |(index, mut question)| {
         let reuse_tree = reuse && index > 0;
         *match &mut question {
             Question::Respond(it) => &mut it.tree,
             Question::Open(it) => &mut it.tree,
             Question::Evaluate(it) => &mut it.tree,
+            Question::Review(it) => &mut it.tree,
         } = (!reuse_tree).then(|| tree.clone());
-        proto::BatchAnalyzeRequest { id: String::new(), question: Some(question), reuse_tree }
+        v1::BatchAnalyzeRequest { id: String::new(), question: Some(question), reuse_tree }
     })
 }
 
@@ -52,39 +44,14 @@ fn items(
 #[derive(Default)]
 struct Exam {
     items: Vec<v1::BatchAnalyzeRequest>,
-    expected: Vec<batch_analyze_response::Answer>,
+    expected: Vec<Answer>,
 }
 
 impl Exam {
-    fn add(&mut self, tree: &proto::Tree, cases: Vec<(Question, Answer)>, reuse: bool) {
+    fn add(&mut self, tree: &v1::Tree, cases: Vec<(Question, Answer)>, reuse: bool) {
         let (questions, answers): (Vec<_>, Vec<_>) = cases.into_iter().unzip();
-        self.items.extend(items(tree, questions, reuse).map(|item| recode(&item)));
-        self.expected.extend(answers.into_iter().map(|answer| {
-            let response =
-                proto::BatchAnalyzeResponse { answer: Some(answer), ..Default::default() };
-            recode::<v1::BatchAnalyzeResponse>(&response).answer.unwrap()
-        }));
-    }
-
-    /// For what the first release could not ask.
-    fn add_current(
-        &mut self,
-        tree: &proto::Tree,
-        cases: Vec<(batch_analyze_request::Question, batch_analyze_response::Answer)>,
-        reuse: bool,
-    ) {
-        for (index, (mut question, answer)) in cases.into_iter().enumerate() {
-            let mut item = v1::BatchAnalyzeRequest::default();
-            item.reuse_tree = reuse && index > 0;
-            *match &mut question {
-                batch_analyze_request::Question::Evaluate(it) => &mut it.tree,
-                batch_analyze_request::Question::Review(it) => &mut it.tree,
-                other => panic!("`add` takes {other:?}"),
-            } = (!item.reuse_tree).then(|| recode(tree));
-            item.question = Some(question);
-            self.items.push(item);
-            self.expected.push(answer);
-        }
+        self.items.extend(items(tree, questions, reuse));
+        self.expected.extend(answers);
     }
 
     async fn check(self) {
@@ -103,7 +70,7 @@ impl Exam {
     }
 }
 
-async fn ask(client: &mut Client, items: Vec<proto::BatchAnalyzeRequest>) -> Vec<Answer> {
+async fn ask(client: &mut Client, items: Vec<v1::BatchAnalyzeRequest>) -> Vec<Answer> {
     let responses = support::batch(client, items).await.unwrap();
     responses.into_iter().map(|response| response.answer.unwrap()).collect()
 }

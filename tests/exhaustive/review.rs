@@ -10,7 +10,7 @@ use crate::{
     board::{Board, Form},
     crowd,
     expect::Oracle,
-    flood, march, recode,
+    flood, march,
     rules::Game,
     search::Search,
     support::trees::Shape,
@@ -26,10 +26,7 @@ fn evaluation(
         2 => Oracle { finals, form: Form::Edges }.evaluate(game, u32::MAX, 0, false),
         _ => crowd::evaluate(game, u32::MAX, guarantee),
     };
-    let treegame::proto::batch_analyze_response::Answer::Evaluate(answer) = answer else {
-        unreachable!()
-    };
-    let mut answer: v1::EvaluateResponse = recode(&answer);
+    let Answer::Evaluate(mut answer) = answer else { unreachable!() };
     answer.standings.iter_mut().for_each(|standing| standing.nodes.clear());
     answer
 }
@@ -65,18 +62,21 @@ impl Record {
     fn turn(&self, index: usize, max_moves: u32) -> v1::Turn {
         let (before, played) = (self.before(index), self.rate(index, self.history[index]));
         let best = before.best.unwrap();
-        let mut turn = v1::Turn::default();
-        (turn.index, turn.player) = (Some(index as u32), before.to_move.unwrap());
-        (turn.played, turn.best) = (Some(played), Some(best));
-        turn.moves = before.moves.iter().copied().take(max_moves as usize).collect();
-        turn.set_grade(if played.outcome != best.outcome {
+        let grade = if played.outcome != best.outcome {
             Grade::Blunder
         } else if (played.score, played.opponent_score) != (best.score, best.opponent_score) {
             Grade::Mistake
         } else {
             Grade::Best
-        });
-        turn
+        };
+        v1::Turn {
+            index: Some(index as u32),
+            player: before.to_move.unwrap(),
+            played: Some(played),
+            best: Some(best),
+            moves: before.moves.iter().copied().take(max_moves as usize).collect(),
+            grade: grade.into(),
+        }
     }
 
     /// Reviews the first `length` moves with the options that `request` has.
@@ -85,18 +85,20 @@ impl Record {
         let most = if request.max_turns == 0 { length } else { request.max_turns as usize };
         let asked = (request.first_turn as usize..length).take(most);
         let turns = asked.map(|index| self.turn(index, request.max_moves));
-        let mut answer = v1::ReviewResponse::default();
-        answer.turns =
-            turns.filter(|turn| !request.only_mistakes || turn.grade() != Grade::Best).collect();
-        answer.standings = self.before(length).standings.clone();
+        let turns = turns.filter(|turn| !request.only_mistakes || turn.grade() != Grade::Best);
+        let standings = self.before(length).standings.clone();
+        let answer = v1::ReviewResponse { turns: turns.collect(), standings };
         (Question::Review(request), Answer::Review(answer))
     }
 
     fn candidates(&self, length: usize, rng: &mut Rng) -> (Question, Answer) {
         let mut answer = self.before(length).clone();
-        let mut request = v1::EvaluateRequest::default();
-        (request.history, request.players) = (self.history[..length].into(), Some(self.players));
-        request.candidates = (0..4).filter_map(|_| rng.choice(&answer.moves)?.node).collect();
+        let request = v1::EvaluateRequest {
+            history: self.history[..length].into(),
+            players: Some(self.players),
+            candidates: (0..4).filter_map(|_| rng.choice(&answer.moves)?.node).collect(),
+            ..Default::default()
+        };
         answer.moves = request.candidates.iter().map(|&node| self.rate(length, node)).collect();
         (Question::Evaluate(request), Answer::Evaluate(answer))
     }
@@ -106,9 +108,13 @@ impl Record {
         let (mut cases, length) = (Vec::new(), self.history.len());
         for max_moves in [0, 1, 2, u32::MAX] {
             for only_mistakes in [false, true] {
-                let mut request = v1::ReviewRequest::default();
-                (request.max_moves, request.only_mistakes) = (max_moves, only_mistakes);
-                request.first_turn = self.first as u32;
+                let first_turn = self.first as u32;
+                let mut request = v1::ReviewRequest {
+                    max_moves,
+                    only_mistakes,
+                    first_turn,
+                    ..Default::default()
+                };
                 cases.push(self.review(length, request.clone()));
                 request.first_turn = rng.usize(self.first..=length + 1) as u32;
                 request.max_turns = [0, 1, 3, u32::MAX][rng.usize(..4)];
@@ -142,7 +148,7 @@ async fn against_search(
         });
         grades.extend(record.grades());
         let tree = board.written(Form::ANY_DEGREE[rng.usize(..2)], &mut rng);
-        exam.add_current(&tree, record.cases(&mut rng), rng.bool());
+        exam.add(&tree, record.cases(&mut rng), rng.bool());
     }
     exam.check().await;
     grades
@@ -187,7 +193,7 @@ async fn long_games() {
         let record =
             Record::new(&stages, players, |game| evaluation(game, flood::finals, march::guarantee));
         grades.extend(record.grades());
-        exam.add_current(&board.written(Form::Edges, &mut rng), record.cases(&mut rng), true);
+        exam.add(&board.written(Form::Edges, &mut rng), record.cases(&mut rng), true);
     }
     assert!(count(&grades, Grade::Mistake) > 20);
     exam.check().await;

@@ -1,7 +1,7 @@
 //! Every field of every two-player answer, against exhaustive search.
 
 use fastrand::Rng;
-use treegame::proto::{self, batch_analyze_request::Question, batch_analyze_response::Answer};
+use treegame::v1::{self, batch_analyze_request::Question, batch_analyze_response::Answer};
 
 use crate::{
     Exam,
@@ -94,7 +94,7 @@ async fn best_against_best_reaches_the_promised_scores() {
         let history = &board.ids(&stages[rng.usize(..stages.len().min(6))].history);
         let question = support::evaluate(board.written(Form::Edges, &mut rng), history);
         let mut question =
-            proto::EvaluateRequest { max_line: u32::MAX, include_nodes: true, ..question };
+            v1::EvaluateRequest { max_line: u32::MAX, include_nodes: true, ..question };
         let promise = client.evaluate(question.clone()).await.unwrap().into_inner();
         let mut answer = promise.clone();
         while let Some(best) = answer.best {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use fastrand::Rng;
-use treegame::{Node, Tree, proto};
+use treegame::{Node, Tree, v1};
 
 use crate::support::trees::Shape;
 
@@ -42,7 +42,7 @@ fn damage_and_check(mut shape: Shape, rng: &mut Rng) -> usize {
     let any_id = |rng: &mut Rng| first + rng.i64(-1..=shape.ids.len() as i64) * step;
     let (up, down) = [(true, true), (true, false), (false, true)][rng.usize(..3)];
     let convert =
-        |it: proto::Node| Node { id: it.id(), parent: it.parent, left: it.left, right: it.right };
+        |it: v1::Node| Node { id: it.id(), parent: it.parent, left: it.left, right: it.right };
     let mut nodes = Vec::from_iter(shape.nodes(up, down, rng).nodes.into_iter().map(convert));
     let mut edges = Vec::from_iter(shape.links().map(|(a, b)| (shape.ids[a], shape.ids[b])));
     for _ in 0..rng.u8(1..4) {

@@ -70,7 +70,7 @@ def test_a_git_url_installs_and_breaks_no_program_with_stubs_of_its_own(server, 
     python, env = assert_installs(server, tmp_path, url)
 
     old.mkdir()
-    protoc = [sys.executable, "-m", "grpc_tools.protoc", "-I", "proto/released"]
+    protoc = [sys.executable, "-m", "grpc_tools.protoc", "-I", "proto"]
     output(*protoc, f"--python_out={old}", f"--grpc_python_out={old}", "treegame/v1/treegame.proto")
     (old / "treegame/v1/own.py").write_text('TREE = "[7,8,9]"')
     (old / "client.py").write_text(OLD_PROGRAM)

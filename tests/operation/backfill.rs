@@ -108,8 +108,8 @@ async fn those_who_pass_never_take_what_the_waiter_needs() {
 }
 
 fn evaluate_again() -> Bytes {
-    let question = proto::batch_analyze_request::Question::Evaluate(evaluate(None, &[1, 999_999]));
-    raw::frame(&proto::BatchAnalyzeRequest { question: Some(question), ..item(None, 1) })
+    let question = v1::batch_analyze_request::Question::Evaluate(evaluate(None, &[1, 999_999]));
+    raw::frame(&v1::BatchAnalyzeRequest { question: Some(question), ..item(None, 1) })
 }
 
 #[tokio::test]
@@ -135,10 +135,7 @@ async fn an_item_that_reuses_a_tree_keeps_it_when_refused_for_memory() {
     until("the others have gone", || server.metric("memory_used_bytes") < 50e6).await;
     sender.queue(evaluate_again());
     let answer = receiver.answer().await.unwrap().unwrap().answer;
-    assert!(
-        matches!(answer, Some(proto::batch_analyze_response::Answer::Evaluate(_))),
-        "{answer:?}"
-    );
+    assert!(matches!(answer, Some(v1::batch_analyze_response::Answer::Evaluate(_))), "{answer:?}");
 }
 
 #[tokio::test]

@@ -58,7 +58,7 @@ async fn idle_streams_and_unread_answers_give_way_when_memory_is_short() {
     sender.queue(raw::frame(&item(path(400_000), 1)));
     idle.answer().await.unwrap();
     let mut unread = Vec::new();
-    let listing = proto::RespondRequest { max_moves: 170_000, ..respond(path(170_000), 1) };
+    let listing = v1::RespondRequest { max_moves: 170_000, ..respond(path(170_000), 1) };
     for answered in (2..12).map(f64::from) {
         let (mut sender, receiver) = server.raw().await.call("Respond", &[]).await;
         sender.finish(raw::frame(&listing));

@@ -13,8 +13,8 @@ pub async fn start_long_work(
     server: &Server,
     headers: &[(&str, &str)],
 ) -> (raw::Sender, raw::Receiver) {
-    let question = proto::batch_analyze_request::Question::Evaluate(evaluate(None, &[1, 999_999]));
-    let slow = proto::BatchAnalyzeRequest { question: Some(question), ..item(None, 1) };
+    let question = v1::batch_analyze_request::Question::Evaluate(evaluate(None, &[1, 999_999]));
+    let slow = v1::BatchAnalyzeRequest { question: Some(question), ..item(None, 1) };
     let (mut sender, receiver) = server.raw().await.call("BatchAnalyze", headers).await;
     sender.queue(raw::frame(&item(path(1_000_000), 1)));
     sender.finish(raw::frame(&slow).repeat(SLOW_QUESTIONS).into());
@@ -110,9 +110,9 @@ async fn a_million_tiny_questions_flushed_behind_a_slow_tree_are_all_answered() 
 
 /// Asks for the best replies on the stream's last tree.
 fn tiny_listing(opponent: i64, max_moves: u32) -> Bytes {
-    let listing = proto::RespondRequest { max_moves, ..respond(None, opponent) };
-    let question = Some(proto::batch_analyze_request::Question::Respond(listing));
-    raw::frame(&proto::BatchAnalyzeRequest { question, ..item(None, 1) })
+    let listing = v1::RespondRequest { max_moves, ..respond(None, opponent) };
+    let question = Some(v1::batch_analyze_request::Question::Respond(listing));
+    raw::frame(&v1::BatchAnalyzeRequest { question, ..item(None, 1) })
 }
 
 #[tokio::test]

@@ -50,15 +50,15 @@ async fn nodes_are_limited_in_every_form() {
 async fn an_answer_too_large_for_clients_fails_alone() {
     let server = Server::start("");
     let mut client = Client::new(server.channel().await);
-    let listing = |max_moves| proto::RespondRequest { max_moves, ..respond(path(500_000), 1) };
+    let listing = |max_moves| v1::RespondRequest { max_moves, ..respond(path(500_000), 1) };
     assert_eq!(client.respond(listing(200_000)).await.unwrap().get_ref().moves.len(), 200_000);
     let status = client.respond(listing(u32::MAX)).await.unwrap_err();
     assert_exhausted(&status, "ANSWER_TOO_LARGE", "--max-answer-size");
 
-    let question = Some(proto::batch_analyze_request::Question::Respond(listing(u32::MAX)));
-    let long_id = proto::BatchAnalyzeRequest { id: "x".repeat(5 << 20), ..item(None, 1) };
+    let question = Some(v1::batch_analyze_request::Question::Respond(listing(u32::MAX)));
+    let long_id = v1::BatchAnalyzeRequest { id: "x".repeat(5 << 20), ..item(None, 1) };
     let items =
-        vec![proto::BatchAnalyzeRequest { question, ..Default::default() }, long_id, item(None, 1)];
+        vec![v1::BatchAnalyzeRequest { question, ..Default::default() }, long_id, item(None, 1)];
     let answers = batch(&mut client, items).await.unwrap();
     let expected = [Err("ANSWER_TOO_LARGE"), Err("ANSWER_TOO_LARGE"), Ok((2, 499_999, 1))];
     assert_eq!(Vec::from_iter(answers.iter().map(verdict)), expected);

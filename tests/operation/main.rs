@@ -20,20 +20,20 @@ use bytes::Bytes;
 use prost::Message;
 use support::{raw::Connection, server::Server, *};
 use tonic::{Code, Status};
-use treegame::proto;
+use treegame::v1;
 
 const REFLECTION: &str = "grpc.reflection.v1.ServerReflection/ServerReflectionInfo";
 const GZIP: &[(&str, &str)] = &[("grpc-encoding", "gzip")];
 
 /// The path from 1 to `nodes`, where the best reply to 1 is 2 and scores all the rest.
-fn path(nodes: i64) -> proto::Tree {
-    let edges = proto::Edges { sources: (1..nodes).collect(), targets: (2..=nodes).collect() };
-    proto::Tree { edges: Some(edges), ..Default::default() }
+fn path(nodes: i64) -> v1::Tree {
+    let edges = v1::Edges { sources: (1..nodes).collect(), targets: (2..=nodes).collect() };
+    v1::Tree { edges: Some(edges), ..Default::default() }
 }
 
 /// The best move in an encoded answer to `Respond`.
 fn best(answer: Bytes) -> (i64, i64, i64) {
-    rating(&proto::RespondResponse::decode(answer).unwrap().best.unwrap())
+    rating(&v1::RespondResponse::decode(answer).unwrap().best.unwrap())
 }
 
 /// Asks a small question on a new connection.

@@ -5,7 +5,7 @@ use treegame::v1;
 
 use crate::{support::server::http, *};
 
-type Item = proto::BatchAnalyzeRequest;
+type Item = v1::BatchAnalyzeRequest;
 
 fn request(items: &[Item]) -> Vec<u8> {
     let mut request = Vec::new();
@@ -17,7 +17,7 @@ async fn many(
     server: &Server,
     headers: &[(&str, &str)],
     request: &[u8],
-) -> Result<Vec<proto::BatchAnalyzeResponse>, Status> {
+) -> Result<Vec<v1::BatchAnalyzeResponse>, Status> {
     let frame = match headers == GZIP {
         true => raw::frame_bytes(1, &raw::gzip(request)),
         false => raw::frame_bytes(0, request),
@@ -76,8 +76,8 @@ async fn answers_too_large_together_say_how_many_fit() {
     // Whatever its size, a first item fits or gets an error that does.
     let mut verdicts = std::collections::BTreeSet::new();
     for padding in 0..200 {
-        let listing = proto::RespondRequest { max_moves: 85, ..respond(path(100), 1) };
-        let question = Some(proto::batch_analyze_request::Question::Respond(listing));
+        let listing = v1::RespondRequest { max_moves: 85, ..respond(path(100), 1) };
+        let question = Some(v1::batch_analyze_request::Question::Respond(listing));
         let item = Item { id: "x".repeat(padding), question, reuse_tree: false };
         let answers = many(&server, &[], &request(&[item])).await.unwrap();
         assert!(prost::encoding::message::encoded_len(1, &answers[0]) <= 1024);
@@ -117,7 +117,7 @@ async fn millions_of_tiny_items_stay_in_the_budget() {
 #[tokio::test]
 async fn a_long_call_takes_turns_and_stops_at_its_deadline() {
     let server = Server::start("");
-    let question = proto::batch_analyze_request::Question::Evaluate(evaluate(None, &[1, 999_999]));
+    let question = v1::batch_analyze_request::Question::Evaluate(evaluate(None, &[1, 999_999]));
     let slow = Item { question: Some(question), ..item(None, 1) };
     let hours = [request(&[item(path(1_000_000), 1)]), request(&[slow]).repeat(100_000)].concat();
     let late = many(&server, &[("grpc-timeout", "1S")], &hours).await;

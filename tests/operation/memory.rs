@@ -89,10 +89,10 @@ async fn flood(server: &Server, frame: Bytes) -> (raw::Sender, raw::Receiver) {
 #[tokio::test]
 async fn batch_callers_send_and_never_read() {
     let server = start(64);
-    let listing = proto::RespondRequest { max_moves: 2000, ..respond(None, 1) };
-    let question = Some(proto::batch_analyze_request::Question::Respond(listing));
-    let long_answers = raw::frame(&proto::BatchAnalyzeRequest { question, ..item(None, 1) });
-    let large_tree = proto::BatchAnalyzeRequest { id: "x".repeat(50_000), ..item(path(50_000), 1) };
+    let listing = v1::RespondRequest { max_moves: 2000, ..respond(None, 1) };
+    let question = Some(v1::batch_analyze_request::Question::Respond(listing));
+    let long_answers = raw::frame(&v1::BatchAnalyzeRequest { question, ..item(None, 1) });
+    let large_tree = v1::BatchAnalyzeRequest { id: "x".repeat(50_000), ..item(path(50_000), 1) };
     let kinds = [long_answers.repeat(1000).into(), raw::frame(&large_tree)];
     drop(join_all(kinds.iter().cycle().take(12).map(|it| flood(&server, Bytes::clone(it)))).await);
     assert_unharmed(&server).await;
@@ -211,9 +211,9 @@ async fn idle_streams_keep_no_buffer_of_what_they_once_sent() {
             receiver.answer().await.unwrap();
         }
         let id = "x".repeat(2 << 20);
-        let large = proto::BatchAnalyzeRequest { id, ..item(None, 1) }.encode_to_vec();
+        let large = v1::BatchAnalyzeRequest { id, ..item(None, 1) }.encode_to_vec();
         // Of a field that comes twice the last counts, so the answer is short.
-        let short = proto::BatchAnalyzeRequest { id: "x".into(), ..Default::default() };
+        let short = v1::BatchAnalyzeRequest { id: "x".into(), ..Default::default() };
         sender.queue(raw::frame_bytes(0, &[large, short.encode_to_vec()].concat()));
         assert_eq!(receiver.answer().await.unwrap().unwrap().id, "x");
         streams.push((sender, receiver));

@@ -71,12 +71,9 @@ async fn accepted_work_is_answered_and_open_streams_end_unavailable() {
 async fn no_stream_ends_ok_with_an_answer_missing() {
     const ITEMS: usize = 400_000;
     let mut server = Server::start("--drain-timeout 1d");
-    let question = proto::batch_analyze_request::Question::Evaluate(evaluate(None, &[1, 2000]));
-    let slow = proto::BatchAnalyzeRequest {
-        question: Some(question),
-        id: "x".repeat(100),
-        ..item(None, 1)
-    };
+    let question = v1::batch_analyze_request::Question::Evaluate(evaluate(None, &[1, 2000]));
+    let slow =
+        v1::BatchAnalyzeRequest { question: Some(question), id: "x".repeat(100), ..item(None, 1) };
     let items = Bytes::from(raw::frame(&slow).repeat(ITEMS));
     let mut streams = Vec::new();
     for _ in 0..4 {
@@ -141,7 +138,7 @@ async fn an_answer_that_is_crossing_a_slow_link_arrives() {
     let endpoint =
         tonic::transport::Endpoint::from_shared(format!("http://{}", slow_link(&server).await));
     let mut client = Client::new(endpoint.unwrap().connect().await.unwrap());
-    let listing = proto::RespondRequest { max_moves: 200_000, ..respond(path(200_000), 1) };
+    let listing = v1::RespondRequest { max_moves: 200_000, ..respond(path(200_000), 1) };
     let stop = async {
         until("it is answered", || server.metric("tree_nodes_count") == 1.0).await;
         server.signal("TERM");

@@ -169,11 +169,11 @@ async fn a_caller_who_uses_gzip_is_answered_in_gzip() {
 async fn long_answers_are_marked_as_compressed_and_short_ones_are_not() {
     let server = Server::start("");
     let mut client = server.client().await.accept_compressed(Gzip).send_compressed(Gzip);
-    let listing = |max_moves| proto::RespondRequest { max_moves, ..respond(path(9000), 1) };
+    let listing = |max_moves| v1::RespondRequest { max_moves, ..respond(path(9000), 1) };
     assert_eq!(client.respond(listing(8000)).await.unwrap().get_ref().moves.len(), 8000);
     let items = [1, 8000, 2, 50, 50, 0].map(|max_moves| {
-        let question = Some(proto::batch_analyze_request::Question::Respond(listing(max_moves)));
-        proto::BatchAnalyzeRequest { question, ..Default::default() }
+        let question = Some(v1::batch_analyze_request::Question::Respond(listing(max_moves)));
+        v1::BatchAnalyzeRequest { question, ..Default::default() }
     });
     let plain = batch(&mut server.client().await, items.to_vec()).await.unwrap();
     assert_eq!(batch(&mut client, items.to_vec()).await.unwrap(), plain);

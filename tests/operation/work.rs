@@ -1,19 +1,19 @@
 //! The search for three players or more keeps to its work limit, the deadline and the budget.
 
 use fastrand::Rng;
-use proto::batch_analyze_request::Question;
+use v1::batch_analyze_request::Question;
 
 use crate::{support::trees::Shape, *};
 
 const UNLIMITED: &str = "--max-work 18446744073709551615";
 
-fn game(shape: &Shape, players: usize, history: &[i64]) -> proto::EvaluateRequest {
+fn game(shape: &Shape, players: usize, history: &[i64]) -> v1::EvaluateRequest {
     let request = evaluate(shape.edges(&mut Rng::with_seed(1)), history);
-    proto::EvaluateRequest { players: Some(players as u32), ..request }
+    v1::EvaluateRequest { players: Some(players as u32), ..request }
 }
 
 /// Eight players on seven legs: seven on the tips, and the last, if `is_placed`, in the middle.
-pub fn spider(nodes: usize, is_placed: bool) -> proto::EvaluateRequest {
+pub fn spider(nodes: usize, is_placed: bool) -> v1::EvaluateRequest {
     let shape = Shape::spider(nodes);
     game(&shape, 8, &[&shape.ids[nodes - 7..], &[1][..usize::from(is_placed)]].concat())
 }
@@ -26,7 +26,7 @@ async fn too_much_work_fails_alone_and_a_higher_limit_answers() {
     assert_exhausted(&status, "TOO_MUCH_WORK", "1000 steps of search allowed (--max-work)");
 
     let question = Some(Question::Evaluate(spider(500, true)));
-    let hard = proto::BatchAnalyzeRequest { question, ..Default::default() };
+    let hard = v1::BatchAnalyzeRequest { question, ..Default::default() };
     let answers = batch(&mut client, vec![hard, item(None, 500)]).await.unwrap();
     assert_eq!(verdict(&answers[0]), Err("TOO_MUCH_WORK"));
     assert_eq!(verdict(&answers[1]), Ok((493, 499, 1)));
@@ -81,7 +81,7 @@ async fn what_the_search_remembers_counts_against_the_budget() {
     let server = Server::start(&format!("{UNLIMITED} --memory-budget 16MiB"));
     let mut client = server.client().await;
     let hard = spider(140_000, true);
-    client.evaluate(proto::EvaluateRequest { history: Vec::new(), ..hard.clone() }).await.unwrap();
+    client.evaluate(v1::EvaluateRequest { history: Vec::new(), ..hard.clone() }).await.unwrap();
     let status = client.evaluate(hard).await.unwrap_err();
     assert_exhausted(&status, "EXCEEDS_MEMORY_BUDGET", "--memory-budget");
     until_budget_is_free(&server).await;

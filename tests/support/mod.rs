@@ -8,7 +8,7 @@ pub mod trees;
 
 use tonic::{Status, transport::Channel};
 use tonic_types::StatusExt;
-use treegame::proto::{
+use treegame::v1::{
     self, batch_analyze_request::Question, tree_game_service_client::TreeGameServiceClient,
 };
 
@@ -16,27 +16,27 @@ pub type Client = TreeGameServiceClient<Channel>;
 
 pub const ELEVEN: &str = "[1,2,3,4,5,6,7,8,9,10,11]";
 
-pub fn level_order(text: &str) -> proto::Tree {
-    proto::Tree { level_order: text.into(), ..Default::default() }
+pub fn level_order(text: &str) -> v1::Tree {
+    v1::Tree { level_order: text.into(), ..Default::default() }
 }
 
-pub fn respond(tree: impl Into<Option<proto::Tree>>, opponent: i64) -> proto::RespondRequest {
-    proto::RespondRequest { tree: tree.into(), opponent_move: Some(opponent), ..Default::default() }
+pub fn respond(tree: impl Into<Option<v1::Tree>>, opponent: i64) -> v1::RespondRequest {
+    v1::RespondRequest { tree: tree.into(), opponent_move: Some(opponent), ..Default::default() }
 }
 
-pub fn open(tree: impl Into<Option<proto::Tree>>) -> proto::OpenRequest {
-    proto::OpenRequest { tree: tree.into(), ..Default::default() }
+pub fn open(tree: impl Into<Option<v1::Tree>>) -> v1::OpenRequest {
+    v1::OpenRequest { tree: tree.into(), ..Default::default() }
 }
 
-pub fn evaluate(tree: impl Into<Option<proto::Tree>>, history: &[i64]) -> proto::EvaluateRequest {
-    proto::EvaluateRequest { tree: tree.into(), history: history.into(), ..Default::default() }
+pub fn evaluate(tree: impl Into<Option<v1::Tree>>, history: &[i64]) -> v1::EvaluateRequest {
+    v1::EvaluateRequest { tree: tree.into(), history: history.into(), ..Default::default() }
 }
 
 /// A batch item that asks `Respond`, about the last tree sent where it has none.
-pub fn item(tree: impl Into<Option<proto::Tree>>, opponent: i64) -> proto::BatchAnalyzeRequest {
+pub fn item(tree: impl Into<Option<v1::Tree>>, opponent: i64) -> v1::BatchAnalyzeRequest {
     let request = respond(tree, opponent);
     let reuse_tree = request.tree.is_none();
-    proto::BatchAnalyzeRequest {
+    v1::BatchAnalyzeRequest {
         id: String::new(),
         question: Some(Question::Respond(request)),
         reuse_tree,
@@ -44,13 +44,13 @@ pub fn item(tree: impl Into<Option<proto::Tree>>, opponent: i64) -> proto::Batch
 }
 
 /// A move's node, score and opponent's score.
-pub fn rating(rated: &proto::Move) -> (i64, i64, i64) {
+pub fn rating(rated: &v1::Move) -> (i64, i64, i64) {
     (rated.node.unwrap(), rated.score.unwrap(), rated.opponent_score.unwrap())
 }
 
 /// The best move in a batch's answer to `Respond`, or the reason that it failed with.
-pub fn verdict(response: &proto::BatchAnalyzeResponse) -> Result<(i64, i64, i64), &str> {
-    use proto::batch_analyze_response::Answer;
+pub fn verdict(response: &v1::BatchAnalyzeResponse) -> Result<(i64, i64, i64), &str> {
+    use v1::batch_analyze_response::Answer;
     match &response.answer {
         Some(Answer::Respond(answer)) => Ok(rating(&answer.best.unwrap())),
         Some(Answer::Error(error)) => Err(&error.reason),
@@ -70,8 +70,8 @@ pub fn field(status: &Status) -> String {
 /// Every answer to `items`, read while they are sent.
 pub async fn batch(
     client: &mut Client,
-    items: Vec<proto::BatchAnalyzeRequest>,
-) -> Result<Vec<proto::BatchAnalyzeResponse>, Status> {
+    items: Vec<v1::BatchAnalyzeRequest>,
+) -> Result<Vec<v1::BatchAnalyzeResponse>, Status> {
     use futures_util::{TryStreamExt, stream};
     client.batch_analyze(stream::iter(items)).await?.into_inner().try_collect().await
 }

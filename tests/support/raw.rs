@@ -144,9 +144,7 @@ impl Receiver {
         }
     }
 
-    pub async fn answer(
-        &mut self,
-    ) -> Result<Option<treegame::proto::BatchAnalyzeResponse>, Status> {
+    pub async fn answer(&mut self) -> Result<Option<treegame::v1::BatchAnalyzeResponse>, Status> {
         Ok(self.next().await?.map(|bytes| Message::decode(bytes).unwrap()))
     }
 }

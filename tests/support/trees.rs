@@ -4,7 +4,7 @@
 mod shapes;
 
 use fastrand::Rng;
-use treegame::proto;
+use treegame::v1;
 
 const ANY_WIDTH: usize = usize::MAX;
 
@@ -76,8 +76,8 @@ impl Shape {
     }
 
     /// Shuffled nodes, linked up, down or both.
-    pub fn nodes(&self, up: bool, down: bool, rng: &mut Rng) -> proto::Tree {
-        let node = |&id| proto::Node { id: Some(id), ..Default::default() };
+    pub fn nodes(&self, up: bool, down: bool, rng: &mut Rng) -> v1::Tree {
+        let node = |&id| v1::Node { id: Some(id), ..Default::default() };
         let mut nodes: Vec<_> = self.ids.iter().map(node).collect();
         for (child, parent) in self.links().filter(|_| up) {
             nodes[child].parent = Some(self.ids[parent]);
@@ -88,11 +88,11 @@ impl Shape {
             [node.left, node.right] = children.map(|child| Some(self.ids[child?]));
         }
         rng.shuffle(&mut nodes);
-        proto::Tree { nodes, ..Default::default() }
+        v1::Tree { nodes, ..Default::default() }
     }
 
     /// Shuffled edges, each either way round. A lone node has none, and is sent as a node.
-    pub fn edges(&self, rng: &mut Rng) -> proto::Tree {
+    pub fn edges(&self, rng: &mut Rng) -> v1::Tree {
         let ends = self.links().map(|(child, parent)| (self.ids[child], self.ids[parent]));
         let mut ends: Vec<_> =
             ends.map(|(a, b)| if rng.bool() { (a, b) } else { (b, a) }).collect();
@@ -101,10 +101,10 @@ impl Shape {
         }
         rng.shuffle(&mut ends);
         let (sources, targets) = ends.into_iter().unzip();
-        proto::Tree { edges: Some(proto::Edges { sources, targets }), ..Default::default() }
+        v1::Tree { edges: Some(v1::Edges { sources, targets }), ..Default::default() }
     }
 
-    pub fn level_order(&self) -> proto::Tree {
+    pub fn level_order(&self) -> v1::Tree {
         super::level_order(&shapes::notation(&self.uplinks, &self.ids))
     }
 }

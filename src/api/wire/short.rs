@@ -23,9 +23,15 @@ pub(crate) fn encode<'a>(
         Answer::Respond(RespondResponse { can_win, best, branches, moves, outcome }) => {
             (2, can_win, best, branches, moves, outcome, &None)
         }
-        Answer::Open(OpenResponse { can_win, best, branches, moves, outcome, best_reply }) => {
-            (3, can_win, best, branches, moves, outcome, best_reply)
-        }
+        Answer::Open(OpenResponse {
+            can_win,
+            best,
+            branches,
+            moves,
+            outcome,
+            best_reply,
+            table: None,
+        }) => (3, can_win, best, branches, moves, outcome, best_reply),
         _ => return None,
     };
     if !moves.is_empty() {
@@ -140,7 +146,15 @@ mod tests {
             let answer = Some(if rng.bool() {
                 Answer::Respond(RespondResponse { can_win, best, branches, moves, outcome })
             } else {
-                Answer::Open(OpenResponse { can_win, best, branches, moves, outcome, best_reply })
+                Answer::Open(OpenResponse {
+                    can_win,
+                    best,
+                    branches,
+                    moves,
+                    outcome,
+                    best_reply,
+                    table: None,
+                })
             });
             let (id, index) = ("é".repeat(rng.usize(..8).pow(2)), index.map(i64::cast_unsigned));
             let response = BatchAnalyzeResponse { id, answer, index };

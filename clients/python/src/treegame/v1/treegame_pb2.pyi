@@ -54,7 +54,7 @@ class Node(_message.Message):
     def __init__(self, id: _Optional[int] = ..., parent: _Optional[int] = ..., left: _Optional[int] = ..., right: _Optional[int] = ...) -> None: ...
 
 class Tree(_message.Message):
-    __slots__ = ("nodes", "level_order", "edges", "weights", "blocked")
+    __slots__ = ("nodes", "level_order", "edges", "weights", "blocked", "columns")
     class WeightsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -67,12 +67,24 @@ class Tree(_message.Message):
     EDGES_FIELD_NUMBER: _ClassVar[int]
     WEIGHTS_FIELD_NUMBER: _ClassVar[int]
     BLOCKED_FIELD_NUMBER: _ClassVar[int]
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
     nodes: _containers.RepeatedCompositeFieldContainer[Node]
     level_order: str
     edges: Edges
     weights: _containers.ScalarMap[int, int]
     blocked: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, nodes: _Optional[_Iterable[_Union[Node, _Mapping]]] = ..., level_order: _Optional[str] = ..., edges: _Optional[_Union[Edges, _Mapping]] = ..., weights: _Optional[_Mapping[int, int]] = ..., blocked: _Optional[_Iterable[int]] = ...) -> None: ...
+    columns: Columns
+    def __init__(self, nodes: _Optional[_Iterable[_Union[Node, _Mapping]]] = ..., level_order: _Optional[str] = ..., edges: _Optional[_Union[Edges, _Mapping]] = ..., weights: _Optional[_Mapping[int, int]] = ..., blocked: _Optional[_Iterable[int]] = ..., columns: _Optional[_Union[Columns, _Mapping]] = ...) -> None: ...
+
+class Columns(_message.Message):
+    __slots__ = ("ids", "parents", "weights")
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    PARENTS_FIELD_NUMBER: _ClassVar[int]
+    WEIGHTS_FIELD_NUMBER: _ClassVar[int]
+    ids: _containers.RepeatedScalarFieldContainer[int]
+    parents: _containers.RepeatedScalarFieldContainer[int]
+    weights: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, ids: _Optional[_Iterable[int]] = ..., parents: _Optional[_Iterable[int]] = ..., weights: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Edges(_message.Message):
     __slots__ = ("sources", "targets")
@@ -131,30 +143,50 @@ class RespondResponse(_message.Message):
     def __init__(self, can_win: bool = ..., best: _Optional[_Union[Move, _Mapping]] = ..., branches: _Optional[_Iterable[_Union[Branch, _Mapping]]] = ..., moves: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., outcome: _Optional[_Union[Outcome, str]] = ...) -> None: ...
 
 class OpenRequest(_message.Message):
-    __slots__ = ("tree", "max_moves", "candidates")
+    __slots__ = ("tree", "max_moves", "candidates", "include_table")
     TREE_FIELD_NUMBER: _ClassVar[int]
     MAX_MOVES_FIELD_NUMBER: _ClassVar[int]
     CANDIDATES_FIELD_NUMBER: _ClassVar[int]
+    INCLUDE_TABLE_FIELD_NUMBER: _ClassVar[int]
     tree: Tree
     max_moves: int
     candidates: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, tree: _Optional[_Union[Tree, _Mapping]] = ..., max_moves: _Optional[int] = ..., candidates: _Optional[_Iterable[int]] = ...) -> None: ...
+    include_table: bool
+    def __init__(self, tree: _Optional[_Union[Tree, _Mapping]] = ..., max_moves: _Optional[int] = ..., candidates: _Optional[_Iterable[int]] = ..., include_table: bool = ...) -> None: ...
 
 class OpenResponse(_message.Message):
-    __slots__ = ("can_win", "best", "branches", "moves", "outcome", "best_reply")
+    __slots__ = ("can_win", "best", "branches", "moves", "outcome", "best_reply", "table")
     CAN_WIN_FIELD_NUMBER: _ClassVar[int]
     BEST_FIELD_NUMBER: _ClassVar[int]
     BRANCHES_FIELD_NUMBER: _ClassVar[int]
     MOVES_FIELD_NUMBER: _ClassVar[int]
     OUTCOME_FIELD_NUMBER: _ClassVar[int]
     BEST_REPLY_FIELD_NUMBER: _ClassVar[int]
+    TABLE_FIELD_NUMBER: _ClassVar[int]
     can_win: bool
     best: Move
     branches: _containers.RepeatedCompositeFieldContainer[Branch]
     moves: _containers.RepeatedCompositeFieldContainer[Move]
     outcome: Outcome
     best_reply: int
-    def __init__(self, can_win: bool = ..., best: _Optional[_Union[Move, _Mapping]] = ..., branches: _Optional[_Iterable[_Union[Branch, _Mapping]]] = ..., moves: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., outcome: _Optional[_Union[Outcome, str]] = ..., best_reply: _Optional[int] = ...) -> None: ...
+    table: NodeTable
+    def __init__(self, can_win: bool = ..., best: _Optional[_Union[Move, _Mapping]] = ..., branches: _Optional[_Iterable[_Union[Branch, _Mapping]]] = ..., moves: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., outcome: _Optional[_Union[Outcome, str]] = ..., best_reply: _Optional[int] = ..., table: _Optional[_Union[NodeTable, _Mapping]] = ...) -> None: ...
+
+class NodeTable(_message.Message):
+    __slots__ = ("nodes", "parents", "subtrees", "best_replies", "scores", "opponent_scores")
+    NODES_FIELD_NUMBER: _ClassVar[int]
+    PARENTS_FIELD_NUMBER: _ClassVar[int]
+    SUBTREES_FIELD_NUMBER: _ClassVar[int]
+    BEST_REPLIES_FIELD_NUMBER: _ClassVar[int]
+    SCORES_FIELD_NUMBER: _ClassVar[int]
+    OPPONENT_SCORES_FIELD_NUMBER: _ClassVar[int]
+    nodes: _containers.RepeatedScalarFieldContainer[int]
+    parents: _containers.RepeatedScalarFieldContainer[int]
+    subtrees: _containers.RepeatedScalarFieldContainer[int]
+    best_replies: _containers.RepeatedScalarFieldContainer[int]
+    scores: _containers.RepeatedScalarFieldContainer[int]
+    opponent_scores: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, nodes: _Optional[_Iterable[int]] = ..., parents: _Optional[_Iterable[int]] = ..., subtrees: _Optional[_Iterable[int]] = ..., best_replies: _Optional[_Iterable[int]] = ..., scores: _Optional[_Iterable[int]] = ..., opponent_scores: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class EvaluateRequest(_message.Message):
     __slots__ = ("tree", "history", "max_moves", "max_line", "players", "include_nodes", "candidates")
@@ -317,7 +349,7 @@ class ParseTreeRequest(_message.Message):
     def __init__(self, text: _Optional[str] = ..., data: _Optional[bytes] = ..., options: _Optional[_Union[ParseOptions, _Mapping]] = ...) -> None: ...
 
 class ParseOptions(_message.Message):
-    __slots__ = ("format", "header", "null", "id_column", "parent_column", "left_column", "right_column", "children_column", "weight_column", "name_column", "roots", "tree_number", "level_columns", "path_separator", "decimal_mark", "encoding")
+    __slots__ = ("format", "header", "null", "id_column", "parent_column", "left_column", "right_column", "children_column", "weight_column", "name_column", "roots", "tree_number", "level_columns", "path_separator", "decimal_mark", "encoding", "rolled_up")
     FORMAT_FIELD_NUMBER: _ClassVar[int]
     HEADER_FIELD_NUMBER: _ClassVar[int]
     NULL_FIELD_NUMBER: _ClassVar[int]
@@ -334,6 +366,7 @@ class ParseOptions(_message.Message):
     PATH_SEPARATOR_FIELD_NUMBER: _ClassVar[int]
     DECIMAL_MARK_FIELD_NUMBER: _ClassVar[int]
     ENCODING_FIELD_NUMBER: _ClassVar[int]
+    ROLLED_UP_FIELD_NUMBER: _ClassVar[int]
     format: str
     header: bool
     null: str
@@ -350,10 +383,11 @@ class ParseOptions(_message.Message):
     path_separator: str
     decimal_mark: str
     encoding: str
-    def __init__(self, format: _Optional[str] = ..., header: bool = ..., null: _Optional[str] = ..., id_column: _Optional[str] = ..., parent_column: _Optional[str] = ..., left_column: _Optional[str] = ..., right_column: _Optional[str] = ..., children_column: _Optional[str] = ..., weight_column: _Optional[str] = ..., name_column: _Optional[str] = ..., roots: _Optional[str] = ..., tree_number: _Optional[int] = ..., level_columns: _Optional[str] = ..., path_separator: _Optional[str] = ..., decimal_mark: _Optional[str] = ..., encoding: _Optional[str] = ...) -> None: ...
+    rolled_up: bool
+    def __init__(self, format: _Optional[str] = ..., header: bool = ..., null: _Optional[str] = ..., id_column: _Optional[str] = ..., parent_column: _Optional[str] = ..., left_column: _Optional[str] = ..., right_column: _Optional[str] = ..., children_column: _Optional[str] = ..., weight_column: _Optional[str] = ..., name_column: _Optional[str] = ..., roots: _Optional[str] = ..., tree_number: _Optional[int] = ..., level_columns: _Optional[str] = ..., path_separator: _Optional[str] = ..., decimal_mark: _Optional[str] = ..., encoding: _Optional[str] = ..., rolled_up: bool = ...) -> None: ...
 
 class ParseTreeResponse(_message.Message):
-    __slots__ = ("tree", "labels", "format", "opponent_move", "notes", "names", "weight_decimals", "columns", "summary")
+    __slots__ = ("tree", "labels", "format", "opponent_move", "notes", "names", "weight_decimals", "columns", "summary", "options", "added_root")
     class LabelsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -377,6 +411,8 @@ class ParseTreeResponse(_message.Message):
     WEIGHT_DECIMALS_FIELD_NUMBER: _ClassVar[int]
     COLUMNS_FIELD_NUMBER: _ClassVar[int]
     SUMMARY_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    ADDED_ROOT_FIELD_NUMBER: _ClassVar[int]
     tree: Tree
     labels: _containers.ScalarMap[int, str]
     format: str
@@ -386,4 +422,20 @@ class ParseTreeResponse(_message.Message):
     weight_decimals: int
     columns: _containers.RepeatedScalarFieldContainer[str]
     summary: str
-    def __init__(self, tree: _Optional[_Union[Tree, _Mapping]] = ..., labels: _Optional[_Mapping[int, str]] = ..., format: _Optional[str] = ..., opponent_move: _Optional[int] = ..., notes: _Optional[_Iterable[str]] = ..., names: _Optional[_Mapping[int, str]] = ..., weight_decimals: _Optional[int] = ..., columns: _Optional[_Iterable[str]] = ..., summary: _Optional[str] = ...) -> None: ...
+    options: ParseOptions
+    added_root: int
+    def __init__(self, tree: _Optional[_Union[Tree, _Mapping]] = ..., labels: _Optional[_Mapping[int, str]] = ..., format: _Optional[str] = ..., opponent_move: _Optional[int] = ..., notes: _Optional[_Iterable[str]] = ..., names: _Optional[_Mapping[int, str]] = ..., weight_decimals: _Optional[int] = ..., columns: _Optional[_Iterable[str]] = ..., summary: _Optional[str] = ..., options: _Optional[_Union[ParseOptions, _Mapping]] = ..., added_root: _Optional[int] = ...) -> None: ...
+
+class Readings(_message.Message):
+    __slots__ = ("readings",)
+    READINGS_FIELD_NUMBER: _ClassVar[int]
+    readings: _containers.RepeatedCompositeFieldContainer[Reading]
+    def __init__(self, readings: _Optional[_Iterable[_Union[Reading, _Mapping]]] = ...) -> None: ...
+
+class Reading(_message.Message):
+    __slots__ = ("options", "summary")
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    SUMMARY_FIELD_NUMBER: _ClassVar[int]
+    options: ParseOptions
+    summary: str
+    def __init__(self, options: _Optional[_Union[ParseOptions, _Mapping]] = ..., summary: _Optional[str] = ...) -> None: ...
