@@ -53,6 +53,8 @@
 #[cfg(feature = "server")]
 mod api;
 #[cfg(feature = "cli")]
+mod check;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 #[allow(rustdoc::bare_urls, reason = "its comments are help text")]
 pub mod cli;
@@ -65,6 +67,8 @@ mod game;
 mod meter;
 #[cfg(feature = "server")]
 mod playground;
+#[cfg(feature = "cli")]
+mod printable;
 #[cfg(feature = "server")]
 mod server;
 mod tree;

@@ -1,8 +1,4 @@
-//! `generate`: the cases that `check` tries, for other judges and for `batch`.
-
-mod cases;
-mod random;
-pub(super) mod shapes;
+//! The flags of `generate`.
 
 use std::{
     io::{self, BufWriter, Write},
@@ -12,14 +8,8 @@ use std::{
 use anyhow::{Result, bail};
 use clap::Args;
 
-use self::cases::Shape;
-pub(super) use self::{
-    cases::{Case, LEETCODE_NODES, Question},
-    random::Random,
-};
+use crate::check::generate::{LEETCODE_NODES, Question, SMALL_NODES, Shape};
 
-/// Up to this size, there are few enough cases to try them all.
-pub(super) const SMALL_NODES: usize = 9;
 const MAX_NODES: usize = 10_000_000;
 
 #[derive(Args)]

@@ -1,6 +1,6 @@
 //! The shapes of `treegame generate`, written in each of the schema's forms.
 
-#[path = "../../src/cli/generate/shapes.rs"]
+#[path = "../../src/check/generate/shapes.rs"]
 mod shapes;
 
 use fastrand::Rng;

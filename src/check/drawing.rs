@@ -1,7 +1,7 @@
 //! A case drawn from the top down. The other commands' outline cannot tell a lone left child from
 //! a right one, and many faults turn on that.
 
-use crate::cli::generate::{Case, shapes};
+use crate::check::generate::{Case, shapes};
 
 /// A line for each level, with the node `marked` in brackets.
 pub(super) fn draw(case: &Case, marked: usize) -> Vec<String> {

@@ -17,7 +17,7 @@ use super::{
     source,
     tokens::Syntax,
 };
-use crate::cli::names::printable;
+use crate::printable::printable;
 
 const SYNTAX: Syntax = Syntax { function_keyword: Some("func"), ..Syntax::C };
 /// What LeetCode imports unasked.

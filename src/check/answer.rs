@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::{
     Analyzer, Move, Outcome, Tree,
-    cli::generate::{Case, Question},
+    check::generate::{Case, Question},
 };
 
 /// What a program is asked.

@@ -18,11 +18,9 @@ use super::{
 };
 use crate::{
     Move, Outcome,
-    cli::{
-        generate::{Case, shapes},
-        names::printable,
-    },
+    check::generate::{Case, shapes},
     error::quote,
+    printable::printable,
 };
 
 /// How many of the cases before a failure a page lists.
@@ -33,6 +31,8 @@ const CAUSES: [&str; 4] = ["error:", "error[", "Error", ".go:"];
 pub(super) struct Verdict<'a> {
     /// Absent for a command.
     pub(super) file: Option<&'a Path>,
+    /// Where `treegame serve` listens by default.
+    pub(super) playground: &'a str,
     /// A file's functions, up to the one that failed.
     pub(super) functions: Vec<Target>,
     /// What was asked last.
@@ -81,7 +81,11 @@ impl Verdict<'_> {
             writeln!(out, "\nIt printed:")?;
             miss.printed.lines().try_for_each(|line| writeln!(out, "  {line}"))?;
         }
-        writeln!(out, "\nTo play it, run `treegame serve` and open\n{}", link(case))
+        writeln!(
+            out,
+            "\nTo play it, run `treegame serve` and open\n{}",
+            link(case, self.playground)
+        )
     }
 
     pub(super) fn line(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -141,7 +145,7 @@ impl Verdict<'_> {
                     ("failure", string(kind)),
                     ("message", string(&self.describe(failure))),
                     ("printed", string(&miss.printed)),
-                    ("link", string(&link(case))),
+                    ("link", string(&link(case, self.playground))),
                 ]);
                 match occasion {
                     Occasion::Alone => {}
@@ -258,12 +262,8 @@ fn to_paste(case: &Case) -> String {
 }
 
 /// The brackets are escaped, since a terminal would leave the last one out of the link.
-fn link(case: &Case) -> String {
+fn link(case: &Case, playground: &str) -> String {
     let (root, x) = (case.root(), case.x().map_or(String::new(), |x| x.to_string()));
     let tree = root.replace('[', "%5B").replace(']', "%5D");
-    format!(
-        "http://{}/#moves={x}&length={}&tree={tree}",
-        crate::cli::serve::DEFAULT_LISTEN,
-        root.len()
-    )
+    format!("http://{playground}/#moves={x}&length={}&tree={tree}", root.len())
 }

@@ -23,7 +23,7 @@ use super::{
     language::{Language, Target, in_folder},
     process::{Event, Process, Stderr},
 };
-use crate::cli::generate::Case;
+use crate::check::generate::Case;
 
 const MARK: &str = "@treegame ";
 /// The time for a harness to load, beyond the timeout.

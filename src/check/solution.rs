@@ -9,7 +9,7 @@ use super::{
     language::{Language, Source, Target},
     program::{Harnessed, Program},
 };
-use crate::cli::names::printable;
+use crate::printable::printable;
 
 pub(super) struct Solution {
     language: &'static Language,

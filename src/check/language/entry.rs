@@ -5,17 +5,17 @@ use std::ops::Range;
 use anyhow::{Result, bail};
 
 use super::outline::{Function, Outline, Owner};
-use crate::cli::check::answer::Task;
+use crate::check::answer::Task;
 
 /// How many of a file's other functions a refusal lists.
 const LISTED: usize = 8;
 
 /// A function that is looked for.
-pub(in crate::cli::check) struct Form {
+pub(in crate::check) struct Form {
     name: &'static str,
     /// In the words that every harness knows.
-    pub(in crate::cli::check) arguments: &'static [&'static str],
-    pub(in crate::cli::check) task: Task,
+    pub(in crate::check) arguments: &'static [&'static str],
+    pub(in crate::check) task: Task,
 }
 
 const LEETCODE: Form =
@@ -103,7 +103,7 @@ pub(super) fn mentions_leetcode(text: &str) -> bool {
     text.replace(['_', '-'], "").to_lowercase().contains(&LEETCODE.name.to_lowercase())
 }
 
-pub(in crate::cli::check) fn looked_for() -> String {
+pub(in crate::check) fn looked_for() -> String {
     let show = |form: &Form| format!("{}({})", form.name, form.arguments.join(", "));
     format!("{}, {} or {}", show(&LEETCODE), show(&INTERVIEW[0]), show(&INTERVIEW[1]))
 }
@@ -179,7 +179,7 @@ fn found(outline: &Outline) -> String {
         format!("{:.80}({parameters:.80}){place}", path(function, "."))
     };
     let listed = Vec::from_iter(functions.iter().take(LISTED).map(describe)).join(", ");
-    let listed = crate::cli::names::printable(&listed);
+    let listed = crate::printable::printable(&listed);
     match functions.len() {
         0 => "no function".into(),
         1..=LISTED => format!("only {listed}"),

@@ -12,7 +12,7 @@ use super::{
     interrupt,
     language::{self, Kind},
 };
-use crate::cli::names::printable;
+use crate::printable::printable;
 
 /// What tools fill. Hidden folders are left out too.
 const NOT_WRITTEN: [&str; 4] = ["node_modules", "site-packages", "target", "__MACOSX"];

@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, fmt};
 
-use crate::cli::names::printable;
+use crate::printable::printable;
 
 /// How many lines are kept at each end.
 const KEPT: usize = 20;

@@ -12,7 +12,7 @@ use super::{
     program::{Fault, Miss, Program},
     shrink,
 };
-use crate::cli::generate::Case;
+use crate::check::generate::Case;
 
 /// After this long, a failure is shown as small as it has become.
 const SHRINKING_TIME: Duration = Duration::from_secs(20);

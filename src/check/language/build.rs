@@ -13,7 +13,7 @@ use std::{
 use anyhow::{Context, Result, bail};
 
 use super::{entry::Entry, outline::Outline, source::Source};
-use crate::cli::check::process::{Event, Process, Stderr};
+use crate::check::process::{Event, Process, Stderr};
 
 const COMPILE_TIMEOUT: Duration = Duration::from_secs(120);
 
@@ -43,7 +43,7 @@ impl Build<'_> {
 }
 
 /// A command whose files, temporary ones included, land in `folder`.
-pub(in crate::cli::check) fn in_folder(program: impl Into<OsString>, folder: &Path) -> Command {
+pub(in crate::check) fn in_folder(program: impl Into<OsString>, folder: &Path) -> Command {
     let mut command = Command::new(program.into());
     command.current_dir(folder).env("TMPDIR", folder).stdin(Stdio::null());
     command

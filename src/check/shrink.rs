@@ -1,7 +1,7 @@
 //! Cases that are like a given one, but smaller or plainer.
 
 use crate::{
-    cli::generate::{Case, Question, Random, shapes},
+    check::generate::{Case, Question, Random, shapes},
     tree::HashSet,
 };
 

@@ -14,20 +14,20 @@ const MAX_SOURCE_BYTES: u64 = 1 << 20;
 /// LeetCode's extension for VS Code submits what stands between these.
 const MARKS: [&str; 2] = ["@lc code=start", "@lc code=end"];
 
-pub(in crate::cli::check) struct Source {
+pub(in crate::check) struct Source {
     pub(super) text: String,
     /// Absolute.
     pub(super) path: PathBuf,
     /// The file's folder and those above it in its project, nearest first. None for a file that is
     /// taken alone.
     pub(super) folders: Vec<PathBuf>,
-    pub(in crate::cli::check) is_marked_part: bool,
+    pub(in crate::check) is_marked_part: bool,
     /// An import was dropped that no compiler will miss.
-    pub(in crate::cli::check) may_lack_names: bool,
+    pub(in crate::check) may_lack_names: bool,
 }
 
 impl Source {
-    pub(in crate::cli::check) fn open(file: &Path) -> Result<Self> {
+    pub(in crate::check) fn open(file: &Path) -> Result<Self> {
         let text = read(file)?;
         // On Windows a canonical name has a prefix that few toolchains take.
         let path = if cfg!(unix) { file.canonicalize() } else { std::path::absolute(file) }?;
@@ -37,7 +37,7 @@ impl Source {
 
     /// The solution as LeetCode would be sent it: its marked part, with no project around it. Lines
     /// keep their numbers. Absent where that changes nothing.
-    pub(in crate::cli::check) fn alone(&self, language: &Language) -> Option<Self> {
+    pub(in crate::check) fn alone(&self, language: &Language) -> Option<Self> {
         let lines = Vec::from_iter(self.text.split('\n'));
         let marked = match MARKS.map(|mark| lines.iter().position(|line| line.contains(mark))) {
             [Some(start), Some(end)] if start < end => Some(start + 1..end),
