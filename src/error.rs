@@ -168,6 +168,7 @@ reasons! {
     MultipleRoots = "MULTIPLE_ROOTS",
     Disconnected = "DISCONNECTED",
     UnequalEdgeArrays = "UNEQUAL_EDGE_ARRAYS",
+    UnequalColumns = "UNEQUAL_COLUMNS",
     DuplicateEdge = "DUPLICATE_EDGE",
     InvalidLevelOrder = "INVALID_LEVEL_ORDER",
     InvalidWeight = "INVALID_WEIGHT",

@@ -29,6 +29,7 @@
 //! | Build a tree | [`Tree`] |
 //! | Find and rate the moves of two players | [`Analyzer::solve`] |
 //! | See what a node cuts the tree into | [`Analyzer::branches`] |
+//! | Get a row for every node | [`Analyzer::table`] |
 //! | Find standings and final owners, or play with three to eight | [`Analyzer::evaluate`] |
 //! | Grade every move of a game | [`Analyzer::review`] |
 //! | Tell one refusal from another | [`Error::kind`] |
@@ -84,8 +85,8 @@ pub use self::server::Server;
 pub use self::{
     error::{Error, Reason},
     game::{
-        Analyzer, Branch, EvaluateOptions, Evaluation, Grade, Move, Outcome, RatedMove, Review,
-        ReviewOptions, Solution, Standing, Turn,
+        Analyzer, Branch, EvaluateOptions, Evaluation, Grade, Move, NodeTable, Outcome, RatedMove,
+        Review, ReviewOptions, Solution, Standing, Turn,
     },
     tree::{Direction, Node, Tree},
 };

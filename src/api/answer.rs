@@ -6,7 +6,9 @@ use super::{
 };
 use crate::{
     error::{Error, Reason},
-    game::{Analyzer, Branch, Outcome, RatedMove, RawBranch, Solution, free_node, listing},
+    game::{
+        Analyzer, Branch, NodeTable, Outcome, RatedMove, RawBranch, Solution, free_node, listing,
+    },
     meter::Meter,
     tree::{Direction, NodeIndex, Tree},
     v1::{self, batch_analyze_response::Answer},
@@ -60,6 +62,9 @@ impl Asked<'_> {
     }
 
     fn open(&self) -> Result<v1::OpenResponse, Error> {
+        if self.question.include_table {
+            self.limits.check_answer(least_table_size(self.tree))?;
+        }
         if !self.analyzer.is_prepared() {
             self.meter.pass(self.tree.len(), size_of::<i64>())?;
         }
@@ -74,8 +79,14 @@ impl Asked<'_> {
             moves: self.moves(&solution)?,
             outcome: wire_outcome(Some(best.outcome())),
             best_reply: replies.best().map(|reply| reply.node),
-            table: None,
+            table: self.question.include_table.then(|| self.table()).transpose()?,
         })
+    }
+
+    fn table(&self) -> Result<v1::NodeTable, Error> {
+        let NodeTable { nodes, parents, subtrees, best_replies, scores, opponent_scores } =
+            self.analyzer.table_metered(self.meter)?;
+        Ok(v1::NodeTable { nodes, parents, subtrees, best_replies, scores, opponent_scores })
     }
 
     /// How many of the best moves to list. Refuses more candidates than an answer can hold.
@@ -104,6 +115,22 @@ impl Asked<'_> {
     fn branches(&self, node: NodeIndex, pieces: &[RawBranch]) -> Vec<v1::Branch> {
         pieces.iter().map(|piece| wire_branch(piece.to_branch(self.tree, node))).collect()
     }
+}
+
+/// What is known of the table's size before it is worked out. Each row has six numbers, of which the
+/// higher score is at least half of the node's component.
+fn least_table_size(tree: &Tree) -> usize {
+    let row = |node| {
+        let parent = tree.parent(node).filter(|_| !tree.is_undirected());
+        let parent = parent.map_or(0, |parent| tree.id(parent));
+        [tree.id(node), parent, 0, 0, 0, tree.component_weight(node) / 2].map(wire_len)
+    };
+    tree.free_nodes().flat_map(row).sum()
+}
+
+/// The bytes that an int64 takes up in a list.
+pub(super) fn wire_len(number: i64) -> usize {
+    prost::encoding::encoded_len_varint(number.cast_unsigned())
 }
 
 fn wire_branch(branch: Branch) -> v1::Branch {

@@ -3,7 +3,7 @@
 use prost::Message;
 
 use super::{
-    answer::{Asked, wire_move, wire_outcome},
+    answer::{Asked, wire_len, wire_move, wire_outcome},
     question::Question,
 };
 use crate::{
@@ -12,6 +12,8 @@ use crate::{
     meter::make_room,
     v1,
 };
+
+const MOST_WIRE_BYTES_PER_ID: usize = 10;
 
 impl Asked<'_> {
     pub(super) fn evaluate(&self) -> Result<v1::EvaluateResponse, Error> {
@@ -24,6 +26,7 @@ impl Asked<'_> {
             include_nodes: *include_nodes,
             max_work: self.limits.max_work,
         };
+        self.check_nodes_to_list(&options)?;
         let found = self.analyzer.evaluate_metered(history, &options, self.meter)?;
         Ok(v1::EvaluateResponse {
             to_move: found.to_move.map(|player| player as u32),
@@ -32,6 +35,25 @@ impl Asked<'_> {
             standings: found.standings.into_iter().map(wire_standing).collect(),
             line: found.line,
         })
+    }
+
+    /// Refuses a line or final nodes that cannot fit, before the game is played out.
+    fn check_nodes_to_list(&self, options: &EvaluateOptions) -> Result<(), Error> {
+        let most = if options.include_nodes { self.tree.len() } else { options.max_line };
+        if options.players != 2 || most <= self.limits.max_answer_size / MOST_WIRE_BYTES_PER_ID {
+            return Ok(());
+        }
+        let history = &self.question.history;
+        let claimed = self.analyzer.claimed_in_the_end(history, self.meter)?;
+        let (count, size) =
+            claimed.fold((0, 0), |(count, size), id| (count + 1, size + wire_len(id)));
+        let to_come = usize::saturating_sub(count, history.len());
+        let line = if options.max_line < to_come {
+            options.max_line
+        } else {
+            size.saturating_sub(history.iter().copied().map(wire_len).sum())
+        };
+        self.limits.check_answer(line + if options.include_nodes { size } else { 0 })
     }
 
     pub(super) fn review(&self) -> Result<v1::ReviewResponse, Error> {

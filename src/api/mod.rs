@@ -75,7 +75,7 @@ impl Limits {
         let message = format!(
             "the answer would be over the {} bytes that this server sends (--max-answer-size): \
              lower max_moves, max_line or max_turns, list fewer candidates, or leave \
-             include_nodes out",
+             include_nodes or include_table out",
             self.max_answer_size
         );
         Error::new(Reason::AnswerTooLarge, "", message)

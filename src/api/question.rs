@@ -6,7 +6,7 @@ use super::Limits;
 use crate::{
     error::{Error, Reason},
     meter::Meter,
-    tree::{Links, NodeId, Tree, Weight, count_entries},
+    tree::{Columns, Links, NodeId, Tree, Weight, count_entries},
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,6 +40,7 @@ pub(super) struct Question {
     pub(super) history: Vec<NodeId>,
     pub(super) max_moves: u32,
     pub(super) candidates: Vec<NodeId>,
+    pub(super) include_table: bool,
     pub(super) max_line: u32,
     pub(super) players: Option<u32>,
     pub(super) include_nodes: bool,
@@ -55,6 +56,7 @@ pub(super) struct Description<'a> {
     pub(super) level_order: &'a str,
     pub(super) sources: Vec<NodeId>,
     pub(super) targets: Vec<NodeId>,
+    pub(super) columns: Columns,
     pub(super) weights: Vec<(NodeId, Weight)>,
     pub(super) blocked: Vec<NodeId>,
 }
@@ -67,17 +69,20 @@ impl Description<'_> {
     /// Uses up the description.
     pub(super) fn build(&mut self, limits: &Limits, meter: &dyn Meter) -> Result<Tree, Error> {
         let has_edges = !(self.sources.is_empty() && self.targets.is_empty());
-        let tree = match [self.nodes.len() > 0, !self.level_order.is_empty(), has_edges] {
-            [_, false, false] => Tree::read_links(take(&mut self.nodes), meter),
-            [false, true, false] => {
+        let has_columns = !self.columns.is_empty();
+        let given = [self.nodes.len() > 0, !self.level_order.is_empty(), has_edges, has_columns];
+        let tree = match given {
+            [_, false, false, false] => Tree::read_links(take(&mut self.nodes), meter),
+            [false, true, false, false] => {
                 limits.check_nodes(count_entries(self.level_order))?;
                 Tree::read_level_order(self.level_order, meter)
             }
-            [false, false, true] => {
+            [false, false, true, false] => {
                 Tree::read_edges(take(&mut self.sources), take(&mut self.targets), meter)
             }
-            given => {
-                let shapes = ["nodes", "level_order", "edges"].into_iter().zip(given);
+            [false, false, false, true] => return self.build_from_columns(meter),
+            _ => {
+                let shapes = ["nodes", "level_order", "edges", "columns"].into_iter().zip(given);
                 let names: Vec<_> =
                     shapes.filter_map(|(name, given)| given.then_some(name)).collect();
                 let message = format!("the tree has {}: give only one", names.join(" and "));
@@ -86,5 +91,20 @@ impl Description<'_> {
         }?;
         meter.built(tree.len());
         tree.read_terrain(&take(&mut self.weights), &take(&mut self.blocked), meter)
+    }
+
+    fn build_from_columns(&mut self, meter: &dyn Meter) -> Result<Tree, Error> {
+        let (columns, weights) = (take(&mut self.columns), take(&mut self.weights));
+        if !columns.weights.is_empty() && !weights.is_empty() {
+            let message = "the tree has weights, and so do its columns: give only one of the two";
+            return Err(Error::new(Reason::ConflictingOptions, "tree.weights", message));
+        }
+        let tree = Tree::read_columns(&columns, meter)?;
+        meter.built(tree.len());
+        if columns.weights.is_empty() {
+            tree.read_terrain(&weights, &take(&mut self.blocked), meter)
+        } else {
+            tree.read_weight_column(columns, &take(&mut self.blocked), meter)
+        }
     }
 }

@@ -89,7 +89,7 @@ impl Session {
             _ if !can_echo => Err(limits.answer_too_large()),
             // With no moves listed, these are under half of the least limit.
             Some(Answer::Respond(it)) if it.moves.is_empty() => Ok(()),
-            Some(Answer::Open(it)) if it.moves.is_empty() => Ok(()),
+            Some(Answer::Open(it)) if it.moves.is_empty() && it.table.is_none() => Ok(()),
             _ => limits.check_answer(response.encoded_len()),
         });
         if let Err(error) = checked {

@@ -10,7 +10,7 @@ mod reader;
 pub(crate) mod short;
 
 use self::{
-    field::{edges, evaluate, item, many, open, respond, review, tree},
+    field::{columns, edges, evaluate, item, many, open, respond, review, tree},
     nodes::MOST_TINY_NODES,
     reader::{Key, Reader, SIZED},
 };
@@ -141,6 +141,7 @@ impl Decoder<'_> {
                 | (Evaluate, evaluate::CANDIDATES) => {
                     self.list(&mut reader, key, &mut question.candidates)?
                 }
+                (Open, open::INCLUDE_TABLE) => question.include_table = reader.number(key)? != 0,
                 (Evaluate, evaluate::HISTORY) | (Review, review::HISTORY) => {
                     self.list(&mut reader, key, &mut question.history)?
                 }
@@ -185,6 +186,7 @@ impl Decoder<'_> {
                 tree::NODES => tree.nodes.push(reader.nested(key)?.numbers()?),
                 tree::LEVEL_ORDER => tree.level_order = reader.text(key)?,
                 tree::EDGES => self.edges(reader.nested(key)?, tree)?,
+                tree::COLUMNS => self.columns(reader.nested(key)?, tree)?,
                 tree::WEIGHTS => {
                     let [id, weight] = reader.nested(key)?.numbers()?;
                     make_room(&mut tree.weights, 1, self.meter)?;
@@ -208,6 +210,26 @@ impl Decoder<'_> {
             };
             self.limits.check_nodes(ends.len() + reader.count(key)? + 1)?;
             self.list(&mut reader, key, ends)?;
+        }
+        Ok(())
+    }
+
+    fn columns(&self, mut reader: Reader, tree: &mut Description) -> Result<(), Error> {
+        while let Some(key) = reader.key()? {
+            let column = match key.field {
+                columns::IDS => &mut tree.columns.ids,
+                columns::PARENTS => &mut tree.columns.parents,
+                columns::WEIGHTS => &mut tree.columns.weights,
+                _ => {
+                    reader.skip(key)?;
+                    continue;
+                }
+            };
+            let numbers = reader.fixed(key)?;
+            self.limits.check_nodes(column.len() + numbers.len())?;
+            self.meter.spend(numbers.len())?;
+            make_room(column, numbers.len(), self.meter)?;
+            column.extend(numbers.iter().map(|&bytes| i64::from_le_bytes(bytes)));
         }
         Ok(())
     }

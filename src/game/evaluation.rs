@@ -1,7 +1,7 @@
 //! All that can be said of one position, for any number of players.
 
 use super::{
-    Analyzer, DEFAULT_MAX_WORK, Outcome, RatedMove,
+    Analyzer, DEFAULT_MAX_WORK, Outcome, RatedMove, Solution, free_node,
     judge::Judge,
     listing::{self, Candidates, Shortlist},
     position::{Player, Position},
@@ -11,7 +11,7 @@ use super::{
 use crate::{
     Error,
     meter::{Meter, Unmetered},
-    tree::{NodeId, Tree},
+    tree::{NodeId, Tree, Weight},
 };
 
 /// The most that playing a game out allocates for each node: a path, and the frontiers.
@@ -125,6 +125,30 @@ impl Analyzer {
         options: &EvaluateOptions,
     ) -> Result<Evaluation, Error> {
         self.evaluate_metered(history, options, &Unmetered)
+    }
+
+    /// The ids that two players hold at the end of perfect play, without playing: all that their
+    /// first claims connect to.
+    pub(crate) fn claimed_in_the_end(
+        &self,
+        history: &[NodeId],
+        meter: &dyn Meter,
+    ) -> Result<impl Iterator<Item = NodeId>, Error> {
+        let tree = self.tree();
+        meter.pass(tree.len(), size_of::<Weight>())?;
+        let mut firsts = Vec::new();
+        for turn in 0..2 {
+            let field = || format!("history[{turn}]");
+            firsts.extend(match (history.get(turn), firsts.first()) {
+                (Some(&id), _) => Some(free_node(tree, id, field)?),
+                (None, None) => Some(self.best_opening().node),
+                (None, Some(&opening)) => {
+                    Solution::reply(self, opening).best_rating().map(|reply| reply.node)
+                }
+            });
+        }
+        let is_reached = move |&node: &_| firsts.iter().any(|&first| tree.connects(first, node));
+        Ok(tree.free_nodes().filter(is_reached).map(|node| tree.id(node)))
     }
 
     pub(crate) fn evaluate_metered(

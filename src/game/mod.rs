@@ -14,6 +14,7 @@ mod reply;
 mod review;
 mod solution;
 mod steps;
+mod table;
 
 pub use self::{
     analyzer::Analyzer,
@@ -22,6 +23,7 @@ pub use self::{
     rating::{Move, Outcome, RatedMove},
     review::{Grade, Review, ReviewOptions, Turn},
     solution::Solution,
+    table::NodeTable,
 };
 pub(crate) use self::{branch::RawBranch, position::free_node};
 

@@ -3,10 +3,7 @@
 //! A valid tree passes through a few loops that hardly branch, and that only learn whether anything
 //! is wrong. If so, `diagnose` goes over the nodes again to say what.
 
-mod diagnose;
-
-use self::diagnose::repeated_id;
-use super::{AHEAD, Cell, Form, Ids, NodeId, Tree, Uplink, admit, peel, tour};
+use super::{AHEAD, Cell, Form, Ids, NodeId, Tree, Uplink, admit, diagnose::Rows, peel, tour};
 use crate::{
     Error,
     meter::{Meter, make_room},
@@ -29,13 +26,13 @@ pub struct Node {
 }
 
 /// A node's id, parent, left and right. A link that is absent repeats the id.
-type Row = [NodeId; 4];
+pub(super) type Row = [NodeId; 4];
 
 // The columns of a row.
-const ID: usize = 0;
-const PARENT: usize = 1;
-const LEFT: usize = 2;
-const RIGHT: usize = 3;
+pub(super) const ID: usize = 0;
+pub(super) const PARENT: usize = 1;
+pub(super) const LEFT: usize = 2;
+pub(super) const RIGHT: usize = 3;
 
 /// Nodes as they were sent, unchecked.
 #[derive(Debug, Default, PartialEq)]
@@ -102,10 +99,11 @@ impl Links {
 impl Tree {
     pub(crate) fn read_links(links: Links, meter: &dyn Meter) -> Result<Self, Error> {
         if let Some((row, column)) = links.flaw {
-            return Err(diagnose::flaw(links.row(row), row, column));
+            return Err(Rows::Nodes.flaw(links.row(row), row, column));
         }
         let (nodes, is_narrow) = (links.len(), links.high.is_empty());
         admit(nodes, 2 * size_of::<Cell>() + 1, meter)?;
+        let repeated_id = |id, first, again| Rows::Nodes.repeated_id(id, first, again);
         let ids = if is_narrow {
             Ids::distinct(links.low.iter().map(|row| row[ID].into()), meter, repeated_id)?
         } else {
@@ -123,7 +121,7 @@ impl Tree {
             return Ok(Self::new(ids, form, cells));
         }
         meter.pass(nodes, size_of::<Row>())?;
-        Err(diagnose::links(&Vec::from_iter((0..nodes).map(|row| links.row(row))), &ids, form))
+        Err(Rows::Nodes.links(&Vec::from_iter((0..nodes).map(|row| links.row(row))), &ids, form))
     }
 }
 

@@ -4,6 +4,8 @@
 //! node, which answers the commonest questions. Children and traversals come from an Euler tour,
 //! laid out when first needed. There are no adjacency lists and no recursion.
 
+mod columns;
+mod diagnose;
 mod edges;
 mod hash;
 mod ids;
@@ -18,6 +20,7 @@ use std::sync::OnceLock;
 
 pub use self::links::Node;
 pub(crate) use self::{
+    columns::Columns,
     hash::{HashMap, HashSet, Keyed},
     level_order::count_entries,
     links::Links,
@@ -168,6 +171,10 @@ impl Tree {
         (uplink != Uplink::NONE).then(|| NodeIndex(uplink.parent()))
     }
 
+    pub(crate) fn is_undirected(&self) -> bool {
+        self.form == Form::Edges
+    }
+
     /// Blocked ones included, in O(1) each once the tree is indexed.
     pub(crate) fn neighbors(&self, node: NodeIndex) -> impl Iterator<Item = NodeIndex> {
         self.parent(node).into_iter().chain(self.children(node))
@@ -221,6 +228,6 @@ fn admit(nodes: usize, bytes_per_node: usize, meter: &dyn Meter) -> Result<(), E
 }
 
 pub(crate) fn no_tree() -> Error {
-    let message = "there is no tree: give one node or more as nodes, level_order or edges";
+    let message = "there is no tree: give one node or more as nodes, level_order, edges or columns";
     Error::new(Reason::MissingTree, "tree", message)
 }

@@ -2,7 +2,9 @@
 
 use std::cmp::Reverse;
 
-use super::{Cell, NodeId, NodeIndex, Tree};
+use prefetch_index::prefetch_index;
+
+use super::{AHEAD, Cell, NodeId, NodeIndex, Tree};
 use crate::{
     error::{Error, Reason},
     meter::Meter,
@@ -18,30 +20,142 @@ pub(super) struct Terrain {
     weights: Vec<Weight>,
     /// The weight of each node's subtree, as far as it lies in the node's component.
     below: Vec<Weight>,
-    /// The topmost node of each node's component, or `BLOCKED`.
+    root: NodeIndex,
+    /// The topmost node of each node's component, or `BLOCKED`. Empty where nothing is blocked.
     tops: Vec<NodeIndex>,
-    /// The lowest node of each of the two heaviest components, ties going to the lower node.
+    /// Where nodes are blocked: the lowest node of each of the two heaviest components, ties going
+    /// to the lower node.
     heaviest: [Option<NodeIndex>; 2],
 }
 
 impl Terrain {
     pub(super) const BYTES_PER_NODE: usize = 2 * size_of::<Weight>() + size_of::<NodeIndex>();
+
+    fn top(&self, node: NodeIndex) -> NodeIndex {
+        self.tops.get(node.get()).copied().unwrap_or(self.root)
+    }
+}
+
+/// Checks each node's id and weight. A weight's field is `list`, and in brackets the `key` made from
+/// its position and its id.
+pub(super) fn check_weights(
+    weights: impl Iterator<Item = (NodeId, Weight)>,
+    list: &str,
+    key: impl Fn(usize, NodeId) -> i64,
+) -> Result<(), Error> {
+    let mut total: Weight = 0;
+    for (position, (id, weight)) in weights.enumerate() {
+        if weight < 0 {
+            let field = format!("{list}[{}]", key(position, id));
+            let message = format!("node {id} weighs {weight}: use weights of 0 or more");
+            return Err(Error::new(Reason::InvalidWeight, field, message));
+        }
+        total = total.checked_add(weight).ok_or_else(|| {
+            let message = format!("the weights add up to over {}: scale them down", Weight::MAX);
+            Error::new(Reason::InvalidWeight, list, message)
+        })?;
+    }
+    Ok(())
 }
 
 impl Tree {
+    /// What [`Self::bottom_up`] allocates for each node.
+    pub(crate) const ORDER_BYTES_PER_NODE: usize = size_of::<u32>() + size_of::<NodeIndex>();
+
+    /// As in any protobuf map, the last of the `entries` for an id is the one that counts.
     pub(crate) fn read_terrain(
         mut self,
-        weights: &[(NodeId, Weight)],
+        entries: &[(NodeId, Weight)],
         blocked: &[NodeId],
         meter: &dyn Meter,
     ) -> Result<Self, Error> {
         self.terrain = None;
-        if weights.is_empty() && blocked.is_empty() {
+        if entries.is_empty() && blocked.is_empty() {
             return Ok(self);
         }
-        meter.spend(weights.len() + blocked.len())?;
-        meter.pass(self.len(), Terrain::BYTES_PER_NODE + Self::INDEX_BYTES_PER_NODE)?;
-        let weights = self.read_weights(weights)?;
+        meter.spend(entries.len())?;
+        meter.pass(self.len(), size_of::<Weight>())?;
+        let mut weights = vec![1; self.len()];
+        for &(id, weight) in entries {
+            let node = self.find(id).ok_or_else(|| {
+                unknown(format!("tree.weights[{id}]"), format!("node {id} has a weight"))
+            })?;
+            weights[node.get()] = weight;
+        }
+        let by_id = self.nodes().map(|node| (self.id(node), weights[node.get()]));
+        check_weights(by_id, "tree.weights", |_, id| id)?;
+        self.lay_terrain(weights, blocked, meter)
+    }
+
+    /// Takes every node's weight, checked.
+    pub(super) fn lay_terrain(
+        mut self,
+        weights: Vec<Weight>,
+        blocked: &[NodeId],
+        meter: &dyn Meter,
+    ) -> Result<Self, Error> {
+        meter.spend(blocked.len())?;
+        let bytes = Terrain::BYTES_PER_NODE - size_of::<Weight>() + Self::ORDER_BYTES_PER_NODE;
+        meter.pass(self.len(), bytes)?;
+        let order = self.bottom_up();
+        let mut terrain = Terrain {
+            below: weights.clone(),
+            weights,
+            root: order[self.len() - 1],
+            tops: self.tops(&order, blocked)?,
+            heaviest: [None; 2],
+        };
+        meter.spend(self.len())?;
+        let is_free = |node: NodeIndex| terrain.tops.get(node.get()) != Some(&BLOCKED);
+        self.add_up(&order, &mut terrain.below, is_free);
+        if !blocked.is_empty() {
+            terrain.heaviest = self.heaviest_components(&terrain)?;
+        }
+        self.terrain = Some(terrain.into());
+        Ok(self)
+    }
+
+    /// Every node, children before their parents. A counting sort by the size of the subtree gives
+    /// that order with no walk, whose cache misses would wait for each other.
+    fn bottom_up(&self) -> Vec<NodeIndex> {
+        let mut starts = vec![0u32; self.len() + 1];
+        for cell in &self.cells {
+            starts[cell.size as usize] += 1;
+        }
+        let mut smaller = 0;
+        for start in &mut starts {
+            smaller += std::mem::replace(start, smaller);
+        }
+        let mut order = vec![NodeIndex(0); self.len()];
+        for (node, cell) in self.nodes().zip(&self.cells) {
+            let start = &mut starts[cell.size as usize];
+            order[*start as usize] = node;
+            *start += 1;
+        }
+        order
+    }
+
+    /// Adds to each node's sum those of its children that `counts` says, in the order `bottom_up`.
+    fn add_up(
+        &self,
+        bottom_up: &[NodeIndex],
+        sums: &mut [Weight],
+        counts: impl Fn(NodeIndex) -> bool,
+    ) {
+        for (turn, &node) in bottom_up.iter().enumerate() {
+            if let Some(ahead) = bottom_up.get(turn + AHEAD) {
+                prefetch_index(&*sums, self.cells[ahead.get()].uplink.parent() as usize);
+            }
+            if let Some(parent) = self.parent(node).filter(|_| counts(node)) {
+                sums[parent.get()] += sums[node.get()];
+            }
+        }
+    }
+
+    fn tops(&self, bottom_up: &[NodeIndex], blocked: &[NodeId]) -> Result<Vec<NodeIndex>, Error> {
+        if blocked.is_empty() {
+            return Ok(Vec::new());
+        }
         let mut tops: Vec<_> = self.nodes().collect();
         for (position, &id) in blocked.iter().enumerate() {
             let node = self.find(id).ok_or_else(|| {
@@ -49,60 +163,26 @@ impl Tree {
             })?;
             tops[node.get()] = BLOCKED;
         }
-
-        let mut below = weights.clone();
-        let free_parent = |tops: &[NodeIndex], node: NodeIndex| {
-            let is_free = |node: &NodeIndex| tops[node.get()] != BLOCKED;
-            self.parent(node).filter(|parent| is_free(&node) && is_free(parent))
-        };
-        for node in self.top_down() {
-            if let Some(parent) = free_parent(&tops, node) {
+        for &node in bottom_up.iter().rev() {
+            if let Some(parent) = self.parent(node)
+                && ![tops[node.get()], tops[parent.get()]].contains(&BLOCKED)
+            {
                 tops[node.get()] = tops[parent.get()];
             }
         }
-        meter.spend(self.len())?;
-        for node in self.top_down().rev() {
-            if let Some(parent) = free_parent(&tops, node) {
-                below[parent.get()] += below[node.get()];
-            }
-        }
+        Ok(tops)
+    }
 
+    fn heaviest_components(&self, terrain: &Terrain) -> Result<[Option<NodeIndex>; 2], Error> {
         let heaviest_but = |skipped: NodeIndex| {
-            let nodes = self.nodes().filter(|node| ![BLOCKED, skipped].contains(&tops[node.get()]));
-            nodes.min_by_key(|&node| (Reverse(below[tops[node.get()].get()]), self.id(node)))
+            let nodes = self.nodes().filter(|&it| ![BLOCKED, skipped].contains(&terrain.top(it)));
+            nodes.min_by_key(|&it| (Reverse(terrain.below[terrain.top(it).get()]), self.id(it)))
         };
         let first = heaviest_but(BLOCKED).ok_or_else(|| {
             let message = format!("all {} nodes are blocked: leave one or more free", self.len());
             Error::new(Reason::AllBlocked, "tree.blocked", message)
         })?;
-        let heaviest = [Some(first), heaviest_but(tops[first.get()])];
-        self.terrain = Some(Terrain { weights, below, tops, heaviest }.into());
-        Ok(self)
-    }
-
-    /// Every node's weight. As in any protobuf map, the last entry for an id is the one that counts.
-    fn read_weights(&self, entries: &[(NodeId, Weight)]) -> Result<Vec<Weight>, Error> {
-        let field = |id| format!("tree.weights[{id}]");
-        let mut weights = vec![1; self.len()];
-        for &(id, weight) in entries {
-            let node = self.find(id);
-            let node = node.ok_or_else(|| unknown(field(id), format!("node {id} has a weight")))?;
-            weights[node.get()] = weight;
-        }
-        let mut total: Weight = 0;
-        for (node, &weight) in self.nodes().zip(&weights) {
-            if weight < 0 {
-                let id = self.id(node);
-                let message = format!("node {id} weighs {weight}: use weights of 0 or more");
-                return Err(Error::new(Reason::InvalidWeight, field(id), message));
-            }
-            total = total.checked_add(weight).ok_or_else(|| {
-                let message =
-                    format!("the weights add up to over {}: scale them down", Weight::MAX);
-                Error::new(Reason::InvalidWeight, "tree.weights", message)
-            })?;
-        }
-        Ok(weights)
+        Ok([Some(first), heaviest_but(terrain.top(first))])
     }
 
     pub(crate) fn weight(&self, node: NodeIndex) -> Weight {
@@ -110,7 +190,7 @@ impl Tree {
     }
 
     pub(crate) fn is_blocked(&self, node: NodeIndex) -> bool {
-        self.terrain.as_ref().is_some_and(|terrain| terrain.tops[node.get()] == BLOCKED)
+        self.terrain.as_ref().is_some_and(|terrain| terrain.top(node) == BLOCKED)
     }
 
     pub(crate) fn free_nodes(&self) -> impl Iterator<Item = NodeIndex> {
@@ -119,7 +199,7 @@ impl Tree {
 
     /// Whether two free nodes have no blocked one between them.
     pub(crate) fn connects(&self, a: NodeIndex, b: NodeIndex) -> bool {
-        self.terrain.as_ref().is_none_or(|terrain| terrain.tops[a.get()] == terrain.tops[b.get()])
+        self.terrain.as_ref().is_none_or(|terrain| terrain.top(a) == terrain.top(b))
     }
 
     /// The weight of a free node and all that hangs from it, short of blocked nodes.
@@ -130,10 +210,21 @@ impl Tree {
         }
     }
 
+    /// For each node, the weight of the free nodes in its subtree, also of those beyond a blocked one.
+    pub(crate) fn free_weights_below(&self) -> Vec<Weight> {
+        if self.terrain.as_ref().is_none_or(|terrain| terrain.tops.is_empty()) {
+            return self.nodes().map(|node| self.weight_below(node)).collect();
+        }
+        let own = |node| if self.is_blocked(node) { 0 } else { self.weight(node) };
+        let mut sums = Vec::from_iter(self.nodes().map(own));
+        self.add_up(&self.bottom_up(), &mut sums, |_| true);
+        sums
+    }
+
     /// The weight of all that a free node connects to, itself included.
     pub(crate) fn component_weight(&self, node: NodeIndex) -> Weight {
         match &self.terrain {
-            Some(terrain) => terrain.below[terrain.tops[node.get()].get()],
+            Some(terrain) => terrain.below[terrain.top(node).get()],
             None => self.len() as Weight,
         }
     }

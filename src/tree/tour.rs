@@ -173,13 +173,6 @@ impl Tree {
         })
     }
 
-    /// Every node, parents before their children.
-    pub(super) fn top_down(&self) -> impl DoubleEndedIterator<Item = NodeIndex> {
-        let Tour { spans, stops } = self.tour();
-        let entering = |&(step, node): &(usize, &NodeIndex)| spans[node.get()][0] == step as u32;
-        stops.iter().enumerate().filter(entering).map(|(_, &node)| node)
-    }
-
     /// The nodes from `from` to `to`, both included, blocked or not.
     pub(crate) fn path(&self, from: NodeIndex, to: NodeIndex) -> Vec<NodeIndex> {
         let climb = |node| std::iter::successors(Some(node), |&node| self.parent(node));

@@ -41,6 +41,36 @@ async fn respond_finds_and_rates_replies() {
 }
 
 #[tokio::test]
+async fn a_table_comes_whole_or_not_at_all() {
+    let target = Target::new();
+    let mut client = target.client().await;
+    let asked = |ids: Vec<i64>, parents, weights| {
+        let columns = Some(v1::Columns { ids, parents, weights });
+        v1::OpenRequest { include_table: true, ..open(v1::Tree { columns, ..Default::default() }) }
+    };
+    let request = asked(vec![30, -1, 20], vec![30, 30, -1], vec![1, 2, 4]);
+    let table = client.open(request).await.unwrap().into_inner().table.unwrap();
+    let expected = v1::NodeTable {
+        nodes: vec![-1, 20, 30],
+        parents: vec![30, -1, 30],
+        subtrees: vec![6, 4, 7],
+        best_replies: vec![20, -1, -1],
+        scores: vec![3, 4, 1],
+        opponent_scores: vec![4, 3, 6],
+    };
+    assert_eq!(table, expected);
+
+    // Only once it is worked out does this table show itself to be over 4 MiB.
+    let (ids, parents) = (-130_000..0).map(|id| (id, (id + 1).min(-1))).unzip();
+    let request = asked(ids, parents, Vec::new());
+    assert_eq!(reason(&client.open(request.clone()).await.unwrap_err()), "ANSWER_TOO_LARGE");
+    let question = Some(v1::batch_analyze_request::Question::Open(request));
+    let item = v1::BatchAnalyzeRequest { question, ..Default::default() };
+    let answers = batch(&mut client, vec![item]).await.unwrap();
+    assert_eq!(verdict(&answers[0]), Err("ANSWER_TOO_LARGE"));
+}
+
+#[tokio::test]
 async fn open_finds_the_balance_point() {
     let target = Target::new();
     let mut client = target.client().await;

@@ -26,6 +26,7 @@ fn cases() -> Vec<Case> {
         tree(json!({"nodes": Value::from_iter(rows.split(',').map(node))}))
     };
     let edges = |from: &[i64], to: &[i64]| tree(json!({"edges": {"sources": from, "targets": to}}));
+    let columns = |ids: &[i64], parents: &[i64], weights: &[i64]| tree(json!({"columns": {"ids": ids, "parents": parents, "weights": weights}}));
     let text = |text: &str| tree(json!({"levelOrder": text}));
     let terrain = |key: &str, value: Value| tree(json!({"levelOrder": "[1,2,3]", key: value}));
     let ask = |method: &str, mut request: Value| {
@@ -61,6 +62,19 @@ fn cases() -> Vec<Case> {
         (edges(&[1, 3], &[2, 3]), "SELF_LINK", "tree.edges.sources[1]", "node 3 to itself"),
         (edges(&[1, 2, 3, 4], &[2, 3, 1, 5]), "CYCLE", "tree.edges.sources[2]", "3 and 1"),
         (edges(&[1, 3], &[2, 4]), "DISCONNECTED", "tree.edges", "from node 1 to node 3"),
+        (columns(&[], &[], &[]), "MISSING_TREE", "tree", "no tree"),
+        (terrain("columns", json!({"ids": [1]})), "CONFLICTING_SHAPES", "tree", "level_order and columns"),
+        (columns(&[1, 2], &[1], &[]), "UNEQUAL_COLUMNS", "tree.columns.parents", "2 ids and 1 parents"),
+        (columns(&[], &[], &[4]), "UNEQUAL_COLUMNS", "tree.columns.weights", "0 ids and 1 weights"),
+        (columns(&[1, 2, 2], &[1, 1, 1], &[]), "DUPLICATE_ID", "tree.columns.ids[2]", "ids[1] and ids[2]"),
+        (columns(&[1, 2], &[0, 1], &[]), "UNKNOWN_NODE", "tree.columns.parents[0]", "root its own parent"),
+        (columns(&[1, 20], &[1, 7], &[]), "UNKNOWN_NODE", "tree.columns.parents[1]", "no node 7"),
+        (columns(&[1, 2], &[2, 1], &[]), "CYCLE", "tree.columns.parents[0]", "nodes 1, 2 form"),
+        (columns(&[1, 7, 8], &[1, 8, 7], &[]), "CYCLE", "tree.columns.parents[1]", "nodes 7, 8 form"),
+        (columns(&[3, 2, 1], &[3, 1, 1], &[]), "MULTIPLE_ROOTS", "tree.columns.parents[2]", "nodes 3, 1 have"),
+        (columns(&[5, 4], &[5, 5], &[1, -2]), "INVALID_WEIGHT", "tree.columns.weights[1]", "node 4 weighs -2"),
+        (columns(&[5, 4], &[5, 5], &[1, i64::MAX]), "INVALID_WEIGHT", "tree.columns.weights", "add up"),
+        (tree(json!({"columns": {"ids": [1], "parents": [1], "weights": [2]}, "weights": {"1": 2}})), "CONFLICTING_OPTIONS", "tree.weights", "only one"),
         (text("[1,2,x]"), "INVALID_LEVEL_ORDER", "tree.level_order", "character 6"),
         (text("[1,2,3,4,nan,nan,nan]"), "INVALID_LEVEL_ORDER", "tree.level_order", "found \"nan\""),
         (text("[1,,2]"), "INVALID_LEVEL_ORDER", "tree.level_order", "character 4"),

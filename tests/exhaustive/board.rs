@@ -12,12 +12,19 @@ pub enum Form {
     BothWays,
     Parents,
     Edges,
+    Columns,
 }
 
 impl Form {
-    pub const ALL: [Self; 5] =
-        [Self::LevelOrder, Self::Children, Self::BothWays, Self::Parents, Self::Edges];
-    pub const ANY_DEGREE: [Self; 2] = [Self::Parents, Self::Edges];
+    pub const ALL: [Self; 6] = [
+        Self::LevelOrder,
+        Self::Children,
+        Self::BothWays,
+        Self::Parents,
+        Self::Edges,
+        Self::Columns,
+    ];
+    pub const ANY_DEGREE: [Self; 3] = [Self::Parents, Self::Edges, Self::Columns];
 }
 
 pub struct Board {
@@ -81,10 +88,20 @@ impl Board {
         match form {
             Form::Edges => Direction::Unspecified,
             _ if neighbor < node => Direction::Parent,
-            Form::Parents => Direction::Child,
+            Form::Parents | Form::Columns => Direction::Child,
             _ if self.shape.uplinks[neighbor - 1].1 => Direction::Right,
             _ => Direction::Left,
         }
+    }
+
+    /// Half of the time with the weights.
+    fn columns(&self, rng: &mut Rng) -> v1::Tree {
+        let mut rows = Vec::from_iter(self.shape.links().chain([(0, 0)]));
+        rng.shuffle(&mut rows);
+        let (ids, parents) = rows.iter().map(|&(node, up)| (self.id(node), self.id(up))).unzip();
+        let weights = rows.iter().map(|&(node, _)| self.weights[node]);
+        let weights = if rng.bool() { weights.collect() } else { Vec::new() };
+        v1::Tree { columns: Some(v1::Columns { ids, parents, weights }), ..Default::default() }
     }
 
     /// In a new random order each time, where the form has one.
@@ -95,11 +112,13 @@ impl Board {
             Form::BothWays => self.shape.nodes(true, true, rng),
             Form::Parents => self.shape.nodes(true, false, rng),
             Form::Edges => self.shape.edges(rng),
+            Form::Columns => self.columns(rng),
         };
+        let has_weights = shape.columns.as_ref().is_some_and(|it| !it.weights.is_empty());
         let weights = self.shape.ids.iter().copied().zip(self.weights.iter().copied());
         let blocked = (0..self.len()).filter(|&node| self.blocked[node]);
         v1::Tree {
-            weights: weights.filter(|&(_, weight)| weight != 1).collect(),
+            weights: weights.filter(|&(_, weight)| weight != 1 && !has_weights).collect(),
             blocked: blocked.map(|node| self.id(node)).collect(),
             ..shape
         }

@@ -79,7 +79,7 @@ async fn against_search(players: usize, nodes: RangeInclusive<usize>, placed: us
                 cases.push(evaluate(game, max_moves, |game, hero| search.guarantee(game, hero)));
             }
         }
-        exam.add(&board.written(Form::ANY_DEGREE[rng.usize(..2)], &mut rng), cases, rng.bool());
+        exam.add(&board.written(Form::ANY_DEGREE[rng.usize(..3)], &mut rng), cases, rng.bool());
     }
     exam.check().await;
 }

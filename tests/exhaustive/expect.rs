@@ -58,6 +58,37 @@ impl<F: FnMut(&Game) -> [i64; 2]> Oracle<F> {
         (Question::Open(question), Answer::Open(answer))
     }
 
+    pub fn table(&mut self, game: &Game) -> (Question, Answer) {
+        let (board, mut table) = (game.board, v1::NodeTable::default());
+        let root = if self.form == Form::Edges { self.best(game).unwrap() } else { 0 };
+        let mut rows = vec![(root, root)];
+        for at in 0..board.len() {
+            let (node, parent) = rows[at];
+            let children = board.neighbors[node].iter().filter(|&&it| it != parent);
+            rows.extend(children.map(|&child| (child, node)));
+        }
+        let mut subtrees = vec![0; board.len()];
+        for &(node, parent) in rows.iter().rev() {
+            subtrees[node] += if board.blocked[node] { 0 } else { board.weights[node] };
+            subtrees[parent] += if node == root { 0 } else { subtrees[node] };
+        }
+        rows.sort_by_key(|&(node, _)| board.id(node));
+        for (node, parent) in rows.into_iter().filter(|&(node, _)| !board.blocked[node]) {
+            let opened = game.after(node);
+            let [score, opponent_score] = (self.finals)(&opened);
+            let reply = self.best(&opened);
+            table.nodes.push(board.id(node));
+            table.parents.push(board.id(parent));
+            table.subtrees.push(subtrees[node]);
+            table.best_replies.push(board.id(reply.unwrap_or(node)));
+            table.scores.push(score);
+            table.opponent_scores.push(opponent_score);
+        }
+        let (_, Answer::Open(answer)) = self.open(game, &Listing::Best(0)) else { unreachable!() };
+        let question = v1::OpenRequest { include_table: true, ..Default::default() };
+        (Question::Open(question), Answer::Open(v1::OpenResponse { table: Some(table), ..answer }))
+    }
+
     pub fn evaluate(
         &mut self,
         game: &Game,

@@ -21,9 +21,9 @@ async fn hubs_with_more_branches_than_are_listed() {
         let parent = |node| if node <= spokes { hub.min(node - 1) } else { rng.usize(2..node) };
         let shape = Shape::new((1..spokes + 12).map(parent).map(|parent| (parent, false)));
         let board = Board::new(shape.with_shuffled_ids(&mut rng)).with_terrain(&mut rng);
-        let (start, form) = (Game::new(&board, 2), Form::ANY_DEGREE[spokes % 2]);
+        let (start, form) = (Game::new(&board, 2), Form::ANY_DEGREE[spokes % 3]);
         let mut oracle = Oracle { finals: flood::finals, form };
-        let mut cases = vec![oracle.open(&start, &Listing::Best(5))];
+        let mut cases = vec![oracle.open(&start, &Listing::Best(5)), oracle.table(&start)];
         for game in start.moves().into_iter().take(4).map(|node| start.after(node)) {
             cases.push(oracle.respond(&game, &EVERY_MOVE));
             cases.push(oracle.evaluate(&game, u32::MAX, u32::MAX, true));

@@ -147,7 +147,7 @@ async fn against_search(
             evaluation(game, |it| duel.finals(it), |it, hero| crowd.guarantee(it, hero))
         });
         grades.extend(record.grades());
-        let tree = board.written(Form::ANY_DEGREE[rng.usize(..2)], &mut rng);
+        let tree = board.written(Form::ANY_DEGREE[rng.usize(..3)], &mut rng);
         exam.add(&tree, record.cases(&mut rng), rng.bool());
     }
     exam.check().await;

@@ -26,6 +26,7 @@ fn questions(stages: &[Game], form: Form, rng: &mut Rng) -> Vec<(Question, Answe
         cases.extend(listings(&game).map(|listing| oracle.respond(&game, &listing)));
     }
     cases.extend(listings(start).map(|listing| oracle.open(start, &listing)));
+    cases.push(oracle.table(start));
     for game in stages {
         cases.push(oracle.evaluate(game, u32::MAX, u32::MAX, true));
         cases.push(oracle.evaluate(game, rng.u32(..3), rng.u32(..4), rng.bool()));
@@ -41,12 +42,13 @@ async fn every_binary_tree_of_up_to_nine_nodes() {
     assert_eq!(shapes.len(), 1 + 2 + 5 + 14 + 42 + 132 + 429 + 1430 + 4862);
     for shape in shapes {
         let board = Board::new(shape.with_shuffled_ids(&mut rng));
-        let (stages, form) = (Game::random_stages(&board, 2, &mut rng), Form::ALL[rng.usize(..5)]);
+        let (stages, form) = (Game::random_stages(&board, 2, &mut rng), Form::ALL[rng.usize(..6)]);
         let (start, mut search) = (&stages[0], Search::new(&stages[0]));
         let mut oracle = Oracle { finals: |game: &Game| search.finals(game), form };
         let replies = (0..board.len()).map(|node| oracle.respond(&start.after(node), &EVERY_MOVE));
         let mut cases: Vec<_> = replies.collect();
         cases.push(oracle.open(start, &EVERY_MOVE));
+        cases.push(oracle.table(start));
         cases.push(oracle.evaluate(rng.choice(&stages).unwrap(), u32::MAX, u32::MAX, true));
         exam.add(&board.written(form, &mut rng), cases, rng.bool());
     }
@@ -60,7 +62,7 @@ async fn random_trees_with_weights_blocked_nodes_and_passes() {
         let board = Board::random(rng.usize(1..=11), &mut rng);
         let stages = Game::random_stages(&board, 2, &mut rng);
         passes += stages.windows(2).filter(|pair| pair[0].to_move == pair[1].to_move).count();
-        let form = Form::ANY_DEGREE[rng.usize(..2)];
+        let form = Form::ANY_DEGREE[rng.usize(..3)];
         exam.add(&board.written(form, &mut rng), questions(&stages, form, &mut rng), rng.bool());
     }
     assert!(passes > 300, "only {passes} passes");

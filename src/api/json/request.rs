@@ -182,6 +182,10 @@ impl Writer<'_> {
         loop {
             self.check(self.meter.spend(1))?;
             match array.next_element_seed(Slot { kind, field: Some(field), writer: self })? {
+                Some(Read::Number(number)) if matches!(kind, Kind::Sfixed64) => {
+                    self.make_room(size_of::<i64>())?;
+                    self.bytes.extend(number.to_le_bytes());
+                }
                 Some(Read::Number(number)) => self.varint(number as u64)?,
                 Some(Read::Written) => {}
                 Some(Read::Null) => {
@@ -256,7 +260,7 @@ impl Slot<'_, '_> {
 
     fn integer<E: de::Error>(&self, value: i64) -> Result<Read, E> {
         match self.kind {
-            Kind::Int64 => Ok(Read::Number(value)),
+            Kind::Int64 | Kind::Sfixed64 => Ok(Read::Number(value)),
             Kind::Uint32 if u32::try_from(value).is_ok() => Ok(Read::Number(value)),
             _ => Err(self.unexpected(value)),
         }
@@ -282,7 +286,7 @@ impl<'de> DeserializeSeed<'de> for Slot<'_, '_> {
     fn deserialize<D: Deserializer<'de>>(self, reader: D) -> Result<Read, D::Error> {
         match self.kind {
             // serde_json would round a float. Going by the text is slower, so only where it might.
-            Kind::Int64 | Kind::Uint32 if self.writer.may_have_floats => {
+            Kind::Int64 | Kind::Sfixed64 | Kind::Uint32 if self.writer.may_have_floats => {
                 self.integer_as_written(<&RawValue>::deserialize(reader)?.get())
             }
             _ => reader.deserialize_any(self),
@@ -295,7 +299,7 @@ impl<'de> Visitor<'de> for Slot<'_, '_> {
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(match self.kind {
-            Kind::Int64 => "an integer of 64 bits",
+            Kind::Int64 | Kind::Sfixed64 => "an integer of 64 bits",
             Kind::Uint32 => "an integer from 0 to 4294967295",
             Kind::Bool => "true or false",
             Kind::String => "a string",
@@ -337,7 +341,7 @@ impl<'de> Visitor<'de> for Slot<'_, '_> {
                 Ok(())
             }),
             (Kind::Bytes, Some(field)) => self.writer.sized(field.number, |it| it.base64(text)),
-            (Kind::Int64 | Kind::Uint32, _) if let Ok(value) = text.parse() => {
+            (Kind::Int64 | Kind::Sfixed64 | Kind::Uint32, _) if let Ok(value) = text.parse() => {
                 return self.integer(value);
             }
             _ => Err(self.unexpected(quote(text))),
@@ -350,7 +354,7 @@ impl<'de> Visitor<'de> for Slot<'_, '_> {
             return Err(self.unexpected("a list"));
         };
         match **kind {
-            Kind::Int64 | Kind::Uint32 | Kind::Bool => {
+            Kind::Int64 | Kind::Sfixed64 | Kind::Uint32 | Kind::Bool => {
                 self.writer.sized(field.number, |writer| writer.list(kind, field, array))
             }
             _ => self.writer.list(kind, field, array),

@@ -19,6 +19,8 @@ pub(crate) struct Field {
 /// The types that requests use. None holds itself, so the schema bounds the depth of a request.
 pub(crate) enum Kind {
     Int64,
+    /// Only ever in a list.
+    Sfixed64,
     Uint32,
     Bool,
     String,
@@ -59,6 +61,7 @@ fn message(descriptor: &DescriptorProto, messages: &[DescriptorProto]) -> Kind {
 fn kind(field: &FieldDescriptorProto, messages: &[DescriptorProto]) -> Kind {
     let single = match (field.r#type(), field.type_name().trim_start_matches(".treegame.v1.")) {
         (Type::Int64, _) => Kind::Int64,
+        (Type::Sfixed64, _) if field.label() == Label::Repeated => Kind::Sfixed64,
         (Type::Uint32, _) => Kind::Uint32,
         (Type::Bool, _) => Kind::Bool,
         (Type::String, _) => Kind::String,

@@ -11,6 +11,7 @@ use crate::{
         wire::{Decoder, Envelope},
     },
     meter::Unmetered,
+    tree::Columns,
     v1::{self, batch_analyze_request::Question as Asked},
 };
 
@@ -55,7 +56,7 @@ fn columns(asked: &Asked) -> (Description<'_>, Question) {
         }
         Asked::Open(it) => {
             (question.max_moves, question.candidates) = (it.max_moves, it.candidates.clone());
-            question.kind = Kind::Open;
+            (question.kind, question.include_table) = (Kind::Open, it.include_table);
             &it.tree
         }
         Asked::Evaluate(it) => {
@@ -80,6 +81,8 @@ fn columns(asked: &Asked) -> (Description<'_>, Question) {
         }
         let edges = tree.edges.clone().unwrap_or_default();
         (description.sources, description.targets) = (edges.sources, edges.targets);
+        let v1::Columns { ids, parents, weights } = tree.columns.clone().unwrap_or_default();
+        description.columns = Columns { ids, parents, weights };
         description.level_order = &tree.level_order;
         description.weights = tree.weights.clone().into_iter().collect();
         description.blocked = tree.blocked.clone();
@@ -99,15 +102,18 @@ mod tests {
     enum Field {
         Number,
         List,
+        FixedList,
         Text,
         Message(&'static [Field]),
     }
-    use Field::{List, Message, Number, Text};
+    use Field::{FixedList, List, Message, Number, Text};
 
     const NODE: Field = Message(&[Number; 4]);
-    const TREE: Field = Message(&[NODE, Text, Message(&[List; 2]), Message(&[Number; 2]), List]);
+    const COLUMNS: Field = Message(&[FixedList; 3]);
+    const TREE: Field =
+        Message(&[NODE, Text, Message(&[List; 2]), Message(&[Number; 2]), List, COLUMNS]);
     const RESPOND: &[Field] = &[TREE, Number, Number, List];
-    const OPEN: &[Field] = &[TREE, Number, List];
+    const OPEN: &[Field] = &[TREE, Number, List, Number];
     const EVALUATE: &[Field] = &[TREE, List, Number, Number, Number, Number, List];
     const REVIEW: &[Field] = &[TREE, List, Number, Number, Number, Number, Number];
     const ITEM: &[Field] =
@@ -140,6 +146,11 @@ mod tests {
                 Some(List) if rng.bool() => 0,
                 Some(List) => {
                     (0..rng.u8(..5)).for_each(|_| any_number(rng, &mut body));
+                    2
+                }
+                Some(FixedList) if rng.bool() => 1,
+                Some(FixedList) => {
+                    (0..rng.u8(..4)).for_each(|_| body.extend(rng.u64(..).to_le_bytes()));
                     2
                 }
                 Some(Text) => {

@@ -73,7 +73,14 @@ fn trees() -> Vec<(String, v1::Tree, Vec<i64>)> {
             let edges =
                 v1::Tree { edges: Some(v1::Edges { sources, targets }), ..Default::default() };
             let weights = history.iter().map(|&id| (id, 2)).collect();
+            let parents = nodes.iter().map(|it| it.parent.unwrap_or(it.id())).collect();
+            let columns = v1::Columns {
+                ids: history.clone(),
+                parents,
+                weights: history.iter().map(|id| id % 7).collect(),
+            };
             let mut forms = vec![
+                ("columns", v1::Tree { columns: Some(columns), ..Default::default() }),
                 ("weights", v1::Tree { weights, ..edges.clone() }),
                 ("a blocked node", v1::Tree { blocked: vec![NODES / 2 * scale], ..edges.clone() }),
                 ("edges", edges),
@@ -124,6 +131,7 @@ fn questions(
         ("candidates", Respond(v1::RespondRequest { candidates: free[1..].into(), ..respond })),
         ("Open", Open(v1::OpenRequest::default())),
         ("all openings", Open(v1::OpenRequest { max_moves: u32::MAX, ..Default::default() })),
+        ("the table", Open(v1::OpenRequest { include_table: true, ..Default::default() })),
         ("Evaluate", Evaluate(race.clone())),
         ("all moves", Evaluate(v1::EvaluateRequest { max_moves: u32::MAX, ..race.clone() })),
         ("a line", Evaluate(v1::EvaluateRequest { max_line: u32::MAX, ..race.clone() })),

@@ -25,9 +25,9 @@ fn spellings(kind: &Kind, random: &mut Rng) -> (String, String) {
         (format!("{open}{}{close}", plain.join(",")), format!("{open}{}{close}", loose.join(",")))
     };
     match kind {
-        Kind::Int64 | Kind::Uint32 => {
-            let most = if let Kind::Int64 = kind { (1 << 53) - 1 } else { u32::MAX.into() };
-            let least = if let Kind::Int64 = kind { -most } else { 0 };
+        Kind::Int64 | Kind::Sfixed64 | Kind::Uint32 => {
+            let most = if let Kind::Uint32 = kind { u32::MAX.into() } else { (1 << 53) - 1 };
+            let least = if let Kind::Uint32 = kind { 0 } else { -most };
             let number = random.i64(least..=most) >> random.u32(..53);
             let others =
                 [format!("{number}.0"), format!("\"{number}\""), format!("\"{number}.00e0\"")];

@@ -7,4 +7,6 @@ mod charges;
 mod json;
 #[cfg(test)]
 mod session;
+#[cfg(test)]
+mod sizes;
 pub(crate) mod soundness;

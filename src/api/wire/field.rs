@@ -24,6 +24,7 @@ pub(super) mod open {
     pub(crate) const TREE: u32 = 1;
     pub(crate) const MAX_MOVES: u32 = 2;
     pub(crate) const CANDIDATES: u32 = 3;
+    pub(crate) const INCLUDE_TABLE: u32 = 4;
 }
 
 pub(super) mod evaluate {
@@ -52,6 +53,13 @@ pub(super) mod tree {
     pub(crate) const EDGES: u32 = 3;
     pub(crate) const WEIGHTS: u32 = 4;
     pub(crate) const BLOCKED: u32 = 5;
+    pub(crate) const COLUMNS: u32 = 6;
+}
+
+pub(super) mod columns {
+    pub(crate) const IDS: u32 = 1;
+    pub(crate) const PARENTS: u32 = 2;
+    pub(crate) const WEIGHTS: u32 = 3;
 }
 
 pub(super) mod edges {

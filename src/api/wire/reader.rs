@@ -113,6 +113,15 @@ impl<'a> Reader<'a> {
             .map_err(|_| text.malformed("text is not UTF-8"))
     }
 
+    /// The sfixed64s of a repeated field, packed or not.
+    pub(super) fn fixed(&mut self, key: Key) -> Result<&'a [[u8; 8]], Error> {
+        let field = if key.kind == FIXED_64 { self.take(8)? } else { self.nested(key)? };
+        match self.bytes[field.at..field.end].as_chunks() {
+            (numbers, []) => Ok(numbers),
+            _ => Err(field.malformed("a number is cut short")),
+        }
+    }
+
     /// A message whose fields are int64s numbered from 1.
     #[inline(always)]
     pub(super) fn numbers<const N: usize>(mut self) -> Result<[Option<i64>; N], Error> {
