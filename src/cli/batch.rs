@@ -1,35 +1,40 @@
 //! `batch`: a file of questions to a file of answers, in order and in bounded memory.
 
 mod backlog;
+mod checkpoint;
 mod chunk;
 mod layout;
 mod local;
 mod output;
 mod remote;
-mod resume;
 mod rows;
+mod saved;
+mod tally;
 
 use std::{
-    fs::{self, File},
+    fs::File,
     io::{self, Read, Write},
     path::{Path, PathBuf},
     sync::Arc,
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use flate2::read::MultiGzDecoder;
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+use same_file::Handle;
 
 use self::{
     chunk::Chunk,
     layout::{Format, Layout},
-    output::Output,
+    output::{Output, Sink},
     remote::Remote,
-    rows::Tally,
+    saved::{Earlier, SavedRows},
+    tally::Tally,
 };
 use super::{connection::Connection, names::printable, questions::Questions, solver::WorkLimit};
+use crate::error::quote;
 
 #[derive(Args)]
 #[command(after_help = r#"Each line is a BatchAnalyzeRequest as JSON, or a LeetCode case:
@@ -52,9 +57,12 @@ pub(super) struct Batch {
     /// Write the answers to this file instead of standard output
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Go on after the answers that the --output file has, instead of replacing it
+    /// Go on after the answers that the --output file has, if they are this run's
     #[arg(long, requires = "output")]
     resume: bool,
+    /// Replace the --output file even if it is not empty
+    #[arg(long, requires = "output", conflicts_with = "resume")]
+    force: bool,
     #[command(flatten)]
     work: WorkLimit,
     #[command(flatten)]
@@ -72,41 +80,72 @@ impl Batch {
         let servers = self.connection.servers()?;
         let cannot_read = format!("cannot read {}", shown(&self.file));
         let (input, progress) = open(&self.file).context(cannot_read.clone())?;
-        let file = self.open_output()?;
+        let mut sink = self.open_output()?;
 
         let layout = Arc::new(self.layout);
         let runs = Questions::new(input).map(move |run| run.with_context(|| cannot_read.clone()));
         let mut chunks = Chunk::chain(runs, layout.clone());
-        let (answered, rest) = match &file {
-            Some(file) if self.resume => resume::skip_answered(file, &mut chunks, &layout)?,
-            _ => (Tally::default(), None),
-        };
-        let chunks = rest.map(Ok).into_iter().chain(chunks);
+        let (mut answered, mut rest) = (Tally::default(), None);
+        if let Sink::File(file) = &mut sink {
+            let checkpoint = file.skip_checked()?;
+            rest = checkpoint.skip_answered(&mut chunks, &layout)?;
+            answered = checkpoint.tally.clone();
+        }
+        let (chunks, resumed) = (rest.map(Ok).into_iter().chain(chunks), answered.questions);
 
-        let mut output = Output::new(file, rows::header(&layout), answered, progress.clone());
+        let mut output = Output::new(sink, rows::header(&layout), answered, progress.clone());
         let written = if servers.is_empty() {
-            local::run(chunks, layout, self.work.limits(), &mut output)
+            local::run(chunks, layout.clone(), self.work.limits(), &mut output)
         } else {
             remote::run(chunks, &layout, Remote::new(servers, self.retry_for), &mut output)
         };
         progress.finish_and_clear();
         written?;
-        report(output.finish()?, answered.questions, start.elapsed())
+        report(&output.finish()?, &layout, resumed, start.elapsed())
     }
 
-    fn open_output(&self) -> Result<Option<File>> {
-        let Some(path) = self.output.as_ref() else { return Ok(None) };
-        if path.as_os_str() == "-" {
+    fn open_output(&self) -> Result<Sink> {
+        let Some(path) = self.output.as_ref().filter(|path| path.as_os_str() != "-") else {
             ensure!(!self.resume, "--resume needs --output to be a file");
-            return Ok(None);
-        }
+            ensure!(!self.is_input(Handle::stdout()), "the answers would go among the questions");
+            return Ok(Sink::StandardOutput);
+        };
         let name = shown(path);
-        ensure!(!is_same_file(path, &self.file), "--output {name} would replace the questions");
         ensure!(!has_extension(path, "gz"), "--output is not compressed: pipe the answers to gzip");
         if has_extension(path, "csv") && self.layout.format != Format::Csv {
             _ = writeln!(io::stderr(), "note: {name} gets JSON; for CSV, pass --output-format csv");
         }
-        Ok(Some(output::open(path, self.resume).with_context(|| format!("cannot write {name}"))?))
+        self.open_file(path).with_context(|| format!("cannot write {name}"))
+    }
+
+    fn open_file(&self, path: &Path) -> Result<Sink> {
+        let file = File::options().create(true).append(true).read(self.resume).open(path)?;
+        if !file.metadata()?.is_file() {
+            ensure!(!self.resume, "--resume needs it to be a regular file");
+            return Ok(Sink::Stream(file));
+        }
+        let handle = file.try_clone().and_then(Handle::from_file);
+        ensure!(!self.is_input(handle), "that would replace the questions");
+        let earlier = match (self.resume, self.force) {
+            (true, _) => Earlier::Resume,
+            (_, true) => Earlier::Replace,
+            _ => Earlier::Refuse,
+        };
+        let flags = format!("{} --max-work {}", self.layout, self.work.limits().max_work);
+        Ok(Sink::File(SavedRows::new(file, path, earlier, flags)?.into()))
+    }
+
+    /// Whether `output` is the file of questions, under any name.
+    fn is_input(&self, output: io::Result<Handle>) -> bool {
+        let input = match self.file.as_os_str() == "-" {
+            true => Handle::stdin(),
+            // Opening a named pipe again could wait for ever.
+            false if !self.file.is_file() => return false,
+            false => Handle::from_path(&self.file),
+        };
+        // A terminal is both, and loses nothing.
+        let is_file = |it: &Handle| it.as_file().metadata().is_ok_and(|it| it.is_file());
+        matches!((input, output), (Ok(input), Ok(output)) if input == output && is_file(&input))
     }
 }
 
@@ -129,15 +168,18 @@ fn open(path: &Path) -> io::Result<(Box<dyn Read + Send>, ProgressBar)> {
     Ok((Box::new(file), progress))
 }
 
-fn report(tally: Tally, resumed: u64, time: Duration) -> Result<()> {
+fn report(tally: &Tally, layout: &Layout, resumed: u64, time: Duration) -> Result<()> {
     let (answered, failed) = (HumanCount(tally.questions - tally.errors), HumanCount(tally.errors));
     let mut count = format!("{answered} answered, {failed} failed in {:.2} s", time.as_secs_f64());
     if resumed > 0 {
         count += &format!(" ({} were in the file already)", HumanCount(resumed));
     }
-    if let Some(line) = tally.first_error_line {
-        bail!("{count}; the first failure is on line {line}");
-    }
+    let failure =
+        tally.first_error_line.map(|line| format!("; the first failure is on line {line}"));
+    let missing = layout.keep.iter().zip(&tally.had_key).filter(|(_, had_key)| !**had_key);
+    let missing = missing.map(|(key, _)| format!("; no line has the key {} of --keep", quote(key)));
+    let faults = String::from_iter(failure.into_iter().chain(missing));
+    ensure!(faults.is_empty(), "{count}{faults}");
     _ = writeln!(io::stderr(), "{count}");
     Ok(())
 }
@@ -148,12 +190,6 @@ fn shown(path: &Path) -> String {
 
 fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
-}
-
-fn is_same_file(output: &Path, input: &Path) -> bool {
-    let input = if input.as_os_str() == "-" { Path::new("/dev/stdin") } else { input };
-    let paths = (fs::canonicalize(output), fs::canonicalize(input));
-    output.is_file() && matches!(paths, (Ok(output), Ok(input)) if output == input)
 }
 
 /// Drawn on standard error, and only if that is a terminal.

@@ -31,13 +31,20 @@ def size(index):
     return 3 + index % 13
 
 
+def label(index):
+    """Mostly digits, and now and then what a spreadsheet would take for a formula."""
+    odd = ["-abc", "'-abc", "=1;@a;'b", "＝1", "a\t+1", "'", "it's"]
+    return odd[index % 7] + str(index) if index % 50 == 49 else str(index)
+
+
 def case(index):
     """A path that is claimed at its root, so that the next node wins all the rest."""
     root = [0]
     for node in range(FIRST_NODE, FIRST_NODE + size(index) - 1):
         root += [node, None]
     misspelled = {"X": 1} if index == BAD_INDEX else {}
-    return {"id": index, "root": root, "x": 0, "team": "NA" if index % 2 else "EU"} | misspelled
+    team = "NA" if index % 2 else "EU"
+    return {"id": label(index), "root": root, "x": 0, "team": team} | misspelled
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +54,7 @@ def tables(tmp_path_factory):
     for kind, name in [("csv", "answers.csv"), ("flat", "answers.jsonl")]:
         flags = [f"--output-format={kind}", f"--output={name}", "--keep=team"]
         assert " 1 failed" in run("treegame", "batch", "cases", *flags, cwd=folder).stderr
-    [lines] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/cli.md").read_text(), re.S)
+    [lines] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/batch.md").read_text(), re.S)
     names = {}
     with contextlib.chdir(folder):
         exec(lines, names)
@@ -73,7 +80,7 @@ def test_a_table_loads_with_its_types_and_sums(tables, name):
     assert max(given["score"]) == 14
     assert sum(given["opponent_score"]) == sum(given["can_win"]) == len(answered)
     assert set(given["best"]) == {FIRST_NODE}
-    assert given["id"] == [str(index) for index in range(COUNT)]
+    assert given["id"] == [label(index) for index in range(COUNT)]
     assert given["team"].count("NA") == COUNT // 2
     assert given["error"] == ["MALFORMED_MESSAGE"]
     assert 'root, n, x and id, but no "X"' in rows[BAD_INDEX]["message"]

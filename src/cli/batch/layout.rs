@@ -1,5 +1,7 @@
 //! What the user wants of each answer: its format, and the keys to carry into it.
 
+use std::fmt;
+
 use clap::{Args, ValueEnum, error::ErrorKind};
 use prost::Message;
 
@@ -79,6 +81,15 @@ impl Layout {
             ticket.request = without_review(&ticket.request);
         }
         ticket
+    }
+}
+
+/// As the flags that ask for it.
+impl fmt::Display for Layout {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let format = self.format.to_possible_value().expect("no format is hidden");
+        write!(out, "--output-format {}", format.get_name())?;
+        self.keep.iter().try_for_each(|key| write!(out, " --keep {key:?}"))
     }
 }
 

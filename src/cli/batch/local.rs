@@ -40,7 +40,7 @@ pub(super) fn run(
     output: &mut Output,
 ) -> Result<()> {
     let workers = thread::available_parallelism().map_or(1, usize::from);
-    let first = output.tally().questions;
+    let first = output.questions();
     let state = Mutex::new(State { due: first, read: first, ..State::default() });
     let pool = Arc::new(Pool { layout, limits, workers, state, changed: Condvar::new() });
     // Nothing waits for these threads: after a failure, the reader may still be waiting for input.

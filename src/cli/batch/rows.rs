@@ -1,44 +1,20 @@
 //! Answers as text, in each format.
 
-use std::{
-    borrow::Cow,
-    io::{self, Write},
+use std::io::{self, Write};
+
+use csv::{ByteRecord, QuoteStyle};
+
+use super::{
+    layout::{COLUMNS, Format, Layout},
+    tally::Tally,
 };
-
-use csv::QuoteStyle;
-
-use super::layout::{COLUMNS, Format, Layout};
 use crate::{
     api::json,
     cli::{names::printable, questions::Ticket, spreadsheet::as_text},
     v1::{BatchAnalyzeResponse, Move, Outcome, batch_analyze_response::Answer},
 };
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct Tally {
-    pub(super) questions: u64,
-    pub(super) errors: u64,
-    pub(super) first_error_line: Option<usize>,
-}
-
-impl Tally {
-    pub(super) fn count(&mut self, line: usize, is_error: bool) {
-        self.questions += 1;
-        if is_error {
-            self.errors += 1;
-            self.first_error_line.get_or_insert(line);
-        }
-    }
-
-    pub(super) fn add(&mut self, later: Self) {
-        self.questions += later.questions;
-        self.errors += later.errors;
-        self.first_error_line = self.first_error_line.or(later.first_error_line);
-    }
-}
-
 /// The answers to a run of questions.
-#[derive(Default)]
 pub(super) struct Rows {
     pub(super) text: Vec<u8>,
     pub(super) tally: Tally,
@@ -51,40 +27,62 @@ pub(super) fn header(layout: &Layout) -> Vec<u8> {
         return Vec::new();
     }
     let names = COLUMNS.into_iter().chain(layout.keep.iter().map(String::as_str));
-    let mut header = Vec::new();
-    write_quoted(&mut header, names.map(as_text)).expect(IN_MEMORY);
-    header.push(b'\n');
-    header
+    let mut table =
+        csv::WriterBuilder::new().quote_style(QuoteStyle::Always).from_writer(Vec::new());
+    table.write_record(names.map(|name| as_text(name).into_owned())).expect(IN_MEMORY);
+    table.into_inner().expect(IN_MEMORY)
 }
 
 const IN_MEMORY: &str = "writing to memory cannot fail";
 
 pub(super) struct RowWriter<'a> {
-    layout: &'a Layout,
-    rows: Rows,
+    keep: &'a [String],
+    text: Text,
+    tally: Tally,
+}
+
+enum Text {
+    Json(Vec<u8>),
+    Flat(Vec<u8>),
+    /// With the room for one row's cells.
+    Csv(Box<csv::Writer<Vec<u8>>>, ByteRecord),
 }
 
 impl<'a> RowWriter<'a> {
     pub(super) fn new(layout: &'a Layout) -> Self {
-        Self { layout, rows: Rows::default() }
+        let text = match layout.format {
+            Format::Json => Text::Json(Vec::new()),
+            Format::Flat => Text::Flat(Vec::new()),
+            Format::Csv => {
+                Text::Csv(csv::Writer::from_writer(Vec::new()).into(), ByteRecord::new())
+            }
+        };
+        Self { keep: &layout.keep, text, tally: Tally::default() }
     }
 
     pub(super) fn add(&mut self, mut ticket: Ticket, mut answer: Option<Answer>) {
         if let Some(fault) = ticket.fault.take() {
             answer = Some(Answer::Error(fault.into()));
         }
-        self.rows.tally.count(ticket.line, matches!(answer, Some(Answer::Error(_))));
-        let (out, keep) = (&mut self.rows.text, &self.layout.keep);
-        let written = match self.layout.format {
-            Format::Json => write_json(out, ticket, answer, keep),
-            Format::Flat => write_flat(out, cells(&ticket, &answer), keep),
-            Format::Csv => write_csv(out, cells(&ticket, &answer)),
+        self.tally.count(&ticket, matches!(answer, Some(Answer::Error(_))));
+        let written = match &mut self.text {
+            Text::Json(out) => write_json(out, ticket, answer, self.keep),
+            Text::Flat(out) => write_flat(out, cells(&ticket, &answer), self.keep),
+            Text::Csv(table, row) => {
+                row.clear();
+                cells(&ticket, &answer).for_each(|cell| push_csv(row, cell));
+                table.write_byte_record(row).map_err(io::Error::from)
+            }
         };
         written.expect(IN_MEMORY);
     }
 
     pub(super) fn finish(self) -> Rows {
-        self.rows
+        let text = match self.text {
+            Text::Json(text) | Text::Flat(text) => text,
+            Text::Csv(table, _) => table.into_inner().expect(IN_MEMORY),
+        };
+        Rows { text, tally: self.tally }
     }
 }
 
@@ -129,8 +127,13 @@ fn cells<'a>(ticket: &'a Ticket, answer: &'a Option<Answer>) -> impl Iterator<It
         error.map_or(Cell::Absent, |error| Cell::Text(&error.reason)),
         error.map_or(Cell::Absent, |error| Cell::Text(&error.message)),
     ];
-    let kept = ticket.kept.iter().map(|value| value.as_deref().map_or(Cell::Absent, Cell::Json));
+    let kept = ticket.kept.iter().map(|value| given(value).map_or(Cell::Absent, Cell::Json));
     columns.into_iter().chain(kept)
+}
+
+/// A null is written as a key that the line lacks.
+fn given(kept: &Option<String>) -> Option<&str> {
+    kept.as_deref().filter(|&value| value != "null")
 }
 
 fn write_json(
@@ -147,7 +150,7 @@ fn write_json(
         write!(out, ",\"line\":{}", ticket.line)?;
     }
     for (key, value) in keep.iter().zip(&ticket.kept) {
-        if let Some(value) = value {
+        if let Some(value) = given(value) {
             out.push(b',');
             serde_json::to_writer(&mut *out, key)?;
             write!(out, ":{value}")?;
@@ -200,46 +203,15 @@ fn end_object(out: &mut Vec<u8>, start: usize) {
     out.extend(b"}\n");
 }
 
-/// Most cells need no quotes, and are much quicker to write without the `csv` crate.
-fn write_csv<'a>(out: &mut Vec<u8>, mut cells: impl Iterator<Item = Cell<'a>>) -> io::Result<()> {
-    cells.try_for_each(|cell| {
-        match cell {
-            Cell::Absent => {}
-            Cell::Bool(value) => out.extend(if value { "true" } else { "false" }.as_bytes()),
-            Cell::Number(number) => out.extend(itoa::Buffer::new().format(number).as_bytes()),
-            Cell::Word(word) => out.extend(word.as_bytes()),
-            Cell::Text(text) => write_csv_text(out, text)?,
-            Cell::Json(value) => {
-                write_csv_text(out, json::text(value).as_deref().unwrap_or(value))?
-            }
+fn push_csv(row: &mut ByteRecord, cell: Cell) {
+    match cell {
+        Cell::Absent => row.push_field(b""),
+        Cell::Bool(value) => row.push_field(if value { b"true" } else { b"false" }),
+        Cell::Number(number) => row.push_field(itoa::Buffer::new().format(number).as_bytes()),
+        Cell::Word(word) => row.push_field(word.as_bytes()),
+        Cell::Text(text) => row.push_field(as_text(text).as_bytes()),
+        Cell::Json(value) => {
+            push_csv(row, Cell::Text(json::text(value).as_deref().unwrap_or(value)))
         }
-        out.push(b',');
-        io::Result::Ok(())
-    })?;
-    out.pop();
-    out.push(b'\n');
-    Ok(())
-}
-
-fn write_csv_text(out: &mut Vec<u8>, text: &str) -> io::Result<()> {
-    let text = as_text(text);
-    if text.contains([',', '"', '\r', '\n']) {
-        write_quoted(out, [text].into_iter())
-    } else {
-        out.write_all(text.as_bytes())
     }
-}
-
-/// Cells in quotes, with no end of line.
-fn write_quoted<'a>(
-    out: &mut Vec<u8>,
-    cells: impl Iterator<Item = Cow<'a, str>>,
-) -> io::Result<()> {
-    let mut style = csv::WriterBuilder::new();
-    let mut csv = style.quote_style(QuoteStyle::Always).buffer_capacity(256).from_writer(&mut *out);
-    csv.write_record(cells.map(|cell| cell.into_owned()))?;
-    csv.flush()?;
-    drop(csv);
-    out.pop();
-    Ok(())
 }

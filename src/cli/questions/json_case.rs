@@ -2,7 +2,7 @@
 
 use serde_json::value::RawValue;
 
-use super::{Keys, malformed};
+use super::{keys::Keys, malformed};
 use crate::{
     api::json::{self, integer},
     error::{Error, Reason, quote},

@@ -8,10 +8,10 @@ use serde_json::value::RawValue;
 use crate::api::json;
 
 #[derive(Default)]
-pub(crate) struct Keys<'a>(Vec<(Cow<'a, str>, &'a str)>);
+pub(super) struct Keys<'a>(Vec<(Cow<'a, str>, &'a str)>);
 
 impl<'a> Keys<'a> {
-    pub(crate) fn of(object: &'a str) -> serde_json::Result<Self> {
+    pub(super) fn of(object: &'a str) -> serde_json::Result<Self> {
         let mut reader = serde_json::Deserializer::from_str(object);
         let keys = reader.deserialize_map(Self::default())?;
         reader.end()?;
@@ -20,11 +20,14 @@ impl<'a> Keys<'a> {
 
     /// The last value of `key`, unless that is null.
     pub(super) fn get(&self, key: &str) -> Option<&'a str> {
-        let &(_, value) = self.0.iter().rfind(|(name, _)| name == key)?;
-        if value == "null" { None } else { Some(value) }
+        self.written(key).filter(|&value| value != "null")
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, &'a str)> {
+    pub(super) fn written(&self, key: &str) -> Option<&'a str> {
+        self.0.iter().rfind(|(name, _)| name == key).map(|&(_, value)| value)
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = (&str, &'a str)> {
         self.0.iter().map(|(name, value)| (&**name, *value))
     }
 }

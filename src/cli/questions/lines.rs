@@ -3,6 +3,10 @@
 use std::{mem, sync::Arc};
 
 use anyhow::{Result, ensure};
+use twox_hash::XxHash3_64;
+
+/// Holds a level order of fifty million nodes.
+pub(super) const MAX_LINE: usize = 512 << 20;
 
 /// One question as the file has it.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,15 +24,18 @@ pub(super) enum Text {
     /// A LeetCode case, or whatever else is no JSON object.
     Case(Arc<str>),
     NotUtf8,
+    TooLong,
 }
 
 impl Entry {
-    /// Its size in bytes.
-    pub(crate) fn size(&self) -> usize {
-        match &self.text {
-            Text::Json(text) | Text::Case(text) => text.len(),
-            Text::NotUtf8 => 0,
-        }
+    /// Tells it from any other question, and from the same on another line.
+    pub(crate) fn hash(&self) -> u64 {
+        let text = match &self.text {
+            Text::Json(text) | Text::Case(text) => text.as_bytes(),
+            Text::NotUtf8 => &[0xFF],
+            Text::TooLong => &[],
+        };
+        XxHash3_64::oneshot_with_seed(self.line as u64, text)
     }
 
     /// A quick look that rules out `reuse_tree` for most lines. An escape could spell it too.
@@ -40,6 +47,9 @@ impl Entry {
 #[derive(Default)]
 pub(super) struct Lines {
     number: usize,
+    /// What has come of the next line, unless that is too long.
+    line: Vec<u8>,
+    is_too_long: bool,
     questions: u64,
     entries: Vec<Entry>,
     /// A LeetCode case that may go on in the next line, and where it began.
@@ -53,13 +63,37 @@ impl Lines {
         mem::take(&mut self.entries)
     }
 
-    pub(super) fn add(&mut self, line: &[u8]) -> Result<()> {
+    pub(super) fn extend(&mut self, bytes: &[u8]) {
+        self.is_too_long |= self.line.len() + bytes.len() > MAX_LINE;
+        if self.is_too_long {
+            self.line = Vec::new();
+        } else {
+            self.line.extend_from_slice(bytes);
+        }
+    }
+
+    pub(super) fn end_line(&mut self) -> Result<()> {
         self.number += 1;
-        let Ok(line) = str::from_utf8(line) else {
-            self.close_case();
-            self.push(self.number, Text::NotUtf8);
-            return Ok(());
-        };
+        let mut line = mem::take(&mut self.line);
+        if self.number == 1 {
+            refuse_binary(&line)?;
+        }
+        match str::from_utf8(&line) {
+            _ if mem::take(&mut self.is_too_long) => self.add_unreadable(Text::TooLong),
+            Err(_) => self.add_unreadable(Text::NotUtf8),
+            Ok(line) => self.add(line)?,
+        }
+        line.clear();
+        self.line = line;
+        Ok(())
+    }
+
+    fn add_unreadable(&mut self, text: Text) {
+        self.close_case();
+        self.push(self.number, text);
+    }
+
+    fn add(&mut self, line: &str) -> Result<()> {
         let line = line.trim_start_matches('\u{FEFF}').trim_end();
         let start = line.trim_start();
         if self.questions == 0 && self.case.is_none() {
@@ -116,6 +150,16 @@ impl Lines {
         self.entries.push(Entry { index: self.questions, line, text });
         self.questions += 1;
     }
+}
+
+/// Archives and workbooks begin with control characters. A damaged question fails alone.
+fn refuse_binary(first_line: &[u8]) -> Result<()> {
+    let is_control = |byte: &u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
+    ensure!(
+        first_line.starts_with(b"{\"") || !first_line.iter().any(is_control),
+        "it is not text: give a question on each line, in UTF-8. For gzip, end the name with .gz"
+    );
+    Ok(())
 }
 
 /// Whether `line` belongs to `case`: the tree after `root =`, or a short line such as `x = 3` after that.

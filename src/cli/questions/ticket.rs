@@ -3,7 +3,13 @@
 use prost::Message;
 use serde_json::Value;
 
-use super::{Entry, Keys, json_case, lines::Text, malformed, plain_case::PlainCase};
+use super::{
+    Entry, json_case,
+    keys::Keys,
+    lines::{MAX_LINE, Text},
+    malformed,
+    plain_case::PlainCase,
+};
 use crate::{
     api::{
         Kind, id_and_kind,
@@ -12,8 +18,8 @@ use crate::{
             request::{Dialect, Fault, to_protobuf},
         },
     },
-    error::Error,
-    formats::{self, Content, Options},
+    error::{Error, Reason},
+    formats::{self, Content, Format, Options},
     meter::Unmetered,
     v1::{BatchAnalyzeRequest, ParseTreeResponse, RespondRequest, batch_analyze_request::Question},
 };
@@ -25,6 +31,7 @@ const REQUEST: &str = "BatchAnalyzeRequest";
 pub(crate) struct Ticket {
     pub(crate) index: u64,
     pub(crate) line: usize,
+    pub(crate) hash: u64,
     pub(crate) id: String,
     pub(crate) kind: Option<Kind>,
     /// The JSON of each key to keep.
@@ -39,7 +46,8 @@ pub(crate) struct Ticket {
 impl Ticket {
     pub(crate) fn of(entry: &Entry, keep: &[String]) -> Self {
         let Entry { index, line, .. } = *entry;
-        let mut ticket = Self { index, line, kept: vec![None; keep.len()], ..Self::default() };
+        let (hash, kept) = (entry.hash(), vec![None; keep.len()]);
+        let mut ticket = Self { index, line, hash, kept, ..Self::default() };
         let request = match &entry.text {
             Text::Json(text) => match PlainCase::of(text) {
                 Some(case) => Ok(ticket.read_plain_case(case, keep)),
@@ -47,6 +55,11 @@ impl Ticket {
             },
             Text::Case(text) => ticket.read_case(text, keep),
             Text::NotUtf8 => Err(malformed(format!("line {line}: this is not UTF-8"))),
+            Text::TooLong => {
+                let message =
+                    format!("line {line}: a line may have {} MiB at most", MAX_LINE >> 20);
+                Err(Error::new(Reason::MessageTooLarge, "", message))
+            }
         };
         match request {
             Ok(request) => ticket.request = request,
@@ -83,7 +96,7 @@ impl Ticket {
         let keys = Keys::of(text).map_err(|fault| not_a_request(&fault, line))?;
         for (kept, key) in self.kept.iter_mut().zip(keep) {
             // A bare tab can only be space between tokens, which must not be printed as an escape.
-            *kept = keys.get(key).map(|value| value.replace('\t', " "));
+            *kept = keys.written(key).map(|value| value.replace('\t', " "));
         }
         if let Some(id) = keys.get("id") {
             let is_number = id.starts_with(|c: char| c == '-' || c.is_ascii_digit());
@@ -113,7 +126,8 @@ impl Ticket {
         if !case.contains('[') || case.contains('{') {
             return Err(expected());
         }
-        let options = Options { lines_before: line - 1, ..Options::default() };
+        let format = Some(Format::LevelOrder);
+        let options = Options { format, lines_before: line - 1, ..Options::default() };
         let parsed = formats::parse(Content::Text(case), options, usize::MAX, &Unmetered)?;
         let ParseTreeResponse { tree, labels, opponent_move, .. } = parsed.into();
         if !labels.is_empty() {

@@ -5,7 +5,7 @@ use std::{fs, io::Write};
 use flate2::{Compression, write::GzEncoder};
 
 use super::QUESTION;
-use crate::{Run, feed};
+use crate::{Run, feed, finish, start};
 
 fn gzip(text: &str) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
@@ -41,8 +41,8 @@ fn what_is_no_text_or_is_one_array_gets_one_message() {
     let mut random = fastrand::Rng::with_seed(1);
     let noise = Vec::from_iter((0..50_000).map(|_| random.u8(..)));
     for (bytes, words) in [
-        (gzip(&cases()), "it is gzip"),
-        ([b"PK\x03\x04", &noise[..]].concat(), "it is a zip file"),
+        (gzip(&cases()), "end the name with .gz"),
+        ([b"PK\x03\x04", &noise[..]].concat(), "it is not text"),
         (noise, "it is not text"),
         (format!("[{QUESTION},{QUESTION}]").into(), "one JSON array"),
         (format!("[ {QUESTION},\n{QUESTION} ]").into(), "one JSON array"),
@@ -60,4 +60,17 @@ fn a_list_with_a_request_on_each_line_and_a_damaged_file_are_still_read() {
     assert!(list.err.starts_with("2 answered, 0 failed"), "{list:?}");
     let damaged = batch("a.json", format!("{QUESTION}\n{}\n{QUESTION}", "\0".repeat(99)));
     assert!(damaged.err.contains("2 answered, 1 failed"), "{damaged:?}");
+}
+
+#[test]
+fn a_line_past_the_limit_fails_alone() {
+    let mut child = start(&["batch", "-", "--output-format", "csv"]);
+    let (mut input, mebibyte) = (child.stdin.take().unwrap(), "1,".repeat(1 << 19));
+    write!(input, "{QUESTION}\n{{\"root\":[").unwrap();
+    (0..512).for_each(|_| input.write_all(mebibyte.as_bytes()).unwrap());
+    write!(input, "1]}}\n{QUESTION}").unwrap();
+    drop(input);
+    let run = finish(child);
+    assert!(run.err.contains("2 answered, 1 failed"), "{run:?}");
+    assert!(run.out.contains("MESSAGE_TOO_LARGE,line 2: a line may have 512 MiB"), "{run:?}");
 }

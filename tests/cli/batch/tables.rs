@@ -104,13 +104,25 @@ fn other_keys_are_refused_with_a_word_about_keep() {
 }
 
 #[test]
+fn a_key_that_no_line_has_is_named() {
+    let input = "{\"root\":[1,2],\"x\":1}\n{\"root\":[1],\"team\":null}";
+    let run = batch("--output-format csv --keep X,x,team", input);
+    assert_eq!(run.code, 1);
+    assert!(run.err.ends_with("s; no line has the key \"X\" of --keep\n"), "{run:?}");
+    assert_eq!(batch("--keep x,team", input).code, 0);
+}
+
+#[test]
 fn text_that_looks_like_a_formula_stays_text_in_csv() {
     for (value, cell) in [
         (r#""=1+1""#, "'=1+1"),
         (r#""+1""#, "'+1"),
         (r#""-1+2""#, "'-1+2"),
         (r#""@SUM(A1)""#, "'@SUM(A1)"),
-        (r#""\t=1""#, "'\t=1"),
+        (r#""\t=1""#, "\t'=1"),
+        (r#""＝1""#, "'＝1"),
+        (r#""a;@b""#, "a;'@b"),
+        (r#""'a""#, "''a"),
         (r#""a=1""#, "a=1"),
         ("-5", "-5"),
     ] {
