@@ -43,7 +43,7 @@ pub(super) fn parse_tree(
     options.max_answer_size = Some(limits.max_answer_size);
     let parsed = formats::parse(content, options, limits.max_nodes, meter)?;
     let (labels, names) = (&parsed.labels, &parsed.names);
-    meter.pass(parsed.nodes.len(), size_of::<v1::Node>())?;
+    meter.pass(parsed.len(), size_of::<v1::Node>())?;
     meter.pass(parsed.weights.len() + labels.len() + names.len(), BYTES_PER_ENTRY)?;
     meter.reserve(labels.bytes() + names.bytes())?;
     let answer = ParseTreeResponse::from(parsed);
@@ -66,6 +66,7 @@ impl<'a> TryFrom<&'a ParseOptions> for Options<'a> {
             right_column: &options.right_column,
             children_column: &options.children_column,
             weight_column: &options.weight_column,
+            rolled_up: options.rolled_up,
             name_column: &options.name_column,
             roots: given(&options.roots).map(str::parse).transpose()?,
             tree_number: options.tree_number,
@@ -79,12 +80,12 @@ impl<'a> TryFrom<&'a ParseOptions> for Options<'a> {
 }
 
 impl Parsed {
-    /// Moves the nodes, the weights and the blocked nodes into a message.
+    /// The tree as a message, into which the weights and the blocked nodes are moved.
     pub(crate) fn take_tree(&mut self) -> v1::Tree {
         let node =
             |Node { id, parent, left, right }| v1::Node { id: Some(id), parent, left, right };
         v1::Tree {
-            nodes: mem::take(&mut self.nodes).into_iter().map(node).collect(),
+            nodes: self.nodes().map(node).collect(),
             weights: mem::take(&mut self.weights).into_iter().collect(),
             blocked: mem::take(&mut self.blocked),
             ..v1::Tree::default()

@@ -1,12 +1,13 @@
 //! Nodes and points as the user's file has them, in both directions.
 
-use std::{borrow::Cow, fmt::Write, mem};
+use std::mem;
 
 use anyhow::{Result, anyhow, bail};
 
+pub(super) use crate::printable::printable;
 use crate::{
     error::{Error, quote},
-    formats::{Labels, Parsed, integer, normalize},
+    formats::{Labels, Parsed, decimal, integer, normalize},
     meter::Unmetered,
 };
 
@@ -30,7 +31,7 @@ impl Names {
         let (labels, names) = (mem::take(&mut parsed.labels), mem::take(&mut parsed.names));
         let mut ids = Vec::new();
         if labels.is_empty() && names.iter().any(|(_, name)| integer(name).is_some()) {
-            ids.extend(parsed.nodes.iter().map(|node| node.id));
+            ids.extend(&parsed.ids);
             ids.sort_unstable();
         }
         let Parsed { weight_decimals, added_root, .. } = *parsed;
@@ -39,12 +40,7 @@ impl Names {
 
     /// A score or a weight in the file's unit.
     pub(super) fn points(&self, points: i64) -> String {
-        let decimals = self.weight_decimals as usize;
-        let mut digits = format!("{points:0width$}", width = decimals + 1);
-        if decimals > 0 {
-            digits.insert(digits.len() - decimals, '.');
-        }
-        digits
+        decimal(points, self.weight_decimals)
     }
 
     /// A node as it is printed and may be typed: by its name, and its label too where that is needed.
@@ -184,22 +180,4 @@ fn flag(field: &str) -> Option<String> {
         "opponent_move" => "--opponent".into(),
         _ => return None,
     })
-}
-
-/// Escapes what a terminal would obey rather than show. The escapes are also JSON's.
-pub(super) fn printable(text: &str) -> Cow<'_, str> {
-    let is_command =
-        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(is_command) {
-        return text.into();
-    }
-    let mut escaped = String::new();
-    for c in text.chars() {
-        if is_command(c) {
-            _ = write!(escaped, "\\u{:04x}", u32::from(c));
-        } else {
-            escaped.push(c);
-        }
-    }
-    escaped.into()
 }

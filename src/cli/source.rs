@@ -73,6 +73,9 @@ pub(super) struct Source {
     /// The file's encoding, such as shift_jis [default: UTF-8, UTF-16 or Windows-1252]
     #[arg(long, value_name = "LABEL")]
     encoding: Option<String>,
+    /// Whether each weight includes those below it, as du's sizes do; they are then taken out
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    rolled_up: Option<bool>,
 }
 
 fn format_value(format: Format) -> PossibleValue {
@@ -120,6 +123,7 @@ impl Source {
             right_column: word(&self.right_column),
             children_column: word(&self.children_column),
             weight_column: word(&self.weight_column),
+            rolled_up: self.rolled_up,
             name_column: word(&self.name_column),
             roots: self.roots,
             tree_number: self.tree_number,

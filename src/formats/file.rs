@@ -5,15 +5,8 @@ use crate::{Error, Tree, meter::Unmetered};
 
 /// Reads a file's bytes, in any of the formats and encodings that the command line reads.
 pub fn read(data: impl AsRef<[u8]>, options: Options) -> Result<TreeFile, Error> {
-    let mut parsed = parse(Content::Data(data.as_ref()), options, usize::MAX, &Unmetered)?;
-    let (summary, is_undirected) = (parsed.summary(), parsed.is_undirected());
-    let nodes = std::mem::take(&mut parsed.nodes);
-    let tree = if is_undirected {
-        Tree::from_edges(nodes.iter().filter_map(|node| Some((node.parent?, node.id))))?
-    } else {
-        Tree::from_nodes(nodes)?
-    };
-    Ok(TreeFile { tree: tree.with_terrain(&parsed.weights, &parsed.blocked)?, summary, parsed })
+    let parsed = parse(Content::Data(data.as_ref()), options, usize::MAX, &Unmetered)?;
+    Ok(TreeFile { tree: parsed.tree()?, summary: parsed.summary(), parsed })
 }
 
 /// A tree, and what else its file said.

@@ -43,7 +43,7 @@ pub(crate) use self::{
     input::{MAX_LENGTH, check_length},
     labels::Labels,
     parsed::Parsed,
-    text::{decode::normalize, number::integer},
+    text::{decode::normalize, number::decimal, number::integer},
 };
 use crate::{Error, error::Reason, meter::Meter};
 

@@ -145,8 +145,11 @@ pub struct Options<'a> {
     pub right_column: &'a str,
     /// The key that holds a node's children in nested JSON.
     pub children_column: &'a str,
-    /// The column of each node's points. Without it, no weights are read.
+    /// The column of each node's points. Without it, no weights are read. With it, a blank is 0.
     pub weight_column: &'a str,
+    /// Whether each weight already includes those below it, as `du`'s sizes do. They are then taken
+    /// out. Where absent, a column that may be so is refused, unless it is plainly `du`'s.
+    pub rolled_up: Option<bool>,
     /// The column of names for people, in a table that links by ids.
     pub name_column: &'a str,
     /// Where absent, paths and outlines are joined and other formats refused.
@@ -222,7 +225,7 @@ impl<'a> Options<'a> {
     pub(crate) fn unused(&self, format: Format) -> impl Iterator<Item = String> {
         use Format::{Edges, Heap, LevelOrder, Nested, Parents, Paths, Table};
         let is_given = |word: &str| !word.is_empty();
-        let flags: [(_, _, &[Format]); 11] = [
+        let flags: [(_, _, &[Format]); 12] = [
             ("header", self.header.is_some(), &[Table, Edges, Paths, Parents]),
             (
                 "null",
@@ -238,6 +241,7 @@ impl<'a> Options<'a> {
             ("level-columns", is_given(self.level_columns), &[Paths]),
             ("path-separator", is_given(self.path_separator), &[Paths]),
             ("decimal-mark", is_given(self.decimal_mark) && !is_given(self.weight_column), &[]),
+            ("rolled-up", self.rolled_up.is_some() && !is_given(self.weight_column), &[]),
         ];
         let unused = flags
             .into_iter()

@@ -42,7 +42,7 @@ fn shape(parsed: &Parsed) -> String {
         let unlabelled = if parsed.labels.is_empty() { node.id.to_string() } else { "_".into() };
         let mut text = label.map_or(unlabelled, String::from);
         text.extend(parsed.weights.iter().filter(|w| w.0 == node.id).map(|w| format!("*{}", w.1)));
-        let children = parsed.nodes.iter().filter(|child| child.parent == Some(node.id));
+        let children = parsed.nodes().filter(|child| child.parent == Some(node.id));
         let side = |id| {
             if node.left == id {
                 "<"
@@ -53,12 +53,12 @@ fn shape(parsed: &Parsed) -> String {
             }
         };
         let mut children: Vec<_> = children
-            .map(|child| format!("{}{}", side(Some(child.id)), draw(parsed, child)))
+            .map(|child| format!("{}{}", side(Some(child.id)), draw(parsed, &child)))
             .collect();
         children.sort();
         if children.is_empty() { text } else { format!("{text}({})", children.join(" ")) }
     }
-    draw(parsed, parsed.nodes.iter().find(|node| node.parent.is_none()).unwrap())
+    draw(parsed, &parsed.nodes().find(|node| node.parent.is_none()).unwrap())
 }
 
 #[test]
@@ -118,7 +118,6 @@ fn notes_what_is_in_doubt_and_nothing_else() {
         ("id,parent\nb,A\na,b", "\"a\" (line 3) differs from it only in case"),
         ("1,2,3,null,null,4,null,null,null", "preorder"),
         ("L1,L2,L3\na,b,b\na,c,d", "line 2 repeats"),
-        ("L1,L2,L3\na,b,c\na,b Total,", "line 3 is read as a node, but may be a total"),
         (r#"["x/a.rs", "x/b.rs"]"#, "a list of paths"),
         ("/a/b\n/a/b/c", "from \"/a\" down"),
     ] {
@@ -157,7 +156,11 @@ fn the_summary_accounts_for_every_line() {
             "2 nodes, linked by Name and Boss; 2 lines passed over",
         ),
         ("# id parent\n7 -1\n8 7", "", "2 nodes, linked by id and parent"),
-        ("7,,\n8,7,", "weight=3", "2 nodes, linked by column 1 and column 2, weighted by column 3"),
+        (
+            "7,,4\n8,7,",
+            "weight=3",
+            "2 nodes, linked by column 1 and column 2, weighted by column 3",
+        ),
         ("[{n: 1, id: 7},\n{id: 8, pid: 7}\n]", "", "2 nodes, linked by id and pid"),
         ("from,to\nx,y", "", "2 nodes, read as edges between from and to"),
         ("3\n7 8\n7 9", "", "3 nodes, read as edges"),
@@ -241,8 +244,7 @@ fn a_case_supplies_the_move() {
 fn ids_follow_the_sorted_names() {
     let by_id = |text| {
         let parsed = read(text, "").unwrap();
-        let parents: HashMap<_, _> =
-            parsed.nodes.iter().map(|node| (node.id, node.parent)).collect();
+        let parents: HashMap<_, _> = parsed.nodes().map(|node| (node.id, node.parent)).collect();
         (parents, Vec::from_iter(parsed.labels.iter().map(|(id, it)| (id, it.to_owned()))))
     };
     let (parents, labels) = by_id("name,parent\nz,\nx,z\ny,x");
@@ -301,7 +303,7 @@ fn paths(nodes: usize) -> [String; 5] {
 #[test]
 fn depth_needs_no_stack() {
     for text in paths(200_000) {
-        assert_eq!(read(&text, "").unwrap().nodes.len(), 200_000);
+        assert_eq!(read(&text, "").unwrap().len(), 200_000);
     }
     for opener in ["[", "(", "{\"tree\":"] {
         let closer = match opener {
@@ -324,7 +326,7 @@ fn a_long_option_is_refused() {
 fn keeps_to_the_node_limit() {
     for text in paths(10) {
         let parse = |limit| parse(Content::Text(&text), Options::default(), limit, &Unmetered);
-        assert_eq!(parse(10).unwrap().nodes.len(), 10);
+        assert_eq!(parse(10).unwrap().len(), 10);
         assert_eq!(parse(9).unwrap_err().reason(), "TOO_MANY_NODES", "{text}");
     }
 }

@@ -134,7 +134,7 @@ fn labels_may_be_only_those_of_the_answer() {
 fn text_has_scores_in_the_files_unit_and_json_in_points() {
     let table = "id,parent,w\na,,$0.05\nb,a,\"$1,250.5\"\nc,a,\n";
     let out = ask("open - --weight-column w", table).out;
-    assert!(out.starts_with("You win, 1250.50 to 1.05:") && out.contains("a (0.05)"), "{out}");
+    assert!(out.starts_with("You win, 1250.50 to 0.05:") && out.contains("a (0.05)"), "{out}");
     let answer = json(&ask("open - --weight-column w --json", table).out);
     assert_eq!(
         (&answer["best"]["score"], &answer["weightDecimals"]),

@@ -7,6 +7,7 @@ mod questions;
 mod review;
 #[path = "../support/mod.rs"]
 mod support;
+mod weights;
 
 use std::{
     io::Write,

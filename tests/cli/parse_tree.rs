@@ -63,7 +63,7 @@ async fn a_table_has_its_columns_names_and_unit_and_reads_back_from_its_json() {
     assert_eq!(table.columns, ["id", "parent", "name", "w"]);
     assert_eq!(table.names, [(1, "Al".into()), (2, "Al".into()), (4, "Bo".into())].into());
     let tree = table.tree.clone().unwrap();
-    assert_eq!(tree.weights, [(1, 5), (2, 10), (3, 0), (4, 20)].into());
+    assert_eq!(tree.weights, [(1, 5), (2, 0), (3, 0), (4, 20)].into());
     assert_eq!((tree.blocked, table.weight_decimals, table.labels.len()), (vec![3], Some(1), 0));
 
     let again = parse(&serde_json::to_string(&table).unwrap(), "{}").await;

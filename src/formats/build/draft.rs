@@ -4,8 +4,7 @@
 
 use std::{borrow::Cow, mem};
 
-use super::{Entry, Side, ids::Ids, index::Index, weights::Weights};
-use crate::Node;
+use super::{Entry, ids::Ids, index::Index, rollup, weights::Weights};
 use crate::error::{Reason, quote};
 use crate::formats::{Format, Input, Labels, Parsed, Result, Roots, text::word};
 
@@ -153,6 +152,7 @@ impl<'a> Draft<'a> {
             let message = "nothing is nested under anything else, so this is a list and no tree";
             return Err(self.input.unreadable(self.nodes[0].at(), message));
         }
+        self.check_tops(format)?;
         self.roots.get_or_insert(Roots::Join);
         self.finish(format)
     }
@@ -162,6 +162,14 @@ impl<'a> Draft<'a> {
         let input = self.input;
         if self.nodes.is_empty() {
             return Err(input.error(Reason::MissingTree, 0, "the tree has no nodes"));
+        }
+        let column = input.options.weight_column;
+        let has_columns = matches!(format, Format::Table | Format::Paths | Format::Nested);
+        let is_weighted = has_columns && !column.is_empty();
+        if is_weighted && self.weights.nodes().next().is_none() {
+            let message =
+                format!("--weight-column is {}, but no row has a weight there", quote(column));
+            return Err(input.unreadable(self.nodes[0].at(), message));
         }
         self.index = Index::new();
         if let Some(number) = self.tree_number {
@@ -179,8 +187,11 @@ impl<'a> Draft<'a> {
             self.notes.push("--name-column has no effect: no row has anything there".into());
         }
         let Ids { by_node: ids, labels, free } = Ids::of(input, &self.nodes)?;
-        let mut parsed = Parsed::new(format, self.linked(&ids, join.map(|_| free))?, labels);
-        self.finish_weights(&ids, &mut parsed)?;
+        let mut parsed = Parsed::new(format, ids, labels);
+        self.link(&mut parsed, join.map(|_| free))?;
+        if is_weighted {
+            self.finish_weights(&mut parsed)?;
+        }
         if let Some((word, at)) = self.doubted_null.filter(|_| !parsed.labels.is_empty()) {
             let (place, hint) = (input.place(at), "if it is a name, pass --null null");
             self.notes.push(format!("{word} ({place}) is read as \"no node\"; {hint}"));
@@ -194,7 +205,7 @@ impl<'a> Draft<'a> {
         let bytes_each = 2 * size_of::<(i64, &str)>() + Labels::BYTES_PER_ENTRY;
         input.meter.pass(self.names.len(), bytes_each)?;
         input.meter.reserve(self.names.iter().map(|(_, name)| name.len()).sum())?;
-        let names = self.names.iter().map(|(node, name)| (ids[*node], &**name));
+        let names = self.names.iter().map(|(node, name)| (parsed.ids[*node], &**name));
         parsed.names = Labels::unordered(names.collect());
         parsed.notes = self.notes;
         Ok(parsed)
@@ -262,38 +273,49 @@ impl<'a> Draft<'a> {
         ends.into_iter().find(|&top| parents().all(|parent| parent != top))
     }
 
-    /// The nodes with ids for links, and under `new_root` if there is one.
-    fn linked(&self, ids: &[i64], new_root: Option<i64>) -> Result<Vec<Node>> {
-        self.input.meter.pass(ids.len() + 1, size_of::<Node>())?;
-        let mut nodes = Vec::with_capacity(ids.len() + 1);
-        nodes.extend(self.nodes.iter().zip(ids).map(|(entry, &id)| {
-            let parent = entry.parent().map(|parent| ids[parent]).or(new_root);
-            Node { id, parent, ..Node::default() }
+    /// Links the nodes by their ids, and under `new_root` if there is one.
+    fn link(&self, parsed: &mut Parsed, new_root: Option<i64>) -> Result<()> {
+        let Parsed { ids, parents, sides, .. } = parsed;
+        self.input.meter.pass(ids.len() + 1, 2 * size_of::<i64>())?;
+        ids.reserve_exact(new_root.iter().len());
+        parents.reserve_exact(ids.capacity());
+        parents.extend(self.nodes.iter().zip(&*ids).map(|(entry, &id)| {
+            entry.parent().map(|parent| ids[parent]).or(new_root).unwrap_or(id)
         }));
-        nodes.extend(new_root.map(|id| Node { id, ..Node::default() }));
+        ids.extend(new_root);
+        parents.extend(new_root);
         // A new root may have any number of children, and then no node can have sides.
-        for (entry, &id) in self.nodes.iter().zip(ids).filter(|_| new_root.is_none()) {
-            match entry.parent().zip(entry.side) {
-                Some((parent, Side::Left)) => nodes[parent].left = Some(id),
-                Some((parent, Side::Right)) => nodes[parent].right = Some(id),
-                None => {}
-            }
-        }
-        Ok(nodes)
-    }
-
-    fn finish_weights(&mut self, ids: &[i64], parsed: &mut Parsed) -> Result<()> {
-        if self.input.options.weight_column.is_empty() {
+        if new_root.is_some() || self.nodes.iter().all(|entry| entry.side.is_none()) {
             return Ok(());
         }
-        let (weights, count) = (mem::take(&mut self.weights), ids.len());
-        self.input.meter.pass(count, 1 + 2 * size_of::<(i64, i64)>())?;
-        if let missing @ 1.. = weights.missing(count) {
-            self.notes.push(format!("nodes without a weight count 1: {missing} of {count}"));
+        self.input.meter.pass(ids.len(), size_of::<[Option<i64>; 2]>())?;
+        sides.resize(ids.len(), [None; 2]);
+        for (entry, &id) in self.nodes.iter().zip(&*ids) {
+            if let Some((parent, side)) = entry.parent().zip(entry.side) {
+                sides[parent][side as usize] = Some(id);
+            }
         }
-        let points = weights.scale(self.input, count, |node| self.nodes[node].at())?;
-        let weighed = ids.iter().zip(points.by_node).filter_map(|(&id, it)| Some((id, it?)));
-        (parsed.weights, parsed.weight_decimals) = (weighed.collect(), points.decimals);
+        Ok(())
+    }
+
+    fn finish_weights(&mut self, parsed: &mut Parsed) -> Result<()> {
+        let count = self.nodes.len();
+        let mut points = self.weights.scale(self.input, count, |node| self.nodes[node].at())?;
+        parsed.is_rolled_up = rollup::take_out(self, &mut points)?;
+        if points.are_rounded {
+            self.notes.push(format!(
+                "the weights are rounded to {} decimals, which keeps 15 digits of their total",
+                points.decimals
+            ));
+        }
+        if let missing @ 1.. = points.by_node.iter().filter(|it| it.is_none()).count() {
+            self.notes.push(format!("nodes without a weight count 0: {missing} of {count}"));
+        }
+        self.input.meter.pass(parsed.len(), size_of::<(i64, i64)>())?;
+        parsed.weights.reserve_exact(parsed.len());
+        let weights = points.by_node.into_iter().map(Option::unwrap_or_default);
+        parsed.weights.extend(parsed.ids.iter().copied().zip(weights));
+        parsed.weight_decimals = points.decimals;
         Ok(())
     }
 }

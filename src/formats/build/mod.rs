@@ -6,6 +6,8 @@ mod ids;
 mod index;
 mod node;
 mod pieces;
+mod rollup;
+mod totals;
 mod trie;
 mod weights;
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::Draft;
+use super::{Draft, totals::is_total};
 use crate::formats::{Format, Parsed, Result};
 use crate::tree::HashMap;
 
@@ -71,6 +71,19 @@ impl<'a> Trie<'a> {
         if std::mem::replace(&mut self.is_listed[node], true) {
             self.first_repeat.get_or_insert(at);
         }
+    }
+
+    /// Refuses a spreadsheet's totals at any level: `Total`, or `Garden Total` beside `Garden`.
+    pub(crate) fn refuse_totals(&self) -> Result<()> {
+        let is_subtotal = |parent, part: &str| {
+            let group = part.rsplit_once(' ').filter(|(_, last)| is_total(last));
+            group.is_some_and(|(group, _)| self.children.contains_key(&(parent, group.into())))
+        };
+        let steps = self.children.iter();
+        let totals =
+            steps.filter(|((parent, part), _)| is_total(part) || is_subtotal(*parent, part));
+        self.draft.input.spend(self.label_bytes)?;
+        self.draft.refuse_totals(totals.map(|(_, &node)| node as usize))
     }
 
     pub(crate) fn finish(mut self) -> Result<Parsed> {

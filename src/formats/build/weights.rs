@@ -1,20 +1,22 @@
-//! A column of weights as people write amounts, read exactly and scaled to whole points.
+//! A column of weights as people write amounts, scaled to whole points.
 //!
 //! `1,250` reads two ways, so each cell is read with both decimal marks, and the other cells of the
 //! column rule one out.
 
 use crate::error::{Reason, quote};
-use crate::formats::text::{number, number::Amount, number::amount, word};
-use crate::formats::{Input, Result};
+use crate::formats::text::number::{self, Amount, MAX_DECIMALS, amount};
+use crate::formats::{Input, Result, text::word};
 
 const MARKS: [char; 2] = ['.', ','];
 const SYMBOLS: &str = "$€£¥₹₩₽₺₪₫₴₦₱฿¢￥元円원%";
 const CURRENCIES: [&str; 8] = ["kr", "kr.", "zł", "Kč", "Ft", "lei", "Rs", "Rs."];
+/// How many digits of a float are free of noise.
+pub(super) const SURE_DIGITS: u32 = 15;
 
 #[derive(Default)]
 pub(crate) struct Weights {
-    /// A node, and its amount with each of the marks.
-    cells: Vec<(usize, [Amount; 2])>,
+    /// In the order of the text.
+    cells: Vec<Cell>,
     /// For each mark, the first cell that cannot be read with it.
     ruled_out: [Option<usize>; 2],
     /// The first cell that reads two ways.
@@ -22,12 +24,25 @@ pub(crate) struct Weights {
     currency: Option<String>,
     /// JSON has one way to write a fraction.
     pub(crate) are_json: bool,
+    /// Whether they stand before paths, as `du` prints its sizes.
+    pub(crate) are_sizes: bool,
 }
 
-/// Whole points for each node that has a weight.
-pub(crate) struct Points {
-    pub(crate) by_node: Vec<Option<i64>>,
-    pub(crate) decimals: u32,
+struct Cell {
+    node: u32,
+    /// `1,250` is kept as 1250.
+    amount: Amount,
+    /// The mark with which it is a thousand times less.
+    doubted_mark: Option<char>,
+}
+
+pub(super) struct Points {
+    /// Absent for a node that has no weight.
+    pub(super) by_node: Vec<Option<i64>>,
+    pub(super) total: i64,
+    /// A point is 10 to the minus this of the file's unit.
+    pub(super) decimals: u32,
+    pub(super) are_rounded: bool,
 }
 
 impl Weights {
@@ -49,80 +64,98 @@ impl Weights {
         }
         let is_allowed = |mark| input.options.decimal_mark.chars().all(|given| given == mark);
         let amounts = MARKS.map(|mark| amount(number, mark).filter(|_| is_allowed(mark)));
-        match amounts {
+        let (amount, doubted_mark) = match amounts {
             [None, None] => {
                 let hint = ": write it in full, or list with du again without -h";
                 let advice = if number::has_unit(cell) { hint } else { "" };
                 let cell = quote(cell);
                 return refuse(format!("expected a weight of 0 or more but found {cell}{advice}"));
             }
-            [Some(a), Some(b)] if a != b => _ = self.doubt.get_or_insert_with(|| (at, quote(cell))),
-            [None, _] => _ = self.ruled_out[0].get_or_insert(at),
-            [_, None] => _ = self.ruled_out[1].get_or_insert(at),
-            _ => {}
-        }
+            [Some(a), Some(b)] if a == b => (a, None),
+            [Some(a), Some(b)] => {
+                self.doubt.get_or_insert_with(|| (at, quote(cell)));
+                if number.contains('.') { (b, Some('.')) } else { (a, Some(',')) }
+            }
+            [Some(amount), None] | [None, Some(amount)] => {
+                self.ruled_out[usize::from(amounts[0].is_some())].get_or_insert(at);
+                (amount, None)
+            }
+        };
         if let [Some(a), Some(b)] = self.ruled_out {
             let (cell, other) = (quote(cell), input.place(a.min(b)));
             return refuse(format!("{cell} has another decimal mark than the weight on {other}"));
         }
-        input.push(&mut self.cells, (node, amounts.map(Option::unwrap_or_default)))
+        input.push(&mut self.cells, Cell { node: node as u32, amount, doubted_mark })
+    }
+
+    /// The nodes that have a weight, in the order of the text.
+    pub(super) fn nodes(&self) -> impl Iterator<Item = usize> {
+        self.cells.iter().map(|cell| cell.node as usize)
     }
 
     /// Moves each weight to the node's new place, or drops it where there is none.
-    pub(crate) fn renumber(&mut self, places: &[Option<usize>]) {
-        self.cells.retain_mut(|(node, _)| places[*node].map(|place| *node = place).is_some());
+    pub(super) fn renumber(&mut self, places: &[Option<usize>]) {
+        self.cells.retain_mut(|Cell { node, .. }| {
+            places[*node as usize].map(|place| *node = place as u32).is_some()
+        });
     }
 
+    /// Scales exactly where the total then fits, and otherwise rounds to the total's sure digits.
     /// `place_of` is the offset of a node's row.
-    pub(crate) fn scale(
-        self,
+    pub(super) fn scale(
+        &mut self,
         input: &Input,
         nodes: usize,
         place_of: impl Fn(usize) -> usize,
     ) -> Result<Points> {
-        if let ([None, None], Some((at, cell))) = (self.ruled_out, &self.doubt)
-            && !(self.are_json && cell.contains('.'))
+        self.settle_mark(input)?;
+        input.meter.pass(nodes, size_of::<Option<i64>>())?;
+        input.meter.spend(self.cells.len())?;
+        if self.cells.iter().all(|cell| !cell.amount.is_cut)
+            && let Ok(points) = self.points(nodes)
         {
+            return Ok(points);
+        }
+        let total: f64 = self.cells.iter().map(|cell| cell.amount.to_float()).sum();
+        let decimals = f64::from(SURE_DIGITS - 1) - total.log10().floor();
+        let decimals = decimals.clamp(0.0, MAX_DECIMALS.into()) as u16;
+        self.cells.iter_mut().for_each(|cell| cell.amount = cell.amount.rounded(decimals));
+        let points = self.points(nodes).map_err(|node| {
+            let message =
+                "the weights add up to more than int64 holds: write them in a larger unit";
+            input.error(Reason::InvalidWeight, place_of(node), message)
+        })?;
+        Ok(Points { are_rounded: true, ..points })
+    }
+
+    /// Gives the cells that read two ways their one value.
+    fn settle_mark(&mut self, input: &Input) -> Result<()> {
+        let Some((at, cell)) = &self.doubt else { return Ok(()) };
+        if self.ruled_out == [None, None] && !(self.are_json && cell.contains('.')) {
             let message = format!(
                 "{cell} reads two ways: pass --decimal-mark . if a comma separates thousands, \
                  or --decimal-mark , if a point does"
             );
             return Err(input.error(Reason::InvalidWeight, *at, message));
         }
-        let mark = usize::from(self.ruled_out[0].is_some());
-        let amounts = self.cells.iter().map(|(node, amounts)| (*node, amounts[mark]));
-        let decimals = amounts.clone().map(|(_, amount)| amount.decimals).max().unwrap_or(0);
-        let overflow = |node| {
-            let advice = if decimals > 0 { ": round them to fewer decimals" } else { "" };
-            let message = format!("the weights add up to more than int64 holds{advice}");
-            input.error(Reason::InvalidWeight, place_of(node), message)
-        };
-        input.meter.pass(nodes, size_of::<Option<i64>>())?;
-        let (mut by_node, mut total) = (vec![None; nodes], 0i64);
-        let mut add = |sum: &mut Option<i64>, amount: Amount| {
-            let points =
-                amount.digits.checked_mul(10i64.checked_pow(decimals - amount.decimals)?)?;
-            total = total.checked_add(points)?;
-            *sum.get_or_insert(0) += points;
-            Some(())
-        };
-        for (node, amount) in amounts {
-            add(&mut by_node[node], amount).ok_or_else(|| overflow(node))?;
+        let mark = MARKS[usize::from(self.ruled_out[0].is_some())];
+        for cell in self.cells.iter_mut().filter(|cell| cell.doubted_mark == Some(mark)) {
+            cell.amount = Amount::new(cell.amount.digits, 3);
         }
-        // A node without a weight is worth one of the file's units, which is then not one point.
-        for (node, sum) in by_node.iter_mut().enumerate() {
-            if decimals > 0 && sum.is_none() {
-                add(sum, Amount { digits: 1, decimals: 0 }).ok_or_else(|| overflow(node))?;
-            }
-        }
-        Ok(Points { by_node, decimals })
+        Ok(())
     }
 
-    /// How many of `nodes` have no weight.
-    pub(crate) fn missing(&self, nodes: usize) -> usize {
-        let mut is_weighed = vec![false; nodes];
-        self.cells.iter().for_each(|&(node, _)| is_weighed[node] = true);
-        is_weighed.iter().filter(|&&is_weighed| !is_weighed).count()
+    /// Fails with the node at which the total is too large.
+    fn points(&self, nodes: usize) -> Result<Points, usize> {
+        let decimals = self.cells.iter().map(|cell| cell.amount.decimals).max().unwrap_or(0);
+        let (mut by_node, mut total) = (vec![None; nodes], 0i64);
+        for &Cell { node, amount, .. } in &self.cells {
+            let node = node as usize;
+            let points = amount.points(decimals).ok_or(node)?;
+            total = total.checked_add(points).ok_or(node)?;
+            *by_node[node].get_or_insert(0) += points;
+        }
+        Ok(Points { by_node, total, decimals: decimals.into(), are_rounded: false })
     }
 }
 

@@ -177,7 +177,7 @@ fn plan_rows_or_trees<'a>(input: &'a Input<'a>, list: Value<'a>) -> Result<Plan<
     if has_links
         && !input.wants(Format::Nested)
         && let Some(mut rows) = input.attempt(records::plan_objects(input, list))?
-        && input.attempt(rows.trial(input))?.is_some_and(|tree| tree.nodes.len() == list.len())
+        && input.attempt(rows.trial(input))?.is_some_and(|tree| tree.len() == list.len())
     {
         let note = "the rows link to one another, so what is nested in them is ignored";
         return Ok(rows.with_notes([note]));

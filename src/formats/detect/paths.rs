@@ -112,10 +112,5 @@ fn plan_listing<'a>(input: &Input, listing: &Listing<'a>) -> Result<Plan<'a>> {
     plan.notes.extend(listing.rival.map(|rival| {
         format!("the paths are split at '{separator}'; --path-separator '{rival}' fits too")
     }));
-    if cut == Some(Cut::Numbered) && options.weight_column == "1" && listing.nesting.listed > 0 {
-        let note =
-            "each size is read as a node's own, but du counts a folder's contents in its size";
-        plan.notes.push(note.into());
-    }
     Ok(plan)
 }

@@ -88,7 +88,7 @@ fn plan_counted<'a>(
             }
             let format = format.or((count == lines + 1).then_some(Format::Edges));
             let mut plan = plan_body(input, below, format)?;
-            let nodes = plan.trial(input)?.nodes.len() as i64;
+            let nodes = plan.trial(input)?.len() as i64;
             if count != nodes && count != lines {
                 let message = format!("the count is {count}, but the tree has {nodes} nodes");
                 return Err(input.unreadable(top.at, message));
@@ -106,7 +106,7 @@ fn plan_counted<'a>(
             let tree = counted.as_mut().map_err(|it| it.clone()).and_then(|it| it.trial(input));
             let counts_edges = second == nodes - 1;
             let is_from_zero = |tree: &Parsed| {
-                tree.labels.is_empty() && tree.nodes.iter().all(|it| (0..nodes).contains(&it.id))
+                tree.labels.is_empty() && tree.nodes().all(|it| (0..nodes).contains(&it.id))
             };
             let may_count = input.attempt(tree)?.is_some_and(|it| counts_edges || is_from_zero(it));
             if whole.is_ok() && may_count {
@@ -137,10 +137,10 @@ fn plan_body<'a>(input: &'a Input<'a>, rows: Rows<'a>, format: Option<Format>) -
         && !input.options.names_links()
         && let Some(mut plan) = input.attempt(table(&sides))?
         && let tree = plan.trial(input)?
-        && tree.nodes.iter().any(|node| node.right.is_some())
+        && tree.nodes().any(|node| node.right.is_some())
     {
         // A third column of anything else would not lead to rows, and to all of them.
-        if tree.nodes.len() == survey.rows {
+        if tree.len() == survey.rows {
             return Ok(plan);
         }
         let is_word = |(_, name): (i64, &str)| name.starts_with(char::is_alphabetic);

@@ -43,7 +43,7 @@ pub(super) fn sniff<'a>(sample: &'a Sample<'a>) -> Sniffed<'a> {
 }
 
 fn has_grandchildren(table: &Parsed) -> bool {
-    let mut parents = table.nodes.iter().filter_map(|node| node.parent);
+    let mut parents = table.nodes().filter_map(|node| node.parent);
     parents.next().is_some_and(|first| parents.any(|parent| parent != first))
 }
 

@@ -1,7 +1,7 @@
 //! What stands beside a tree: a LeetCode case's `n` and `x`, or the other fields of a message.
 
 use crate::error::{Reason, quote};
-use crate::formats::text::{number, word};
+use crate::formats::text::{number, number::MAX_DECIMALS, word};
 use crate::formats::{Format, Input, Labels, Parsed, Result, syntax::Value};
 use crate::tree::HashSet;
 
@@ -72,7 +72,7 @@ fn read_case(
         }
     }
     // A listing may have a name in brackets, and then its other lines are no prose.
-    let is_lone_name = parsed.nodes.len() == 1 && !parsed.labels.is_empty() && tree_key.is_empty();
+    let is_lone_name = parsed.len() == 1 && !parsed.labels.is_empty() && tree_key.is_empty();
     if is_lone_name && top.len() > 1 && n.or(x).is_none() {
         let message = "one name in brackets among other text is no tree: \
                        --format outline or --format paths reads a listing";
@@ -94,7 +94,7 @@ fn read_wrapper(input: &Input, object: Value, tree: Value, parsed: &mut Parsed) 
             continue;
         }
         // Node-link JSON lists its nodes beside its edges.
-        if tree.is_quoted() || tree.is_object() || other.len() != parsed.nodes.len() {
+        if tree.is_quoted() || tree.is_object() || other.len() != parsed.len() {
             let message = "this describes other nodes than the rest of the text does";
             return Err(input.error(Reason::ConflictingShapes, other.at(), message));
         }
@@ -106,9 +106,11 @@ fn read_wrapper(input: &Input, object: Value, tree: Value, parsed: &mut Parsed) 
         parsed.opponent_move = Some(node_named(input, x, parsed)?);
     }
     if let Some(decimals) = field("weightDecimals") {
-        let number = number::integer(&decimals.text()).filter(|number| (0..=18).contains(number));
+        let number = number::integer(&decimals.text());
+        let number = number.filter(|number| (0..=MAX_DECIMALS.into()).contains(number));
+        let expected = format!("a number from 0 to {MAX_DECIMALS}");
         parsed.weight_decimals =
-            number.ok_or_else(|| decimals.unexpected(input, "a number from 0 to 18"))? as u32;
+            number.ok_or_else(|| decimals.unexpected(input, &expected))? as u32;
     }
     // Other programs keep lists under this key.
     let names = field("names").filter(|names| names.is_object() && parsed.format == Format::Proto);
@@ -117,8 +119,8 @@ fn read_wrapper(input: &Input, object: Value, tree: Value, parsed: &mut Parsed) 
     if lists.iter().all(Option::is_none) {
         return Ok(());
     }
-    input.meter.pass(parsed.nodes.len(), 24)?;
-    let ids: HashSet<_> = parsed.nodes.iter().map(|node| node.id).collect();
+    input.meter.pass(parsed.len(), 24)?;
+    let ids: HashSet<_> = parsed.ids.iter().copied().collect();
     let has_ids = parsed.labels.is_empty();
     let id = |value: Value| {
         let id = number::integer(&value.text()).filter(|id| has_ids && ids.contains(id));
@@ -131,7 +133,7 @@ fn read_wrapper(input: &Input, object: Value, tree: Value, parsed: &mut Parsed) 
         return Err(scalar.unexpected(input, "brackets"));
     }
     for (key, value) in weights.into_iter().flat_map(Value::entries) {
-        let weight = number::amount(&value.text(), '.').filter(|it| it.decimals == 0);
+        let weight = number::amount(&value.text(), '.').filter(|it| it.decimals == 0 && !it.is_cut);
         let weight = weight.ok_or_else(|| value.unexpected(input, "a weight of 0 or more"))?.digits;
         input.push(&mut parsed.weights, (keyed(key, value)?, weight))?;
     }
@@ -153,7 +155,7 @@ fn read_wrapper(input: &Input, object: Value, tree: Value, parsed: &mut Parsed) 
 }
 
 fn check_count(input: &Input, n: Value, parsed: &Parsed) -> Result<()> {
-    let count = parsed.nodes.len();
+    let count = parsed.len();
     if number::integer(&n.text()) == Some(count as i64) {
         return Ok(());
     }
@@ -163,8 +165,8 @@ fn check_count(input: &Input, n: Value, parsed: &Parsed) -> Result<()> {
 
 fn node_named(input: &Input, x: Value, parsed: &Parsed) -> Result<i64> {
     let name = x.text();
-    let by_id = number::integer(&name)
-        .filter(|&id| parsed.labels.is_empty() && parsed.nodes.iter().any(|node| node.id == id));
+    let by_id =
+        number::integer(&name).filter(|&id| parsed.labels.is_empty() && parsed.ids.contains(&id));
     let mut by_label = parsed.labels.iter().filter(|(_, label)| *label == name).map(|(id, _)| id);
     let problem = match (by_id.or_else(|| by_label.next()), by_label.next()) {
         (Some(id), None) => return Ok(id),

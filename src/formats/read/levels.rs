@@ -19,7 +19,7 @@ pub(super) fn read<'a>(
     let separator = if given.is_empty() { " > " } else { given };
     // The nodes of the row above, each with its level.
     let mut path: Vec<(usize, usize)> = Vec::new();
-    let (mut continued, mut padded, mut total, mut unknown) = (None, None, None, None);
+    let (mut continued, mut padded, mut unknown) = (None, None, None);
     for row in rows.by_ref() {
         let row = row?;
         input.spend(levels.len())?;
@@ -40,7 +40,6 @@ pub(super) fn read<'a>(
         path.truncate(path.partition_point(|&(level, _)| level < first));
         continued = continued.or((!path.is_empty() && row.cells.len() > 1).then_some(row.at));
         padded = padded.or(matches!(parts[..], [.., (_, a), (_, b)] if a == b).then_some(row.at));
-        total = total.or(parts.iter().any(|(_, part)| is_total(part)).then_some(row.at));
         for (level, part) in parts {
             if word::is_any(part, &["na", "n/a"]) {
                 unknown.get_or_insert_with(|| (row.at, part.clone()));
@@ -56,11 +55,11 @@ pub(super) fn read<'a>(
         trie.list(node, row.at);
         columns.give_extras(&mut trie.draft, node, &row)?;
     }
+    trie.refuse_totals()?;
     let notes = &mut trie.draft.notes;
     notes.extend(input.notes([
         (continued, "begins with blank cells, which are read as the same as those above them"),
         (padded, "repeats its last name, and each repeat is a node; if it is filler, delete it"),
-        (total, "is read as a node, but may be a total: if so, delete all such rows"),
     ]));
     notes.extend(unknown.map(|(at, word)| {
         let (name, place) = (quote(&word), input.place(at));
@@ -70,9 +69,4 @@ pub(super) fn read<'a>(
     let method = format!("read as levels from {}", columns::list(rows, levels));
     parsed.method = columns.describe(rows, method);
     Ok(parsed)
-}
-
-/// As a spreadsheet's `Grand Total` and `Garden Total`.
-fn is_total(name: &str) -> bool {
-    word::is_any(name.rsplit(' ').next().unwrap_or_default(), &["total", "totals", "subtotal"])
 }

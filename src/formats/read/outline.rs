@@ -41,7 +41,7 @@ pub(super) fn read(
     }
     draft.notes.extend(doubts.notes(input));
     let parsed = draft.finish_listing(Format::Outline)?;
-    *lines_read = parsed.nodes.len() - usize::from(parsed.added_root.is_some());
+    *lines_read = parsed.len() - usize::from(parsed.added_root.is_some());
     Ok(parsed)
 }
 

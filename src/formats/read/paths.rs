@@ -14,6 +14,7 @@ pub(super) fn read<'a>(
     columns: &Columns,
 ) -> Result<Parsed> {
     let (input, mut trie) = (draft.input, Trie::new(draft));
+    trie.draft.weights.are_sizes = rows.header.is_none() && columns.weight < Some(columns.id);
     for row in rows.by_ref() {
         let row = row?;
         let path = row.cells.get(columns.id).filter(|path| !path.is_empty());

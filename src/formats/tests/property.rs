@@ -48,7 +48,7 @@ type Edges = BTreeSet<BTreeSet<String>>;
 
 fn edges(parsed: &Parsed) -> Edges {
     let label = |id: i64| parsed.labels.get(id).map_or(id.to_string(), String::from);
-    let links = parsed.nodes.iter().filter_map(|node| Some([node.parent?, node.id]));
+    let links = parsed.nodes().filter_map(|node| Some([node.parent?, node.id]));
     links.map(|ends| ends.map(label).into()).collect()
 }
 

@@ -48,17 +48,59 @@ pub(crate) fn has_unit(word: &str) -> bool {
     is_size(word) && word.contains(|c| "kKMGTP".contains(c))
 }
 
+/// Enough for the smallest float.
+pub(crate) const MAX_DECIMALS: u16 = 340;
+
 /// `digits` divided by 10 to the `decimals`, which are as few as can be.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Amount {
     pub(crate) digits: i64,
-    pub(crate) decimals: u32,
+    pub(crate) decimals: u16,
+    /// Whether it was written with more decimals than these hold.
+    pub(crate) is_cut: bool,
+}
+
+impl Amount {
+    pub(crate) fn new(mut digits: i64, mut decimals: u16) -> Self {
+        while decimals > 0 && digits % 10 == 0 {
+            (digits, decimals) = (digits / 10, decimals - 1);
+        }
+        Self { digits, decimals, is_cut: false }
+    }
+
+    /// To at most `decimals`, with a half going to the even neighbor.
+    pub(crate) fn rounded(self, decimals: u16) -> Self {
+        let dropped = self.decimals.saturating_sub(decimals);
+        let unit = 10i128.pow(dropped.min(20).into());
+        let (kept, rest) = (i128::from(self.digits) / unit, i128::from(self.digits) % unit);
+        let goes_up = 2 * rest + kept % 2 > unit;
+        Self::new(kept as i64 + i64::from(goes_up), self.decimals - dropped)
+    }
+
+    /// In units of 10 to the minus `decimals`, which are no fewer than its own.
+    pub(crate) fn points(self, decimals: u16) -> Option<i64> {
+        let scale = 10i64.checked_pow((decimals - self.decimals).into());
+        if self.digits == 0 { Some(0) } else { self.digits.checked_mul(scale?) }
+    }
+
+    pub(crate) fn to_float(self) -> f64 {
+        self.digits as f64 / 10f64.powi(self.decimals.into())
+    }
+}
+
+/// Points of 10 to the minus `decimals`, in the file's unit.
+pub(crate) fn decimal(points: i64, decimals: u32) -> String {
+    let mut digits = format!("{points:0width$}", width = decimals as usize + 1);
+    if decimals > 0 {
+        digits.insert(digits.len() - decimals as usize, '.');
+    }
+    digits
 }
 
 /// What `number` is if `mark` is its decimal mark. Never below 0.
 pub(crate) fn amount(number: &str, mark: char) -> Option<Amount> {
     if let Some(digits) = number.parse().ok().or_else(|| (number == "-0.0").then_some(0)) {
-        return (digits >= 0).then_some(Amount { digits, decimals: 0 });
+        return (digits >= 0).then_some(Amount::new(digits, 0));
     }
     let number = number.strip_prefix('+').unwrap_or(number);
     let (number, exponent) = match number.split_once(['e', 'E']) {
@@ -71,19 +113,22 @@ pub(crate) fn amount(number: &str, mark: char) -> Option<Amount> {
     if !is_whole || !is_plain(fraction) || whole.len() + fraction.len() == 0 {
         return None;
     }
-    let fraction = fraction.trim_end_matches('0');
-    let mut figures = whole.bytes().chain(fraction.bytes()).filter(u8::is_ascii_digit);
-    let mut digits = figures
-        .try_fold(0i64, |sum, digit| sum.checked_mul(10)?.checked_add((digit - b'0').into()))?;
-    let mut decimals = fraction.len() as i64 - i64::from(exponent.unwrap_or(0));
-    if digits == 0 {
-        return Some(Amount::default());
+    let append = |sum: i64, digit: u8| sum.checked_mul(10)?.checked_add((digit - b'0').into());
+    let mut digits = whole.bytes().filter(u8::is_ascii_digit).try_fold(0, append)?;
+    let (mut decimals, mut is_cut) = (-i64::from(exponent.unwrap_or(0)), false);
+    for digit in fraction.trim_end_matches('0').bytes() {
+        let Some(longer) = append(digits, digit) else {
+            is_cut = true;
+            break;
+        };
+        (digits, decimals) = (longer, decimals + 1);
     }
-    while decimals > 0 && digits % 10 == 0 {
-        (digits, decimals) = (digits / 10, decimals - 1);
+    if digits == 0 {
+        return Some(Amount::new(0, 0));
     }
     let scale = 10i64.checked_pow(u32::try_from(-decimals).unwrap_or(0))?;
-    Some(Amount { digits: digits.checked_mul(scale)?, decimals: decimals.try_into().unwrap_or(0) })
+    let decimals = u16::try_from(decimals.max(0)).ok().filter(|&it| it <= MAX_DECIMALS)?;
+    Some(Amount { is_cut, ..Amount::new(digits.checked_mul(scale)?, decimals) })
 }
 
 /// As in `1,250,000`, `1 250 000` or India's `12,50,000`.
