@@ -3,6 +3,7 @@
 //! The service answers `Evaluate` and `Review` with the library's own functions, so the exhaustive
 //! tests cover those. Here the rest is held to them.
 
+mod layers;
 #[cfg(feature = "client")]
 mod v1;
 
