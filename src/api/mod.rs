@@ -115,3 +115,16 @@ pub(crate) fn answer(
         Answer::Error(_) => unreachable!("a question fails with Err"),
     }
 }
+
+/// Answers a request that leaves its tree out, for the command line, which has built the tree.
+#[cfg(feature = "cli")]
+pub(crate) fn answer_about(
+    analyzer: &Analyzer,
+    kind: Kind,
+    request: &[u8],
+    limits: &Limits,
+) -> Result<Answer, Error> {
+    let meter = &crate::meter::Unmetered;
+    let (_, question) = wire::Decoder { limits, meter }.request(kind, request)?;
+    question.answer(analyzer, limits, meter)
+}

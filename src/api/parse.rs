@@ -1,7 +1,5 @@
 //! `ParseTree`: the readers, in the schema's terms.
 
-use std::mem;
-
 use prost::Message;
 
 use super::Limits;
@@ -80,25 +78,25 @@ impl<'a> TryFrom<&'a ParseOptions> for Options<'a> {
 }
 
 impl Parsed {
-    /// The tree as a message, into which the weights and the blocked nodes are moved.
-    pub(crate) fn take_tree(&mut self) -> v1::Tree {
+    /// The tree in the `nodes` form.
+    pub(crate) fn message(&self) -> v1::Tree {
         let node =
             |Node { id, parent, left, right }| v1::Node { id: Some(id), parent, left, right };
         v1::Tree {
             nodes: self.nodes().map(node).collect(),
-            weights: mem::take(&mut self.weights).into_iter().collect(),
-            blocked: mem::take(&mut self.blocked),
+            weights: self.weights.iter().copied().collect(),
+            blocked: self.blocked.clone(),
             ..v1::Tree::default()
         }
     }
 }
 
 impl From<Parsed> for ParseTreeResponse {
-    fn from(mut parsed: Parsed) -> Self {
+    fn from(parsed: Parsed) -> Self {
         let map = |labels: &Labels| labels.iter().map(|(id, label)| (id, label.into())).collect();
         Self {
             summary: parsed.summary(),
-            tree: Some(parsed.take_tree()),
+            tree: Some(parsed.message()),
             labels: map(&parsed.labels),
             format: parsed.format.name().into(),
             opponent_move: parsed.opponent_move,

@@ -1,6 +1,7 @@
 //! From flags to a question about one tree, and from its answer to the output.
 
 mod json;
+mod table;
 
 use std::io::{self, BufWriter, Write};
 
@@ -18,8 +19,9 @@ use super::{
     source::Source,
 };
 use crate::{
+    formats::Parsed,
     tree::HashSet,
-    v1::{Branch, Edges, EvaluateRequest, OpenRequest, RespondRequest, Standing, Tree},
+    v1::{Branch, EvaluateRequest, OpenRequest, RespondRequest, Standing},
 };
 
 /// The most nodes that are drawn in the terminal.
@@ -44,8 +46,12 @@ pub(super) struct Respond {
 #[command(after_help = "Examples:
   treegame open org.csv --moves 5
   treegame open org.csv --weight-column budget --blocked Ada
+  treegame open org.csv --weight-column budget --table > nodes.csv
   treegame open tree.newick --dot | dot -Tsvg > tree.svg")]
 pub(super) struct Open {
+    /// Print CSV with a row for each free node: its subtree, and how the game ends if you open there
+    #[arg(long, conflicts_with_all = ["json", "dot", "moves", "candidates"])]
+    table: bool,
     #[command(flatten)]
     candidates: Candidates,
     #[command(flatten)]
@@ -88,7 +94,7 @@ pub(super) struct History {
 impl History {
     pub(super) fn nodes(&self, asking: &Asking) -> Result<Vec<i64>> {
         let mut history = asking.names.find_all("--history", &self.history)?;
-        history.extend(asking.case_move.filter(|_| self.history.is_empty()));
+        history.extend(asking.parsed.opponent_move.filter(|_| self.history.is_empty()));
         Ok(history)
     }
 }
@@ -138,13 +144,10 @@ pub(super) struct Question {
 pub(super) struct Asking {
     pub(super) solver: Solver,
     pub(super) names: Names,
-    /// As it is sent.
-    tree: Tree,
+    /// Without its labels and names.
+    parsed: Parsed,
     /// Absent where nothing is drawn.
     drawing: Option<Drawing>,
-    /// What was read, with which an answer for people ends.
-    summary: String,
-    case_move: Option<i64>,
     pub(super) moves: Option<u32>,
     /// Absent without `--json`.
     json: Option<Json>,
@@ -157,26 +160,17 @@ impl Question {
             _ = writeln!(io::stderr(), "note: --labels has no effect without --json");
         }
         let mut parsed = self.source.read()?;
-        let summary = parsed.summary();
-        let (names, is_undirected) = (Names::take(&mut parsed), parsed.is_undirected());
-        let mut tree = parsed.take_tree();
-        tree.blocked.extend(names.find_all("--blocked", &self.blocked)?);
-        let is_drawn = self.dot || (!self.json && tree.nodes.len() <= MAX_DRAWN);
-        let drawing = is_drawn.then(|| Drawing::new(tree.clone()));
-        if is_undirected {
-            let links = tree.nodes.drain(..).filter_map(|node| node.parent.zip(node.id));
-            let (sources, targets) = links.unzip();
-            tree.edges = Some(Edges { sources, targets });
-        }
+        let names = Names::take(&mut parsed);
+        parsed.blocked.extend(names.find_all("--blocked", &self.blocked)?);
+        let is_drawn = self.dot || (!self.json && parsed.len() <= MAX_DRAWN);
+        let drawing = is_drawn.then(|| Drawing::new(parsed.message()));
         let (labels, has_names) = (self.labels.unwrap_or_default(), self.source.asks_for_names());
         let json = Json { labels, has_names };
         ask(Asking {
-            solver: Solver::new(&self.connection, work)?,
+            solver: Solver::new(&parsed, &self.connection, work)?,
             names,
-            tree,
+            parsed,
             drawing,
-            summary,
-            case_move: parsed.opponent_move,
             moves: self.moves,
             json: self.json.then_some(json),
             dot: self.dot,
@@ -190,21 +184,16 @@ impl Respond {
             let given =
                 self.opponent.map(|name| asking.names.find("--opponent", &name)).transpose()?;
             let opponent = given
-                .or(asking.case_move)
+                .or(asking.parsed.opponent_move)
                 .context("which node has the opponent claimed? Pass --opponent NODE")?;
             let (candidates, max_moves) = self.candidates.or_best(&asking)?;
-            let links = asking.links();
-            let request = RespondRequest {
-                tree: Some(asking.tree()),
-                opponent_move: Some(opponent),
-                max_moves,
-                candidates,
-            };
+            let request =
+                RespondRequest { tree: None, opponent_move: Some(opponent), max_moves, candidates };
             let answer = asking.solver.respond(request).map_err(|it| asking.names.translate(it))?;
             let history = [Some(opponent), answer.best.and_then(|best| best.node)];
             let standings = asking.play_out(history.into_iter().flatten().collect(), 2)?;
             asking.print(&answer, &standings, &["opponent", "you"], |report| {
-                report.respond(opponent, &answer, links.unlisted(opponent, &answer.branches))
+                report.respond(opponent, &answer, asking.unlisted(opponent, &answer.branches))
             })
         })
     }
@@ -213,20 +202,17 @@ impl Respond {
 impl Open {
     pub(super) fn run(self) -> Result<()> {
         self.question.ask(WorkLimit::default(), |mut asking| {
+            if self.table {
+                return asking.print_table();
+            }
             let (candidates, max_moves) = self.candidates.or_best(&asking)?;
-            let links = asking.links();
-            let request = OpenRequest {
-                tree: Some(asking.tree()),
-                max_moves,
-                candidates,
-                include_table: false,
-            };
+            let request = OpenRequest { tree: None, max_moves, candidates, include_table: false };
             let answer = asking.solver.open(request).map_err(|it| asking.names.translate(it))?;
             let opening = answer.best.unwrap_or_default().node();
             let standings =
                 asking.play_out([opening].into_iter().chain(answer.best_reply).collect(), 2)?;
             asking.print(&answer, &standings, &["you", "opponent"], |report| {
-                report.open(&answer, links.unlisted(opening, &answer.branches))
+                report.open(&answer, asking.unlisted(opening, &answer.branches))
             })
         })
     }
@@ -244,7 +230,7 @@ impl Evaluate {
             let history = self.history.nodes(&asking)?;
             let (candidates, max_moves) = self.candidates.or_best(&asking)?;
             let request = EvaluateRequest {
-                tree: Some(asking.tree()),
+                tree: None,
                 history,
                 max_moves,
                 candidates,
@@ -264,14 +250,20 @@ impl Asking {
         self.json.is_some()
     }
 
-    /// The tree for a request. Only a drawing needs it a second time.
-    pub(super) fn tree(&mut self) -> Tree {
-        if self.drawing.is_some() { self.tree.clone() } else { std::mem::take(&mut self.tree) }
+    fn print_table(&mut self) -> Result<()> {
+        let request = OpenRequest { include_table: true, ..OpenRequest::default() };
+        let answer = self.solver.open(request).map_err(|it| self.names.translate(it))?;
+        let table = answer.table.context("the server is too old for --table")?;
+        table::write(&table, &self.names)
     }
 
-    /// Comes before [`Self::tree`]. Only the report needs them.
-    fn links(&self) -> Links {
-        if self.prints_json() || self.dot { Links::default() } else { Links::of(&self.tree) }
+    /// How many of the branches around `node` an answer has left out.
+    fn unlisted(&self, node: i64, listed: &[Branch]) -> usize {
+        let blocked: HashSet<_> = self.parsed.blocked.iter().collect();
+        let links = self.parsed.ids.iter().zip(&self.parsed.parents);
+        let around = links.filter(|&(&id, &parent)| (id == node) != (parent == node));
+        let free = around.filter(|(id, parent)| !blocked.contains(id) && !blocked.contains(parent));
+        free.count().saturating_sub(listed.len())
     }
 
     /// Who ends up with what after `history`, where that is to be drawn.
@@ -279,9 +271,9 @@ impl Asking {
         if self.drawing.is_none() {
             return Ok(Vec::new());
         }
-        let (tree, players) = (Some(self.tree()), Some(players));
+        let players = Some(players);
         let request =
-            EvaluateRequest { tree, history, players, include_nodes: true, ..Default::default() };
+            EvaluateRequest { history, players, include_nodes: true, ..Default::default() };
         Ok(self.solver.evaluate(request).map_err(|it| self.names.translate(it))?.standings)
     }
 
@@ -310,26 +302,8 @@ impl Asking {
             draw(drawing, &mut out, &Legend { names: &self.names, standings, players })?;
         }
         if self.json.is_none() && !self.dot {
-            writeln!(out, "\n{}", printable(&self.summary))?;
+            writeln!(out, "\n{}", printable(&self.parsed.summary()))?;
         }
         Ok(out.flush()?)
-    }
-}
-
-/// The links between free nodes, which tell how many branches an answer has left out.
-#[derive(Default)]
-struct Links(Vec<[i64; 2]>);
-
-impl Links {
-    fn of(tree: &Tree) -> Self {
-        let upward = tree.nodes.iter().filter_map(|node| Some([node.id?, node.parent?]));
-        let edges = tree.edges.iter().flat_map(|it| it.sources.iter().zip(&it.targets));
-        let links = upward.chain(edges.map(|(&source, &target)| [source, target]));
-        let blocked: HashSet<_> = tree.blocked.iter().collect();
-        Self(links.filter(|ends| !ends.iter().any(|end| blocked.contains(end))).collect())
-    }
-
-    fn unlisted(&self, node: i64, listed: &[Branch]) -> usize {
-        self.0.iter().filter(|ends| ends.contains(&node)).count().saturating_sub(listed.len())
     }
 }

@@ -1,13 +1,13 @@
 //! Nodes and points as the user's file has them, in both directions.
 
-use std::mem;
+use std::{borrow::Cow, mem};
 
 use anyhow::{Result, anyhow, bail};
 
 pub(super) use crate::printable::printable;
 use crate::{
     error::{Error, quote},
-    formats::{Labels, Parsed, decimal, integer, normalize},
+    formats::{Format, Labels, Parsed, decimal, integer, normalize},
     meter::Unmetered,
 };
 
@@ -21,6 +21,8 @@ pub(super) struct Names {
     pub(super) names: Labels,
     pub(super) weight_decimals: u32,
     added_root: Option<i64>,
+    /// Whether the file links its nodes by their labels, so that none is shared.
+    are_distinct: bool,
     /// Sorted, and kept only where a name could be taken for one.
     ids: Vec<i64>,
 }
@@ -35,7 +37,8 @@ impl Names {
             ids.sort_unstable();
         }
         let Parsed { weight_decimals, added_root, .. } = *parsed;
-        Self { labels, names, weight_decimals, added_root, ids }
+        let are_distinct = matches!(parsed.format, Format::Table | Format::Edges);
+        Self { labels, names, weight_decimals, added_root, are_distinct, ids }
     }
 
     /// A score or a weight in the file's unit.
@@ -45,23 +48,29 @@ impl Names {
 
     /// A node as it is printed and may be typed: by its name, and its label too where that is needed.
     pub(super) fn of(&self, id: i64) -> String {
-        match self.names.get(id) {
-            Some(name) if self.bearers(name).take(2).eq([id]) => printable(name).into(),
-            Some(name) => format!("{}@{}", printable(name), self.label(id)),
-            None if self.added_root == Some(id) && self.bearers(ADDED_ROOT).next().is_none() => {
-                ADDED_ROOT.into()
+        let text = match self.names.get(id) {
+            Some(name) if self.bearers(name).take(2).eq([id]) => name.into(),
+            Some(name) => format!("{name}@{}", self.key(id)).into(),
+            None if self.goes_as_added_root(id) => ADDED_ROOT.into(),
+            None => self.key(id),
+        };
+        printable(&text).into()
+    }
+
+    /// What the file links a node by, as `label@id` where the label is shared or missing.
+    pub(super) fn key(&self, id: i64) -> Cow<'_, str> {
+        match self.labels.get(id) {
+            _ if self.labels.is_empty() => id.to_string().into(),
+            Some(label) if self.are_distinct || self.labels.ids_of(label).nth(1).is_none() => {
+                label.into()
             }
-            None => self.label(id),
+            None if self.goes_as_added_root(id) => ADDED_ROOT.into(),
+            label => format!("{}@{id}", label.unwrap_or_default()).into(),
         }
     }
 
-    /// `label@id` where the label is shared or missing.
-    fn label(&self, id: i64) -> String {
-        match self.labels.get(id) {
-            _ if self.labels.is_empty() => id.to_string(),
-            Some(label) if self.labels.ids_of(label).nth(1).is_none() => printable(label).into(),
-            label => format!("{}@{id}", printable(label.unwrap_or_default())),
-        }
+    fn goes_as_added_root(&self, id: i64) -> bool {
+        self.added_root == Some(id) && self.bearers(ADDED_ROOT).next().is_none()
     }
 
     /// The nodes with `word` for a label or an id or, failing that, for a name.

@@ -49,7 +49,7 @@ impl Review {
             ensure!(length > 0, "which moves were played? Pass --history NODES");
             ensure!(first as usize <= length, "--first-move is {first}: the last move is {length}");
             let request = ReviewRequest {
-                tree: Some(asking.tree()),
+                tree: None,
                 history: history.clone(),
                 max_moves: asking.moves.unwrap_or(0),
                 players: Some(players),

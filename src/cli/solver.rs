@@ -1,4 +1,4 @@
-//! Who answers: this process, or a server. Both get the same requests.
+//! Who answers: this process, or a server. Either holds one tree, which the requests leave out.
 
 use anyhow::Result;
 use bytes::Bytes;
@@ -9,11 +9,12 @@ use tonic::Request;
 
 use super::connection::{self, Connection, EncodedRequests, Server, Setback, all_of};
 use crate::{
-    api::{self, Limits, Method},
-    meter::Unmetered,
+    api::{self, Kind, Limits},
+    formats::Parsed,
+    game::Analyzer,
     v1::{
-        EvaluateRequest, EvaluateResponse, OpenRequest, OpenResponse, RespondRequest,
-        RespondResponse, ReviewRequest, ReviewResponse,
+        Edges, EvaluateRequest, EvaluateResponse, OpenRequest, OpenResponse, RespondRequest,
+        RespondResponse, ReviewRequest, ReviewResponse, batch_analyze_response::Answer,
     },
 };
 
@@ -36,64 +37,92 @@ impl Default for WorkLimit {
     }
 }
 
-pub(super) struct Solver {
-    /// With none, this process answers.
-    servers: Vec<Server>,
-    limits: Limits,
+pub(super) enum Solver {
+    Local(Analyzer, Limits),
+    /// With the tree, encoded as the field that it is in every request.
+    Remote(Vec<Server>, Vec<u8>),
 }
 
 impl Solver {
-    pub(super) fn new(connection: &Connection, work: WorkLimit) -> Result<Self> {
-        Ok(Self { servers: connection.servers()?, limits: work.limits() })
+    pub(super) fn new(parsed: &Parsed, connection: &Connection, work: WorkLimit) -> Result<Self> {
+        let servers = connection.servers()?;
+        if servers.is_empty() {
+            return Ok(Self::Local(Analyzer::unprepared(parsed.tree()?), work.limits()));
+        }
+        let mut tree = parsed.message();
+        if parsed.is_undirected() {
+            let links = tree.nodes.drain(..).filter_map(|node| node.parent.zip(node.id));
+            let (sources, targets) = links.unzip();
+            tree.edges = Some(Edges { sources, targets });
+        }
+        let request = OpenRequest { tree: Some(tree), ..OpenRequest::default() };
+        Ok(Self::Remote(servers, request.encode_to_vec()))
     }
 
     pub(super) fn respond(&mut self, request: RespondRequest) -> Result<RespondResponse> {
-        self.call(Method::Respond, request)
+        self.call(Kind::Respond, request, |answer| match answer {
+            Answer::Respond(answer) => Some(answer),
+            _ => None,
+        })
     }
 
     pub(super) fn open(&mut self, request: OpenRequest) -> Result<OpenResponse> {
-        self.call(Method::Open, request)
+        self.call(Kind::Open, request, |answer| match answer {
+            Answer::Open(answer) => Some(answer),
+            _ => None,
+        })
     }
 
     pub(super) fn evaluate(&mut self, request: EvaluateRequest) -> Result<EvaluateResponse> {
-        self.call(Method::Evaluate, request)
+        self.call(Kind::Evaluate, request, |answer| match answer {
+            Answer::Evaluate(answer) => Some(answer),
+            _ => None,
+        })
     }
 
     pub(super) fn review(&mut self, request: ReviewRequest) -> Result<ReviewResponse> {
-        self.call(Method::Review, request)
+        self.call(Kind::Review, request, |answer| match answer {
+            Answer::Review(answer) => Some(answer),
+            _ => None,
+        })
     }
 
-    fn call<Answer: Message + Default + 'static>(
+    fn call<Response: Message + Default + 'static>(
         &mut self,
-        method: Method,
+        kind: Kind,
         request: impl Message,
-    ) -> Result<Answer> {
-        let bytes = Bytes::from(request.encode_to_vec());
-        drop(request);
-        if self.servers.is_empty() {
-            let answer = api::answer(method, &bytes, &self.limits, &Unmetered)?;
-            return Ok(Answer::decode(&*answer).expect("prost reads what it wrote"));
-        }
+        unwrap: fn(Answer) -> Option<Response>,
+    ) -> Result<Response> {
+        let request = request.encode_to_vec();
+        let (servers, tree) = match self {
+            Self::Local(analyzer, limits) => {
+                let answer = api::answer_about(analyzer, kind, &request, limits)?;
+                return Ok(unwrap(answer).expect("an answer is of its question's kind"));
+            }
+            Self::Remote(servers, tree) => (servers, tree),
+        };
+        // Protobuf reads two messages in a row as one.
+        let request = Bytes::from([&tree[..], &request].concat());
         let (runtime, mut errors) = (connection::runtime()?, Vec::new());
-        while errors.len() < self.servers.len() {
-            match runtime.block_on(ask(&self.servers[0], method, bytes.clone())) {
+        while errors.len() < servers.len() {
+            match runtime.block_on(ask(&servers[0], kind, request.clone())) {
                 Ok(answer) => return Ok(answer),
                 Err(Setback::Final(error)) => return Err(error),
                 Err(setback) => errors.push(setback.into_error()),
             }
-            self.servers.rotate_left(1);
+            servers.rotate_left(1);
         }
         Err(all_of(&errors))
     }
 }
 
-async fn ask<Answer: Message + Default + 'static>(
+async fn ask<Response: Message + Default + 'static>(
     server: &Server,
-    method: Method,
+    kind: Kind,
     request: Bytes,
-) -> Result<Answer, Setback> {
-    let path = PathAndQuery::try_from(format!("/treegame.v1.TreeGameService/{method:?}"));
-    let path = path.expect("a method is named as its RPC");
+) -> Result<Response, Setback> {
+    let path = PathAndQuery::try_from(format!("/treegame.v1.TreeGameService/{kind:?}"));
+    let path = path.expect("a kind is named as its RPC");
     let mut client = server.client().await?;
     Ok(client.unary(Request::new(request), path, EncodedRequests::default()).await?.into_inner())
 }

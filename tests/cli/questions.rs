@@ -262,3 +262,41 @@ fn a_server_is_reached_over_tls() {
     let plain = Server::start("");
     assert_eq!(run(&format!("open org.csv --server grpcs://{}", plain.address)).code, 1);
 }
+
+#[test]
+fn the_table_has_a_row_for_each_free_node_in_the_files_labels_and_unit() {
+    let file =
+        "id,parent,name,cost\nb,a,\"Lee, Al\",2.5\na,,Ada,1\n=c,b,@x;-y,0.25\nd,a,,4\ne,d,Eve,3";
+    let table = "node,name,parent,subtree,best_reply,score,opponent_score\n\
+        '=c,'@x;'-y,b,0.25,b,0.25,7.50\n\
+        a,Ada,,7.75,d,3.75,4.00\n\
+        b,\"Lee, Al\",a,2.75,a,2.75,5.00\n\
+        d,,a,4.00,a,4.00,3.75\n";
+    let mut arguments = vec!["open", "-", "--table", "--weight-column", "cost", "--blocked", "Eve"];
+    assert_eq!(feed(&arguments, file).out, table);
+    let server = Server::start("");
+    let url = server.url();
+    arguments.extend(["--server", &url]);
+    assert_eq!(feed(&arguments, file).out, table);
+
+    let header = "node,parent,subtree,best_reply,score,opponent_score\n";
+    for (tree, rows) in [
+        ("[-7]", "-7,,1,,1,0\n"),
+        // Labels that are shared or missing still tell the rows apart.
+        ("(a,a);", "a@1,'@3,1,'@3,1,2\na@2,'@3,1,'@3,1,2\n'@3,,3,a@1,2,1\n"),
+        ("from,to\n1,2\n2,3", "1,2,1,2,1,2\n2,,3,1,2,1\n3,2,1,2,1,2\n"),
+    ] {
+        assert_eq!(feed(&["open", "-", "--table"], tree).out, format!("{header}{rows}"));
+    }
+    assert_eq!(run("open org.csv --table --json").code, 2);
+}
+
+#[test]
+fn a_table_ends_quietly_at_a_closed_pipe() {
+    let mut child = start(&["open", "-", "--table"]);
+    drop(child.stdout.take());
+    let tree = format!("{:?}", Vec::from_iter(1..20_000));
+    std::io::Write::write_all(&mut child.stdin.take().unwrap(), tree.as_bytes()).unwrap();
+    let run = finish(child);
+    assert_eq!((run.code, &*run.err), (0, ""));
+}

@@ -37,8 +37,8 @@ pub(crate) fn check(data: &[u8]) -> bool {
         ..Options::default()
     };
     let read = |data, options| {
-        let mut parsed = parse(Content::Data(data), options, usize::MAX, &Unmetered)?;
-        Ok::<_, crate::Error>(Some(parsed.take_tree()))
+        let parsed = parse(Content::Data(data), options, usize::MAX, &Unmetered)?;
+        Ok::<_, crate::Error>(Some(parsed.message()))
     };
     let shown = || format!("{options:?}, {:?}", String::from_utf8_lossy(data));
     let tree = match read(data, options) {
