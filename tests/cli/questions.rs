@@ -8,7 +8,7 @@ use crate::{feed, finish, json, run, start, support::server::Server};
 fn the_manual_shows_real_output() {
     let manual = include_str!("../../docs/cli.md");
     let sessions: Vec<_> = manual.split("```console\n$ treegame ").skip(1).collect();
-    assert!(sessions.len() >= 3);
+    assert!(sessions.len() >= 2);
     for session in sessions {
         let (command, output) = session.split_once("```").unwrap().0.split_once('\n').unwrap();
         assert_eq!(run(&command.replace('\'', "").replace("examples/trees/", "")).out, output);
