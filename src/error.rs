@@ -22,6 +22,18 @@ struct Refusal {
     answered: Option<u64>,
     /// The move at fault, and what is wrong with it, in words that follow its name.
     faulty_move: Option<(i64, String)>,
+    /// The ways in which a refused text can be read.
+    readings: Vec<Reading>,
+}
+
+/// Flags of the command line, without their dashes, each with its value.
+pub(crate) type Flags = Vec<(&'static str, String)>;
+
+/// A way to read a text, and the summary of the tree that it gives.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Reading {
+    pub(crate) flags: Flags,
+    pub(crate) summary: String,
 }
 
 impl Error {
@@ -32,7 +44,8 @@ impl Error {
         message: impl Into<String>,
     ) -> Self {
         let (field, message) = (field.into(), message.into());
-        Refusal { reason, field, message, answered: None, faulty_move: None }.into()
+        let readings = Vec::new();
+        Refusal { reason, field, message, answered: None, faulty_move: None, readings }.into()
     }
 
     pub(crate) fn interruption() -> Self {
@@ -47,7 +60,7 @@ impl Error {
     pub(crate) fn of_move(reason: Reason, field: String, node: i64, fault: &str) -> Self {
         let message = format!("{field}: node {node} {fault}");
         let faulty_move = Some((node, fault.into()));
-        Refusal { reason, field, message, answered: None, faulty_move }.into()
+        Refusal { reason, field, message, answered: None, faulty_move, readings: Vec::new() }.into()
     }
 
     /// The cause, to match on.
@@ -88,6 +101,34 @@ impl Error {
         Refusal { answered: Some(answered), ..self.refusal().clone() }.into()
     }
 
+    /// Without the readings, which `Display` adds on lines of their own.
+    pub(crate) fn message(&self) -> &str {
+        &self.refusal().message
+    }
+
+    pub(crate) fn readings(&self) -> &[Reading] {
+        &self.refusal().readings
+    }
+
+    #[cfg(feature = "formats")]
+    pub(crate) fn with_readings(mut self, readings: Vec<Reading>) -> Self {
+        if let Cause::Refusal(refusal) = &mut self.0 {
+            refusal.readings = readings;
+        }
+        self
+    }
+
+    /// Adds flags that may read the text. `formats::parse` tries them before any caller sees them.
+    #[cfg(feature = "formats")]
+    pub(crate) fn offering(
+        self,
+        flags: impl IntoIterator<Item = (&'static str, impl Into<String>)>,
+    ) -> Self {
+        let flags = flags.into_iter().map(|(name, value)| (name, value.into())).collect();
+        let readings = [self.readings(), &[Reading { flags, summary: String::new() }]].concat();
+        self.with_readings(readings)
+    }
+
     /// What `ErrorInfo` carries beside the reason.
     pub(crate) fn metadata(&self) -> impl Iterator<Item = (&'static str, String)> {
         let answered = self.refusal().answered.map(|count| ("answered", count.to_string()));
@@ -103,6 +144,7 @@ impl Error {
             message: String::new(),
             answered: None,
             faulty_move: None,
+            readings: Vec::new(),
         };
         match &self.0 {
             Cause::Refusal(refusal) => refusal,
@@ -119,7 +161,25 @@ impl From<Refusal> for Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&self.refusal().message)
+        out.write_str(self.message())?;
+        if !self.readings().is_empty() {
+            out.write_str("\nIt can be read with:")?;
+        }
+        self.readings().iter().try_for_each(|reading| write!(out, "\n  {reading}"))
+    }
+}
+
+/// As `--id-column 'Full Name' --parent-column Boss  (4 nodes, ...)`, ready to paste into a shell.
+impl fmt::Display for Reading {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        for (name, value) in &self.flags {
+            if value.chars().all(|c| c.is_alphanumeric() || "-_.,/:".contains(c)) {
+                write!(out, "--{name} {value} ")?;
+            } else {
+                write!(out, "--{name} '{}' ", value.replace('\'', r"'\''"))?;
+            }
+        }
+        write!(out, " ({})", self.summary)
     }
 }
 

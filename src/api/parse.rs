@@ -5,8 +5,8 @@ use prost::Message;
 use super::Limits;
 use crate::{
     Node,
-    error::{Error, Reason},
-    formats::{self, Content, Labels, Options, Parsed},
+    error::{Error, Reading, Reason},
+    formats::{self, Content, Format, Labels, Options, Parsed, Roots},
     meter::Meter,
     v1::{self, ParseOptions, ParseTreeRequest, ParseTreeResponse, parse_tree_request},
 };
@@ -39,14 +39,67 @@ pub(super) fn parse_tree(
     let options = request.options.unwrap_or_default();
     let mut options = Options::try_from(&options)?;
     options.max_answer_size = Some(limits.max_answer_size);
-    let parsed = formats::parse(content, options, limits.max_nodes, meter)?;
+    let parsed = formats::parse(content, options, limits.max_nodes, meter)
+        .map_err(|error| with_given_flags(error, options))?;
     let (labels, names) = (&parsed.labels, &parsed.names);
     meter.pass(parsed.len(), size_of::<v1::Node>())?;
     meter.pass(parsed.weights.len() + labels.len() + names.len(), BYTES_PER_ENTRY)?;
     meter.reserve(labels.bytes() + names.bytes())?;
-    let answer = ParseTreeResponse::from(parsed);
+    let found = ParseOptions::from(options.with(&parsed.flags));
+    let answer = ParseTreeResponse { options: Some(found), ..parsed.into() };
     options.check_answer_size(answer.encoded_len())?;
     Ok(answer)
+}
+
+/// A caller sends a reading's options as they are, so they include the caller's own.
+fn with_given_flags(error: Error, given: Options) -> Error {
+    let whole = |Reading { flags, summary }: &Reading| Reading {
+        flags: given.with(flags).flags(),
+        summary: summary.clone(),
+    };
+    let readings = error.readings().iter().map(whole).collect();
+    error.with_readings(readings)
+}
+
+impl Error {
+    /// The ways in which a text that `ParseTree` refused can be read, if there are any.
+    pub(crate) fn readings_message(&self) -> Option<v1::Readings> {
+        // Clients take 8 KiB of trailers, which hold these in base64, and the message three times.
+        const MAX_BYTES: usize = 2500;
+        let reading = |Reading { flags, summary }: &Reading| v1::Reading {
+            options: Some(Options::default().with(flags).into()),
+            summary: summary.clone(),
+        };
+        let mut message = v1::Readings { readings: self.readings().iter().map(reading).collect() };
+        while message.encoded_len() > MAX_BYTES {
+            message.readings.pop();
+        }
+        Some(message).filter(|message| !message.readings.is_empty())
+    }
+}
+
+impl From<Options<'_>> for ParseOptions {
+    fn from(options: Options) -> Self {
+        Self {
+            format: options.format.map_or("", Format::name).into(),
+            header: options.header,
+            null: options.null.into(),
+            id_column: options.id_column.into(),
+            parent_column: options.parent_column.into(),
+            left_column: options.left_column.into(),
+            right_column: options.right_column.into(),
+            children_column: options.children_column.into(),
+            weight_column: options.weight_column.into(),
+            rolled_up: options.rolled_up,
+            name_column: options.name_column.into(),
+            roots: options.roots.map_or("", Roots::name).into(),
+            tree_number: options.tree_number,
+            level_columns: options.level_columns.into(),
+            path_separator: options.path_separator.into(),
+            decimal_mark: options.decimal_mark.into(),
+            encoding: options.encoding.into(),
+        }
+    }
 }
 
 impl<'a> TryFrom<&'a ParseOptions> for Options<'a> {
@@ -104,7 +157,8 @@ impl From<Parsed> for ParseTreeResponse {
             names: map(&parsed.names),
             weight_decimals: Some(parsed.weight_decimals).filter(|&decimals| decimals > 0),
             columns: parsed.columns,
-            ..Self::default()
+            added_root: parsed.added_root,
+            options: None,
         }
     }
 }

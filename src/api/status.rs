@@ -2,6 +2,7 @@
 
 use std::{collections::HashMap, time::Duration};
 
+use prost::Message;
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
@@ -37,12 +38,20 @@ impl From<Error> for Status {
         let metadata = error.metadata().map(|(key, value)| (key.to_owned(), value));
         details.set_error_info(error.reason(), "treegame", metadata.collect::<HashMap<_, _>>());
         if !error.field().is_empty() {
-            details.add_bad_request_violation(error.field(), error.to_string());
+            details.add_bad_request_violation(error.field(), error.message());
         }
         if error.kind() == Reason::Overloaded {
             details.set_retry_info(Some(Duration::from_secs(1)));
         }
-        Self::with_error_details(error.kind().code(), error.to_string(), details)
+        let status = Self::with_error_details(error.kind().code(), error.message(), details);
+        let Some(readings) = error.readings_message() else { return status };
+        // `ErrorDetails` holds only Google's own messages.
+        let mut details = tonic_types::Status::decode(status.details()).unwrap_or_default();
+        details.details.push(prost_types::Any {
+            type_url: "type.googleapis.com/treegame.v1.Readings".into(),
+            value: readings.encode_to_vec(),
+        });
+        Self::with_details(status.code(), status.message(), details.encode_to_vec().into())
     }
 }
 

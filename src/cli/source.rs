@@ -12,6 +12,7 @@ use clap::{
     Args,
     builder::{BoolishValueParser, PossibleValue},
 };
+use flate2::read::MultiGzDecoder;
 
 use super::names::printable;
 use crate::{
@@ -22,7 +23,7 @@ use crate::{
 #[derive(Args)]
 #[command(next_help_heading = "Reading the tree")]
 pub(super) struct Source {
-    /// A file, - for standard input, or the text itself, such as '[1,2,3,null,4]'
+    /// A file, which is gzip if its name ends in .gz, - for standard input, or the text itself, such as '[1,2,3,null,4]'
     #[arg(help_heading = None::<&str>)]
     tree: OsString,
     /// The format, where it is not to be detected
@@ -70,7 +71,7 @@ pub(super) struct Source {
     /// A point or a comma, for weights such as 1,250 that read both ways
     #[arg(long, value_name = "MARK", value_parser = [".", ","], hide_possible_values = true)]
     decimal_mark: Option<String>,
-    /// The file's encoding, such as shift_jis [default: UTF-8, UTF-16 or Windows-1252]
+    /// The file's encoding, such as windows-1252 or shift_jis [default: UTF-8, or what a byte-order mark says]
     #[arg(long, value_name = "LABEL")]
     encoding: Option<String>,
     /// Whether each weight includes those below it, as du's sizes do; they are then taken out
@@ -83,7 +84,7 @@ fn format_value(format: Format) -> PossibleValue {
 }
 
 impl Source {
-    /// Reads the tree, and tells the user what is in doubt.
+    /// Reads the tree, and prints its notes.
     pub(super) fn read(&self) -> Result<Parsed> {
         let path = Path::new(&self.tree);
         let mut options = self.options()?;
@@ -139,6 +140,9 @@ impl Source {
 
 fn read_file(path: &Path) -> Result<Vec<u8>> {
     let file = File::open(path)?;
+    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
+        return read_all(MultiGzDecoder::new(file), 0);
+    }
     read_all(&file, file.metadata()?.len())
 }
 

@@ -33,7 +33,7 @@ impl TreeFile {
         &self.summary
     }
 
-    /// What is in doubt. Show these to whoever chose the file.
+    /// What was added or had no effect. Show these to whoever chose the file.
     pub fn notes(&self) -> &[String] {
         &self.parsed.notes
     }

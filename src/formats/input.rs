@@ -156,14 +156,14 @@ impl<'a> Input<'a> {
     /// Adds advice to a fault of the text.
     pub(super) fn advise(&self, error: Error, advice: &str) -> Error {
         if self.is_misreading(&error) && error.kind() != Reason::AmbiguousTree {
-            self.reword(&error, format!("{error} ({advice})"))
+            self.reword(&error, format!("{} ({advice})", error.message()))
         } else {
             error
         }
     }
 
     pub(super) fn reword(&self, error: &Error, message: String) -> Error {
-        Error::new(error.kind(), self.field, message)
+        Error::new(error.kind(), self.field, message).with_readings(error.readings().into())
     }
 
     pub(super) fn no_such_tree(&self, trees: usize) -> Error {

@@ -25,6 +25,7 @@ mod detect;
 mod file;
 mod input;
 mod labels;
+mod offers;
 mod options;
 mod parsed;
 mod read;
@@ -63,23 +64,28 @@ pub(crate) fn parse(
     meter: &dyn Meter,
 ) -> Result<Parsed> {
     options.check()?;
+    offers::read_or_offer(options, meter, |options, meter| {
+        parse_once(content, options, max_nodes, meter)
+    })
+}
+
+fn parse_once(
+    content: Content,
+    options: Options,
+    max_nodes: usize,
+    meter: &dyn Meter,
+) -> Result<Parsed> {
     let (field, decoded) = match content {
-        Content::Text(text) => ("text", decode::Decoded { text: text.into(), is_guess: false }),
+        Content::Text(text) => ("text", text.into()),
         Content::Data(data) => ("data", decode::decode(data, options.encoding, meter)?),
     };
-    let text = normalize(&decoded.text, meter)?;
+    let text = normalize(&decoded, meter)?;
     let text = decode::unfenced(&text);
     let has_backslashes = options.path_separator.contains('\\');
     let text = if has_backslashes { text.into() } else { decode::with_line_breaks(text, meter)? };
     let input = Input::new(&text, field, options, max_nodes, meter)?;
     let sample = detect::Sample::new(&input);
-    let guess = "the file is not UTF-8, and is read as Windows-1252: --encoding names another";
-    let mut parsed = match detect::plan(&sample).and_then(|plan| plan.read(&input)) {
-        Err(error) if decoded.is_guess && !error.to_string().is_ascii() => {
-            return Err(input.advise(error, guess));
-        }
-        parsed => parsed?,
-    };
+    let mut parsed = detect::plan(&sample).and_then(|plan| plan.read(&input))?;
     let has_columns =
         matches!(parsed.format, Format::Table | Format::Paths | Format::Nested | Format::Proto);
     if !options.weight_column.is_empty() && !has_columns {
@@ -91,10 +97,8 @@ pub(crate) fn parse(
     if parsed.format != Format::Proto {
         parsed.notes.extend(options.unused(parsed.format));
     }
-    let is_ascii = |names: &Labels| names.iter().all(|(_, name)| name.is_ascii());
-    if decoded.is_guess && !(is_ascii(&parsed.labels) && is_ascii(&parsed.names)) {
-        parsed.notes.push(guess.into());
-    }
+    parsed.flags.insert(0, ("format", parsed.format.name().into()));
+    parsed.flags.extend(parsed.is_rolled_up.then(|| ("rolled-up", "yes".into())));
     if field == "text" && !options.encoding.is_empty() {
         parsed.notes.push("--encoding has no effect: it is for bytes, and this is text".into());
     }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use super::text::word;
 use crate::{
     Error,
-    error::{Reason, quote},
+    error::{Flags, Reason, quote},
 };
 
 /// A way of writing a tree. `docs/formats.md` describes each.
@@ -67,7 +67,7 @@ impl Format {
     /// As it follows "read as".
     pub(crate) fn phrase(self) -> &'static str {
         match self {
-            Self::LevelOrder => "a level order",
+            Self::LevelOrder => "a binary level order",
             Self::Heap => "a heap array",
             Self::Parents => "an array of parents",
             Self::Table => "a table",
@@ -106,6 +106,12 @@ pub enum Roots {
     Join,
     /// Block that node as well, so that no player passes from one tree to another.
     Apart,
+}
+
+impl Roots {
+    pub(crate) fn name(self) -> &'static str {
+        if self == Self::Join { "join" } else { "apart" }
+    }
 }
 
 impl FromStr for Roots {
@@ -162,7 +168,7 @@ pub struct Options<'a> {
     pub path_separator: &'a str,
     /// `.` or `,`, for weights that read both ways.
     pub decimal_mark: &'a str,
-    /// The file's encoding, by its WHATWG label, such as `shift_jis`.
+    /// The file's encoding, by its WHATWG label, such as `shift_jis`. Without it, UTF-8.
     pub encoding: &'a str,
     /// Whether a column called `name` is read without being asked for.
     pub(crate) finds_names: bool,
@@ -173,6 +179,56 @@ pub struct Options<'a> {
 }
 
 impl<'a> Options<'a> {
+    /// The options that are text, each under the name of its flag.
+    fn words(&mut self) -> [(&'static str, &mut &'a str); 12] {
+        [
+            ("null", &mut self.null),
+            ("id-column", &mut self.id_column),
+            ("parent-column", &mut self.parent_column),
+            ("left-column", &mut self.left_column),
+            ("right-column", &mut self.right_column),
+            ("children-column", &mut self.children_column),
+            ("weight-column", &mut self.weight_column),
+            ("name-column", &mut self.name_column),
+            ("level-columns", &mut self.level_columns),
+            ("path-separator", &mut self.path_separator),
+            ("decimal-mark", &mut self.decimal_mark),
+            ("encoding", &mut self.encoding),
+        ]
+    }
+
+    /// Those that are given, as the command line spells them.
+    pub(crate) fn flags(mut self) -> Flags {
+        let yes_or_no = |is_so| if is_so { "yes" } else { "no" };
+        let others = [
+            ("format", self.format.map_or("", Format::name).into()),
+            ("header", self.header.map_or("", yes_or_no).into()),
+            ("rolled-up", self.rolled_up.map_or("", yes_or_no).into()),
+            ("roots", self.roots.map_or("", Roots::name).into()),
+            ("tree-number", self.tree_number.map_or(String::new(), |number| number.to_string())),
+        ];
+        let words = self.words().map(|(name, word)| (name, word.to_string()));
+        others.into_iter().chain(words).filter(|(_, value)| !value.is_empty()).collect()
+    }
+
+    /// With `flags` in place of its own.
+    pub(crate) fn with(mut self, flags: &'a [(&str, String)]) -> Self {
+        for (name, value) in flags {
+            match *name {
+                "format" => self.format = value.parse().ok(),
+                "header" => self.header = Some(value == "yes"),
+                "rolled-up" => self.rolled_up = Some(value == "yes"),
+                "roots" => self.roots = value.parse().ok(),
+                "tree-number" => self.tree_number = value.parse().ok(),
+                name => {
+                    let word = self.words().into_iter().find(|word| word.0 == name);
+                    *word.expect("every flag is an option").1 = value;
+                }
+            }
+        }
+        self
+    }
+
     pub(crate) fn check(&self) -> Result<(), Error> {
         // They are compared with every value.
         let words = [self.null, self.children_column, self.level_columns, self.path_separator];

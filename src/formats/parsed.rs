@@ -1,7 +1,7 @@
 //! What reading a text gives.
 
 use super::{Format, Labels, Result};
-use crate::{Node, Tree};
+use crate::{Node, Tree, error::Flags};
 
 /// A valid tree, and what else the text said.
 #[derive(Debug)]
@@ -27,11 +27,16 @@ pub(crate) struct Parsed {
     pub(crate) opponent_move: Option<i64>,
     /// The node under which several roots were joined.
     pub(crate) added_root: Option<i64>,
+    /// With the caller's options, these read the text as this tree: the format and the columns.
+    pub(crate) flags: Flags,
     /// Such as `read as an outline` or `linked by id and parent`.
     pub(super) method: String,
+    /// How many lines hold the tree or its header.
+    #[expect(dead_code)]
+    pub(super) lines_read: usize,
     /// How many lines hold neither a node nor a header, and are not blank.
     pub(super) passed_over: usize,
-    /// What is in doubt.
+    /// What was added or had no effect.
     pub(crate) notes: Vec<String>,
 }
 
@@ -52,6 +57,8 @@ impl Parsed {
             opponent_move: None,
             added_root: None,
             method: format!("read as {}", format.phrase()),
+            flags: Vec::new(),
+            lines_read: 0,
             passed_over: 0,
             notes: Vec::new(),
         }

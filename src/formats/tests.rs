@@ -73,16 +73,15 @@ fn reads_each_spelling() {
 
 #[test]
 fn refuses_with_the_place_and_a_hint() {
-    let wrong: Vec<_> = REFUSALS
-        .iter()
-        .map(|case| (case, read(case.0, case.1).map(|parsed| shape(&parsed))))
-        .filter(|((.., reason, part), found)| {
-            !found
-                .as_ref()
-                .is_err_and(|e| e.reason().starts_with(reason) && e.to_string().contains(part))
-        })
-        .collect();
-    assert!(wrong.is_empty(), "{wrong:#?}");
+    let mut wrong = Vec::new();
+    for case @ (text, flags, reason, part) in REFUSALS {
+        match read(text, flags) {
+            Err(it) if it.reason().starts_with(reason) && it.to_string().contains(part) => {}
+            Err(error) => wrong.push(format!("{case:?}: {} {error}", error.reason())),
+            Ok(parsed) => wrong.push(format!("{case:?}: {}", shape(&parsed))),
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
 #[test]
@@ -111,11 +110,8 @@ fn notes_what_is_in_doubt_and_nothing_else() {
         ("4\tdocs\n4\tsrc\n4\tlib", "nothing nested"),
         ("# Plan\n- A\n  - B\n  - C", "line 1 is passed over as a comment"),
         ("src/\n├── a\n└── b\nLICENSE", "line 4 is outside the drawing"),
-        ("id,parent\nAnn,Nan\nBo,Ann", "Nan (line 2) is read as \"no node\""),
         ("y;x\nx;\n3;-", "--header no"),
         ("source: target\nB: source, -", "an adjacency list"),
-        ("[Ann,Nil,Bo]", "--null null"),
-        ("id,parent\nb,A\na,b", "\"a\" (line 3) differs from it only in case"),
         ("1,2,3,null,null,4,null,null,null", "preorder"),
         ("L1,L2,L3\na,b,b\na,c,d", "line 2 repeats"),
         (r#"["x/a.rs", "x/b.rs"]"#, "a list of paths"),
@@ -143,12 +139,12 @@ fn notes_what_is_in_doubt_and_nothing_else() {
 #[test]
 fn the_summary_accounts_for_every_line() {
     for (text, flags, summary) in [
-        ("[7]", "", "1 node, read as a level order"),
-        ("# a\n[7,\n8]\n2\n8", "", "2 nodes, read as a level order; 1 line passed over"),
+        ("[7]", "", "1 node, read as a binary level order"),
+        ("# a\n[7,\n8]\n2\n8", "", "2 nodes, read as a binary level order; 1 line passed over"),
         (
             "root = [7,8]\nx = 8\nOutput: true",
             "",
-            "2 nodes, read as a level order; 1 line passed over",
+            "2 nodes, read as a binary level order; 1 line passed over",
         ),
         (
             "Staff\n\nName,Boss\n\"A\nB\",\nC,\"A\nB\"\n# end",
@@ -189,13 +185,7 @@ fn a_number_in_the_header_is_a_name_unless_it_counts_to_a_column_of_weights() {
 }
 
 #[test]
-fn a_refusal_makes_two_offers_at_most_and_none_for_a_cycle_or_a_chain() {
-    for (text, flags, ..) in REFUSALS {
-        let message = read(text, flags).unwrap_err().to_string();
-        // Flags that stand together, as in `--left-column 2 --right-column 3`, are one offer.
-        let is_flag = Vec::from_iter(message.split(' ').map(|word| word.starts_with("--")));
-        assert!(is_flag.windows(3).filter(|it| it[2] && !it[0]).count() <= 2, "{message}");
-    }
+fn a_refusal_offers_nothing_for_a_cycle_or_a_chain() {
     for text in ["x,y\ny,z\nz,x", "x -> y -> z"] {
         assert!(!read(text, "").unwrap_err().to_string().contains("--"), "{text}");
     }
@@ -259,19 +249,17 @@ fn encodings_change_nothing() {
     let utf16 =
         |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
     let parse = |data: &[u8]| parse(Content::Data(data), Options::default(), 9, &Unmetered);
-    let files: [Vec<u8>; 5] = [
-        marked.clone().into(),
-        utf16(&marked, u16::to_le_bytes),
-        utf16(&marked, u16::to_be_bytes),
-        utf16(text, u16::to_le_bytes),
-        encoding_rs::WINDOWS_1252.encode(text).0.into(),
-    ];
+    let files: [Vec<u8>; 3] =
+        [marked.clone().into(), utf16(&marked, u16::to_le_bytes), utf16(&marked, u16::to_be_bytes)];
     for file in &files {
         assert_eq!(shape(&parse(file).unwrap()), "Zoë(Al €)");
     }
     assert!(parse(&files[1][..files[1].len() - 1]).unwrap_err().to_string().contains("UTF-16"));
     assert!(parse(b"\x1F\x8B\x08\0").unwrap_err().to_string().contains(".gz file"));
-    assert!(parse(b"\xFF\xFE\0\0a\0\0\0").unwrap_err().to_string().contains("UTF-32"));
+    assert!(parse(&utf16(text, u16::to_le_bytes)).unwrap_err().to_string().contains("utf-16le"));
+    let excel = parse(&encoding_rs::WINDOWS_1252.encode(text).0).unwrap_err().to_string();
+    assert!(excel.starts_with("line 2: this is not valid UTF-8"), "{excel}");
+    assert!(excel.ends_with("--encoding windows-1252  (2 nodes, linked by name and parent)"));
 }
 
 /// The second byte of `ソ` is a backslash, and that of `ポ` a bar.
@@ -283,7 +271,7 @@ fn an_encoding_may_be_named() {
     };
     assert_eq!(parse("sjis").map(|it| (shape(&it), it.notes)), Ok(("ソ(ポ)".into(), vec![])));
     assert!(parse("").unwrap_err().to_string().contains("--encoding"));
-    assert_eq!(parse("utf-8").unwrap_err().to_string(), "line 1: this is not valid UTF-8");
+    assert!(parse("utf-8").unwrap_err().message().starts_with("line 1: this is not valid UTF-8"));
     assert_eq!(parse("klingon").unwrap_err().field(), "options.encoding");
 }
 

@@ -1,5 +1,6 @@
 //! `ParseTree`, which serves the command line's readers to other languages.
 
+use prost::Message;
 use tonic::Code;
 use treegame::{
     v1::{self, tree_game_service_client::TreeGameServiceClient},
@@ -35,9 +36,18 @@ async fn a_parsed_tree_can_be_asked_about() {
             ..Default::default()
         }),
     };
+    let status = client.parse_tree(request.clone()).await.unwrap_err();
+    assert!(status.message().starts_with("line 2: ") && !status.message().contains('\n'));
+    let details = tonic_types::Status::decode(status.details()).unwrap().details;
+    let detail = details.iter().find(|it| it.type_url.ends_with("/treegame.v1.Readings")).unwrap();
+    let [reading] = &v1::Readings::decode(&*detail.value).unwrap().readings[..] else { panic!() };
+    let given = request.options.clone().unwrap();
+    assert_eq!(reading.options, Some(ParseOptions { encoding: "windows-1252".into(), ..given }));
+
+    let request = ParseTreeRequest { options: reading.options.clone(), ..request };
     let table = client.parse_tree(request).await.unwrap().into_inner();
+    assert_eq!(table.summary, reading.summary);
     assert_eq!(table.labels, [(1, "Al".into()), (2, "Zoë".into())].into());
-    assert!(matches!(&*table.notes, [note] if note.contains("Windows-1252")));
     let answer = client.respond(respond(table.tree, 1)).await.unwrap().into_inner();
     assert_eq!(rating(&answer.best.unwrap()), (2, 5, 2));
 }
@@ -62,6 +72,10 @@ async fn a_table_has_its_columns_names_and_unit_and_reads_back_from_its_json() {
     );
     assert_eq!(table.columns, ["id", "parent", "name", "w"]);
     assert_eq!(table.names, [(1, "Al".into()), (2, "Al".into()), (4, "Bo".into())].into());
+    assert_eq!(table.added_root, Some(3));
+    let found = serde_json::to_string(&table.options).unwrap();
+    assert!(found.contains(r#""format":"table""#) && found.contains("apart"), "{found}");
+    assert_eq!(parse(csv, &found).await, table);
     let tree = table.tree.clone().unwrap();
     assert_eq!(tree.weights, [(1, 5), (2, 0), (3, 0), (4, 20)].into());
     assert_eq!((tree.blocked, table.weight_decimals, table.labels.len()), (vec![3], Some(1), 0));

@@ -4,13 +4,14 @@
 
 use std::{borrow::Cow, mem};
 
-use super::{Entry, ids::Ids, index::Index, rollup, weights::Weights};
-use crate::error::{Reason, quote};
+use super::{Entry, ids::Ids, index::Index, rollup, totals::is_total, weights::Weights};
+use crate::error::{Error, Reason, quote};
 use crate::formats::{Format, Input, Labels, Parsed, Result, Roots, text::word};
 
-/// For a text with several roots.
-pub(crate) const ROOTS_HINT: &str =
-    "if they are separate trees, --roots join reads them all, and --tree-number 1 the first";
+/// For a text whose several roots may be separate trees.
+pub(crate) fn offer_roots(error: Error) -> Error {
+    error.offering([("roots", "join")]).offering([("tree-number", "1")])
+}
 
 pub(crate) struct Draft<'a> {
     pub(crate) input: &'a Input<'a>,
@@ -193,8 +194,8 @@ impl<'a> Draft<'a> {
             self.finish_weights(&mut parsed)?;
         }
         if let Some((word, at)) = self.doubted_null.filter(|_| !parsed.labels.is_empty()) {
-            let (place, hint) = (input.place(at), "if it is a name, pass --null null");
-            self.notes.push(format!("{word} ({place}) is read as \"no node\"; {hint}"));
+            let error = input.ambiguous(at, format!("{word} may be a name, or mean \"no node\""));
+            return Err(error.offering([("null", word)]).offering([("null", "null")]));
         }
         if let Some(roots) = join {
             parsed.added_root = Some(free);
@@ -245,15 +246,7 @@ impl<'a> Draft<'a> {
         let mut tops = self.tops();
         let (Some(first), Some(second)) = (tops.next(), tops.next()) else { return Ok(None) };
         let (count, at) = (2 + tops.count(), self.nodes[second].at());
-        let Some(roots) = self.roots else {
-            let (name, first) = (self.name(second), self.cite(first));
-            let total = self.likely_total().map_or(String::new(), |total| {
-                format!("if {} is a total or a summary, delete it; ", self.cite(total))
-            });
-            let message =
-                format!("{name} has no parent, and neither has {first}: {total}{ROOTS_HINT}");
-            return Err(self.input.error(Reason::MultipleRoots, at, message));
-        };
+        let Some(roots) = self.roots else { return Err(self.refuse_roots(first, second)) };
         self.input.check_room(self.nodes.len() + 1, self.answer_size, at)?;
         if self.input.options.roots.is_none() {
             let (first, second) = (self.cite(first), self.cite(second));
@@ -265,12 +258,23 @@ impl<'a> Draft<'a> {
         Ok(Some(roots))
     }
 
-    /// The last root or the first, if it has no children while another has.
-    fn likely_total(&self) -> Option<usize> {
-        let parents = || self.nodes.iter().filter_map(Entry::parent);
-        parents().next()?;
-        let ends = [self.tops().last()?, self.tops().next()?];
-        ends.into_iter().find(|&top| parents().all(|parent| parent != top))
+    /// Joining is not offered where it would make a node of a total, or a tree of a flat list.
+    fn refuse_roots(&self, first: usize, second: usize) -> Error {
+        let (name, first) = (self.name(second), self.cite(first));
+        let message = format!("{name} has no parent, and neither has {first}");
+        let refuse = |it| self.input.error(Reason::MultipleRoots, self.nodes[second].at(), it);
+        let is_summary = |&top: &usize| {
+            let name = &self.nodes[top].name;
+            is_total(name) || (name.is_empty() && !self.nodes[0].name.is_empty())
+        };
+        if let Some(total) = self.tops().find(is_summary).map(|total| self.cite(total)) {
+            let message = format!("{message}: if {total} is a total or a summary, delete it");
+            refuse(message).offering([("tree-number", "1")])
+        } else if self.nodes.iter().all(|node| node.parent.is_none()) {
+            refuse(format!("{message}: no row has one"))
+        } else {
+            offer_roots(refuse(message))
+        }
     }
 
     /// Links the nodes by their ids, and under `new_root` if there is one.

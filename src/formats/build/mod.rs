@@ -13,7 +13,7 @@ mod weights;
 
 pub(crate) use self::{
     array::Array,
-    draft::{Draft, ROOTS_HINT},
+    draft::{Draft, offer_roots},
     node::{Entry, Side},
     pieces::Pieces,
     trie::Trie,

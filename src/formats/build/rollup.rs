@@ -50,14 +50,14 @@ pub(super) fn take_out(draft: &Draft, points: &mut Points) -> Result<bool> {
         if !parent.is_within_rounding() {
             let amount = |it| decimal(it, points.decimals);
             let message = format!(
-                "{} weighs {}, which is less than the {} below it: correct that, or pass \
-                 --rolled-up no if each weight is its node's own",
+                "{} weighs {}, which is less than the {} below it",
                 draft.name(parent.node),
                 amount(parent.weight),
                 amount(parent.contents.sum),
             );
             let at = draft.nodes[parent.node].at();
-            return Err(draft.input.error(Reason::InvalidWeight, at, message));
+            let error = draft.input.error(Reason::InvalidWeight, at, message);
+            return Err(error.offering([("rolled-up", "no")]));
         }
         points.by_node[parent.node] = Some((-parent.shortfall()).max(0));
     }
@@ -89,11 +89,11 @@ fn are_rolled_up(draft: &Draft, parents: &[Parent], holders: &[Option<u32>]) -> 
         return Ok(false);
     };
     let message = format!(
-        "{evidence}: pass --rolled-up yes if the weight of {} includes what is below it, \
-         or --rolled-up no if it does not",
+        "{evidence}: --rolled-up says whether the weight of {} includes what is below it",
         draft.cite(first.node)
     );
-    Err(Error::new(Reason::AmbiguousTree, "options.rolled_up", message))
+    let error = Error::new(Reason::AmbiguousTree, "options.rolled_up", message);
+    Err(error.offering([("rolled-up", "no")]).offering([("rolled-up", "yes")]))
 }
 
 /// Shows at once that most columns are not rolled up.

@@ -132,11 +132,10 @@ impl Weights {
     fn settle_mark(&mut self, input: &Input) -> Result<()> {
         let Some((at, cell)) = &self.doubt else { return Ok(()) };
         if self.ruled_out == [None, None] && !(self.are_json && cell.contains('.')) {
-            let message = format!(
-                "{cell} reads two ways: pass --decimal-mark . if a comma separates thousands, \
-                 or --decimal-mark , if a point does"
-            );
-            return Err(input.error(Reason::InvalidWeight, *at, message));
+            let message =
+                format!("{cell} reads two ways: --decimal-mark says which mark is decimal");
+            let error = input.error(Reason::InvalidWeight, *at, message);
+            return Err(error.offering([("decimal-mark", ".")]).offering([("decimal-mark", ",")]));
         }
         let mark = MARKS[usize::from(self.ruled_out[0].is_some())];
         for cell in self.cells.iter_mut().filter(|cell| cell.doubted_mark == Some(mark)) {

@@ -4,7 +4,7 @@ use std::mem;
 
 use super::columns;
 use crate::error::Reason;
-use crate::formats::build::{Draft, Pieces, ROOTS_HINT};
+use crate::formats::build::{Draft, Pieces, offer_roots};
 use crate::formats::syntax::Rows;
 use crate::formats::{Format, Parsed, Result};
 
@@ -56,14 +56,14 @@ pub(super) fn read<'a>(
     let apart = (1..vertices.len()).find(|&node| pieces.leader(node) == node);
     if let Some(apart) = apart.filter(|_| !draft.takes_forest()) {
         let (name, first) = (draft.name(apart), draft.cite(0));
+        let refuse = |it| input.error(Reason::Disconnected, draft.nodes[apart].at(), it);
+        let message = format!("no path joins {name} to {first}");
         // Any lines of two words are such pairs, and joining them would make a tree of anything.
-        let advice = if vertices.iter().all(|vertex| vertex.degree == 1) {
-            "no two rows share a node, so they are hardly the edges of a tree"
+        return Err(if vertices.iter().all(|vertex| vertex.degree == 1) {
+            refuse(message + ": no two rows share a node, so they are hardly the edges of a tree")
         } else {
-            ROOTS_HINT
-        };
-        let message = format!("no path joins {name} to {first}: {advice}");
-        return Err(input.error(Reason::Disconnected, draft.nodes[apart].at(), message));
+            offer_roots(refuse(message))
+        });
     }
     let member = |node| (pieces.leader(node) as u32, node as u32);
     let mut members = Vec::from_iter((0..draft.nodes.len()).map(member));

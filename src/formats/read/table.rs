@@ -4,20 +4,17 @@ use std::{borrow::Cow, mem};
 
 use super::columns::{self, Columns, Kind};
 use crate::error::{Reason, quote};
-use crate::formats::build::{Draft, ROOTS_HINT, Side};
+use crate::formats::build::{Draft, Side, offer_roots};
 use crate::formats::syntax::{Row, Rows};
 use crate::formats::text::{number, word};
 use crate::formats::{Format, Input, Parsed, Result};
 
 pub(super) fn read<'a>(draft: Draft<'a>, rows: &mut Rows<'a>, columns: &Columns) -> Result<Parsed> {
-    let input = draft.input;
     let mut parsed = link_rows(draft, rows, columns).map_err(|error| {
         // Nested sets keep counters under these names.
-        let has_both = columns.parent.and(columns.left.or(columns.right)).is_some();
-        if has_both {
-            input.advise(error, "--parent-column reads the parents alone")
-        } else {
-            error
+        match columns.parent.filter(|_| columns.left.or(columns.right).is_some()) {
+            Some(parent) => error.offering([("parent-column", columns::list(rows, &[parent]))]),
+            None => error,
         }
     })?;
     let used = [Some(columns.id), columns.parent, columns.left, columns.right];
@@ -150,18 +147,21 @@ impl<'a> Table<'a> {
         let is_refused = !draft.takes_forest() && draft.tops().nth(1).is_some();
         let Some(parent) = self.rowless.filter(|_| is_refused) else { return Ok(()) };
         let has_no_match = draft.nodes.iter().all(|it| it.parent().is_none_or(|up| up >= listed));
-        let hint = match self.other_case(parent, listed) {
+        let (case, at) = (self.other_case(parent, listed), draft.nodes[parent].at());
+        let may_be_forest = case.is_none() && !has_no_match;
+        let hint = match case {
             Some(other) => other,
-            None if has_no_match => format!("; no parent is in {ids}: --id-column names another"),
+            None if has_no_match => format!("; no parent is in {ids}"),
             None if draft.tops().all(|top| top >= listed) => {
                 let other = draft.cite(draft.tops().find(|&top| top != parent).unwrap_or(parent));
-                format!("; {other} has none either: correct any misspelling, or {ROOTS_HINT}")
+                format!("; {other} has none either")
             }
             None => String::new(),
         };
         let message =
             format!("no row has the id {}, named here as a parent{hint}", draft.name(parent));
-        Err(self.input.error(Reason::UnknownNode, draft.nodes[parent].at(), message))
+        let error = self.input.error(Reason::UnknownNode, at, message);
+        Err(if may_be_forest { offer_roots(error) } else { error })
     }
 
     /// Names a row whose id differs from that of `parent` only in case.
@@ -178,16 +178,15 @@ impl<'a> Table<'a> {
         // `ROOT`, or the next column's cell where only spaces stand for a blank one.
         let is_number = |node: usize| number::integer(&draft.nodes[node].name).is_some();
         let is_odd = columns.kind == Kind::Nodes && !is_number(root) && (0..listed).all(is_number);
-        if is_odd && input.options.null.is_empty() {
-            let name = draft.name(root);
-            let message = format!(
-                "{name} may be a node or mean \"no parent\": pass --null null for a node, \
-                 or --null {name}"
-            );
-            return Err(input.ambiguous(draft.nodes[root].at(), message));
+        if (is_odd || !other.is_empty()) && input.options.null.is_empty() {
+            let (name, word) = (draft.name(root), &*draft.nodes[root].name);
+            let message =
+                format!("{name} has no row: it may be a node or mean \"no parent\"{other}");
+            let error = input.ambiguous(draft.nodes[root].at(), message);
+            return Err(error.offering([("null", "null")]).offering([("null", word)]));
         }
         let root = draft.cite(root);
-        draft.notes.push(format!("{root} has no row of its own: taken as the root{other}"));
+        draft.notes.push(format!("{root} has no row of its own: taken as the root"));
         Ok(())
     }
 

@@ -260,10 +260,8 @@ impl<'a> Value<'a> {
 
     pub(crate) fn gap_or_node(self, input: &Input) -> Error {
         let word = number::integer(self.source()).map_or("N".into(), |number| number.to_string());
-        let message = format!(
-            "{word} may be a gap or a node: pass --null {word} for a gap, or --null null for a node"
-        );
-        input.ambiguous(self.at(), message)
+        let error = input.ambiguous(self.at(), format!("{word} may be a gap or a node"));
+        error.offering([("null", word)]).offering([("null", "null")])
     }
 
     pub(crate) fn unexpected(self, input: &Input, expected: &str) -> Error {

@@ -2,52 +2,48 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8};
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
+use crate::error::{Error, Reason, quote};
 use crate::formats::{Result, convert};
-use crate::{Error, error::Reason, meter::Meter};
+use crate::meter::Meter;
 
-pub(crate) struct Decoded<'a> {
-    pub(crate) text: Cow<'a, str>,
-    /// Whether nothing but the lack of another showed the encoding.
-    pub(crate) is_guess: bool,
-}
-
-/// A byte-order mark wins over the encoding's `label`, which may be empty.
-pub(crate) fn decode<'a>(data: &'a [u8], label: &str, meter: &dyn Meter) -> Result<Decoded<'a>> {
-    meter.spend(data.len())?;
+/// By the byte-order mark, else the encoding's `label`, else as UTF-8.
+pub(crate) fn decode<'a>(data: &'a [u8], label: &str, meter: &dyn Meter) -> Result<Cow<'a, str>> {
     let asked = Encoding::for_label_no_replacement(label.as_bytes());
     if asked.is_none() && !label.is_empty() {
-        let label = crate::error::quote(label);
+        let label = quote(label);
         let message =
             format!("--encoding takes a label such as shift_jis, gbk or latin1, not {label}");
         return Err(Error::new(Reason::ConflictingOptions, "options.encoding", message));
     }
-    let utf8 = str::from_utf8(data).ok();
-    let known = Encoding::for_bom(data).map(|(marked, _)| marked).or(asked);
-    let encoding = known.unwrap_or(match data {
-        [1..=255, 0, 1..=255, 0, ..] => UTF_16LE,
-        [0, 1..=255, 0, 1..=255, ..] => UTF_16BE,
-        _ if utf8.is_some() => UTF_8,
-        _ => WINDOWS_1252,
-    });
-    if let Some(text) = utf8.filter(|_| encoding == UTF_8) {
-        return Ok(Decoded { text: text.into(), is_guess: false });
-    }
-    meter.pass(data.len(), 4)?;
-    let refuse = |why: String| Err(Error::new(Reason::UnreadableTree, "data", why));
+    let marked = Encoding::for_bom(data).map(|(marked, _)| marked);
+    let encoding = marked.or(asked).unwrap_or(UTF_8);
+    // Valid UTF-8 is not copied.
+    let is_copied = encoding != UTF_8 || Encoding::utf8_valid_up_to(data) < data.len();
+    meter.pass(data.len(), if is_copied { 4 } else { 0 })?;
     let (text, _, is_damaged) = encoding.decode(data);
-    let is_utf16 = encoding == UTF_16LE || encoding == UTF_16BE;
-    if text.starts_with('\0') || (!is_utf16 && text.contains('\0')) {
-        return refuse(name_binary(data));
+    let refuse = |why: String| Error::new(Reason::UnreadableTree, "data", why);
+    let start = &text[..text.floor_char_boundary(SNIFFED_BYTES)];
+    if start.trim_end_matches('\0').contains('\0') || (is_damaged && text.contains('\0')) {
+        return Err(refuse(name_binary(data)));
     }
-    if is_damaged {
-        let line = text.split(char::REPLACEMENT_CHARACTER).take(1).flat_map(|it| it.split('\n'));
-        return refuse(format!("line {}: this is not valid {}", line.count(), encoding.name()));
+    if !is_damaged {
+        return Ok(text);
     }
-    Ok(Decoded { text, is_guess: known.is_none() && encoding == WINDOWS_1252 })
+    let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+    let (line, name) = (1 + before.matches('\n').count(), encoding.name());
+    let error = refuse(format!(
+        "line {line}: this is not valid {name}: name the file's encoding with --encoding, \
+         such as windows-1252, windows-1251 or shift_jis"
+    ));
+    // Excel saves CSV so in Western Europe and the Americas.
+    Err(if asked.is_none() { error.offering([("encoding", "windows-1252")]) } else { error })
 }
+
+/// How far into a file a zero byte is looked for. Text has none.
+const SNIFFED_BYTES: usize = 8000;
 
 /// Says what a file is that is no text.
 fn name_binary(data: &[u8]) -> String {
@@ -59,7 +55,8 @@ fn name_binary(data: &[u8]) -> String {
     } else if let Some(kind) = infer::get(data) {
         format!("this is a .{} file and not text: unpack it, or save it as CSV", kind.extension())
     } else {
-        "the file is not text, or is UTF-32: save it as UTF-8".into()
+        "the file is not text: if it is UTF-16 without a byte-order mark, pass --encoding utf-16le"
+            .into()
     }
 }
 

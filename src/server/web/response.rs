@@ -55,6 +55,7 @@ pub(super) fn describe(call: &Call, error: &Error) -> (Code, Value) {
             "google.rpc.BadRequest" => {
                 json["debug"] = json!({"fieldViolations": [{"field": error.field()}]})
             }
+            "treegame.v1.Readings" => json["debug"] = json!(error.readings_message()),
             _ => {}
         }
         json

@@ -1,0 +1,82 @@
+//! Turns the flags that a refusal offers into readings, by reading the text with each.
+
+use std::cell::Cell;
+
+use super::{Options, Parsed, Result};
+use crate::error::{Error, Flags, Reading, Reason};
+use crate::meter::Meter;
+
+/// An offer may be refused with offers of its own: an encoding, then a key, then a tree's number.
+const MAX_DEPTH: usize = 3;
+/// So a refusal takes at most this many times as long as one reading.
+const MAX_TRIALS: usize = 12;
+
+/// What `read` gives with `options`. A refusal keeps only the offers that give a tree.
+pub(super) fn read_or_offer(
+    options: Options,
+    meter: &dyn Meter,
+    read: impl Fn(Options, &dyn Meter) -> Result<Parsed>,
+) -> Result<Parsed> {
+    let meter = Reused { meter, used: Cell::new(0), reserved: Cell::new(0) };
+    let error = match read(options, &meter) {
+        Err(error) if !error.readings().is_empty() => error,
+        other => return other,
+    };
+    let mut waiting = Vec::from_iter(error.readings().iter().rev().map(|it| (1, it.flags.clone())));
+    let (mut tried, mut readings) = (Vec::<Flags>::new(), Vec::new());
+    while let Some((depth, flags)) = waiting.pop().filter(|_| tried.len() < MAX_TRIALS) {
+        let (given, mut flags) = (options.flags(), without_repeats(flags));
+        flags.retain(|flag| !given.contains(flag));
+        let is_same =
+            |other: &Flags| other.len() == flags.len() && flags.iter().all(|it| other.contains(it));
+        if flags.is_empty() || options.with(&flags).check().is_err() || tried.iter().any(is_same) {
+            continue;
+        }
+        tried.push(flags.clone());
+        meter.used.set(0);
+        match read(options.with(&flags), &meter) {
+            Ok(parsed) => readings.push(Reading { flags, summary: parsed.summary() }),
+            Err(error) if is_from_host(&error) => return Err(error),
+            Err(error) => {
+                let further = error.readings().iter().rev().filter(|_| depth < MAX_DEPTH);
+                waiting.extend(further.map(|it| (depth + 1, [&*flags, &it.flags].concat())));
+            }
+        }
+    }
+    Err(error.with_readings(readings))
+}
+
+/// Of two values for one flag, the later counts.
+fn without_repeats(mut flags: Flags) -> Flags {
+    for place in (0..flags.len()).rev() {
+        if flags[place + 1..].iter().any(|later| later.0 == flags[place].0) {
+            flags.remove(place);
+        }
+    }
+    flags
+}
+
+/// Whether the meter has stopped the work, so that `error` says nothing about the text.
+fn is_from_host(error: &Error) -> bool {
+    error.field().is_empty() && error.kind() != Reason::AnswerTooLarge
+}
+
+/// Lets each trial use the memory that the ones before it reserved, and have freed.
+struct Reused<'a> {
+    meter: &'a dyn Meter,
+    used: Cell<usize>,
+    reserved: Cell<usize>,
+}
+
+impl Meter for Reused<'_> {
+    fn reserve(&self, bytes: usize) -> Result<()> {
+        self.used.update(|used| used.saturating_add(bytes));
+        self.meter.reserve(self.used.get().saturating_sub(self.reserved.get()))?;
+        self.reserved.update(|reserved| reserved.max(self.used.get()));
+        Ok(())
+    }
+
+    fn spend(&self, steps: usize) -> Result<()> {
+        self.meter.spend(steps)
+    }
+}
