@@ -33,7 +33,9 @@ def answer(path: Path) -> pd.DataFrame:
     cases = map(json.loads, path.read_text().splitlines())
     questions = (Respond(it["root"], it["x"]) if "x" in it else Open(it["root"]) for it in cases)
     answers = worker.solver.ask_many(questions)
-    return pd.DataFrame(rows(answers), columns=list(TYPES)).assign(file=path.name).astype(TYPES)
+    # As objects first, since pandas would make floats of large integers that have gaps among them.
+    table = pd.DataFrame(rows(answers), columns=list(TYPES), dtype=object)
+    return table.assign(file=path.name).astype(TYPES)
 
 
 if __name__ == "__main__":

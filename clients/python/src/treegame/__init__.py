@@ -3,8 +3,6 @@
 Start at `Client`. The generated messages and stubs are in `treegame.v1`.
 """
 
-import pkgutil
-
 from ._answers import (
     Branch,
     Direction,
@@ -19,13 +17,10 @@ from ._answers import (
     Turn,
 )
 from ._client import Client
-from ._errors import Error, Failure
+from ._errors import Error, Failure, Reading
 from ._questions import Evaluate, Open, Question, Respond, Review
 from ._rows import rows
 from ._tree import Tree
-
-# A program may have generated modules of its own under `treegame`, which this must not hide.
-__path__ = pkgutil.extend_path(__path__, __name__)
 
 __all__ = [
     "Branch",
@@ -41,6 +36,7 @@ __all__ = [
     "Opening",
     "Outcome",
     "Question",
+    "Reading",
     "Reply",
     "Respond",
     "Review",

@@ -1,16 +1,16 @@
 """Answers under the caller's keys. What the service leaves out is None, never 0."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import Enum
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-from google.protobuf.message import Message
+import numpy as np
 
-from ._keys import Key, Keys
-from ._weights import Points, Unit
+from ._columns import Array
+from ._keys import Key
+from ._tree import Tree
+from ._weights import Points
 from .v1 import treegame_pb2 as pb
-
-M = TypeVar("M", bound=Message)
 
 
 class Outcome(Enum):
@@ -73,23 +73,27 @@ class Turn(NamedTuple):
     moves: list[Move]
 
 
-class Answer(Generic[M]):
+class Answer:
     """Converts a field when it is read, since most programs read one field of many answers."""
 
-    __slots__ = ("_keys", "_message", "_unit")
+    __slots__ = ("_keys", "_message", "_names", "_unit")
 
-    def __init__(self, message: M, keys: Keys, unit: Unit) -> None:
-        self._message, self._keys, self._unit = message, keys, unit
+    def __init__(self, message: Any, tree: Tree) -> None:
+        self._message, self._keys, self._names = message, tree._keys, tree._names
+        self._unit = tree._unit
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, type(self)) and self._fields() == other._fields()
 
     def __repr__(self) -> str:
-        fields = ", ".join(f"{name}={value!r}" for name, value in self._fields().items())
+        fields = ", ".join(f"{name}={value!r:.2000}" for name, value in self._fields().items())
         return f"{type(self).__name__}({fields})"
 
     def _fields(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in dir(self) if not name.startswith("_")}
+        fields = {it: getattr(self, it, None) for it in dir(self) if not it.startswith("_")}
+        if table := fields.pop("table", None):
+            fields["table"] = {name: column.tolist() for name, column in table.items()}
+        return fields
 
     def _nodes(self, ids: Iterable[int]) -> list[Key]:
         return list(map(self._keys.key, ids))
@@ -118,16 +122,27 @@ def _outcome(number: int) -> Outcome | None:
     return Outcome(number) if number else None
 
 
-C = TypeVar("C", pb.RespondResponse, pb.OpenResponse)
+class Choice(Answer):
+    __slots__ = ()
+
+    @property
+    def best(self) -> Move | None:
+        """None where no move is left."""
+        return self._move(self._message.best) if self._message.HasField("best") else None
+
+    @property
+    def moves(self) -> list[Move]:
+        """The `max_moves` best, or the `candidates`."""
+        return self._moves(self._message.moves)
 
 
-class FirstClaim(Answer[C]):
+class FirstClaim(Choice):
     __slots__ = ()
 
     @property
     def can_win(self) -> bool:
         """False on a draw."""
-        return self._message.can_win
+        return bool(self._message.can_win)
 
     @property
     def outcome(self) -> Outcome:
@@ -138,28 +153,18 @@ class FirstClaim(Answer[C]):
         """The 16 heaviest pieces around the opening move, heaviest first."""
         return list(map(self._branch, self._message.branches))
 
-    @property
-    def moves(self) -> list[Move]:
-        """The `max_moves` best, or the `candidates`."""
-        return self._moves(self._message.moves)
-
     def _branch(self, branch: pb.Branch) -> Branch:
         direction = Direction(branch.direction) if branch.direction else None
         return Branch(self._keys.key(branch.neighbor), direction, self._unit.of(branch.weight))
 
 
-class Reply(FirstClaim[pb.RespondResponse]):
+class Reply(FirstClaim):
     """The answer to `Respond`."""
 
     __slots__ = ()
 
-    @property
-    def best(self) -> Move | None:
-        """None where no node is left to claim."""
-        return self._move(self._message.best) if self._message.HasField("best") else None
 
-
-class Opening(FirstClaim[pb.OpenResponse]):
+class Opening(FirstClaim):
     """The answer to `Open`."""
 
     __slots__ = ()
@@ -175,8 +180,31 @@ class Opening(FirstClaim[pb.OpenResponse]):
         message = self._message
         return self._keys.key(message.best_reply) if message.HasField("best_reply") else None
 
+    @property
+    def table(self) -> dict[str, Array]:
+        """Every opening, as columns for a data frame. Only where the question had `table=True`.
 
-class Evaluation(Answer[pb.EvaluateResponse]):
+        The root is its own `parent`, and a node is its own `best_reply` where there is none.
+        """
+        if not self._message.HasField("table"):
+            raise AttributeError("there is no table: ask for one with Open(tree, table=True)")
+        table, keys = self._message.table, self._keys.keys
+
+        def scores(points: Sequence[int]) -> Array:
+            return self._unit.column(np.array(points, np.int64))
+
+        return {
+            "node": keys(table.nodes),
+            **({"name": self._names.keys(table.nodes)} if self._names else {}),
+            "parent": keys(table.parents),
+            "subtree": scores(table.subtrees),
+            "best_reply": keys(table.best_replies),
+            "score": scores(table.scores),
+            "opponent_score": scores(table.opponent_scores),
+        }
+
+
+class Evaluation(Choice):
     """The answer to `Evaluate`."""
 
     __slots__ = ()
@@ -185,16 +213,6 @@ class Evaluation(Answer[pb.EvaluateResponse]):
     def to_move(self) -> int | None:
         """Players count from 1. None once the game is over."""
         return self._message.to_move or None
-
-    @property
-    def best(self) -> Move | None:
-        """None once the game is over."""
-        return self._move(self._message.best) if self._message.HasField("best") else None
-
-    @property
-    def moves(self) -> list[Move]:
-        """The `max_moves` best, or the `candidates`."""
-        return self._moves(self._message.moves)
 
     @property
     def standings(self) -> list[Standing]:
@@ -207,7 +225,7 @@ class Evaluation(Answer[pb.EvaluateResponse]):
         return self._nodes(self._message.line)
 
 
-class Reviewed(Answer[pb.ReviewResponse]):
+class Reviewed(Answer):
     """The answer to `Review`."""
 
     __slots__ = ()

@@ -11,7 +11,6 @@ from ._errors import Failure
 from ._pack import Pack
 from ._questions import Question
 from ._servers import Call, Refusal, Servers
-from .v1 import treegame_pb2 as pb
 
 A = TypeVar("A")
 
@@ -29,7 +28,7 @@ class Part(Generic[A]):
 
     pack: Pack[A]
     places: range
-    call: Call[pb.AnalyzeManyResponse] | None = None
+    call: Call | None = None
 
 
 class Batch(Generic[A]):
@@ -60,7 +59,7 @@ class Batch(Generic[A]):
         if self._interruption:
             raise self._interruption
 
-    def _send_ahead(self) -> Call[pb.AnalyzeManyResponse] | None:
+    def _send_ahead(self) -> Call | None:
         """Keeps calls under way, and returns the oldest."""
         while True:
             for part in islice(self._parts, self._max_calls):

@@ -13,9 +13,10 @@ from ._errors import Failure
 from ._files import read_file
 from ._keys import Key
 from ._local import LocalServer
-from ._questions import Question
-from ._servers import Servers
+from ._questions import Question, translated, tree_of
+from ._servers import Call, Refusal, Servers
 from ._tree import Tree
+from .v1 import treegame_pb2 as pb
 
 A = TypeVar("A")
 
@@ -45,7 +46,7 @@ class Client:
             addresses = os.environ.get("TREEGAME_SERVER") or DEFAULT_ADDRESS
         if isinstance(addresses, str):
             addresses = addresses.split()
-        # Also gRPC's own "ipv4:A,B", which it would send as an authority that HTTP/2 forbids.
+        # This splits gRPC's own "ipv4:A,B" too, which would be an authority that HTTP/2 forbids.
         addresses = [it.strip() for entry in addresses for it in entry.split(",") if it.strip()]
         if not addresses:
             raise ValueError("give one address or more")
@@ -60,8 +61,8 @@ class Client:
     ) -> Self:
         """A client of a server of its own, on a free loopback port.
 
-        The server takes trees as large as half of the machine's memory allows. `flags`
-        are those of `treegame serve`, such as "--max-work=1000000000". It stops when the client
+        The server takes trees and gives answers as large as its memory budget allows. `flags`
+        are those of `treegame serve`, such as "--memory-budget=8GiB". It stops when the client
         is closed or dropped, or Python ends. Except on Windows, that includes a kill.
         """
         server = LocalServer(program, flags)
@@ -75,7 +76,8 @@ class Client:
         """The tree in a file of any format, under the file's own keys. Its notes are warnings.
 
         `options` are the command line's flags for reading, as in `weight_column="budget"`.
-        A label that repeats has the key "label@id", and a node without one "@id".
+        A label that repeats has the key "label@id", and a node without one "@id". Where the file
+        can be read in several ways, the error's `readings` have the options for each.
         """
         tree, notes = read_file(self._servers, Path(path), blocked, options)
         for note in notes:
@@ -84,10 +86,17 @@ class Client:
 
     def ask(self, question: Question[A]) -> A:
         """The answer to one question. Raises `Error` if there is none."""
-        [answer] = self.ask_many([question])
-        if isinstance(answer, Failure):
-            raise answer.error
-        return answer
+        tree, method = tree_of(question), question._NAME.capitalize()
+        question._fill(request := getattr(pb, f"{method}Request")(), tree._keys)
+        outcome = Call(self._servers, method, tree._encode_with(request)).result()
+        if not isinstance(outcome, Refusal):
+            answer: A = question._ANSWER(outcome, tree)
+            return answer
+        if outcome.will_pass or not outcome.is_from_server:
+            raise outcome.error
+        reason, field, message = outcome.error.reason, outcome.error.field, outcome.details
+        refusal = pb.AnalysisError(reason=reason, message=message, field=field, node=outcome.node)
+        raise translated(refusal, tree._keys)
 
     def ask_many(self, questions: Iterable[Question[A]]) -> Iterator[A | Failure]:
         """An answer for each question, in order, or a `Failure` where that question is refused.

@@ -1,15 +1,17 @@
 """A file's tree, as the service reads it, under the file's own keys."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from ._columns import Rows
-from ._errors import Error
-from ._keys import ADDED_ROOT, INTEGERS, Key, Keys, Labels
+import numpy as np
+
+from ._columns import Array, objects
+from ._errors import Error, Reading
+from ._keys import ADDED_ROOT, INTEGERS, Key, Keys, Names
+from ._nodes import blocked_ids
 from ._servers import Call, Refusal, Servers
 from ._shape import Shape
 from ._tree import Tree
@@ -20,6 +22,8 @@ OPTIONS = pb.ParseOptions.DESCRIPTOR.fields_by_name
 # Protobuf's limit, less room for the options.
 MAX_FILE_BYTES = 2**31 - 2**16
 LIMITS = {"ANSWER_TOO_LARGE", "MESSAGE_TOO_LARGE", "TOO_MANY_NODES", "EXCEEDS_MEMORY_BUDGET"}
+# A file's tree is valid, so only a move can be at fault, as in "node 3 is blocked".
+MENTION = r"(?<=node )-?\d+"
 
 
 def read_file(
@@ -31,12 +35,18 @@ def read_file(
         fault = "no request holds 2 GiB: load the two columns of links, and pass them as Tree(a, b)"
         raise Error("MESSAGE_TOO_LARGE", f"{path}: {fault}")
     request.data = path.read_bytes()
-    parsed = Call[pb.ParseTreeResponse](servers, "ParseTree", request).result()
+    parsed = Call(servers, "ParseTree", request.SerializeToString()).result()
     if isinstance(parsed, Refusal):
         raise _explained(parsed, path, is_local=servers.local is not None)
-    shape = Shape(parsed.tree, _keys(parsed), Rows([]))
-    tree = Tree._of_shape(shape, Unit(parsed.weight_decimals, Decimal), blocked)
-    return tree, [f"{path}: {_with_keywords(note)}" for note in parsed.notes]
+
+    tree = Tree.__new__(Tree)
+    tree._keys, tree._names = _keys_and_names(parsed)
+    if blocked is not None:
+        parsed.tree.blocked.extend(blocked_ids(Shape(tree._keys, np.arange(0)), blocked))
+    tree._content = pb.OpenRequest(tree=parsed.tree).SerializeToString()
+    tree._unit, tree._summary = Unit(parsed.weight_decimals, Decimal), parsed.summary
+    tree.options = _keywords(parsed.options)
+    return tree, [f"{path}: {note}" for note in parsed.notes]
 
 
 def _options(given: dict[str, Any]) -> pb.ParseOptions:
@@ -46,7 +56,7 @@ def _options(given: dict[str, Any]) -> pb.ParseOptions:
             raise TypeError(f"read() has no option {name!r}: it has blocked, {', '.join(OPTIONS)}")
         if value is None or name == "tree_number":
             fields[name] = value
-        elif name == "header":
+        elif name in ("header", "rolled_up"):
             fields[name] = {"yes": True, "no": False}.get(value, value)
         elif isinstance(value, list | tuple):
             fields[name] = ",".join(map(str, value))
@@ -55,45 +65,55 @@ def _options(given: dict[str, Any]) -> pb.ParseOptions:
     return pb.ParseOptions(**fields)
 
 
+def _keywords(options: pb.ParseOptions) -> dict[str, Any]:
+    return {field.name: value for field, value in options.ListFields()}
+
+
 def _explained(refusal: Refusal, path: Path, is_local: bool) -> Error:
     error = refusal.error
     if not refusal.is_from_server:
         return error
-    message = f"{path}: {_with_keywords(refusal.details)}"
+    message = f"{path}: {refusal.details}"
     if error.reason in LIMITS and is_local:
         message += "; Client.local() takes the server's flags as arguments"
     elif error.reason in LIMITS:
         message += "; Client.local() reads larger files, into a Tree that any client can ask about"
-    return Error(error.reason, message, error.field)
+    readings = [Reading(_keywords(it.options), it.summary) for it in refusal.readings]
+    for options, summary in readings:
+        keywords = ", ".join(f"{name}={value!r}" for name, value in options.items())
+        message += f"\n  read(path, {keywords}): {summary}"
+    return Error(error.reason, message, error.field, readings=readings)
 
 
-def _with_keywords(message: str) -> str:
-    """The service's advice names the command line's flags."""
-    flags = dict.fromkeys(re.findall(r"--([a-z-]+)", message))
-    keywords = [f"{name}=" for flag in flags if (name := flag.replace("-", "_")) in OPTIONS]
-    return f"{message} (in Python: {', '.join(keywords)})" if keywords else message
-
-
-def _keys(parsed: pb.ParseTreeResponse) -> Keys:
-    """As the command line prints them: a name for people, else a label, else an id."""
+def _keys_and_names(parsed: pb.ParseTreeResponse) -> tuple[Keys, Keys | None]:
+    """Keys are as the command line prints them: a name for people, else a label, else an id."""
     if not parsed.labels and not parsed.names:
-        return INTEGERS
-    keys: dict[int, Key] = {node.id: node.id for node in parsed.tree.nodes}
+        return INTEGERS, None
+    nodes = parsed.tree.nodes
+    is_whole = len(parsed.labels) == len(nodes)
+    ids = np.sort(np.fromiter(parsed.labels if is_whole else (it.id for it in nodes), np.int64))
+    keys = ids.tolist()
     if parsed.labels:
-        labels = _told_apart(dict(parsed.labels), keys)
-        keys = {id: labels.get(id) or f"@{id}" for id in keys}
-    if parsed.names:
-        keys |= _told_apart(dict(parsed.names), keys)
-
-    root = next(node.id for node in parsed.tree.nodes if not node.HasField("parent"))
-    is_nameless = root not in parsed.labels and root not in parsed.names
-    if parsed.labels and is_nameless and parsed.tree.weights.get(root) == 0:
-        keys[root] = ADDED_ROOT
-    return Labels(keys)
+        keys = _told_apart(_by_id(parsed.labels, ids), keys, "@{}".format)
+    names = _by_id(parsed.names, ids) if parsed.names else None
+    if names:
+        keys = _told_apart(names, keys, lambda key: key)
+    if parsed.labels and parsed.HasField("added_root") and ADDED_ROOT not in keys:
+        keys[ids.searchsorted(parsed.added_root)] = ADDED_ROOT
+    return Names(objects(keys), ids, MENTION), Names(objects(names), ids) if names else None
 
 
-def _told_apart(words: dict[int, str], keys: dict[int, Key]) -> dict[int, Key]:
+def _by_id(words: Mapping[int, str], ids: Array) -> list[str | None]:
+    return list(map(words.get, ids.tolist()))
+
+
+def _told_apart(words: list[Any], keys: list[Key], wordless: Callable[[Key], Key]) -> list[Key]:
     """Each word, with the node's key after it if several nodes go by that word."""
-    counts = Counter(words.values())
-    counts.update(key for id, key in keys.items() if id not in words)
-    return {id: word if counts[word] == 1 else f"{word}@{keys[id]}" for id, word in words.items()}
+    if all(words) and len(set(words)) == len(words):
+        return words
+    called = [word or wordless(key) for word, key in zip(words, keys, strict=True)]
+    counts = Counter(called)
+    return [
+        f"{word}@{key}" if word and counts[word] > 1 else call
+        for word, key, call in zip(words, keys, called, strict=True)
+    ]

@@ -2,9 +2,14 @@
 
 import numbers
 import re
-from itertools import count
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
 from typing import Any, TypeAlias
 
+import numpy as np
+
+from ._columns import Array, Column, is_empty, objects, read_column, unboxed
 from ._errors import Error
 
 Key: TypeAlias = Any
@@ -12,47 +17,44 @@ Key: TypeAlias = Any
 
 MIN_INT64, MAX_INT64 = -(2**63), 2**63 - 1
 # Stand-in ids start above any count or place, so that they can be told apart in a message.
-FIRST_STAND_IN = 3_000_000_000
+FIRST_STAND_IN, STAND_IN = 3_000_000_000, r"\b3\d{9}\b"
 ADDED_ROOT = "(added root)"
 
 
-def unboxed(value: Any) -> Any:
-    """What an Arrow scalar holds. Any other value stays."""
-    return value.as_py() if hasattr(value, "as_py") else value
-
-
-def is_empty(value: Any) -> bool:
-    """None, "", NaN and their like."""
-    if isinstance(value, str):
-        return not value
-    try:
-        return value is None or bool(value != value)
-    except TypeError:  # pandas.NA is neither equal nor unequal.
-        return True
-
-
-def is_flag(value: Any) -> bool:
-    """Python's booleans, and numpy's."""
-    return type(value).__name__ in ("bool", "bool_")
-
-
-def plain(value: Any, field: str) -> Key:
+def plain(cell: Any, field: str) -> Key:
     """A cell as a key: None where it is empty, and 3 for the 3.0 that pandas makes of it."""
-    if value is None or type(value) is int:
-        return value
-    if isinstance(value, str):
-        return str(value) or None
-    value = unboxed(value)
-    if is_empty(value):
+    if is_empty(value := unboxed(cell)):
         return None
-    if isinstance(value, numbers.Integral):
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        _check_exact(value, field)
         return int(value)
-    if isinstance(value, numbers.Real) and float(value).is_integer():
-        if abs(float(value)) >= 2**53:
-            message = f"{field}: the float {value} may have been rounded: use integers or strings"
-            raise Error("AMBIGUOUS_TREE", message, field)
-        return int(float(value))
-    return value
+    return int(value) if isinstance(value, numbers.Integral) else value
+
+
+def _check_exact(number: Any, field: str) -> None:
+    """From 2**53 on, or from 2**24 in 32 bits, neighboring integers are the same float."""
+    if abs(number) >= 2 ** (np.finfo(type(number)).nmant + 1):
+        message = f"{field}: the float {number} may have been rounded: use integers or strings"
+        raise Error("AMBIGUOUS_TREE", message, field)
+
+
+def key_column(source: Any, field: str) -> Column:
+    """`plain` for every cell. The values are 64-bit integers if all can be, else objects."""
+    column = values, gaps = read_column(source, field)
+    if values.dtype.kind == "f" and (values == np.rint(values)).all():
+        _check_exact(np.abs(values).max(initial=0), field)
+        return Column(values.astype(np.int64), gaps)
+    if values.dtype.kind in "ib" or (values.dtype.kind == "u" and values.max() <= MAX_INT64):
+        return Column(values.astype(np.int64, copy=False), gaps)
+    if set(map(type, column.filled())) == {str}:
+        return column
+    keys = [plain(cell, field) for cell in column.cells()]
+    if all(key is None or type(key) is int for key in keys):
+        with suppress(OverflowError):
+            return Column(np.array([key or 0 for key in keys], np.int64), gaps)
+    return Column(objects(keys), gaps)
 
 
 class Keys:
@@ -60,91 +62,100 @@ class Keys:
 
     def id(self, key: Key, field: str, reason: str = "UNKNOWN_MOVE") -> int:
         """The id of the node that `field` names."""
-        found = self._find(key if type(key) is int else plain(key, field))
+        found = self.find(key if type(key) is int else plain(key, field))
         if found is None:
             raise Error(reason, f"{field}: node {key!r} is not in the tree", field, key)
         return found
 
-    def column(self, keys: list[Key]) -> list[Any]:
-        """The ids of keys that the tree was made from. None stays."""
-        return keys
-
-    def add_root(self, ids: set[int]) -> int:
-        """The id of a node to join a forest with. It wins and loses the ties that a file's does."""
-        return next(id for id in count(1) if id not in ids)
+    def find(self, key: Key) -> int | None:
+        return key if type(key) is int and MIN_INT64 <= key <= MAX_INT64 else None
 
     def key(self, id: int) -> Key:
         return id
+
+    def keys(self, ids: Sequence[int] | Array) -> Array:
+        return np.asarray(ids, np.int64)
+
+    def with_root(self, ids: Array) -> tuple["Keys", int]:
+        """With a node to join a forest, and its id. It wins and loses ties as in a file."""
+        return self, int(np.setdiff1d(np.arange(1, len(ids) + 2), ids, assume_unique=True)[0])
 
     def translate(self, message: str) -> str:
         """Puts keys in place of the ids in the service's words."""
         return message
 
-    def _find(self, key: Key) -> int | None:
-        return key if type(key) is int and MIN_INT64 <= key <= MAX_INT64 else None
-
 
 class Names(Keys):
-    """Any other keys. Ids follow their sorted order, so that the rows' order changes no answer."""
+    """Any other keys, beside their ascending `ids`, which `mention` finds in a message."""
 
-    def __init__(self, keys: set[Key]) -> None:
-        try:
-            self._keys = sorted(keys)
-        except TypeError:
-            self._keys = sorted(keys, key=repr)
-        self._ids = {key: id for id, key in enumerate(self._keys, FIRST_STAND_IN)}
+    def __init__(self, keys: Array, ids: Array, mention: str = STAND_IN) -> None:
+        self._keys, self._ids, self._mention = keys, ids, mention
 
-    def column(self, keys: list[Key]) -> list[Any]:
-        return list(map(self._ids.get, keys))
+    @cached_property
+    def _by_key(self) -> dict[Key, int]:
+        return dict(zip(self._keys.tolist(), self._ids.tolist(), strict=True))
 
-    def add_root(self, ids: set[int]) -> int:
-        if ADDED_ROOT in self._ids:
-            raise Error(
-                "DUPLICATE_ID", f"a node is already called {ADDED_ROOT!r}: rename it", "tree"
-            )
-        self._ids[ADDED_ROOT] = FIRST_STAND_IN + len(self._keys)
-        self._keys.append(ADDED_ROOT)
-        return self._ids[ADDED_ROOT]
+    def find(self, key: Key) -> int | None:
+        return self._by_key.get(key)
 
     def key(self, id: int) -> Key:
-        return self._keys[id - FIRST_STAND_IN]
+        return self._keys[self._ids.searchsorted(id)]
+
+    def keys(self, ids: Sequence[int] | Array) -> Array:
+        wanted = np.asarray(ids, np.int64)
+        is_dense = int(self._ids[-1]) - int(self._ids[0]) < len(self._ids)
+        keys: Array = self._keys[
+            wanted - self._ids[0] if is_dense else self._ids.searchsorted(wanted)
+        ]
+        return keys
+
+    def with_root(self, ids: Array) -> tuple[Keys, int]:
+        if ADDED_ROOT in self._keys:
+            fault = f"a node is already called {ADDED_ROOT!r}: rename it"
+            raise Error("DUPLICATE_ID", fault, "tree")
+        id = int(self._ids[-1]) + 1
+        return Names(np.append(self._keys, ADDED_ROOT), np.append(self._ids, id)), id
 
     def translate(self, message: str) -> str:
-        def name(number: re.Match[str]) -> str:
-            place = int(number[0]) - FIRST_STAND_IN
-            return repr(self._keys[place]) if 0 <= place < len(self._keys) else number[0]
-
-        return re.sub(r"\d+", name, message)
-
-    def _find(self, key: Key) -> int | None:
-        return self._ids.get(key)
-
-
-class Labels(Keys):
-    """The keys of a file, whose ids the service has chosen."""
-
-    def __init__(self, keys: dict[int, Key]) -> None:
-        self._keys = keys
-        self._ids = {key: id for id, key in keys.items()}
-
-    def key(self, id: int) -> Key:
-        return self._keys[id]
-
-    def translate(self, message: str) -> str:
-        """The tree is valid, so only a move can be at fault, as in "node 3 is blocked"."""
-        return re.sub(r"(?<=node )-?\d+", lambda id: repr(self.key(int(id[0]))), message)
-
-    def _find(self, key: Key) -> int | None:
-        return self._ids.get(key)
+        return re.sub(self._mention, lambda id: repr(self.key(int(id[0]))), message)
 
 
 INTEGERS = Keys()
 
 
-def keys_of(*columns: list[Key]) -> Keys:
-    keys = set().union(*columns)
-    keys.discard(None)
-    are_integers = {int}.issuperset(map(type, keys))
-    if are_integers and min(keys, default=0) >= MIN_INT64 and max(keys, default=0) <= MAX_INT64:
-        return INTEGERS
-    return Names(keys)
+def numbered(*columns: Column) -> tuple[Keys, list[Column]]:
+    """Columns of keys as columns of ids. Those follow the sorted keys, which break ties."""
+    if all(column.values.dtype != object for column in columns):
+        return INTEGERS, list(columns)
+    cells = np.concatenate([column.filled() for column in columns], dtype=object)
+    ranks = _ranks(cells.tolist())
+    keys = np.empty(ranks.max() + 1, object)
+    keys[ranks] = cells
+    gaps = np.array([column.gaps for column in columns])
+    ids = np.zeros(gaps.shape, np.int64)
+    ids[~gaps] = ranks + FIRST_STAND_IN
+    return Names(keys, np.arange(len(keys)) + FIRST_STAND_IN), list(map(Column, ids, gaps))
+
+
+def _ranks(keys: list[Key]) -> Array:
+    """Each key's place among the distinct ones in order."""
+    if len(keys) > 1000 and (texts := _padded(keys)) is not None:
+        return np.unique(texts, return_inverse=True)[1]
+    try:
+        ordered = sorted(set(keys))
+    except TypeError:
+        ordered = sorted(set(keys), key=repr)
+    ranks = {key: rank for rank, key in enumerate(ordered)}
+    return np.fromiter(map(ranks.get, keys), np.int64, len(keys))
+
+
+def _padded(keys: list[Key]) -> Array | None:
+    """Strings as UTF-8 of one width, which sorts in the same order and twice as quickly."""
+    try:
+        joined = "\0".join(keys).encode()
+    except (TypeError, UnicodeError):
+        return None
+    texts = joined.split(b"\0")
+    width = max(map(len, texts))
+    is_fit = len(texts) == len(keys) and width * len(texts) <= 4 * len(joined)
+    return np.array(texts, f"S{width}") if is_fit else None

@@ -66,9 +66,6 @@ class LocalServer:
 def _environment() -> dict[str, str]:
     """Variables such as TREEGAME_TLS_CERT are meant for another server."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith("TREEGAME_")}
-    if os.name == "posix":
-        memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-        kept["TREEGAME_MEMORY_BUDGET"] = str(memory // 2)
     return kept | SETTINGS
 
 

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import Generic, TypeVar
 
-from ._errors import FOREST_HINT, Error, Failure
-from ._keys import Keys
-from ._questions import Question
+from ._errors import Error, Failure
+from ._questions import Question, translated, tree_of
 from ._tree import Tree
 from .v1 import treegame_pb2 as pb
 
@@ -29,8 +28,6 @@ class Pack(Generic[A]):
         return len(self._trees)
 
     def add(self, question: Question[A]) -> None:
-        if not isinstance(question, Question):
-            raise TypeError(f"expected a question such as Open(tree), not {question!r:.60}")
         item = self._items.add()
         try:
             self._trees.append(self._write(question, item))
@@ -43,47 +40,40 @@ class Pack(Generic[A]):
         self._kinds.append(type(question))
 
     def _write(self, question: Question[A], item: pb.BatchAnalyzeRequest) -> Tree:
-        tree = question.tree if isinstance(question.tree, Tree) else Tree(question.tree)
-        request = question._fill(item, tree._keys)
+        tree = tree_of(question)
+        request = getattr(item, question._NAME)
+        question._fill(request, tree._keys)
         self.size += item.ByteSize()
         if self._trees and tree is self._trees[-1]:
             item.reuse_tree = True
         else:
-            tree._fill(request.tree)
+            tree._fill(request)
             self.size += len(tree._content) if self._trees else 0
         return tree
 
-    def request(self, places: range) -> pb.AnalyzeManyRequest:
+    def request(self, places: range) -> bytes:
         if len(places) == len(self):
-            return self._request
+            return self._request.SerializeToString()
         request = pb.AnalyzeManyRequest(requests=self._items[places.start : places.stop])
         first, tree = request.requests[0], self._trees[places.start]
         if first.reuse_tree and isinstance(tree, Tree):
             first.reuse_tree = False
-            tree._fill(getattr(first, str(first.WhichOneof("question"))).tree)
-        return request
+            tree._fill(getattr(first, self._kinds[places.start]._NAME))
+        return request.SerializeToString()
 
     def answers(self, places: range, response: pb.AnalyzeManyResponse) -> Iterator[A | Failure]:
         refusal = pb.AnalysisError()
         for place, item in zip(places, response.responses, strict=True):
-            tree = self._trees[place]
+            tree, kind = self._trees[place], self._kinds[place]
             if isinstance(tree, Error):
                 yield self.failure(place, tree)
             elif not item.HasField("error"):
-                yield self._kinds[place]._answer(item, tree)
+                yield kind._ANSWER(getattr(item, kind._NAME), tree)
             else:
                 # A refused tree is not remembered, and its fault is that of all who reuse it.
                 if item.error.reason != "NO_TREE_TO_REUSE":
                     refusal = item.error
-                yield self.failure(place, _translated(refusal, tree._keys))
+                yield self.failure(place, translated(refusal, tree._keys))
 
     def failure(self, place: int, error: Error) -> Failure:
         return Failure(self.first_index + place, error, self._kinds[place]._NAME)
-
-
-def _translated(error: pb.AnalysisError, keys: Keys) -> Error:
-    node = keys.key(error.node) if error.HasField("node") else None
-    message = keys.translate(error.message)
-    if error.reason in ("DISCONNECTED", "MULTIPLE_ROOTS"):
-        message += f"; {FOREST_HINT}"
-    return Error(error.reason, message, error.field, node)

@@ -3,16 +3,16 @@
 import io
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from ._answers import Evaluation, Opening, Reply, Reviewed
+from ._errors import FOREST_HINT, Error
 from ._keys import Key, Keys
-from ._nodes import candidate_ids, history_ids
+from ._nodes import history_ids, node_ids
 from ._tree import Tree, TreeLike
 from .v1 import treegame_pb2 as pb
 
 A = TypeVar("A", covariant=True)
-Request: TypeAlias = pb.RespondRequest | pb.OpenRequest | pb.EvaluateRequest | pb.ReviewRequest
 
 
 @dataclass(slots=True)
@@ -20,6 +20,9 @@ class Question(Generic[A]):
     """A question whose answer is an `A`. `tree` is a `Tree`, or what one is made from."""
 
     _NAME: ClassVar[str]
+    """Its field in a batch's requests and answers."""
+    _ANSWER: ClassVar[Any]
+    """Makes an `A` from the service's answer and the tree."""
 
     tree: TreeLike
 
@@ -30,66 +33,67 @@ class Question(Generic[A]):
             if hasattr(value, "__next__") and not isinstance(value, io.IOBase):
                 setattr(self, name, list(value))
 
-    def _fill(self, item: pb.BatchAnalyzeRequest, keys: Keys) -> Request:
-        """Writes all but the tree, and returns the request that takes it."""
+    def _fill(self, request: Any, keys: Keys) -> None:
+        """Writes all but the tree."""
         raise NotImplementedError
 
-    @staticmethod
-    def _answer(item: pb.BatchAnalyzeResponse, tree: Tree) -> A:
-        raise NotImplementedError
+
+def tree_of(question: Question[Any]) -> Tree:
+    if not isinstance(question, Question):
+        raise TypeError(f"expected a question such as Open(tree), not {question!r:.60}")
+    return question.tree if isinstance(question.tree, Tree) else Tree(question.tree)
+
+
+def translated(error: pb.AnalysisError, keys: Keys) -> Error:
+    """The service's refusal of a question, under the caller's keys."""
+    node = keys.key(error.node) if error.HasField("node") else None
+    message = keys.translate(error.message)
+    if error.reason in ("DISCONNECTED", "MULTIPLE_ROOTS"):
+        message += f"; {FOREST_HINT}"
+    return Error(error.reason, message, error.field, node)
 
 
 @dataclass(slots=True)
 class Respond(Question[Reply]):
     """The opponent has claimed a node. Can I win, and with which reply?"""
 
-    _NAME = "respond"
+    _NAME, _ANSWER = "respond", Reply
 
     opponent_move: Key
     _: KW_ONLY
     max_moves: int = 0
     candidates: Iterable[Key] | None = None
 
-    def _fill(self, item: pb.BatchAnalyzeRequest, keys: Keys) -> Request:
-        request = item.respond
+    def _fill(self, request: pb.RespondRequest, keys: Keys) -> None:
         request.opponent_move = keys.id(self.opponent_move, "opponent_move")
         request.max_moves = self.max_moves
         if self.candidates is not None:
-            request.candidates.extend(candidate_ids(keys, self.candidates))
-        return request
-
-    @staticmethod
-    def _answer(item: pb.BatchAnalyzeResponse, tree: Tree) -> Reply:
-        return Reply(item.respond, tree._keys, tree._unit)
+            request.candidates.extend(node_ids(keys, self.candidates, "candidates"))
 
 
 @dataclass(slots=True)
 class Open(Question[Opening]):
-    """I claim first. Which node, and what does it guarantee?"""
+    """I claim first. Which node, and what does it guarantee? `table` asks that of every node."""
 
-    _NAME = "open"
+    _NAME, _ANSWER = "open", Opening
 
     _: KW_ONLY
     max_moves: int = 0
     candidates: Iterable[Key] | None = None
+    table: bool = False
 
-    def _fill(self, item: pb.BatchAnalyzeRequest, keys: Keys) -> Request:
-        request = item.open
+    def _fill(self, request: pb.OpenRequest, keys: Keys) -> None:
         request.max_moves = self.max_moves
+        request.include_table = self.table
         if self.candidates is not None:
-            request.candidates.extend(candidate_ids(keys, self.candidates))
-        return request
-
-    @staticmethod
-    def _answer(item: pb.BatchAnalyzeResponse, tree: Tree) -> Opening:
-        return Opening(item.open, tree._keys, tree._unit)
+            request.candidates.extend(node_ids(keys, self.candidates, "candidates"))
 
 
 @dataclass(slots=True)
 class Evaluate(Question[Evaluation]):
     """These moves have been played. Who stands where, and what is best now?"""
 
-    _NAME = "evaluate"
+    _NAME, _ANSWER = "evaluate", Evaluation
 
     history: Iterable[Key] = ()
     _: KW_ONLY
@@ -99,27 +103,21 @@ class Evaluate(Question[Evaluation]):
     max_line: int = 0
     include_nodes: bool = False
 
-    def _fill(self, item: pb.BatchAnalyzeRequest, keys: Keys) -> Request:
-        request = item.evaluate
+    def _fill(self, request: pb.EvaluateRequest, keys: Keys) -> None:
         request.history.extend(history_ids(keys, self.history))
         request.players = self.players
         request.max_moves = self.max_moves
         if self.candidates is not None:
-            request.candidates.extend(candidate_ids(keys, self.candidates))
+            request.candidates.extend(node_ids(keys, self.candidates, "candidates"))
         request.max_line = self.max_line
         request.include_nodes = self.include_nodes
-        return request
-
-    @staticmethod
-    def _answer(item: pb.BatchAnalyzeResponse, tree: Tree) -> Evaluation:
-        return Evaluation(item.evaluate, tree._keys, tree._unit)
 
 
 @dataclass(slots=True)
 class Review(Question[Reviewed]):
     """This game has been played. How good was each move, and what was best instead?"""
 
-    _NAME = "review"
+    _NAME, _ANSWER = "review", Reviewed
 
     history: Iterable[Key]
     _: KW_ONLY
@@ -129,16 +127,10 @@ class Review(Question[Reviewed]):
     first_turn: int = 0
     max_turns: int = 0
 
-    def _fill(self, item: pb.BatchAnalyzeRequest, keys: Keys) -> Request:
-        request = item.review
+    def _fill(self, request: pb.ReviewRequest, keys: Keys) -> None:
         request.history.extend(history_ids(keys, self.history))
         request.players = self.players
         request.max_moves = self.max_moves
         request.only_mistakes = self.only_mistakes
         request.first_turn = self.first_turn
         request.max_turns = self.max_turns
-        return request
-
-    @staticmethod
-    def _answer(item: pb.BatchAnalyzeResponse, tree: Tree) -> Reviewed:
-        return Reviewed(item.review, tree._keys, tree._unit)

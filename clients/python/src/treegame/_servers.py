@@ -6,18 +6,15 @@ import random
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import grpc
-from google.protobuf.message import Message
 from google.rpc.error_details_pb2 import BadRequest, ErrorInfo, RetryInfo
 from google.rpc.status_pb2 import Status
 
 from ._errors import Error
 from ._local import LocalServer
-from .v1.treegame_pb2_grpc import TreeGameServiceStub
-
-R = TypeVar("R", bound=Message)
+from .v1 import treegame_pb2 as pb
 
 OPTIONS = {
     # The server has its own limit on the size of an answer.
@@ -55,6 +52,8 @@ class Refusal:
     retry_delay: float
     answered: int
     """With ANSWER_TOO_LARGE: how many answers would have fitted."""
+    node: int | None
+    readings: Sequence[pb.Reading]
 
     def advising(self, advice: str) -> "Refusal":
         return replace(self, error=Error(self.error.reason, f"{self.error.message}; {advice}"))
@@ -74,7 +73,6 @@ class Server:
             self.channel = grpc.secure_channel(target, credentials, list(options.items()))
         else:
             self.channel = grpc.insecure_channel(target, list(options.items()))
-        self.stub = TreeGameServiceStub(self.channel)  # type: ignore[no-untyped-call]
         self.failed_at = float("-inf")
 
 
@@ -121,10 +119,10 @@ class Servers:
             self.local.stop()
 
 
-class Call(Generic[R]):
-    """A unary call whose answer is an `R`. It starts at once."""
+class Call:
+    """A unary call with an encoded request. It starts at once."""
 
-    def __init__(self, servers: Servers, method: str, request: Message) -> None:
+    def __init__(self, servers: Servers, method: str, request: bytes) -> None:
         self._servers, self._method, self._request = servers, method, request
         self._send(servers.pick())
 
@@ -134,8 +132,8 @@ class Call(Generic[R]):
     def cancel(self) -> None:
         self._future.cancel()
 
-    def result(self) -> R | Refusal:
-        """Waits for the answer, or for a refusal that more tries will not change."""
+    def result(self) -> Any:
+        """Waits for the method's response, or for a `Refusal` that more tries will not change."""
         servers, pause, give_up_at = self._servers, FIRST_PAUSE_SECONDS, None
         while True:
             outcome = self._try_each_server()
@@ -155,7 +153,7 @@ class Call(Generic[R]):
             pause = min(2 * pause, MAX_PAUSE_SECONDS)
             self._send(servers.pick())
 
-    def _try_each_server(self) -> R | Refusal:
+    def _try_each_server(self) -> Any:
         tried = []
         while True:
             outcome = self._wait()
@@ -169,12 +167,14 @@ class Call(Generic[R]):
 
     def _send(self, server: Server) -> None:
         self._server = server
-        method = getattr(server.stub, self._method)
+        decode = getattr(pb, f"{self._method}Response").FromString
+        path = f"/treegame.v1.TreeGameService/{self._method}"
+        method: Any = server.channel.unary_unary(path, response_deserializer=decode)
         self._future = method.future(self._request, timeout=self._servers.timeout)
 
-    def _wait(self) -> R | Refusal:
+    def _wait(self) -> Any:
         try:
-            response: R = self._future.result()
+            response = self._future.result()
         except grpc.RpcError:
             refusal = _refusal(self._future, self._server.address)
             self._servers.have_answered |= refusal.is_from_server
@@ -186,12 +186,9 @@ class Call(Generic[R]):
 def _refusal(call: grpc.Call, address: str) -> Refusal:
     trailers: Iterable[Any] = call.trailing_metadata() or ()
     status = Status.FromString(dict(trailers).get("grpc-status-details-bin", b""))
-    info, retry, bad = ErrorInfo(), RetryInfo(), BadRequest()
-    for detail in status.details:
-        # Each takes only its own type.
-        detail.Unpack(info)
-        detail.Unpack(retry)
-        detail.Unpack(bad)
+    details = info, retry, bad, readings = ErrorInfo(), RetryInfo(), BadRequest(), pb.Readings()
+    for detail, message in itertools.product(status.details, details):
+        detail.Unpack(message)  # Each takes only its own type.
     code = call.code().name
     if info.reason:
         will_pass = code == "UNAVAILABLE" or info.reason in PASSING_REASONS
@@ -205,4 +202,6 @@ def _refusal(call: grpc.Call, address: str) -> Refusal:
         will_pass=will_pass,
         retry_delay=retry.retry_delay.ToTimedelta().total_seconds(),
         answered=int(info.metadata.get("answered", "0")),
+        node=int(info.metadata["node"]) if "node" in info.metadata else None,
+        readings=readings.readings,
     )

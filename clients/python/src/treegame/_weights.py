@@ -1,24 +1,33 @@
-"""Weights as the service's whole points, and scores back in the caller's unit."""
+"""Weights as the service's whole points, and scores back in the caller's unit.
 
+A number counts as it prints, so that 0.1 is a tenth. The points are exact if their total fits 64
+bits. Otherwise they are rounded to 15 digits of that total, as a file's are.
+"""
+
+import math
 import numbers
+import warnings
 from collections.abc import Mapping
-from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal, localcontext
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_EVEN, Context, Decimal, localcontext
 from typing import Any, NamedTuple, TypeAlias
 
-from ._columns import as_printed, in_order
+import numpy as np
+
+from ._beside import by_node
+from ._columns import Array, Column, is_empty, read_column, unboxed
 from ._errors import Error
-from ._keys import MAX_INT64, Key, is_empty, unboxed
-from ._shape import Shape, ids_in
+from ._keys import MAX_INT64, Key, plain
+from ._shape import Shape
 
 Points: TypeAlias = Any
 """An int. Where a weight has decimals: a Decimal if one was that or was in a file, else a float."""
 
 FIELD = "tree.weights"
-# The caller's own context may round.
-EXACT = Context(prec=MAX_PREC, Emin=MIN_EMIN, Emax=MAX_EMAX)
-# Exact for any sum that fits, and quick for one of 1 and 1e-999999.
-SUMS = Context(prec=40, Emin=MIN_EMIN, Emax=MAX_EMAX)
-FLOAT_DIGITS = 15
+DIGITS = 15
+# The highest power of ten that a float holds exactly.
+FLOAT_DECIMALS = 22
+# The caller's own context may round. This one is exact for any sum that fits.
+SUMS = Context(prec=60, rounding=ROUND_HALF_EVEN, Emin=MIN_EMIN, Emax=MAX_EMAX)
 
 
 class Unit(NamedTuple):
@@ -30,45 +39,69 @@ class Unit(NamedTuple):
     def of(self, points: int) -> Points:
         return self.kind(f"{points}e-{self.decimals}") if self.decimals else points
 
+    def column(self, points: Array) -> Array:
+        return points / float(f"1e{self.decimals}") if self.decimals else points
+
 
 WHOLE = Unit(0, float)
 
 
-def fill_weights(shape: Shape, weights: Any, nodes: Any) -> Unit:
-    amounts: dict[int, int | Decimal] = {}
-    kind: type[float] | type[Decimal] = float
-    for key, cell in _by_key(weights, shape, nodes).items():
-        if (amount := _amount(key, cell)) is None:
-            continue
-        id = shape.keys.id(key, FIELD, "UNKNOWN_NODE")
-        if id == shape.added_root:
-            raise Error("UNKNOWN_NODE", f"{FIELD}: node {key!r} is not in the tree", FIELD, key)
-        amounts[id] = amount
-        if isinstance(unboxed(cell), Decimal):
-            kind = Decimal
+def read_weights(shape: Shape, weights: Any, graph: Any) -> tuple[Array, Unit]:
+    """The points of each of the shape's ids."""
+    places, (values, gaps) = _cells(shape, weights, graph)
+    if gaps.all() and len(gaps):
+        raise Error("INVALID_WEIGHT", "no node has a weight: every cell is empty", FIELD)
+    if values.dtype.kind in "iuf":
+        is_valid = (values >= 0) & (
+            values < np.float64(2**63) if values.dtype.kind == "f" else values <= MAX_INT64
+        )
+    else:
+        is_valid = gaps | np.array([_is_amount(cell) for cell in values.tolist()], bool)
+    if not is_valid.all():
+        row = int(is_valid.argmin())
+        node, cell = shape.keys.key(int(shape.ids[places][row])), values.item(row)
+        fault = f"node {node!r} weighs {cell!r}, not an int, float or Decimal from 0 to 2**63 - 1"
+        raise Error("INVALID_WEIGHT", fault, FIELD)
 
-    decimals = max(map(_decimals, amounts.values()), default=0)
-    if decimals:
-        # A node without a weight is worth one of the caller's units, which is then not one point.
-        amounts = {id: 1 for id in ids_in(shape.message) if id != shape.added_root} | amounts
-        _check_total(amounts, decimals)
-        amounts = {id: EXACT.scaleb(amount, decimals) for id, amount in amounts.items()}
-    shape.message.weights.update({id: int(points) for id, points in amounts.items()})
-    return Unit(decimals, kind)
+    points, unit, is_rounded = _scaled(values)
+    if is_rounded:
+        while unit.decimals and not (points[:1000] % 10).any() and not (points % 10).any():
+            points, unit = points // 10, Unit(unit.decimals - 1, unit.kind)
+        note = f"the weights are rounded to {unit.decimals} decimals"
+        warnings.warn(f"{note}, which keeps {DIGITS} digits of their total", stacklevel=3)
+    if isinstance(places, slice) and len(points) == len(shape.ids):
+        return points, unit
+    spread = np.zeros(len(shape.ids), np.int64)
+    spread[places] = points
+    return spread, unit
 
 
-def _by_key(weights: Any, shape: Shape, nodes: Any) -> Mapping[Key, Any]:
-    if isinstance(weights, Mapping):
-        return weights
+def _cells(shape: Shape, weights: Any, graph: Any) -> tuple[Array | slice, Column]:
+    if not isinstance(weights, Mapping | str):
+        return by_node(shape.rows, weights, read_column(weights, FIELD), FIELD, _refuse_column)
+    places = slice(None if shape.added_root is None else -1)
+    nodes = shape.keys.keys(shape.ids[places]).tolist()
     if isinstance(weights, str):
-        return _attributes(nodes, weights)
-    cells = as_printed(weights, in_order(weights, FIELD))
-    return shape.rows.by_key(weights, cells, FIELD, _refuse_column)
+        cells = list(map(_attributes(graph, weights).get, nodes))
+    else:
+        by_key = _of_known_nodes(weights, set(nodes))
+        cells = [by_key.get(node, 1) for node in nodes]
+    return places, read_column(cells, FIELD)
 
 
 def _refuse_column(fault: str) -> Error:
     hint = "use a dict, as in dict(zip(nodes, weights)), or the name of a graph's attribute"
     return Error("INVALID_WEIGHT", f"the column of weights {fault}: {hint}", FIELD)
+
+
+def _of_known_nodes(weights: Mapping[Key, Any], nodes: set[Key]) -> Mapping[Key, Any]:
+    if nodes.issuperset(weights):
+        return weights
+    by_key = {plain(key, FIELD): cell for key, cell in weights.items()}
+    for key, cell in by_key.items():
+        if key not in nodes and not is_empty(unboxed(cell)):
+            raise Error("UNKNOWN_NODE", f"{FIELD}: node {key!r} is not in the tree", FIELD, key)
+    return by_key
 
 
 def _attributes(graph: Any, name: str) -> dict[Key, Any]:
@@ -80,37 +113,67 @@ def _attributes(graph: Any, name: str) -> dict[Key, Any]:
     return found
 
 
-def _amount(key: Key, cell: Any) -> int | Decimal | None:
-    """The number as it prints, so that 0.1 is a tenth."""
-    value = unboxed(cell)
-    if is_empty(value):
-        return None
-    amount: int | Decimal | None = None
-    if isinstance(value, numbers.Rational):
-        amount = int(value.numerator) if value.denominator == 1 else None
-    elif isinstance(value, numbers.Real | Decimal):
-        amount = Decimal(str(value))
-    if amount is None or not 0 <= amount <= MAX_INT64:
-        fault = f"node {key!r} weighs {cell!r}, not an int, float or Decimal from 0 to 2**63 - 1"
-        raise Error("INVALID_WEIGHT", fault, FIELD)
-    return amount
+def _is_amount(cell: Any) -> bool:
+    is_number = isinstance(cell, numbers.Integral | float | np.floating | Decimal)
+    return is_number and bool(0 <= cell < 2**63)
 
 
-def _decimals(amount: int | Decimal) -> int:
-    if isinstance(amount, int):
-        return 0
-    return max(0, -int(EXACT.normalize(amount).as_tuple().exponent))
-
-
-def _check_total(amounts: dict[int, int | Decimal], decimals: int) -> None:
+def _scaled(values: Array) -> tuple[Array, Unit, bool]:
+    """The points, their unit, and whether they are rounded."""
+    if values.dtype.kind in "iub":
+        return values.astype(np.int64, copy=False), WHOLE, False
+    if values.dtype.kind == "f":
+        values = _widened(values)
+        if scaled := _scaled_floats(values):
+            return scaled
+    cells = values.tolist()
+    kind = Decimal if Decimal in set(map(type, cells)) else float
     with localcontext(SUMS):
-        total = Decimal(sum(amounts.values()))
-        if total.scaleb(decimals) <= MAX_INT64:
-            return
-    # Any more would fit, but a float that is rounded to them may not print as short.
-    fitting = max(0, FLOAT_DIGITS - 1 - total.adjusted())
-    fault = (
-        f"with {decimals} decimals, the weights add up to more than 64 bits hold: round them to"
-        f" {fitting} or fewer, as with round(weight, {fitting}) or column.round({fitting})"
-    )
-    raise Error("INVALID_WEIGHT", fault, FIELD)
+        amounts = [Decimal(str(+cell)) if cell else Decimal(0) for cell in cells]
+        total, exact = sum(amounts, Decimal(0)), max(map(_decimals, amounts), default=0)
+        fits = total.scaleb(exact) <= MAX_INT64
+        decimals = exact if fits else max(0, DIGITS - 1 - total.adjusted())
+        points = [min(round(amount.scaleb(decimals)), MAX_INT64) for amount in amounts]
+    return np.array(points, np.int64), Unit(decimals, kind), decimals < exact
+
+
+def _scaled_floats(values: Array) -> tuple[Array, Unit, bool] | None:
+    """The same with no loop over the cells, or None where floats have too few digits for it."""
+    total = float(values.sum())
+    if not total:
+        return values.astype(np.int64), WHOLE, False
+    rounding = DIGITS - 1 - math.floor(math.log10(total))
+    fitting = math.floor(math.log10(MAX_INT64) - math.log10(total))
+    if rounding < 0 or fitting > FLOAT_DECIMALS:
+        return None
+    # Up to 15 digits, a float prints as the one decimal that reads as it.
+    most = min(fitting, DIGITS - 1 - math.floor(math.log10(values.max())))
+    sample = values[:: len(values) // 1000 + 1]
+    for decimals in range(most + 1):
+        if (np.round(sample, decimals) == sample).all():
+            points = values * 10.0**decimals
+            np.rint(points, out=points)
+            if (is_exact := points / 10.0**decimals == values).all():
+                return points.astype(np.int64), Unit(decimals, float), False
+            sample = values[~is_exact][:1000]
+    longer = (Decimal(repr(float(it))) for it in values[np.round(values, most) != values])
+    if all(_decimals(amount) <= fitting for amount in longer):
+        return None
+    return np.rint(values * 10.0**rounding).astype(np.int64), Unit(rounding, float), True
+
+
+def _widened(values: Array) -> Array:
+    """As 64-bit floats that print the same, where a cast would make 0.10000000149 of 0.1."""
+    wide = values.astype(np.float64, copy=False)
+    pending = np.arange(0 if wide is values else len(values))
+    for decimals in range(FLOAT_DECIMALS + 1):
+        if not len(pending):
+            break
+        rounded = np.round(wide[pending], decimals)
+        is_same = rounded.astype(values.dtype) == values[pending]
+        wide[pending[is_same]], pending = rounded[is_same], pending[~is_same]
+    return wide
+
+
+def _decimals(amount: Decimal) -> int:
+    return max(0, -int(SUMS.normalize(amount).as_tuple().exponent))

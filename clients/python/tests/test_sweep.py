@@ -12,9 +12,11 @@ import psutil
 import pytest
 
 from replica import ENVIRONMENT, FREE_PORT, ROOT, output, run, until
-from test_python_local import has_ended, servers_of
+from test_local import has_ended, servers_of
 
 FILES, CASES = 6, 200
+# An id that a float cannot hold, and a case with no answer, which leaves gaps in the columns.
+LAST_CASES = f'{{"root":[1,{2**53 + 1}],"x":1}}\n{{"root":[1,2],"x":3}}\n'
 COLUMNS = ["index", "can_win", "outcome", "best", "score", "opponent_score", "error", "message"]
 
 
@@ -31,13 +33,13 @@ def cluster():
 
 @pytest.fixture
 def cases(tmp_path):
-    """Files with and without x, that each end in a case with no answer."""
+    """Files with and without x."""
     folder = tmp_path / "cases"
     folder.mkdir()
     for seed in range(FILES):
         flags = [f"--count={CASES}", f"--seed={seed}", f"--question={('win', 'open')[seed % 2]}"]
         text = output("treegame", "generate", *flags, "--nodes=1..30")
-        (folder / f"{seed}.jsonl").write_text(text + '{"root":[1,2],"x":3}\n')
+        (folder / f"{seed}.jsonl").write_text(text + LAST_CASES)
     return folder
 
 
@@ -49,7 +51,7 @@ def start_sweep(cluster, cases, *replicas):
 
 def assert_as_batch(cases):
     table = pd.read_parquet(cases.parent / "answers")
-    assert len(table) == FILES * (CASES + 1)
+    assert len(table) == FILES * (CASES + 2)
     for path in cases.iterdir():
         lines = run("treegame", "batch", path, "--output-format", "flat").stdout.splitlines()
         expected = [{name: row[name] for name in COLUMNS} for row in map(json.loads, lines)]
@@ -60,7 +62,7 @@ def test_a_sweep_against_shared_replicas(cluster, cases, serve):
     replicas = [serve(), serve()]
     assert start_sweep(cluster, cases, *(it.address for it in replicas)).wait() == 0
     assert_as_batch(cases)
-    until(lambda: sum(it.metric("batch_items_total") for it in replicas) == FILES * (CASES + 1))
+    until(lambda: sum(it.metric("batch_items_total") for it in replicas) == FILES * (CASES + 2))
 
 
 def test_a_sweep_replaces_an_earlier_ones_parts_and_nothing_else(cluster, cases, server):

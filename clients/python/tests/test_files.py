@@ -1,6 +1,7 @@
 """The Python package beside the command line: the files that it reads, and its rows."""
 
 import json
+import pickle
 import warnings
 from decimal import Decimal
 
@@ -11,12 +12,6 @@ from replica import ELEVEN, ROOT, output, run
 from treegame import Client, Error, Evaluate, Open, Respond, Review, Tree, rows
 
 TREES = ROOT / "examples/trees"
-
-
-@pytest.fixture(scope="module")
-def client():
-    with Client.local() as client:
-        yield client
 
 
 @pytest.fixture
@@ -49,9 +44,9 @@ def test_options_are_the_flags_and_scores_are_in_the_files_unit(client, saved):
     path = saved("ann;-;0,10\nbö;ann;1.200,50\ncy;ann;\ndi;cy;2\n", "utf-16")
     with warnings.catch_warnings(action="ignore"):
         tree = client.read(str(path), header=False, weight_column=3, blocked=["di"], null=None)
-    assert repr(tree) == "<Tree of 4 nodes, root 'ann'>"
+    assert repr(tree).startswith("<Tree: 4 nodes")
     best = client.ask(Open(tree)).best
-    assert (best.node, best.score, best.opponent_score) == ("bö", Decimal("1200.5"), Decimal("1.1"))
+    assert (best.node, best.score, best.opponent_score) == ("bö", Decimal("1200.5"), Decimal("0.1"))
     with pytest.raises(Error, match="opponent_move: node 'di' is blocked") as refusal:
         client.ask(Respond(tree, "di"))
     assert refusal.value.node == "di"
@@ -77,18 +72,38 @@ def test_every_node_of_a_file_has_a_key_of_its_own(client, saved, text, options,
 
 def test_a_files_encoding_can_be_named(client, saved):
     path = saved("id,parent\n社長,\n部長,社長\n", "shift_jis")
-    assert repr(client.read(path, encoding="shift_jis")) == "<Tree of 2 nodes, root '社長'>"
+    assert client.ask(Respond(client.read(path, encoding="shift_jis"), "部長")).best.node == "社長"
 
 
 def test_notes_are_warnings_at_the_callers_line(client, saved):
-    with pytest.warns(UserWarning, match="--format heap.*format=") as caught:
-        client.read(saved("[1,2,3,null,4,5,6,null,null,7]"))
+    with pytest.warns(UserWarning, match="without a weight") as caught:
+        client.read(saved("id,parent,cost\na,,\nb,a,2\n"), weight_column="cost")
     assert [it.filename for it in caught] == [__file__]
+
+
+def test_the_options_that_were_settled_on_read_the_same_tree(client):
+    tree = client.read(TREES / "org.csv", weight_column="budget")
+    assert {"format": "table", "weight_column": "budget"}.items() <= tree.options.items()
+    again = client.read(TREES / "org.csv", **tree.options)
+    assert client.ask(Open(again, table=True)) == client.ask(Open(tree, table=True))
+
+
+def test_a_file_that_reads_two_ways_is_refused_with_both(client, saved):
+    path = saved("id,parent,cost\na,,5\nb,a,2\nc,a,3\n")
+    with pytest.raises(Error, match=r"(?s)AMBIGUOUS_TREE.*rolled_up=True") as refusal:
+        client.read(path, weight_column="cost")
+    scores = {
+        options["rolled_up"]: client.ask(Respond(client.read(path, **options), "b")).best.score
+        for options, _ in pickle.loads(pickle.dumps(refusal.value)).readings
+    }
+    assert scores == {True: 3, False: 8}
+    tree = client.read(path, weight_column="cost", rolled_up="yes")
+    assert client.ask(Respond(tree, "b")).best.score == 3
 
 
 def test_a_refusal_names_the_file_and_the_keywords(client, saved):
     path = saved("id,parent\na,\nb,a\nc,\n")
-    with pytest.raises(Error, match=f"MULTIPLE_ROOTS: {path}: .*in Python: roots="):
+    with pytest.raises(Error, match=f"(?s)MULTIPLE_ROOTS: {path}: .*roots='join'"):
         client.read(path)
     with pytest.raises(TypeError, match=r"no option 'weights'.*weight_column"):
         client.read(path, weights="cost")

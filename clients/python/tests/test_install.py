@@ -11,18 +11,9 @@ from replica import ROOT, output
 PACKAGE = ROOT / "clients/python"
 README = (PACKAGE / "README.md").read_text()
 JOBS = re.findall(r"```python\n((?:(?!```).)*)```\n\n```text\n(.*?)```", README, re.S)
-# Written against the released schema, with stubs generated beside it as its manual said.
-OLD_PROGRAM = """
-import os, grpc
-from treegame.v1 import treegame_pb2 as pb, own
-from treegame.v1.treegame_pb2_grpc import TreeGameServiceStub
-
-stub = TreeGameServiceStub(grpc.insecure_channel(os.environ["TREEGAME_SERVER"]))
-print(stub.Open(pb.OpenRequest(tree=pb.Tree(level_order=own.TREE))).best.node)
-"""
 
 
-@pytest.mark.parametrize("number", range(3))
+@pytest.mark.parametrize("number", range(2))
 def test_a_job_of_the_readme_is_short_and_prints_what_it_shows(number):
     code, shown = JOBS[number]
     assert len(code.splitlines()) <= 10
@@ -50,7 +41,6 @@ def assert_installs(server, folder, *arguments):
         assert (site / "treegame" / name).exists()
     code, shown = JOBS[1]
     assert output(python, "-c", code, env=env, cwd=folder) == shown
-    return python, env
 
 
 def test_a_wheel_installs_and_runs_on_the_oldest_dependencies(server, tmp_path):
@@ -59,19 +49,12 @@ def test_a_wheel_installs_and_runs_on_the_oldest_dependencies(server, tmp_path):
     assert_installs(server, tmp_path, wheel, "--constraint", PACKAGE / "oldest.txt")
 
 
-def test_a_git_url_installs_and_breaks_no_program_with_stubs_of_its_own(server, tmp_path):
+def test_a_git_url_installs(server, tmp_path):
     # A repository of the files as they are now, committed or not.
-    repository, old = tmp_path / "repository", tmp_path / "old"
+    repository = tmp_path / "repository"
     shutil.copytree(PACKAGE, repository / "clients/python")
     author = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
     for command in [["init"], ["add", "."], [*author, "commit", "--no-gpg-sign", "-m", "Test"]]:
         output("git", *command, cwd=repository)
     url = f"git+file://{repository}#subdirectory=clients/python"
-    python, env = assert_installs(server, tmp_path, url)
-
-    old.mkdir()
-    protoc = [sys.executable, "-m", "grpc_tools.protoc", "-I", "proto"]
-    output(*protoc, f"--python_out={old}", f"--grpc_python_out={old}", "treegame/v1/treegame.proto")
-    (old / "treegame/v1/own.py").write_text('TREE = "[7,8,9]"')
-    (old / "client.py").write_text(OLD_PROGRAM)
-    assert output(python, old / "client.py", env=env) == "7\n"
+    assert_installs(server, tmp_path, url)

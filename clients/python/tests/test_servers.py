@@ -91,6 +91,14 @@ def test_a_call_that_is_too_much_is_split_and_only_its_cause_fails(serve, flag, 
     assert [it.best.node for it in answers] == [index // 100 for index in range(3000)]
 
 
+def test_a_failed_question_is_a_failed_call_to_the_server(server):
+    with Client(server.address) as client, pytest.raises(Error, match="DUPLICATE_ID"):
+        client.ask(Open([1, 1]))
+    until(lambda: server.metric("calls_total"))
+    assert server.metric("refusals_total", reason="DUPLICATE_ID") == 1
+    assert server.metric("calls_total", method="Open", code="OK") == many_calls(server) == 0
+
+
 def test_an_answer_over_grpcs_usual_limit_arrives(serve):
     with Client(serve("--max-answer-size=64MiB").address) as client:
         assert len(client.ask(Open(path(300_000), max_moves=300_000)).moves) == 300_000
@@ -113,7 +121,7 @@ def test_grpcs_own_list_of_addresses_is_several_servers(serve, form):
     one, two = serve(), serve()
     with Client(form(f"ipv4:{one.address},{two.address}")) as client:
         assert [client.ask(it).best.node for it in numbered(4)] == [0, 1, 2, 3]
-    until(lambda: many_calls(one) == many_calls(two) == 2)
+    until(lambda: [it.metric("calls_total", method="Open") for it in (one, two)] == [2, 2])
 
 
 def test_threads_share_a_client(serve):

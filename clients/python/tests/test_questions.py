@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from replica import ELEVEN, Replica
+from replica import ELEVEN
 from treegame import (
     Branch,
-    Client,
     Direction,
     Error,
     Evaluate,
@@ -33,12 +32,6 @@ PAIRS = list(zip(CHILDREN, PARENTS, strict=True))
 FRAME = pd.DataFrame({"id": CHILDREN, "parent": PARENTS})
 STAFF = "name,boss,cost\nann,,1\nbo,ann,9\ncy,ann,\ndi,cy,2\ned,di,1\n"
 NAMES = [("ann", "bo"), ("ann", "cy"), ("cy", "di"), ("di", "ed")]
-
-
-@pytest.fixture(scope="module")
-def client():
-    with Replica("treegame", "serve") as server, Client(server.address) as client:
-        yield client
 
 
 def refusal(client, question):
@@ -101,9 +94,9 @@ def test_a_level_order_of_names_has_directions(client, tree):
 @pytest.mark.parametrize("options", [{}, {"dtype_backend": "numpy_nullable"}])
 def test_a_data_frame_with_weights_in_any_order_of_rows(client, options):
     staff = pd.read_csv(io.StringIO(STAFF), **options)
-    weights = {"bo": 9, "di": 2}
-    expected = client.ask(Open(Tree(NAMES, weights=weights), max_moves=5))
-    assert (expected.best, expected.best_reply) == (Move("bo", WIN, 9, 5), "ann")
+    bosses = {"bo": "ann", "cy": "ann", "di": "cy", "ed": "di"}
+    expected = client.ask(Open(Tree(bosses, weights={"bo": 9, "cy": 0, "di": 2}), max_moves=5))
+    assert (expected.best, expected.best_reply) == (Move("bo", WIN, 9, 4), "ann")
     for seed in range(5):
         rows = staff.sample(frac=1, random_state=seed)
         tree = Tree(rows["name"], rows["boss"], weights=rows["cost"])
@@ -183,7 +176,7 @@ def test_a_review_under_names(client):
         (Open([*NAMES, ("bo", "ann")]), "DUPLICATE_EDGE", "'bo'"),
         (Open([*NAMES, ("zed", None)]), "DISCONNECTED", "'zed'"),
         (Open([("a", None), ("b", None)]), "MULTIPLE_ROOTS", "'b'"),
-        (Open([(1, 2), ("2", 3)]), "DISCONNECTED", ""),
+        (Open([(1, 2), ("2", 3)]), "AMBIGUOUS_TREE", "2 is in both"),
         (Open(["a", "a"]), "DUPLICATE_ID", "'a'"),
         (Open([(1, 2), (1, 2, 3)]), "UNREADABLE_TREE", "row 1"),
         (Open([{"id": 1, "parent": 2}]), "UNREADABLE_TREE", "row 0"),
@@ -212,7 +205,7 @@ def test_the_move_at_fault_comes_back_as_its_key(client):
 @pytest.mark.parametrize(
     ("arguments", "options", "reason"),
     [
-        (([1, 2], [None]), {}, "UNEQUAL_EDGE_ARRAYS"),
+        (([1, 2], [None]), {}, "UNEQUAL_COLUMNS"),
         ((["1", "2", "3"], [None, 1, 1]), {}, "strings and the other integers"),
         (([1, 2, 3], ["1", "1", "1"]), {}, "strings and the other integers"),
         ((NAMES,), {"weights": {"bo": -1}}, "INVALID_WEIGHT"),

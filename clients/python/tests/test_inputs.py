@@ -19,13 +19,7 @@ import pyarrow as pa
 import pytest
 
 from replica import ROOT
-from treegame import Client, Error, Evaluate, Failure, Open, Respond, Review, Tree, rows
-
-
-@pytest.fixture(scope="module")
-def client():
-    with Client.local() as client:
-        yield client
+from treegame import Error, Evaluate, Failure, Open, Outcome, Respond, Review, Tree, rows
 
 
 class Sample:
@@ -73,7 +67,8 @@ def chunked(cells):
 
 
 def openings(client, trees):
-    return [(it.moves, it.branches) for it in client.ask_many(Open(t, max_moves=99) for t in trees)]
+    answers = client.ask_many(Open(tree, max_moves=99) for tree in trees)
+    return [(it.moves, [(piece.neighbor, piece.weight) for piece in it.branches]) for it in answers]
 
 
 SHAPES = {
@@ -208,6 +203,7 @@ REFUSED = [
     (lambda: Tree(PATH.id, PATH.parent, blocked=[3, True]), "True, not a node"),
     (lambda: Tree(PATH.id, PATH.parent, blocked=PATH[PATH.cost > 7]), "whole frame"),
     (lambda: Tree("[0,1,2]", blocked=[False, False, True]), "no column of nodes"),
+    (lambda: Tree(PATH.id, PATH.parent, weights=PATH.cost * np.nan), "every cell is empty"),
     (lambda: Tree([1, 2], roots="all"), "join"),
     (lambda: Tree([(1, 2), (3, 4)], roots="join", weights={5: 1}), "5 is not in the tree"),
     *[
@@ -251,10 +247,10 @@ def test_row_numbers_that_happen_to_be_nodes_go_by_position(client):
         Tree(cut.id, cut.parent, weights=cut.cost.reset_index(drop=True)),
         Tree(cut.id.tolist(), cut.parent, weights=cut.cost),
         Tree(cut.id.tolist(), cut.parent, weights=cut.cost.rename(None)),
-        Tree(PATH.id.tolist(), PATH.parent, weights=[1, 6, 7, 8]),
+        Tree(PATH.id.tolist(), PATH.parent, weights=[0, 6, 7, 8]),
         Tree(cut.rename_axis("row")[["id", "parent"]], weights=cut.rename_axis("row").cost),
     ]
-    plain = Tree([(0, 2), (1, 0), (3, 1)], weights={0: 6, 1: 7, 3: 8})
+    plain = Tree([(0, 2), (1, 0), (3, 1)], weights={0: 6, 1: 7, 2: 0, 3: 8})
     assert openings(client, trees) == openings(client, [plain] * len(trees))
 
 
@@ -280,7 +276,7 @@ def test_the_readmes_tables_keep_their_types_after_a_late_failure(client, librar
 def test_moves_are_no_mask_and_a_history_is_no_set(client):
     mask = np.array([True, False, True])
     for question in [Open([0, 1, 2], candidates=mask), Evaluate([0, 1, 2], {2, 1})]:
-        with pytest.raises(Error, match=r"not a node|no rows"):
+        with pytest.raises(Error, match=r"not a node|no order"):
             client.ask(question)
 
 
@@ -312,8 +308,8 @@ def test_decimal_weights_are_read_as_they_print(client, name):
 
 
 @pytest.mark.parametrize("shape", ["[1,2,3,4]", [1, 2, 3, 4], [(2, 1), (3, 1), (4, 2)]])
-def test_every_score_is_in_the_callers_unit_and_a_node_without_a_weight_is_worth_one(client, shape):
-    tree = pickle.loads(pickle.dumps(Tree(shape, weights={2: 0.1, 4: 0.2, 1: float("nan")})))
+def test_every_score_is_in_the_callers_unit_and_a_mapping_leaves_the_rest_at_one(client, shape):
+    tree = pickle.loads(pickle.dumps(Tree(shape, weights={2: 0.1, 4: 0.2})))
     reply = client.ask(Respond(tree, 1))
     assert (reply.best.score, reply.best.opponent_score) == (1.0, 1.3)
     assert [it.weight for it in reply.branches] == [1.0, 0.3]
@@ -333,12 +329,94 @@ def test_the_callers_decimal_context_rounds_nothing(client):
         assert str(client.ask(Open(tree)).best.score) == "123456789012345.678"
 
 
-@pytest.mark.parametrize("weights", [[1 / 3, 2e5 / 3, 1.0], [Decimal("1e-999999"), 66666, 1]])
-def test_weights_that_do_not_fit_do_once_they_are_rounded_as_advised(client, weights):
-    with pytest.raises(Error, match=r"INVALID_WEIGHT.*round\(weight, 10\)"):
-        Tree([1, 2, 3], weights=weights)
-    tree = Tree([1, 2, 3], weights=[round(weight, 10) for weight in weights])
-    assert client.ask(Open(tree)).best.score == round(weights[1], 10)
+@pytest.mark.parametrize("blank", [None, float("nan"), pd.NA])
+def test_a_blank_or_implied_node_is_worth_nothing(client, blank):
+    ids, parents, costs = ["a", "b", "c", "d"], ["top", "top", "b", "b"], [0.9, blank, 0.2, 0.3]
+    graph = nx.DiGraph(zip(parents, ids, strict=True))
+    nx.set_node_attributes(graph, {"a": 0.9, "b": blank, "c": 0.2, "d": 0.3}, "cost")
+    trees = [Tree(ids, parents, weights=column(costs)) for column in (list, pd.Series)]
+    trees += [Tree(graph, weights="cost")]
+    trees += [Tree(ids, parents, weights=dict(zip(ids, costs, strict=True)) | {"top": 0})]
+    for tree in trees:
+        assert client.ask(Open(tree)).best == ("a", Outcome.WIN, 0.9, 0.5)
+
+
+@pytest.mark.parametrize(
+    ("weights", "decimals", "score"),
+    [
+        ([1 / 3, 2e5 / 3, 1.0], 10, 66666.6666666667),
+        ([0.1 + 0.2, 24170.310000000005, 5], 2, 24170.31),
+        ([Decimal("1e-999999"), 66666, 1], 0, 66666),
+        ([1e-30 / 3, 2e-25 / 3, 0], 40, 6.66666666666667e-26),
+    ],
+)
+def test_weights_that_do_not_fit_are_rounded_with_a_warning(client, weights, decimals, score):
+    with pytest.warns(UserWarning, match=f"rounded to {decimals} decimals") as caught:
+        tree = Tree([1, 2, 3], weights=weights)
+    assert [it.filename for it in caught] == [__file__]
+    assert client.ask(Open(tree)).best.score == score
+
+
+@pytest.mark.filterwarnings("ignore:.*rounded")
+@pytest.mark.parametrize("seed", range(40))
+def test_floats_give_the_points_that_a_file_of_them_does(client, tmp_path, seed):
+    pick = np.random.default_rng(seed)
+    size = pick.choice([2, 5, 3000])
+    costs = (pick.random(size) * 10.0 ** pick.integers(-6, 12)).round(pick.integers(0, 19))
+    costs[pick.integers(size)] *= pick.choice([1, 1.0837])
+    frame = pd.DataFrame({"id": range(size), "parent": [None] + [0] * (size - 1), "cost": costs})
+    frame.astype({"parent": "Int64"}).to_csv(tmp_path / "costs.csv", index=False)
+    saved = client.read(tmp_path / "costs.csv", weight_column="cost", rolled_up=False)
+    ours = Tree(frame.id, frame.parent, weights=frame.cost)
+    assert ours._unit.decimals == saved._unit.decimals
+    # A float that is scaled by a power of ten may fall on the other side of a half.
+    own, expected = (client.ask(Open(it, table=True)).table["subtree"][1:] for it in (ours, saved))
+    assert np.abs(own - expected).max() <= 1.1e-14 * costs.sum()
+
+
+NARROW = [np.float32, lambda it: pd.Series(it, dtype="float32"), lambda it: list(np.float32(it))]
+NARROW += [lambda it: pl.Series(it, dtype=pl.Float32), lambda it: pa.array(np.float32(it))]
+NARROW += [lambda it: list(pa.array(np.float32(it)))]
+
+
+@pytest.mark.parametrize("column", NARROW)
+def test_a_narrow_float_never_stands_for_its_neighbor(client, column):
+    ids = [2**24 - 1, 2**24, 2**24 + 1]
+    assert client.ask(Evaluate(ids, column(ids[:1]))).best.node == ids[1]
+    for ask in [
+        lambda: Tree(column(ids[::2]), [None, ids[0]]),
+        lambda: Tree(column(ids[::2])),
+        lambda: Tree(ids, blocked=column(ids[2:])),
+        lambda: client.ask(Evaluate(ids, column(ids[2:]))),
+    ]:
+        with pytest.raises(Error, match="may have been rounded"):
+            ask()
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        list,
+        pl.Series,
+        pa.array,
+        lambda it: pd.Series(it, dtype="Int64"),
+        lambda it: pd.Series(it, dtype="int64[pyarrow]"),
+        lambda it: pd.Series(it, dtype="Int64").astype("category"),
+        lambda it: np.ma.masked_equal([cell or 0 for cell in it], 0),
+    ],
+)
+def test_large_integers_stay_exact_beside_a_gap(client, column):
+    top = 2**62 + 1
+    tree = Tree(column([top + 2, top, top + 1]), column([top + 1, None, top]))
+    assert client.ask(Open(tree, table=True)).table["parent"].tolist() == [top, top, top + 1]
+
+
+@pytest.mark.parametrize("odd", ["é", "\U0001f333", "a\0", "\ud800", "x" * 10_000, ("a", 1)])
+def test_many_keys_are_in_pythons_own_order(client, odd):
+    keys = [odd, "a", "\uffff", *(f"{number}k" for number in range(1500))]
+    table = client.ask(Open(Tree(keys, [None, *keys[:-1]]), table=True)).table
+    assert table["node"].tolist() == sorted(keys, key=None if isinstance(odd, str) else repr)
+    assert dict(zip(table["node"], table["parent"], strict=True))[keys[1]] == odd
 
 
 @pytest.mark.filterwarnings("ignore:.*root")
@@ -377,14 +455,13 @@ def test_links_with_no_direction_are_joined_at_their_lowest_keys(client):
         (Tree(["b", "a", None, "c"]), "3 nodes, root 'b'"),
         (Tree({"a": "b", "b": "c"}), "3 nodes, root 'c'"),
         (Tree([None, "b", "c"], ["b", "c", "a"]), "3 nodes, root 'b'"),
-        (Tree([(7, 1), (7, 2)]), "3 nodes, root 7"),
+        (Tree([(7, 1), (7, 2)]), "3 nodes"),
         (Tree(nx.DiGraph([(3, 2), (2, 1)])), "3 nodes, root 3"),
-        (Tree(nx.path_graph(1000)), "1,000 nodes, root 0"),
+        (Tree(nx.path_graph(1000)), "1,000 nodes"),
         (Tree(nx.path_graph(1)), "1 node, root 0"),
         (Tree({1: None, 3: None}, roots="join"), "3 nodes, root 2"),
-        (Tree([(1, 2), (2, 1)]), "2 nodes, root 1"),
-        (Tree([]), "no nodes"),
+        (Tree([]), "0 nodes"),
     ],
 )
 def test_a_tree_prints_its_size_and_root(tree, shown):
-    assert repr(tree) == f"<Tree of {shown}>"
+    assert repr(tree) == f"<Tree: {shown}>"
