@@ -1,27 +1,33 @@
 /** @file What the service has said about a setup. No answer is given out for any other setup. */
 
 /** @import { Position } from "./position.js" */
+/** @import { Reading } from "./reading.js" */
 /** @import { Review } from "./review.js" */
 /** @import { Id } from "./service.js" */
 /** @import { Setup } from "./setup.js" */
 import { Board } from "./board.js";
 import { analyze } from "./position.js";
-import { read } from "./reading.js";
-import { pageOf, review } from "./review.js";
+import { read, readAsBefore } from "./reading.js";
+import { isReviewed, pageOf, review } from "./review.js";
 import { Refusal } from "./service.js";
 import { isLost } from "./setup.js";
 
 /**
  * Each part is absent until its answer has come.
  * @typedef {object} Answers
+ * @property {Reading} [unsettled] One that the setup has yet to take in. With an error, the tree
+ *   that a link was made on before its text came to be refused.
  * @property {Board} [board]
  * @property {Position} [game] After the last move.
  * @property {Position} [position] The one to show: the game's, or the one before the viewed move.
+ * @property {Position} [unopened] The empty board, where Blue is to answer the engine's opening.
  * @property {Error} [error] Why there is no position.
  * @property {Review} [review]
  * @property {Error} [reviewError]
  * @property {boolean} isWaiting
  */
+
+/** @template Answer @typedef {{answer?: Answer, error?: Error, isWaiting: boolean}} Outcome */
 
 /**
  * Whether the last position stays, dimmed, because the next of the same tree is on its way.
@@ -30,22 +36,24 @@ import { isLost } from "./setup.js";
 export const lingers = ({ board, position, error }, drawn) =>
   !position && !error && board !== undefined && board.reading === drawn?.board.reading;
 
+/** @type {Outcome<never>} */
+const UNASKED = { isWaiting: false };
+
 export class Analysis {
-  #reading;
-  #game;
-  #past;
-  #review;
-  #preview;
+  #questions;
   /** @type {Board | undefined} */
   #board;
 
   /** @param {() => void} onAnswer */
   constructor(onAnswer) {
-    this.#reading = new Question(read, onAnswer);
-    this.#game = new Question(analyze, onAnswer);
-    this.#past = new Question(lookBack, onAnswer);
-    this.#review = new Question(review, onAnswer);
-    this.#preview = new Question(lookAhead, onAnswer);
+    this.#questions = {
+      reading: new Question(read, onAnswer),
+      former: new Question(readAsBefore, onAnswer),
+      game: new Question(analyze, onAnswer),
+      past: new Question(lookBack, onAnswer),
+      review: new Question(review, onAnswer),
+      preview: new Question(lookAhead, onAnswer),
+    };
   }
 
   /**
@@ -53,32 +61,41 @@ export class Analysis {
    * @param {Setup} setup
    * @returns {Answers}
    */
-  of({ source, draft, isCarried, edits, moves, viewed, hints }) {
+  of(setup) {
+    const { source, draft, work, change, edits, moves, viewed, side } = setup;
+    const ask = this.#questions;
     if (draft || isLost(source.content)) return { isWaiting: false };
-    const read = this.#reading.about(source.content, source.options);
-    if (!read.answer) return { error: read.error, isWaiting: !read.error };
+    const read = ask.reading.about(source.content, source.options);
+    if (!read.answer) {
+      const isOldLink = source.content.isLinked && !work && change !== "text";
+      const refusal = isOldLink && read.error instanceof Refusal && read.error;
+      const { answer, isWaiting } = refusal ? ask.former.about(source, refusal) : read;
+      return { error: read.error, unsettled: answer, isWaiting };
+    }
+    if (change || !work) return { unsettled: read.answer, isWaiting: true };
     if (this.#board?.reading !== read.answer || this.#board.edits !== edits) {
       this.#board = new Board(read.answer, edits);
     }
     const board = this.#board;
-    if (isCarried) return { board, isWaiting: true };
 
-    const played = this.#game.about(board, moves ?? read.answer.moves);
+    const played = ask.game.about(board, moves ?? read.answer.moves);
     const game = played.answer;
-    if (!game) return { board, error: played.error, isWaiting: !played.error };
+    if (!game) return { board, error: played.error, isWaiting: played.isWaiting };
 
-    const shown = viewed === undefined ? played : this.#past.about(game, viewed);
-    // The opening alone is often not the user's, and the verdict has graded it already.
-    const isDue = !game.evaluation.toMove || (game.history.length > 1 && (hints || !board.isDrawn));
-    const reviewed = isDue ? this.#review.about(game, pageOf(game, viewed)) : undefined;
+    const shown = viewed === undefined ? played : ask.past.about(game, viewed);
+    const isReply = side === "2" && game.history.length === 1 && board.isDrawn;
+    const unopened = isReply && viewed === undefined ? ask.past.about(game, 0) : UNASKED;
+    const page = pageOf(game, viewed);
+    const reviewed = isReviewed(setup, game) ? ask.review.about(game, page) : UNASKED;
     return {
       board,
       game,
       position: shown.answer,
+      unopened: unopened.answer,
       error: shown.error,
-      review: reviewed?.answer,
-      reviewError: reviewed?.error,
-      isWaiting: [shown, reviewed].some((it) => it && !it.answer && !it.error),
+      review: reviewed.answer,
+      reviewError: reviewed.error,
+      isWaiting: [shown, unopened, reviewed].some((it) => it.isWaiting),
     };
   }
 
@@ -86,19 +103,17 @@ export class Analysis {
    * The position that a node would lead to, if it is a legal move in a drawing.
    * @param {Position | undefined} position
    * @param {Id | undefined} id
-   * @returns {{position?: Position, isWaiting: boolean}}
    */
   after(position, id) {
-    if (id === undefined || !position?.board.isDrawn || !position.moves.has(id)) {
-      return { isWaiting: false };
-    }
-    const { answer, error } = this.#preview.about(position, id);
-    return { position: answer, isWaiting: !answer && !error };
+    const { preview } = this.#questions;
+    if (id && position?.board.isDrawn && position.moves.has(id)) return preview.about(position, id);
+    preview.retry();
+    return UNASKED;
   }
 
   /** Has the questions that failed asked again. A server in trouble is not asked unbidden. */
   retry() {
-    for (const question of [this.#reading, this.#game, this.#past, this.#review]) question.retry();
+    for (const question of Object.values(this.#questions)) question.retry();
   }
 }
 
@@ -114,7 +129,7 @@ const lookAhead = ({ board, history }, id, signal) => analyze(board, [...history
  * @template Subject, Detail, Answer
  */
 class Question {
-  /** @type {{subject: Subject, detail: Detail, call: AbortController, answer?: Answer, error?: Error} | undefined} */
+  /** @type {{subject: Subject, detail: Detail, call: AbortController} & Outcome<Answer> | undefined} */
   #latest;
   #ask;
   #onAnswer;
@@ -131,16 +146,16 @@ class Question {
   /**
    * @param {Subject} subject
    * @param {Detail} detail
-   * @returns {{answer?: Answer, error?: Error}} Neither while it is on its way.
+   * @returns {Outcome<Answer>}
    */
   about(subject, detail) {
     if (this.#latest?.subject === subject && this.#latest.detail === detail) return this.#latest;
     this.#latest?.call.abort();
-    const asked = { subject, detail, call: new AbortController() };
+    const asked = { subject, detail, call: new AbortController(), isWaiting: true };
     /** @param {{answer?: Answer, error?: Error}} outcome */
     const settle = (outcome) => {
       if (this.#latest !== asked) return;
-      this.#latest = { ...asked, ...outcome };
+      this.#latest = { ...asked, ...outcome, isWaiting: false };
       this.#onAnswer();
     };
     this.#latest = asked;

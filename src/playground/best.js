@@ -1,6 +1,7 @@
 /** @file The list of the best moves. */
 
 /** @import { Answers } from "./analysis.js" */
+/** @import { Actions } from "./main.js" */
 /** @import { Position } from "./position.js" */
 /** @import { Id } from "./service.js" */
 /** @import { Setup } from "./setup.js" */
@@ -11,13 +12,13 @@ import { onPress } from "./press.js";
 import { isEngine, showsHints } from "./setup.js";
 import { OUTCOMES, PLAYERS, result } from "./words.js";
 
-const list = find("moves", HTMLElement);
+const list = find("moves");
 /** @type {(id: Id | undefined) => void} */
 let claim;
 
-/** @param {{claim: (id: Id | undefined) => void, point: (id: Id | undefined) => void}} actions */
+/** @param {Actions} actions */
 export function listen(actions) {
-  claim = actions.claim;
+  claim = (id) => actions.pick(id, "claim");
   /** @param {Event} event */
   const point = ({ target }) =>
     actions.point(/** @type {Element} */ (target).closest("button")?.value);
@@ -51,7 +52,7 @@ const showMoves = whenChanged(
 function rows({ board, evaluation }, isUsersTurn) {
   return (evaluation.moves ?? []).slice(0, MOST_LISTED).map((move, rank) => {
     const { name, sign } = OUTCOMES[move.outcome];
-    const called = board.names.areIds ? `node ${move.node}` : board.names.of(move.node);
+    const called = board.names.mention(move.node).replace(/^“(.*)”$/, "$1");
     const button = html(
       "button",
       { type: "button", value: move.node, "aria-disabled": String(rank > 0 && !isUsersTurn) },

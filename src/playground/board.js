@@ -1,7 +1,8 @@
 /** @file A tree with the user's blocks and weights. */
 
 /** @import { Reading } from "./reading.js" */
-/** @import { Id, Terrain } from "./service.js" */
+/** @import { Id } from "./service.js" */
+/** @import { Edits } from "./setup.js" */
 import { count, exact } from "./numbers.js";
 
 /** Larger trees get a verdict and a list of moves, and no drawing. */
@@ -10,18 +11,19 @@ export const MOST_DRAWN = 5000;
 export class Board {
   /**
    * @param {Reading} reading
-   * @param {Terrain} edits
+   * @param {Edits} edits
    */
   constructor(reading, edits) {
-    const { nodes, weights, blocked } = reading.parsed.tree;
+    const { nodes, blocked } = reading.parsed.tree;
+    const { weights, decimals } = weigh(reading, edits);
     this.reading = reading;
     this.names = reading.names;
     this.edits = edits;
-    this.tree = { nodes, weights: edits.weights ?? weights, blocked: edits.blocked ?? blocked };
+    this.tree = { nodes, weights, blocked: edits.blocked ?? blocked };
     this.size = nodes.length;
     this.isDrawn = this.size <= MOST_DRAWN;
     this.blocked = new Set(this.tree.blocked);
-    this.decimals = reading.parsed.weightDecimals ?? 0;
+    this.decimals = decimals;
     /** The points of a node that has no weight of its own. */
     this.unit = String(10n ** BigInt(this.decimals));
     const free = nodes.map(({ id }) => id).filter((id) => !this.blocked.has(id));
@@ -56,12 +58,6 @@ export class Board {
     return count(points, adjective + (this.isWeighted ? "point" : "node"), this.decimals);
   }
 
-  /** @param {Id} id */
-  neighbors(id) {
-    const parent = this.reading.parents.get(id);
-    return this.tree.nodes.filter((it) => it.parent === id || it.id === parent).map((it) => it.id);
-  }
-
   /**
    * The highest node that can be reached from this one: the same for all that no block parts.
    * @param {Id} id
@@ -74,23 +70,22 @@ export class Board {
       top = parent;
     }
   }
+}
 
-  /**
-   * @param {Id} id
-   * @returns {Terrain}
-   */
-  withBlockToggled(id) {
-    const others = [...this.blocked].filter((other) => other !== id);
-    return { ...this.edits, blocked: this.blocked.has(id) ? others : [...others, id] };
+/**
+ * The file's weights with the user's among them, in points as fine as either needs.
+ * @type {(reading: Reading, edits: Edits) => {weights?: Record<Id, string>, decimals: number}}
+ */
+function weigh({ parsed: { tree, weightDecimals = 0 } }, { amounts = {} }) {
+  const own = Object.entries(amounts).map(([id, amount]) => [id, ...amount.split(".")]);
+  const decimals = own.reduce((most, it) => Math.max(most, it[2]?.length ?? 0), weightDecimals);
+  if (own.length === 0) return { weights: tree.weights, decimals };
+  const [weights, factor] = [{ ...tree.weights }, 10n ** BigInt(decimals - weightDecimals)];
+  for (const { id } of factor > 1n ? tree.nodes : []) {
+    weights[id] = String(BigInt(weights[id] ?? 1) * factor);
   }
-
-  /**
-   * @param {Id} id
-   * @param {bigint} points
-   * @returns {Terrain}
-   */
-  withWeight(id, points) {
-    const weights = Object.entries({ ...this.tree.weights, [id]: String(points) });
-    return { ...this.edits, weights: Object.fromEntries(weights.filter(([, it]) => it !== "1")) };
+  for (const [id = "", units, fraction = ""] of own) {
+    weights[id] = String(BigInt(units + fraction.padEnd(decimals, "0")));
   }
+  return { weights, decimals };
 }

@@ -120,16 +120,14 @@ export class Camera {
    * @param {number} scale
    */
   reveal(point, scale = 0) {
-    const { x, y } = this.project(point);
-    const isInside = Math.min(x, y, this.width - x, this.height - y) > EDGE;
-    const isShown = (this.#isFitted || isInside) && this.scale >= scale;
+    const isShown = (this.#isFitted || this.sees(point, EDGE)) && this.scale >= scale;
     if (!isShown) this.#look(point, Math.max(this.scale, scale));
   }
 
   /** @param {Point} point */
-  sees(point) {
+  sees(point, margin = 0) {
     const { x, y } = this.project(point);
-    return Math.min(x, y, this.width - x, this.height - y) >= 0;
+    return Math.min(x, y, this.width - x, this.height - y) >= margin;
   }
 
   /**
@@ -242,4 +240,4 @@ export class Camera {
 const clamp = (value, least, most) => Math.min(most, Math.max(least, value));
 
 /** @type {(a: Point, b: Point) => number} */
-const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
+export const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);

@@ -30,4 +30,4 @@ function question({ board: { tree }, history }) {
 }
 
 /** @param {string} word */
-const quote = (word) => `'${word.replaceAll("'", "'\\''")}'`;
+export const quote = (word) => `'${word.replaceAll("'", "'\\''")}'`;

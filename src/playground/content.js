@@ -2,14 +2,8 @@
 
 /** @import { Source } from "./setup.js" */
 
-/** @param {Uint8Array} bytes */
-export function toBase64(bytes) {
-  let binary = "";
-  for (let start = 0; start < bytes.length; start += 8192) {
-    binary += String.fromCharCode(...bytes.subarray(start, start + 8192));
-  }
-  return btoa(binary);
-}
+/** @type {Record<string, string>} A byte-order mark wins over the chosen encoding. */
+const MARKS = { "255,254": "utf-16le", "254,255": "utf-16be", "239,187": "utf-8" };
 
 /** With line ends as a text box has them. */
 export const plain = (/** @type {string} */ text) => text.replace(/\r\n?/g, "\n");
@@ -38,9 +32,8 @@ export function lineOf(source, index) {
 /** @type {(data: string, encoding: string | undefined, fatal: boolean) => string | undefined} */
 function decode(data, encoding, fatal) {
   try {
-    const binary = atob(data);
-    const bytes = new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
-    return new TextDecoder(encoding, { fatal }).decode(bytes);
+    const bytes = Uint8Array.fromBase64(data);
+    return new TextDecoder(MARKS[String(bytes.slice(0, 2))] ?? encoding, { fatal }).decode(bytes);
   } catch {
     return undefined;
   }

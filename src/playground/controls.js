@@ -1,6 +1,7 @@
 /** @file The buttons under the board, and the choices beside it. */
 
 /** @import { Answers } from "./analysis.js" */
+/** @import { Actions } from "./main.js" */
 /** @import { Setup } from "./setup.js" */
 import { enable, find, onClick, rove, whenChanged, write } from "./dom.js";
 import { onPress } from "./press.js";
@@ -16,17 +17,7 @@ const choiceIn = (/** @type {HTMLFormElement} */ form) =>
 export const tool = () => choiceIn(tools).value;
 export const weight = () => find("weight", HTMLInputElement).value;
 
-/**
- * @param {object} actions
- * @param {(direction: -1 | 1) => void} actions.walk
- * @param {() => void} actions.restart
- * @param {() => void} actions.clear
- * @param {() => void} actions.toggleReplay
- * @param {(side: string) => void} actions.chooseSide
- * @param {() => void} actions.chooseTool
- * @param {(hints: boolean) => void} actions.setHints
- * @param {(typed: string) => boolean} actions.pickByName
- */
+/** @param {Actions} actions */
 export function listen(actions) {
   onClick("undo", () => actions.walk(-1));
   onClick("redo", () => actions.walk(1));
@@ -37,9 +28,9 @@ export function listen(actions) {
     event.preventDefault();
     actions.walk(key === "y" || event.shiftKey ? 1 : -1);
   });
-  onPress(find("restart", HTMLElement), actions.restart);
-  onPress(find("clear", HTMLElement), actions.clear);
-  onPress(find("replay", HTMLElement), actions.toggleReplay);
+  onPress(find("restart"), actions.restart);
+  onPress(find("clear"), actions.clear);
+  onPress(find("replay"), actions.toggleReplay);
 
   hints.addEventListener("change", () => actions.setHints(hints.checked));
   rove(sides);

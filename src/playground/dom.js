@@ -1,15 +1,15 @@
 /** @file Finds and makes elements. Strings only ever become text, never markup. */
 
 /**
- * @template {Element} Kind
+ * @template {Element} [Kind=HTMLElement]
  * @param {string} id
- * @param {new () => Kind} kind
+ * @param {new () => Kind} [kind]
  * @returns {Kind}
  */
 export function find(id, kind) {
   const element = document.getElementById(id);
-  if (element instanceof kind) return element;
-  throw new TypeError(`#${id} is no ${kind.name}`);
+  if (element instanceof (kind ?? HTMLElement)) return /** @type {any} */ (element);
+  throw new TypeError(`#${id} is no ${kind?.name ?? "element"}`);
 }
 
 /** @param {string} namespace */
@@ -36,7 +36,7 @@ export const svg = maker("http://www.w3.org/2000/svg");
  * @param {string} text
  */
 export function write(id, text) {
-  const element = find(id, HTMLElement);
+  const element = find(id);
   if (element.textContent !== text) element.textContent = text;
 }
 
@@ -48,13 +48,16 @@ export function onClick(id, action) {
   find(id, HTMLButtonElement).addEventListener("click", action);
 }
 
+/** Scrolls no further than it takes to bring an element into view. */
+export const reveal = (/** @type {string} */ id) => find(id).scrollIntoView({ block: "nearest" });
+
 /**
  * Unlike `disabled`, this leaves the keyboard's focus where it is.
  * @param {string} id
  * @param {boolean} isEnabled
  */
 export function enable(id, isEnabled) {
-  find(id, HTMLElement).ariaDisabled = String(!isEnabled);
+  find(id).ariaDisabled = String(!isEnabled);
 }
 
 /**

@@ -2,10 +2,11 @@
 
 /** @import { Point } from "./camera.js" */
 /** @import { Spot } from "./layout.js" */
+/** @import { Actions } from "./main.js" */
 /** @import { Id } from "./service.js" */
 /** @import { Scene } from "./token.js" */
-import { Camera } from "./camera.js";
-import { find, onClick, write } from "./dom.js";
+import { Camera, distance } from "./camera.js";
+import { find, onClick, svg, write } from "./dom.js";
 import { AMONG_SPECKS, frame, frameBest, LEGIBLE, ROOMY } from "./framing.js";
 import { labels } from "./labels.js";
 import { paths } from "./paths.js";
@@ -15,6 +16,8 @@ import { ending } from "./words.js";
 
 /** The scale at which the user is shown a node that was a speck. */
 const COMFORTABLE = 1;
+/** A click within this many pixels of a named speck is meant for it. */
+const REACH = 12;
 const ZOOM_STEP = { near: 1.3, far: 1.8 };
 
 export class Drawing {
@@ -27,17 +30,17 @@ export class Drawing {
   #isSideways = false;
   /** @type {Spot[]} */
   #spots = [];
-  /** @type {Map<Id, Element>} The nodes in view. */
+  /** @type {Map<Id, SVGGElement>} The nodes in view. */
   #tokens = new Map();
+  /** @type {ReturnType<typeof labels>} The names beside specks. */
+  #labels = [];
   /** The keyboard's place in `#spots`. */
   #cursor = 0;
+  /** Whether that place is shown. A click focuses the drawing too, and shows none. */
+  #hasCursor = false;
   #actions;
 
-  /**
-   * @param {object} actions
-   * @param {(id: Id) => void} actions.pick Called for a click or Enter on a node.
-   * @param {(id: Id | undefined) => void} actions.point With the node that either would pick.
-   */
+  /** @param {Actions} actions */
   constructor(actions) {
     this.#actions = actions;
     const element = this.#element;
@@ -47,8 +50,12 @@ export class Drawing {
       if (event.pointerType !== "touch") actions.point(nodeAt(event));
     });
     element.addEventListener("pointerleave", () => actions.point(this.#focused()));
+    element.addEventListener("pointerdown", () => {
+      this.#hasCursor = false;
+    });
     for (const type of ["focus", "blur"]) {
       element.addEventListener(type, () => {
+        this.#hasCursor = element.matches(":focus-visible");
         if (type === "blur" || this.#focused()) actions.point(this.#focused());
         this.#draw();
       });
@@ -62,7 +69,7 @@ export class Drawing {
   /** @param {Scene} scene */
   show(scene) {
     const before = this.#scene;
-    const parts = /** @type {const} */ (["position", "hints", "played", "preview"]);
+    const parts = /** @type {const} */ (["position", "hints", "played", "canPreview", "preview"]);
     if (parts.every((part) => scene[part] === before?.[part])) return;
     this.#scene = scene;
     const { board, history } = scene.position;
@@ -88,7 +95,7 @@ export class Drawing {
 
   /** The node that has the keyboard's focus. */
   #focused() {
-    return this.#element.matches(":focus-visible") ? this.#spots[this.#cursor]?.node.id : undefined;
+    return this.#hasCursor ? this.#spots[this.#cursor]?.node.id : undefined;
   }
 
   /** @param {Id} id */
@@ -151,52 +158,55 @@ export class Drawing {
 
     const landmarks = [cursor, this.#focus()?.node.id, scene.played];
     const specks = [];
-    const obstacles = [];
+    const whole = [];
     for (const spot of this.#spots) {
       const { id } = spot.node;
       const at = camera.project(spot);
       const isSeen = camera.meets(at, at, isFar ? 0 : spot.width * camera.scale);
-      if ((isSeen && !isFar) || landmarks.includes(id)) {
+      const isLandmark = landmarks.includes(id);
+      if ((isSeen && !isFar) || isLandmark) {
         const element = this.#token(scene, id);
-        const kept = isFar && isSeen ? this.#keptInView(element, at) : undefined;
-        if (kept) obstacles.push(kept.box);
-        const { x, y } = kept ?? at;
-        element.setAttribute("transform", `translate(${x} ${y}) scale(${scale})`);
+        element.setAttribute("transform", `translate(${at.x} ${at.y}) scale(${scale})`);
         element.classList.toggle("current", id === cursor);
+        if (camera.sees(spot) && (isLandmark || !camera.isZoomed)) whole.push({ element, at });
       } else {
         if (isSeen) specks.push({ ...at, id, isLeaf: spot.children.length === 0 });
         this.#tokens.get(id)?.remove();
         this.#tokens.delete(id);
       }
     }
-    const named = labels(specks, scene.position.board.names, obstacles, camera);
-    find("labels", SVGGElement).replaceChildren(...named);
-    write("caption", this.#caption(scene, named.length < specks.length));
+    const obstacles = this.#keepInView(whole, scale);
+    this.#labels = labels(specks, scene.position.board.names, obstacles, camera);
+    const names = this.#labels.map(({ place, text }) => svg("text", place, text));
+    find("labels", SVGGElement).replaceChildren(...names);
+    write("caption", this.#caption(scene));
   }
 
   /**
-   * Among specks a node stays readable, for which the tree's edge leaves no room.
-   * @param {Element} element
-   * @param {Point} at
+   * Moves nodes in from the edge as far as their tags need, and returns the room that they take.
+   * @param {{element: SVGGElement, at: Point}[]} nodes
+   * @param {number} scale
    */
-  #keptInView(element, at) {
-    const box = /** @type {SVGGElement} */ (element).getBBox();
-    const [left, top] = [box.x * AMONG_SPECKS, box.y * AMONG_SPECKS];
-    const [width, height] = [box.width * AMONG_SPECKS, box.height * AMONG_SPECKS];
-    const x = Math.max(-left, Math.min(at.x, this.#camera.width - width - left));
-    const y = Math.max(-top, Math.min(at.y, this.#camera.height - height - top));
-    return { x, y, box: { x: x + left + width / 2, y: y + top + height / 2, width, height } };
+  #keepInView(nodes, scale) {
+    // All are measured before any moves, or the browser would lay them out again for each.
+    const measured = nodes.map((it) => ({ ...it, box: it.element.getBBox() }));
+    return measured.map(({ element, at, box }) => {
+      const [left, top] = [box.x * scale, box.y * scale];
+      const [width, height] = [box.width * scale, box.height * scale];
+      const x = Math.max(-left, Math.min(at.x, this.#camera.width - width - left));
+      const y = Math.max(-top, Math.min(at.y, this.#camera.height - height - top));
+      element.setAttribute("transform", `translate(${x} ${y}) scale(${scale})`);
+      return { x: x + left + width / 2, y: y + top + height / 2, width, height };
+    });
   }
 
-  /**
-   * @param {Scene} scene
-   * @param {boolean} lacksNames
-   */
-  #caption({ position, hints, preview }, lacksNames) {
+  /** @param {Scene} scene */
+  #caption({ position, canPreview, preview }) {
     if (preview) return `After this move, ${ending(preview)}.`;
     if (this.#focused()) return "Arrows move, Enter picks, + and − zoom, 0 fits.";
-    if (this.#isFar()) return lacksNames ? "Zoom in to see more names." : "Zoom in to pick a node.";
-    const canPoint = hints && position.evaluation.toMove && matchMedia("(hover: hover)").matches;
+    if (this.#isFar()) return "Pick a named dot, or zoom in.";
+    const canPoint =
+      canPreview && position.evaluation.toMove && matchMedia("(hover: hover)").matches;
     return canPoint ? "Point at a move to see who would own what after it." : "";
   }
 
@@ -214,13 +224,25 @@ export class Drawing {
 
   /** @param {MouseEvent} event */
   #click(event) {
-    const id = nodeAt(event);
+    const point = this.#camera.pointOf(event);
+    const id = nodeAt(event) ?? this.#namedSpeckAt(point);
     if (id) {
       this.#cursor = this.#spots.findIndex(({ node }) => node.id === id);
       this.#actions.pick(id);
-    } else if (this.#isFar() && event.target === find("backdrop", SVGElement)) {
-      this.#camera.zoom(COMFORTABLE / this.#camera.scale, this.#camera.pointOf(event));
+    } else if (this.#isFar()) {
+      this.#camera.zoom(COMFORTABLE / this.#camera.scale, point);
     }
+  }
+
+  /** @param {Point} point */
+  #namedSpeckAt(point) {
+    const away = (/** @type {Spot} */ spot) => distance(point, this.#camera.project(spot));
+    const [near] = this.#spots.filter((it) => away(it) < REACH).sort((a, b) => away(a) - away(b));
+    const label = this.#labels.find(
+      ({ place, width }) =>
+        Math.abs(place.x - point.x) < width / 2 && Math.abs(place.y - point.y) < REACH / 2,
+    );
+    return (label ?? this.#labels.find(({ id }) => id === near?.node.id))?.id;
   }
 
   /** @param {KeyboardEvent} event */
@@ -228,7 +250,7 @@ export class Drawing {
     const index = this.#cursor;
     const spot = this.#spots[index];
     if (!spot || event.ctrlKey || event.metaKey || event.altKey) return;
-    const pick = () => event.repeat || this.#actions.pick(spot.node.id);
+    const pick = () => this.#hasCursor && !event.repeat && this.#actions.pick(spot.node.id);
     const [up, down, left, right] = this.#isSideways
       ? ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"]
       : ["ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"];
@@ -255,6 +277,7 @@ export class Drawing {
     const spot = this.#spots[index];
     if (!spot) return;
     this.#cursor = index;
+    this.#hasCursor = this.#element.matches(":focus");
     this.#camera.reveal(spot, this.#isFar() ? COMFORTABLE : 0);
     this.#actions.point(this.#focused());
     this.#draw();

@@ -80,16 +80,36 @@ export function pointOut(message) {
   const index = Number(number) - 1;
   const line = number === undefined ? undefined : lineOf(shown, index);
   box.ariaInvalid = String(message !== "");
-  box.classList.toggle("marked", line !== undefined && box.wrap === "off");
-  const excerpt = line?.slice(0, LONGEST_EXCERPT).replace(/[\0\r]/g, "");
-  write("excerpt", excerpt && !box.value ? `Line ${exact(index + 1)}: ${excerpt}` : "");
+  box.classList.toggle("marked", line !== undefined);
+  const start = [...(line ?? "")].slice(0, Number(column) - 1).join("");
+  const from = Math.max(0, start.length - LONGEST_EXCERPT / 2);
+  const excerpt = line?.slice(from, from + LONGEST_EXCERPT).replace(/[\0\r]/g, "");
+  write(
+    "excerpt",
+    excerpt && !box.value ? `Line ${exact(index + 1)}: ${from ? "…" : ""}${excerpt}` : "",
+  );
   if (line === undefined || !box.value) return;
 
-  const before = [...box.value.split("\n", index), line.slice(0, Number(column) - 1)].join("\n");
+  const before = [...box.value.split("\n", index), start].join("\n");
   box.setSelectionRange(before.length, before.length);
   // Those who are choosing an option, or walking the history, keep their place.
   if (!document.activeElement?.matches("input, select, main *")) box.focus({ preventScroll: true });
-  const lineHeight = Number.parseFloat(getComputedStyle(box).lineHeight);
-  box.style.setProperty("--marked", String(index));
-  if (box.wrap === "off") box.scrollTop = (index + 1) * lineHeight - box.clientHeight / 2;
+  // With the word at the place, which may have gone to the next row.
+  const bottom = extent(before + /^\S{0,20}/.exec(line.slice(start.length))).height;
+  box.style.setProperty("--marked", `${bottom}px`);
+  box.scrollTo(extent(start).width - box.clientWidth / 2, bottom - box.clientHeight / 2);
+}
+
+/**
+ * The room that a text takes in the box, which does not tell where its caret is.
+ * @param {string} text
+ */
+function extent(text) {
+  const copy = /** @type {HTMLTextAreaElement} */ (box.cloneNode());
+  const width = box.wrap === "off" ? 0 : box.clientWidth;
+  copy.style.cssText = `position: fixed; width: ${width}px; height: 0; border: 0; overflow: hidden`;
+  box.after(Object.assign(copy, { value: text }));
+  const size = { width: copy.scrollWidth, height: copy.scrollHeight };
+  copy.remove();
+  return size;
 }

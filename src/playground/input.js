@@ -2,11 +2,10 @@
 
 /** @import { Answers } from "./analysis.js" */
 /** @import { Edit } from "./editor.js" */
-/** @import { Reading } from "./reading.js" */
+/** @import { Actions } from "./main.js" */
 /** @import { Content, Options, Setup, Source } from "./setup.js" */
-import { withButtons } from "./advice.js";
-import { textOf, toBase64 } from "./content.js";
-import { enable, find, html, onClick, whenChanged } from "./dom.js";
+import { textOf } from "./content.js";
+import { enable, find, html, onClick, reveal, whenChanged, write } from "./dom.js";
 import * as editor from "./editor.js";
 import { notify } from "./notice.js";
 import * as options from "./options.js";
@@ -20,13 +19,6 @@ const LARGEST_FILE = 16 << 20;
 const samples = find("samples", HTMLSelectElement);
 const picker = find("file", HTMLInputElement);
 
-/**
- * @typedef {object} Actions
- * @property {() => Setup} setup
- * @property {(draft: Source) => void} type
- * @property {(source: Source) => void} load Keeps the game, if the tree turns out to be the same.
- * @property {(source: Source, isPuzzle: boolean) => void} begin
- */
 /** @type {Actions} */
 let actions;
 
@@ -45,7 +37,7 @@ export function listen(given) {
     const sample = SAMPLES.get(samples.value);
     if (sample) actions.begin(sample, false);
   });
-  onPress(find("random", HTMLElement), () =>
+  onPress(find("random"), () =>
     actions.begin(randomTree(Number(find("size", HTMLSelectElement).value)), true),
   );
 
@@ -81,14 +73,15 @@ export function analyze() {
 function edit({ text, isPasted, replacesAll }) {
   const { content, options } = shown();
   const isNew = replacesAll || !text.trim();
-  const source = isNew ? replacement({ text }) : { content: { text, file: content.file }, options };
+  const edited = { ...content, text, data: undefined, damage: undefined };
+  const source = isNew ? replacement({ text }) : { content: edited, options };
   if (isPasted) actions.load(source);
   else actions.type(source);
 }
 
 /**
- * Options belong to their tree, and go when another takes its place. Those that were set over an
- * empty box are for the tree to come.
+ * Options belong to their tree, and go when another takes its place. An encoding belongs to its
+ * bytes alone. Options that were set over an empty box are for the tree to come.
  * @param {Content} content
  * @returns {Source}
  */
@@ -96,11 +89,14 @@ function replacement(content) {
   const before = shown();
   const isAwaited = before.content.text?.trim() === "" && Object.keys(before.options).length > 0;
   const earlier = [before, actions.setup().source].find((it) => isVersionOf(it, content));
-  return { content, options: (isAwaited ? before : earlier)?.options ?? {} };
+  const options = { ...(isAwaited ? before : earlier)?.options };
+  if (!isAwaited && (!content.data || content.data !== earlier?.content.data))
+    delete options.encoding;
+  return { content: { ...content, isLinked: earlier?.content.isLinked }, options };
 }
 
 /**
- * Whether it has the same file name, the same header, or the same text but for spaces.
+ * Whether it has the same file name, the same header, or the same text but for spaces and deleted lines.
  * @type {(source: Source, content: Content) => boolean}
  */
 function isVersionOf(source, content) {
@@ -109,13 +105,20 @@ function isVersionOf(source, content) {
   if (!old || !text) return false;
   const header = (/** @type {string} */ text) => /^\s*("?\p{L}.*)/u.exec(text)?.[1]?.trim();
   if (header(text) !== undefined && header(text) === header(old)) return true;
-  return text.replace(/\s+/g, "") === old.replace(/\s+/g, "");
+  const lines = new Set(old.split("\n"));
+  const isPart = text
+    .trimEnd()
+    .split("\n")
+    .every((line) => lines.has(line));
+  return isPart || text.replace(/\s+/g, "") === old.replace(/\s+/g, "");
 }
 
 /** @param {Options} changes */
 function setOptions(changes) {
   const { content, options } = shown();
-  const set = Object.entries({ ...options, ...changes }).filter(([, value]) => value);
+  // Whether one column is rolled up says nothing of another.
+  const stale = "weight_column" in changes && { rolled_up: "" };
+  const set = Object.entries({ ...options, ...stale, ...changes }).filter(([, value]) => value);
   const source = { content, options: Object.fromEntries(set) };
   if (content.text?.trim() === "") actions.type(source);
   else actions.load(source);
@@ -131,7 +134,7 @@ async function open(file) {
   document.body.ariaBusy = "true";
   const buffer = await file.arrayBuffer().catch(() => undefined);
   if (buffer) {
-    actions.load(replacement({ data: toBase64(new Uint8Array(buffer)), file: file.name }));
+    actions.load(replacement({ data: new Uint8Array(buffer).toBase64(), file: file.name }));
   } else {
     document.body.ariaBusy = "false";
     notify(`${file.name} cannot be opened. Is it a folder?`);
@@ -145,19 +148,14 @@ export function show({ source, draft }, { board, error }) {
   options.show(shown.content, shown.options, board?.reading);
   samples.value = [...SAMPLES].find(([, sample]) => isSameSource(sample, shown))?.[0] ?? "";
   enable("analyze", draft !== undefined);
-  showNotes(board?.reading);
-  showError(!board && error instanceof Refusal ? error.message : "");
+  write("notes", board?.reading.parsed.notes?.join("\n") ?? "");
+  showRefusal(!board && error instanceof Refusal ? error : undefined);
 }
 
-const showNotes = whenChanged((/** @type {Reading | undefined} */ reading) => {
-  const notes = reading?.parsed.notes?.join("\n") ?? "";
-  find("notes", HTMLElement).replaceChildren(...withButtons(notes, setOptions));
-});
-
-const showError = whenChanged((/** @type {string} */ message) => {
-  find("error", HTMLElement).replaceChildren(...withButtons(message, setOptions));
-  options.pointOut(message);
-  editor.pointOut(message);
-  if (!message) return;
-  for (const id of ["text", "error"]) find(id, HTMLElement).scrollIntoView({ block: "nearest" });
+const showRefusal = whenChanged((/** @type {Refusal | undefined} */ refusal) => {
+  write("error", refusal?.message ?? "");
+  options.offerReadings(refusal?.readings ?? [], shown().options);
+  editor.pointOut(refusal?.message ?? "");
+  if (!refusal) return;
+  for (const id of ["text", "error", "readings"]) reveal(id);
 });

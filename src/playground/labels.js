@@ -3,7 +3,6 @@
 /** @import { Point } from "./camera.js" */
 /** @import { Names } from "./names.js" */
 /** @import { Id } from "./service.js" */
-import { svg } from "./dom.js";
 import { textWidth } from "./token.js";
 
 const FONT_SIZE = 11;
@@ -38,27 +37,21 @@ export function labels(specks, names, obstacles, view) {
   obstacles.forEach(take);
   for (const { x, y } of specks) take({ x, y, width: SPECK, height: SPECK });
 
-  const elements = [];
+  const placed = [];
   for (const { x, y, id, isLeaf } of specks.slice(0, MOST_TRIED)) {
     const text = names.drawn(id, LONGEST_NAME);
     const width = textWidth(text, FONT_SIZE);
     const [across, down] = [width / 2 + GAP, HEIGHT / 2 + GAP];
-    const [left, right] = [
-      { x: x - across, y },
-      { x: x + across, y },
-    ];
-    const [above, below] = [
-      { x, y: y - down },
-      { x, y: y + down },
-    ];
+    const [left, right] = [-across, across].map((offset) => ({ x: x + offset, y }));
+    const [above, below] = [-down, down].map((offset) => ({ x, y: y + offset }));
     // Away from the side where the children are.
     const places = isLeaf ? [right, below] : [left, above, below, right];
-    const place = places.find((it) => isFree({ ...it, width, height: HEIGHT }));
+    const place = places.find((it) => it && isFree({ ...it, width, height: HEIGHT }));
     if (!place) continue;
     take({ ...place, width: width + GAP, height: HEIGHT });
-    elements.push(svg("text", place, text));
+    placed.push({ id, text, place, width });
   }
-  return elements;
+  return placed;
 }
 
 /** @param {Box} box */

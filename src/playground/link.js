@@ -1,6 +1,5 @@
 /** @file A setup in the address's fragment, which browsers keep from servers and their logs. */
 
-/** @import { Terrain } from "./service.js" */
 /** @import { Setup } from "./setup.js" */
 import { fitsInt64 } from "./numbers.js";
 import { OPTIONS } from "./options.js";
@@ -14,20 +13,18 @@ export const LONGEST_LINK = 200_000;
  * @returns {string | undefined} Nothing for text that is not analyzed, or too long.
  */
 export function encode(setup) {
-  const { source, edits, moves, side, hints } = setup.isCarried
-    ? fresh(setup.source, setup)
-    : setup;
+  const kept = setup.change ? fresh(setup.source, setup) : setup;
+  const { source, work, edits, moves, side, hints } = kept;
   if (setup.draft) return undefined;
   const { text, data, damage } = source.content;
   if (damage) return damage.fragment;
   const tree = text ?? data;
   if (tree === undefined || tree.length > LONGEST_LINK) return undefined;
-  const fields = new URLSearchParams(source.options);
+  const fields = new URLSearchParams((work ?? source).options);
   if (moves) fields.set("moves", moves.join());
   if (edits.blocked) fields.set("blocked", edits.blocked.join());
-  if (edits.weights) {
-    const pairs = Object.entries(edits.weights).map((entry) => entry.join("*"));
-    fields.set("weights", pairs.join());
+  for (const [name, pairs] of Object.entries({ weights: edits.points, amounts: edits.amounts })) {
+    if (pairs) fields.set(name, String(Object.entries(pairs).map((pair) => pair.join("*"))));
   }
   if (side !== "both") fields.set("side", side);
   if (!hints) fields.set("hints", "off");
@@ -57,21 +54,19 @@ export function decode(fragment) {
  * @param {Record<string, string>} fields
  * @returns {Setup}
  */
-function read({ tree, data, length, moves, blocked, weights, side, hints, ...others }) {
+function read({ tree, data, length, moves, blocked, weights, amounts, side, hints, ...others }) {
   const body = tree ?? data;
   if (body === undefined) throw new Error("it holds no tree");
   if (length && length !== String(body.length))
     throw new Error("its tree was cut short or changed");
-  const content = tree === undefined ? { data } : { text: tree };
+  const content = { [tree === undefined ? "data" : "text"]: body, isLinked: true };
   const set = Object.entries(others).filter(([name, value]) => value && OPTIONS.has(name));
-
-  /** @type {Terrain} */
-  const edits = {};
-  if (blocked !== undefined) edits.blocked = list("blocked", blocked, ID);
-  if (weights !== undefined) {
-    edits.weights = Object.fromEntries(list("weights", weights, WEIGHT).map((it) => it.split("*")));
-  }
-  const start = moves === undefined ? undefined : list("moves", moves, ID);
+  const edits = {
+    blocked: list("blocked", blocked, ID),
+    points: pairs(list("weights", weights, POINTS)),
+    amounts: pairs(list("amounts", amounts, AMOUNT)),
+  };
+  const start = list("moves", moves, ID);
   const settings = { side: side === "1" || side === "2" ? side : "both", hints: hints !== "off" };
   const source = { content, options: Object.fromEntries(set) };
   return { ...fresh(source, settings), edits, start, moves: start };
@@ -79,19 +74,20 @@ function read({ tree, data, length, moves, blocked, weights, side, hints, ...oth
 
 /** Numbers as the service writes them, since the page compares them as text. */
 const ID = /^(0|-?[1-9]\d*)$/;
-const WEIGHT = /^(0|-?[1-9]\d*)\*(0|[1-9]\d*)$/;
+const POINTS = /^(0|-?[1-9]\d*)\*\d+$/;
+const AMOUNT = /^(0|-?[1-9]\d*)\*\d+(\.\d{1,400})?$/;
 
-/**
- * @param {string} name
- * @param {string} text
- * @param {RegExp} pattern
- */
+/** @param {string[] | undefined} items */
+const pairs = (items) => items && Object.fromEntries(items.map((it) => it.split("*")));
+
+/** @type {(name: string, text: string | undefined, pattern: RegExp) => string[] | undefined} */
 function list(name, text, pattern) {
+  if (text === undefined) return undefined;
   const items = text ? text.split(",") : [];
   if (!items.every((item) => pattern.test(item))) {
     throw new Error(`“${name}” is not a list of numbers`);
   }
-  const numbers = items.flatMap((item) => item.split("*"));
+  const numbers = items.flatMap((item) => item.split(/[*.]/));
   if (!numbers.map(BigInt).every(fitsInt64)) throw new Error(`a number in “${name}” is too large`);
   return items;
 }

@@ -9,7 +9,7 @@ import { Analysis } from "./analysis.js";
 import * as best from "./best.js";
 import { command } from "./command.js";
 import * as controls from "./controls.js";
-import { enable, find, onClick } from "./dom.js";
+import { enable, find, onClick, reveal, whenChanged } from "./dom.js";
 import { Drawing } from "./drawing.js";
 import * as input from "./input.js";
 import * as link from "./link.js";
@@ -22,7 +22,6 @@ import { fresh, showsHints, withDraft, withMoves, withSource } from "./setup.js"
 import * as summary from "./summary.js";
 import { Timeline } from "./timeline.js";
 
-const drawing = new Drawing({ pick, point });
 const analysis = new Analysis(update);
 const timeline = new Timeline(update, () => {
   picks = [];
@@ -78,7 +77,8 @@ function show(setup, answers) {
   const { game, position } = answers;
   const hints = showsHints(setup, answers.board);
   const tool = controls.tool();
-  const preview = analysis.after(position, hints && tool === "claim" ? pointed : undefined);
+  const canPreview = hints && tool === "claim" && !setup.isReplaying;
+  const preview = analysis.after(position, canPreview ? pointed : undefined);
   drawn = position ?? drawn;
   document.body.classList.toggle("empty", !drawn);
   document.body.ariaBusy = String(answers.isWaiting || preview.isWaiting);
@@ -91,11 +91,15 @@ function show(setup, answers) {
   enable("redo", timeline.canWalk(1));
   if (!position) return;
   // The drawing is measured, so it comes last, and must be on the page first.
-  find("stage", HTMLElement).classList.toggle("blank", !position.board.isDrawn);
+  find("stage").classList.toggle("blank", !position.board.isDrawn);
   document.body.classList.toggle("hints", hints);
   const played = game?.history[position.history.length];
-  drawing.show({ position, hints, played, preview: preview.position });
+  drawing.show({ position, hints, played, canPreview, preview: preview.answer });
+  revealNew(setup.source.content);
 }
+
+/** On a phone, the board is a long way above the controls that load a tree. */
+const revealNew = whenChanged((/** @type {unknown} */ _content) => reveal("stage"));
 
 /** Whatever the user does puts the last notice away, and has a failed question asked again. */
 function goOn() {
@@ -172,7 +176,7 @@ function view(viewed) {
   // A click that waits was meant for the position that it was made on.
   if (picks.length > 0) return;
   adjust({ viewed, isReplaying: false });
-  find("stage", HTMLElement).scrollIntoView({ block: "nearest" });
+  reveal("stage");
 }
 
 /** @param {-1 | 1} direction */
@@ -183,8 +187,7 @@ function walk(direction) {
 
 /** @param {Id[] | undefined} moves Nothing for the text's own. */
 function startFrom(moves) {
-  const setup = timeline.current;
-  if (isPlayable()) act(withMoves(setup, moves ?? analysis.of(setup).board?.reading.moves));
+  if (isPlayable()) act(withMoves(timeline.current, moves));
 }
 
 function toggleReplay() {
@@ -215,33 +218,32 @@ function copyLink({ history }) {
   else notify(`This tree needs over ${exact(link.LONGEST_LINK)} characters, too many for a link.`);
 }
 
-const retry = () => adjust({});
-
-input.listen({
+/** @typedef {typeof actions} Actions All that the page's parts may ask for. */
+const actions = {
   setup: () => timeline.current,
-  type: (draft) => act(withDraft(timeline.current, draft)),
+  type: (/** @type {Source} */ draft) => act(withDraft(timeline.current, draft)),
   load,
+  /** @type {(source: Source, isPuzzle: boolean) => void} */
   begin: (source, isPuzzle) => act({ ...fresh(source, timeline.current), isPuzzle }, true),
-});
-summary.listen({
   analyze: input.analyze,
-  dropEdits: () => act({ ...timeline.current, edits: {}, work: undefined }),
+  dropEdits: () => act({ ...timeline.current, edits: {} }),
   puzzle: () => act(withMoves({ ...timeline.current, isPuzzle: true }, [])),
-  retry,
+  retry: () => adjust({}),
   view,
-});
-best.listen({ claim: (id) => pick(id, "claim"), point });
-recap.listen({ view, retry });
-controls.listen({
+  pick,
+  point,
+  pickByName,
   walk,
   restart: () => startFrom(timeline.current.start),
   clear: () => startFrom([]),
   toggleReplay,
-  chooseSide: (side) => act({ ...timeline.current, side }),
+  chooseSide: (/** @type {string} */ side) => act({ ...timeline.current, side }),
   chooseTool: update,
-  setHints: (hints) => timeline.amendAll({ hints, viewed: undefined }),
-  pickByName,
-});
+  setHints: (/** @type {boolean} */ hints) => timeline.amendAll({ hints, viewed: undefined }),
+};
+
+const drawing = new Drawing(actions);
+for (const part of [input, summary, best, recap, controls]) part.listen(actions);
 onClick("copy-link", () => whenCurrent(copyLink));
 onClick("copy-command", () => whenCurrent((it) => copy("command", command(it, location))));
 update();

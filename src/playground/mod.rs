@@ -8,7 +8,6 @@ macro_rules! embed {
 
 const PAGE: &str = include_str!("index.html");
 const ASSETS: &[(&str, &str)] = embed![
-    "advice.js",
     "analysis.js",
     "aside.css",
     "best.js",

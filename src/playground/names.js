@@ -5,12 +5,15 @@ import { exact } from "./numbers.js";
 
 /** How many characters of a name a sentence or a list shows. */
 const LONGEST_MENTION = 80;
+/** The node under which the service joins several roots, as the command line calls it. */
+const ADDED_ROOT = "the added root";
 
 export class Names {
   #labels;
   #names;
   #parents;
   #arePaths;
+  #addedRoot;
   /** @type {Map<string, Id[]>} The nodes that each word means. */
   #bearers = new Map();
 
@@ -18,19 +21,22 @@ export class Names {
    * @param {Parsed} parsed
    * @param {Map<Id, Id | undefined>} parents Of every node.
    */
-  constructor({ labels, names, format }, parents) {
+  constructor({ labels, names, format, addedRoot }, parents) {
     this.#labels = labels;
     this.#names = names ?? {};
     this.#parents = parents;
     this.#arePaths = format === "paths";
-    this.areIds = !labels && !names;
+    this.#addedRoot = addedRoot;
+    this.areIds = !labels && !names && !addedRoot;
     if (this.areIds) return;
-    const ids = [...parents.keys()];
-    // An id or a label wins over a name, by coming later.
-    this.#bearers = new Map([
-      ...Map.groupBy(Object.keys(this.#names), (id) => this.#names[id] ?? ""),
-      ...Map.groupBy(ids, (id) => this.#label(id)),
-    ]);
+    this.#bearers = Map.groupBy(parents.keys(), (id) => this.#label(id));
+    // An id or a label wins over a name.
+    for (const [name, ids] of Map.groupBy(
+      Object.keys(this.#names),
+      (id) => this.#names[id] ?? "",
+    )) {
+      if (!this.#bearers.has(name)) this.#bearers.set(name, ids);
+    }
   }
 
   /**
@@ -56,9 +62,9 @@ export class Names {
    */
   drawn(id, length) {
     const [name, label] = [this.#names[id], this.#label(id)];
-    if (name && name !== label) return shorten(name, length);
+    if (name || !label) return name ? shorten(name, length) : this.of(id, length);
     const above = this.#arePaths && this.#label(this.#parents.get(id) ?? "");
-    if (!above || !label.startsWith(above)) return this.of(id, length);
+    if (!above || !label.startsWith(above)) return shorten(label, length);
     const rest = label.slice(above.length);
     const separator = /^\s*(::|->|[^\p{L}\p{N}\s])\s*/u;
     return shorten(/[/\\]$/.test(above) ? rest : rest.replace(separator, "") || rest, length);
@@ -70,6 +76,7 @@ export class Names {
    */
   mention(id) {
     const name = this.of(id);
+    if (id === this.#addedRoot) return name;
     return name === id ? `node ${id}` : `“${name}”`;
   }
 
@@ -131,6 +138,7 @@ export class Names {
    * @param {Id} id
    */
   #label(id) {
+    if (id === this.#addedRoot) return ADDED_ROOT;
     return this.#labels ? (this.#labels[id] ?? "") : id;
   }
 }
@@ -150,8 +158,9 @@ const fold = (/** @type {string} */ name) =>
  */
 function shorten(name, length) {
   // These would break the line, or reverse the words that follow the name.
-  const letters = [...name.replace(/[\p{Cc}\p{Bidi_Control}]/gu, " ")];
-  if (letters.length <= length) return letters.join("");
+  const line = name.replace(/[\p{Cc}\p{Bidi_Control}]/gu, " ");
+  const letters = line.length > length ? [...line] : [];
+  if (letters.length <= length) return line;
   const half = Math.floor((length - 1) / 2);
   return [...letters.slice(0, half), "…", ...letters.slice(-half)].join("");
 }

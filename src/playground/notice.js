@@ -2,7 +2,7 @@
 
 import { find, html, onClick, write } from "./dom.js";
 
-const extra = find("notice-extra", HTMLElement);
+const extra = find("notice-extra");
 let timer = 0;
 
 /** @param {string} message Empty to take the notice away. */

@@ -32,16 +32,13 @@ export function count(amount, unit, decimals = 0) {
 }
 
 /**
- * The points in a weight as typed, such as "1,250.5".
+ * A weight as typed, such as "1,250.50", in its shortest form: "1250.5".
  * @param {string} text
- * @param {number} decimals
- * @returns {bigint | undefined} Nothing unless it is a whole number of points.
  */
-export function toPoints(text, decimals) {
+export function toAmount(text) {
   const match = /^(\d+|[1-9]\d{0,2}(?:,\d{3})+|(?=\.\d))(?:\.(\d*?)0*)?$/.exec(text.trim());
-  const [, units = "", fraction = ""] = match ?? [];
-  if (!match || fraction.length > decimals) return undefined;
-  return BigInt(units.replaceAll(",", "") + fraction.padEnd(decimals, "0"));
+  const [, units = "", fraction] = match ?? [];
+  return match && BigInt(units.replaceAll(",", "")) + (fraction ? `.${fraction}` : "");
 }
 
 /** @param {bigint} number */

@@ -1,27 +1,29 @@
 /** @file The reading options: their fields, and which of them are in force. */
 
 /** @import { Reading } from "./reading.js" */
+/** @import { Choice } from "./service.js" */
 /** @import { Content, Options } from "./setup.js" */
 import { find, html, rove, whenChanged } from "./dom.js";
 import { onPress } from "./press.js";
+import { flag, toOptions } from "./reading.js";
 
 const FORMATS = "level-order heap parents table edges paths outline nested proto newick".split(" ");
-const ENCODINGS = "utf-8 utf-16le windows-1250 windows-1251 windows-1252 shift_jis gbk big5 euc-kr";
 
-/** @type {Map<string, {label: string, choices?: string[], examples?: string[]}>} */
+/** @type {Map<string, {label: string, choices?: string[], placeholder?: string}>} */
 export const OPTIONS = new Map([
   ["format", { label: "Format", choices: FORMATS }],
-  ["encoding", { label: "A file's encoding", examples: ENCODINGS.split(" ") }],
+  ["encoding", { label: "A file's encoding", placeholder: "such as shift_jis" }],
   ["header", { label: "Header row", choices: ["yes", "no"] }],
   ["roots", { label: "Several roots", choices: ["join", "apart"] }],
   ["tree_number", { label: "Tree number" }],
-  ["null", { label: "Word for no node", examples: ["-1", "0", "null", "nil", "none"] }],
+  ["null", { label: "Word for no node", placeholder: "such as -1" }],
   ["id_column", { label: "Ids" }],
   ["parent_column", { label: "Parents" }],
   ["left_column", { label: "Left children" }],
   ["right_column", { label: "Right children" }],
   ["children_column", { label: "Children" }],
   ["weight_column", { label: "Weights" }],
+  ["rolled_up", { label: "Weights include those below", choices: ["yes", "no"] }],
   ["name_column", { label: "Names" }],
   ["level_columns", { label: "Levels" }],
   ["path_separator", { label: "Path separator" }],
@@ -34,19 +36,10 @@ let set;
 /** @type {{content?: Content, columns: string[], nameColumn?: string}} The last table's header. */
 let table = { columns: [] };
 
-/** The service's advice names the options by their flags. */
-const flag = (/** @type {string} */ name) => `--${name.replace("_", "-")}`;
-
-const fields = [...OPTIONS].map(([name, { label, choices, examples }]) => {
-  const field = html(choices ? "select" : "input", { name });
-  if (choices) field.append(choice("", "detect"), ...choices.map((it) => choice(it, it)));
+const fields = [...OPTIONS].map(([name, { label, choices, placeholder = "" }]) => {
+  const field = html(choices ? "select" : "input", { name, placeholder });
+  if (choices) field.append(...choicesOf("detect", choices));
   if (name.endsWith("_column")) field.setAttribute("list", "column-names");
-  if (examples) {
-    field.setAttribute("list", `${name}-examples`);
-    details.append(
-      html("datalist", { id: `${name}-examples` }, ...examples.map((it) => choice(it, it))),
-    );
-  }
   details.append(
     html("label", {}, html("span", {}, label, " ", html("code", {}, flag(name))), field),
   );
@@ -56,9 +49,9 @@ const fields = [...OPTIONS].map(([name, { label, choices, examples }]) => {
 /** @param {(changes: Options) => void} onChange Gets an empty value for "not set". */
 export function listen(onChange) {
   set = onChange;
-  rove(find("in-force", HTMLElement));
+  rove(find("in-force"));
   for (const id of ["options", "columns"]) {
-    find(id, HTMLElement).addEventListener("change", ({ target }) => {
+    find(id).addEventListener("change", ({ target }) => {
       const field = /** @type {HTMLInputElement} */ (target);
       set({ [field.name]: field.value });
     });
@@ -78,8 +71,8 @@ export const show = whenChanged(
       table = { content, columns: reading.parsed.columns ?? [], nameColumn: reading.nameColumn };
     }
     const columns = table.content === content ? table.columns.filter(Boolean) : [];
-    find("columns", HTMLElement).hidden = columns.length === 0;
-    find("column-names", HTMLElement).replaceChildren(...columns.map((it) => choice(it, it)));
+    find("columns").hidden = columns.length === 0;
+    find("column-names").replaceChildren(...columns.map((it) => new Option(it)));
     offer("score-by", "one point each", columns, options.weight_column);
     const others = columns.filter((column) => column !== table.nameColumn);
     offer("name-by", table.nameColumn ?? "their ids", others, options.name_column);
@@ -97,30 +90,35 @@ const showValues = whenChanged((/** @type {Options} */ options) => {
     });
     return chip;
   });
-  find("in-force", HTMLElement).replaceChildren(...chips);
+  find("in-force").replaceChildren(...chips);
 });
 
 /**
- * Opens the options if an error advises any, and marks those.
- * @param {string} message
+ * Makes a button of each way to read a refused text, named by the flags that it changes.
+ * @type {(readings: Choice[], given: Options) => void}
  */
-export function pointOut(message) {
-  for (const field of fields) {
-    const isAdvised = message.includes(flag(field.name));
-    field.classList.toggle("advised", isAdvised);
-    if (isAdvised) details.open = true;
-  }
+export function offerReadings(readings, given) {
+  const buttons = readings.map(({ options, summary }) => {
+    const chosen = toOptions(options);
+    const changes = Object.entries(chosen).filter(([name, value]) => value !== given[name]);
+    const flags = changes.map(([name, value]) => `${flag(name)} ${value}`).join(" ");
+    const button = html("button", { type: "button" }, html("code", {}, flags), " ", summary);
+    const cleared = Object.fromEntries(Object.keys(given).map((name) => [name, ""]));
+    onPress(button, () => set({ ...cleared, ...chosen }));
+    return button;
+  });
+  find("readings").replaceChildren(...buttons);
 }
 
 /** @type {(id: string, none: string, columns: string[], chosen?: string) => void} */
 function offer(id, none, columns, chosen = "") {
   const select = find(id, HTMLSelectElement);
   const values = [...new Set([...columns, chosen])].filter(Boolean);
-  select.replaceChildren(choice("", none), ...values.map((it) => choice(it, it)));
+  select.replaceChildren(...choicesOf(none, values));
   select.value = chosen;
 }
 
-/** @type {(value: string, text: string) => Element} */
-function choice(value, text) {
-  return html("option", { value }, text);
+/** @type {(none: string, values: string[]) => Element[]} */
+function choicesOf(none, values) {
+  return [new Option(none, ""), ...values.map((it) => new Option(it, it))];
 }

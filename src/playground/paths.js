@@ -25,9 +25,13 @@ export function paths(scene, spots, camera, scale) {
     if (spot.parent && from && camera.meets(at, from, 0)) {
       trace(edgeClass(scene, id, spot.parent.node.id), edge(spot, from, at, scale));
     }
-    if (scale === 0 && camera.sees(spot)) trace(speckClass(scene, id), `M${at.x} ${at.y}h.01`);
+    if (scale > 0 || !camera.sees(spot)) continue;
+    const { blocked, edits } = scene.position.board;
+    if (blocked.has(id)) trace("stamp blocked", `M${at.x - 4} ${at.y - 4}l8 8m0-8l-8 8`);
+    else trace(speckClass(scene, id), `M${at.x} ${at.y}h.01`);
+    if (edits.amounts?.[id]) trace("stamp weighed", `M${at.x} ${at.y - 8}l8 8l-8 8l-8-8z`);
   }
-  // By name, edges go under specks, and a winning move's speck over all others.
+  // By name, edges go under specks, a winning move's speck over the others, and stamps over all.
   const layers = [...traces].sort(([a], [b]) => (a < b ? -1 : 1));
   return layers.map(([name, d]) => svg("path", { class: name, d }));
 }

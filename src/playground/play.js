@@ -1,14 +1,15 @@
 /** @file What follows from a setup once it has its answers: clicks take effect, the engine moves. */
 
 /** @import { Answers } from "./analysis.js" */
-/** @import { Board } from "./board.js" */
 /** @import { Position } from "./position.js" */
 /** @import { Id } from "./service.js" */
 /** @import { Setup } from "./setup.js" */
-import { count, fitsInt64, toPoints } from "./numbers.js";
+import { Board } from "./board.js";
+import { fitsInt64, toAmount } from "./numbers.js";
+import { isReviewed } from "./review.js";
 import { isEngine, withMoves } from "./setup.js";
 import { capital, PLAYERS } from "./words.js";
-import { carryOver, withEdits } from "./work.js";
+import { carryOver, withWork } from "./work.js";
 
 /** Milliseconds before the engine's move, and between the larger steps of a replay. */
 const PAUSE = 450;
@@ -30,19 +31,22 @@ const PUZZLE_OPENINGS = 3;
  * @param {Answers} answers
  * @returns {{next: Setup, remark?: string} | undefined}
  */
-export function settle(setup, { board, game }) {
+export function settle(setup, { unsettled, error, board, game }) {
+  if (unsettled && setup.change && !error) return carryOver(setup, unsettled);
+  if (unsettled) return { next: withWork(setup, unsettled, error !== undefined) };
   if (!board) return undefined;
-  if (setup.isCarried) return carryOver(setup, board.reading);
-  if (!setup.work) return { next: withEdits(setup, board.reading, setup.edits) };
-  if (!setup.moves) return { next: { ...setup, moves: board.reading.moves } };
+  const { moves } = board.reading;
+  if (!setup.moves) return { next: { ...setup, moves, start: setup.start ?? moves } };
   if (game && !game.evaluation.toMove) {
     if (setup.isReplaying) return { next: { ...setup, isReplaying: false } };
     // A link to a finished game is no place to start from.
-    if (setup.start === setup.moves) return { next: { ...setup, start: undefined } };
+    if (setup.start === setup.moves && setup.start !== moves)
+      return { next: { ...setup, start: moves } };
   }
-  // It was picked from the review of a longer game, while that was still on screen.
-  if (game && setup.viewed !== undefined && setup.viewed >= game.history.length) {
-    return { next: { ...setup, viewed: undefined } };
+  // It was picked from the review of another game, while that was still on screen.
+  if (game && setup.viewed !== undefined) {
+    const isGone = setup.viewed >= game.history.length || !isReviewed(setup, game);
+    if (isGone) return { next: { ...setup, viewed: undefined } };
   }
   return undefined;
 }
@@ -72,40 +76,35 @@ export function judge({ tool, node, weight }, setup, { board, position }) {
 }
 
 /** @type {(position: Position, id: Id) => string | undefined} */
-function objection({ board, history, owners, evaluation: { toMove = 1 } }, id) {
+function objection({ board, history, owners, evaluation: { toMove = 1, standings } }, id) {
   const [node, owner] = [capital(board.names.mention(id)), owners.get(id)];
   if (owner) return `${node} is taken: ${PLAYERS[owner]} holds it.`;
   if (board.blocked.has(id)) return `${node} is blocked.`;
-  if (history.length < 2 || board.neighbors(id).some((it) => owners.get(it) === toMove)) {
-    return undefined;
-  }
+  const { parents } = board.reading;
+  const touches = (/** @type {Id} */ it) => parents.get(it) === id || parents.get(id) === it;
+  if (history.length < 2 || standings[toMove - 1]?.nodes?.some(touches)) return undefined;
   return `${node} is not next to a node that ${PLAYERS[toMove]} holds.`;
 }
 
 /** @type {(setup: Setup, board: Board, id: Id) => Setup | string} */
 function block(setup, board, id) {
-  const isLastFree = !board.blocked.has(id) && board.blocked.size === board.size - 1;
-  if (isLastFree) return "The last free node cannot be blocked.";
-  const whole = withMoves(setup, setup.interrupted ?? setup.moves);
-  return withEdits(whole, board.reading, board.withBlockToggled(id));
+  const blocked = new Set(board.blocked);
+  if (!blocked.delete(id)) blocked.add(id);
+  if (blocked.size === board.size) return "The last free node cannot be blocked.";
+  const edits = { ...setup.edits, blocked: [...blocked] };
+  return withMoves({ ...setup, edits }, setup.interrupted ?? setup.moves);
 }
 
 /** @type {(setup: Setup, board: Board, id: Id, weight: string) => Setup | string} */
 function weigh(setup, board, id, weight) {
-  const points = toPoints(weight, board.decimals);
-  if (points === undefined) {
-    return board.decimals
-      ? `A weight here is 0 or more, with up to ${count(board.decimals, "decimal")}.`
-      : "A weight here is a whole number, 0 or more.";
+  const amount = toAmount(weight);
+  if (!amount) return "A weight is a number, 0 or more, such as 5 or 1,250.5.";
+  if (amount === toAmount(board.amount(board.weight(id)))) {
+    return `${capital(board.names.mention(id))} is worth ${amount} already.`;
   }
-  if (String(points) === board.weight(id)) {
-    return `${capital(board.names.mention(id))} is worth ${board.amount(points)} already.`;
-  }
-  const others = [...board.reading.parents.keys()].filter((other) => other !== id);
-  if (!fitsInt64(board.sum(others) + points)) {
-    return "That weight makes the tree's total too large.";
-  }
-  return withEdits(setup, board.reading, board.withWeight(id, points));
+  const edits = { ...setup.edits, amounts: { ...setup.edits.amounts, [id]: amount } };
+  const total = new Board(board.reading, edits).sum([...board.reading.parents.keys()]);
+  return fitsInt64(total) ? { ...setup, edits } : "That weight makes the tree's total too large.";
 }
 
 /**
@@ -120,12 +119,8 @@ export function playOn(setup, { game }) {
   if (!toMove || !(setup.isReplaying || isEngine(setup, toMove))) return undefined;
   const interrupted = setup.interrupted ?? (game.illegal === undefined ? undefined : setup.moves);
 
-  const opening = setup.isPuzzle && !setup.isReplaying && beatableOpening(game);
-  if (opening) {
-    // Restart poses the same puzzle, unless the tree came with a position.
-    const start = setup.start ?? (game.board.reading.moves.length > 0 ? undefined : [opening]);
-    return { next: { ...setup, moves: [opening], start, interrupted }, pause: 0 };
-  }
+  const puzzle = setup.isPuzzle && isEngine(setup, toMove) && beatableOpening(game, setup.puzzle);
+  if (puzzle) return { next: { ...setup, moves: [puzzle], puzzle, interrupted }, pause: 0 };
   const user = standings.find(({ player }) => !isEngine(setup, player));
   const hasSay = !setup.isReplaying && user?.nodes?.length !== user?.finalNodes?.length;
   const moves = hasSay || game.history.length < 2 ? line.slice(0, 1) : line;
@@ -133,9 +128,10 @@ export function playOn(setup, { game }) {
   return { next, pause: moves.length > 1 ? SHORT_PAUSE : PAUSE };
 }
 
-/** @param {Position} game */
-function beatableOpening({ history, evaluation: { moves = [] } }) {
+/** @type {(game: Position, earlier: Id | undefined) => Id | undefined} */
+function beatableOpening({ history, evaluation: { moves = [] } }, earlier) {
   if (history.length > 0) return undefined;
   const close = moves.filter(({ outcome }) => outcome === "OUTCOME_LOSS").slice(0, PUZZLE_OPENINGS);
-  return close[Math.floor(Math.random() * close.length)]?.node;
+  const again = close.find(({ node }) => node === earlier);
+  return (again ?? close[Math.floor(Math.random() * close.length)])?.node;
 }

@@ -1,6 +1,7 @@
 /** @file The review: the game's moves with their grades, above the chart. */
 
 /** @import { Answers } from "./analysis.js" */
+/** @import { Actions } from "./main.js" */
 /** @import { Review } from "./review.js" */
 /** @import { Turn } from "./service.js" */
 /** @import { Setup } from "./setup.js" */
@@ -8,21 +9,22 @@ import * as chart from "./chart.js";
 import { find, html, refill, rove, whenChanged, write } from "./dom.js";
 import { count, exact } from "./numbers.js";
 import { onPress } from "./press.js";
+import { decidingTurn } from "./review.js";
 import { Refusal } from "./service.js";
 import { GRADES, lesson, PLAYERS } from "./words.js";
 
 /** How many mistakes are listed besides the page of moves. The nearest are. */
 const MOST_MISTAKES = 100;
 
-const card = find("review", HTMLElement);
-const list = find("turns", HTMLElement);
+const card = find("review");
+const list = find("turns");
 const retryButton = find("review-retry", HTMLButtonElement);
 /** @type {(turn: number | undefined) => void} */
 let view;
 /** @type {Review | undefined} */
 let shown;
 
-/** @param {{view: (turn: number | undefined) => void, retry: () => void}} actions */
+/** @param {Actions} actions */
 export function listen(actions) {
   view = actions.view;
   onPress(retryButton, actions.retry);
@@ -64,7 +66,10 @@ const showTurns = whenChanged(
    */
   (review, viewed) => {
     const items = review ? entries(review, viewed) : [];
-    const current = items.find((item) => item.ariaCurrent) ?? items.at(-1);
+    const current =
+      items.find((it) => it.ariaCurrent) ??
+      items.find((it) => it.id === "deciding") ??
+      items.at(-1);
     current?.removeAttribute("tabindex");
     refill(list, items);
     if (!review || !(current instanceof HTMLElement)) return;
@@ -84,8 +89,10 @@ const showTurns = whenChanged(
 function entries(review, viewed) {
   const { game, turns, mistakes } = review;
   const first = turns[0]?.index ?? 0;
+  const deciding = game.evaluation.toMove ? undefined : decidingTurn(review);
+  const earlier = mistakes.filter(({ index }) => index < first);
   const listed = [
-    ...mistakes.filter(({ index }) => index < first).slice(-MOST_MISTAKES),
+    ...earlier.filter((it, place) => it === deciding || place >= earlier.length - MOST_MISTAKES),
     ...turns,
     ...mistakes.filter(({ index }) => index >= first + turns.length).slice(0, MOST_MISTAKES),
   ];
@@ -93,7 +100,9 @@ function entries(review, viewed) {
   let next = 0;
   for (const turn of listed) {
     if (turn.index > next) items.push(gap(next, turn.index - 1, next < first));
-    items.push(move(review, turn, turn.index === viewed));
+    const item = move(review, turn, turn.index === viewed);
+    if (turn.index === deciding?.index) item.id = "deciding";
+    items.push(item);
     next = turn.index + 1;
   }
   if (next < game.history.length) items.push(gap(next, game.history.length - 1, false));
@@ -103,7 +112,7 @@ function entries(review, viewed) {
 /** @type {(review: Review, turn: Turn, isViewed: boolean) => Element} */
 function move({ game: { board } }, turn, isViewed) {
   const { index, player, played, grade } = turn;
-  const [number, name] = [exact(index + 1), board.names.drawn(played.node, 40)];
+  const [number, name] = [exact(index + 1), board.names.of(played.node, 30)];
   const mark = GRADES[grade];
   const button = html(
     "button",

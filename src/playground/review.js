@@ -2,6 +2,7 @@
 
 /** @import { Position } from "./position.js" */
 /** @import { Turn } from "./service.js" */
+/** @import { Setup } from "./setup.js" */
 import { call } from "./service.js";
 
 /** A longer game is listed this many moves at a time, with the mistakes among the others. */
@@ -15,6 +16,13 @@ const TURNS_PER_CALL = 40_000;
  * @property {Turn[]} turns One page of them.
  * @property {Turn[]} mistakes All of the game's, blunders included.
  */
+
+/**
+ * With hints off, the review waits for the end. An opening alone is graded by the verdict.
+ * @type {(setup: Setup, game: Position) => boolean}
+ */
+export const isReviewed = ({ hints }, { board, history, evaluation }) =>
+  !evaluation.toMove || (history.length > 1 && (hints || !board.isDrawn));
 
 /**
  * The first turn of the page that has the viewed move, or else of the last moves.

@@ -5,8 +5,9 @@
  * @typedef {1 | 2} Player
  * @typedef {"OUTCOME_WIN" | "OUTCOME_DRAW" | "OUTCOME_LOSS"} Outcome
  * @typedef {{id: Id, parent?: Id, left?: Id, right?: Id}} Node
- * @typedef {{weights?: Record<Id, string>, blocked?: Id[]}} Terrain
- * @typedef {{nodes: Node[]} & Terrain} Tree
+ * @typedef {{nodes: Node[], weights?: Record<Id, string>, blocked?: Id[]}} Tree
+ * @typedef {Record<string, string | number | boolean>} ParseOptions
+ * @typedef {{options?: ParseOptions, summary: string}} Choice A way to read a refused text.
  * @typedef {{node: Id, outcome: Outcome, score: string, opponentScore: string}} Move
  *
  * @typedef {object} Standing
@@ -34,6 +35,8 @@
  * @property {number} [weightDecimals]
  * @property {string[]} [columns]
  * @property {string} summary
+ * @property {ParseOptions} [options]
+ * @property {Id} [addedRoot]
  *
  * @typedef {object} Turn
  * @property {number} index
@@ -44,6 +47,7 @@
  *
  * @typedef {object} Answers
  * @property {Parsed} ParseTree
+ * @property {{canWin: boolean}} Respond
  * @property {Evaluation} Evaluate
  * @property {{turns?: Turn[]}} Review
  */
@@ -60,10 +64,12 @@ export class Refusal extends Error {
   /**
    * @param {string} message
    * @param {string} field
+   * @param {Choice[]} readings
    */
-  constructor(message, field = "") {
+  constructor(message, field = "", readings = []) {
     super(message);
     this.field = field;
+    this.readings = readings;
   }
 }
 
@@ -94,12 +100,15 @@ export async function call(method, request, signal) {
 }
 
 /**
- * @typedef {{reason?: string, fieldViolations?: {field: string}[]}} Detail
+ * @typedef {{reason?: string, fieldViolations?: {field: string}[], readings?: Choice[]}} Detail
  * @param {{code: string, message: string, details?: {debug?: Detail}[]}} failure
  */
 function explain({ code, message, details = [] }) {
   /** @type {Detail} */
-  const { reason, fieldViolations } = Object.assign({}, ...details.map(({ debug }) => debug));
+  const { reason, fieldViolations, readings } = Object.assign(
+    {},
+    ...details.map(({ debug }) => debug),
+  );
   // Its message is about JSON that the user never saw.
   if (reason === "MALFORMED_MESSAGE") {
     return new Refusal("The tree or one of its options holds a value that the server cannot take.");
@@ -107,5 +116,7 @@ function explain({ code, message, details = [] }) {
   const sentence = message.replace(/^[a-z]/, (it) => it.toUpperCase()).replace(/[^.?]$/, "$&.");
   const isBusy = reason === "OVERLOADED" || reason === "SLOW_SENDER";
   const isFinal = code === "invalid_argument" || (code === "resource_exhausted" && !isBusy);
-  return isFinal ? new Refusal(sentence, fieldViolations?.[0]?.field) : new Error(sentence);
+  return isFinal
+    ? new Refusal(sentence, fieldViolations?.[0]?.field, readings)
+    : new Error(sentence);
 }

@@ -1,7 +1,7 @@
 /** @file All that the user has done, as one value. Each action makes the next from the latest. */
 
 /** @import { Board } from "./board.js" */
-/** @import { Id, Terrain } from "./service.js" */
+/** @import { Id } from "./service.js" */
 /** @import { Work } from "./work.js" */
 
 /**
@@ -10,21 +10,29 @@
  * @property {string} [text]
  * @property {string} [data] In base64, the bytes of a file that has not been edited.
  * @property {string} [file] The name of the file that it came from.
+ * @property {boolean} [isLinked] Whether it came from a link, or is a version of what did.
  * @property {{fragment: string, message: string}} [damage] The link that should have held it.
  *
  * @typedef {Record<string, string>} Options Those that are set, by their fields in `ParseOptions`.
  * @typedef {{content: Content, options: Options}} Source
+ * @typedef {Record<Id, string>} Amounts Weights in the file's unit, such as "2.5".
+ *
+ * @typedef {object} Edits
+ * @property {Id[]} [blocked] In place of the source's.
+ * @property {Amounts} [amounts] The weights that the user has set.
+ * @property {Record<Id, string>} [points] A link's `weights`, until the source has been read.
  *
  * @typedef {object} Setup
  * @property {Source} source
  * @property {Source} [draft] What has been typed over the source and not analyzed.
- * @property {Terrain} edits Take the place of the source's weights or blocked nodes.
+ * @property {Edits} edits
  * @property {Work} [work] Absent until the source has been read.
- * @property {boolean} [isCarried] Whether the moves and edits were made on an earlier source.
+ * @property {"text" | "options"} [change] What is new in the source since the moves and edits.
  * @property {Id[]} [moves] Absent for the source's own. Those that a block cuts off stay here.
  * @property {Id[]} [interrupted] The moves that a block cut off, while only the engine plays on.
- * @property {Id[]} [start] Where Restart goes, if not to the source's own moves.
+ * @property {Id[]} [start] Where Restart goes. Absent for the source's own moves.
  * @property {boolean} [isPuzzle] Whether the engine opens on a node that can be beaten.
+ * @property {Id} [puzzle] The node that the engine chose for that, and chooses again.
  * @property {number} [viewed] The move that the review looks back at, from 0.
  * @property {boolean} [isReplaying]
  * @property {string} side The player that the user plays, or "both".
@@ -48,8 +56,9 @@ export function fresh(source, { side, hints } = { side: "both", hints: true }) {
  * @returns {Setup}
  */
 export function withSource(setup, source) {
-  if (isSameSource(setup.source, source)) return { ...setup, draft: undefined };
-  return { ...setup, source, draft: undefined, isCarried: true };
+  if (source === setup.source) return { ...setup, draft: undefined };
+  const change = source.content === setup.source.content ? (setup.change ?? "options") : "text";
+  return { ...setup, source, draft: undefined, change };
 }
 
 /**
@@ -103,12 +112,14 @@ export const isSameSource = (a, b) =>
  */
 export const isSameStep = (a, b) =>
   a.side === b.side &&
+  a.change === b.change &&
   !a.isReplaying === !b.isReplaying &&
   !isLost(a.source.content) &&
   isSameSource(a.source, b.source) &&
   isSameSource(a.draft, b.draft) &&
   isSameData(a.moves, b.moves) &&
-  isSameData(a.edits, b.edits);
+  isSameData(a.edits.blocked, b.edits.blocked) &&
+  isSameData(a.edits.amounts, b.edits.amounts);
 
 /** @type {(a: unknown, b: unknown) => boolean} */
 const isSameData = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b);

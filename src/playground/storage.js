@@ -1,69 +1,44 @@
 /** @file Keeps timelines through a reload or a visit elsewhere, in the tab's own storage. */
 
-/** @import { Setup } from "./setup.js" */
-import { fresh } from "./setup.js";
+/** @import { Content, Setup } from "./setup.js" */
 
-const PREFIX = "treegame:";
+const PREFIX = "treegame2:";
 /** About as many characters as browsers store for a tab. */
 const ROOM = 5 << 20;
 
-/** The fields that grow with the tree, which `partsOf` lists the values of. */
-const PARTS = ["content", "weights", "blocked", "work", "moves", "interrupted", "start"];
-
-/** @param {Setup} setup */
-function partsOf({ draft, source, edits, work, moves, interrupted, start }) {
-  const contents = [draft?.content, source.content];
-  const parts = [...contents, edits.weights, edits.blocked, work, moves, interrupted, start];
-  return parts.filter((part) => part !== undefined);
-}
-
 /**
- * Each part is stored once and apart, so that one that is too large takes no other step with it.
+ * Each text is stored once and apart, so that one that is too large takes no other step with it.
  * @param {number} id
  * @param {Setup[]} steps
- * @param {number} cursor The step whose parts have the first claim to the room.
+ * @param {number} cursor The step that has the first claim to the room.
  */
 export function put(id, steps, cursor) {
   remove(id);
-  const byWorth = [...steps.slice(cursor, cursor + 1), ...steps.toReversed()];
-  const parts = [...new Set(byWorth.flatMap(partsOf))];
-  /** @type {(key: string, value: (typeof parts)[number]) => unknown} */
-  const toIndex = (key, value) => (value && PARTS.includes(key) ? parts.indexOf(value) : value);
-  write(id, "steps", JSON.stringify(steps, toIndex));
-  for (const [index, part] of parts.entries()) {
-    if (!write(id, index, JSON.stringify(part)) && "file" in part) {
-      write(id, index, JSON.stringify({ file: part.file }));
-    }
+  const current = steps.slice(cursor, cursor + 1);
+  const sources = [...current, ...steps.toReversed()].flatMap((it) => [it.draft, it.source]);
+  const contents = [...new Set(sources.flatMap((source) => source?.content ?? []))];
+  /** @type {(key: string, value: Content) => unknown} */
+  const toIndex = (key, value) => (key === "content" ? contents.indexOf(value) : value);
+  [steps, current].some((kept) => write(id, "steps", JSON.stringify(kept, toIndex)));
+  for (const [index, content] of contents.entries()) {
+    [content, { file: content.file }].some((kept) => write(id, index, JSON.stringify(kept)));
   }
 }
 
 /**
  * Leaves nothing behind, which after a crash would be older than the address.
- * @param {number} id
+ * @type {(id: number) => Setup[] | null}
  */
 export function take(id) {
-  /** @type {unknown[]} */
-  const parts = [];
-  /** @type {(key: string, value: unknown) => unknown} */
-  const toPart = (key, value) => {
-    if (!PARTS.includes(key) || typeof value !== "number") return value;
-    parts[value] ??= JSON.parse(read(id, value) ?? (key === "content" ? "{}" : "null"));
-    return parts[value];
-  };
-  /** @type {Setup[] | null} */
-  const steps = JSON.parse(read(id, "steps") ?? "null", toPart);
+  /** @type {Content[]} */
+  const contents = [];
+  const steps = JSON.parse(read(id, "steps") ?? "null", (key, value) => {
+    if (key !== "content") return value;
+    contents[value] ??= JSON.parse(read(id, value) ?? "{}");
+    return contents[value];
+  });
   remove(id);
-  return steps?.map(wholeOrLost);
-}
-
-/**
- * Without its edits or moves a step would pass for another position, so it loses its tree too.
- * @param {Setup} step
- */
-function wholeOrLost(step) {
-  if (!partsOf(step).some((part) => part === null)) return step;
-  const lost = fresh({ content: { file: step.source.content.file }, options: {} }, step);
-  return { ...lost, draft: step.draft };
+  return steps;
 }
 
 const prefixOf = (/** @type {number} */ id) => `${PREFIX}${id}:`;

@@ -1,6 +1,7 @@
 /** @file What stands above the drawing: whose turn it is, what to do, the verdict and the standings. */
 
 /** @import { Answers } from "./analysis.js" */
+/** @import { Actions } from "./main.js" */
 /** @import { Position } from "./position.js" */
 /** @import { Setup } from "./setup.js" */
 import { lingers } from "./analysis.js";
@@ -14,13 +15,6 @@ import { isEngine, isLost, showsHints } from "./setup.js";
 import { capital, decision, ending, leetCode, lesson, PLAYERS, passer, reason } from "./words.js";
 
 /**
- * @typedef {object} Actions
- * @property {() => void} analyze
- * @property {() => void} dropEdits
- * @property {() => void} puzzle
- * @property {() => void} retry
- * @property {(turn: number | undefined) => void} view
- *
  * @typedef {object} Message
  * @property {string} headline
  * @property {string} [badge]
@@ -30,6 +24,8 @@ import { capital, decision, ending, leetCode, lesson, PLAYERS, passer, reason } 
  * @property {string} [detail]
  * @property {{label: string, action: () => void}} [button]
  */
+
+const PARTS = /** @type {const} */ (["headline", "badge", "prompt", "outlook", "reason", "detail"]);
 
 const button = find("next-step", HTMLButtonElement);
 /** @type {Actions} */
@@ -56,7 +52,7 @@ export function show(setup, answers, drawn, tool) {
   classList.toggle("stale", !position);
   classList.toggle("waiting", !position && isWaiting);
   classList.toggle("gone", !position && !stays);
-  find("view", HTMLElement).inert = error instanceof Refusal || (!board && !isWaiting);
+  find("view").inert = error instanceof Refusal || (!board && !isWaiting);
 
   if (position) {
     say({ ...turn(setup, position, tool), ...judgment(setup, answers, position) });
@@ -65,23 +61,16 @@ export function show(setup, answers, drawn, tool) {
     say(absence(setup, answers));
     showPosition(undefined);
   }
+  const mayTell = showsHints(setup, board) || (position && !position.evaluation.toMove);
+  write("case", board && mayTell ? leetCode(board) : "");
   write("goal", `Most ${board?.isWeighted ? "points" : "nodes"} wins.`);
 }
 
 /** @param {Message} message */
 function say(message) {
   shown = message;
-  for (const part of /** @type {const} */ ([
-    "headline",
-    "badge",
-    "prompt",
-    "outlook",
-    "reason",
-    "detail",
-  ])) {
-    write(part, message[part] ?? "");
-  }
-  if (!message.button && document.activeElement === button) find("stage", HTMLElement).focus();
+  for (const part of PARTS) write(part, message[part] ?? "");
+  if (!message.button && document.activeElement === button) find("stage").focus();
   button.hidden = !message.button;
   write("next-step", message.button?.label ?? "");
 }
@@ -116,7 +105,7 @@ function instruction(setup, { board, history, evaluation: { toMove } }, tool) {
  * Who wins and why. Without hints it gives nothing away before the end.
  * @type {(setup: Setup, answers: Answers, position: Position) => Partial<Message>}
  */
-function judgment(setup, { review }, position) {
+function judgment(setup, { review, unopened }, position) {
   const { board, history, evaluation, illegal } = position;
   const { viewed } = setup;
   if (viewed !== undefined) {
@@ -141,23 +130,23 @@ function judgment(setup, { review }, position) {
     const button = turn && { label: "Show that move", action: () => actions.view(turn.index) };
     return { ...message, detail: decision(review), button };
   }
-  return { ...message, detail: hints ? leetCode(position) : "", ...puzzle(setup, position) };
+  return { ...message, ...puzzle(setup, position, unopened) };
 }
 
 /**
  * The best opening cannot be beaten, so Blue against the engine needs another.
- * @type {(setup: Setup, position: Position) => Partial<Message>}
+ * @type {(setup: Setup, position: Position, unopened?: Position) => Partial<Message>}
  */
-function puzzle({ side, hints, isPuzzle, start }, { board, history, evaluation }) {
-  if (side !== "2" || history.length !== 1 || !board.isDrawn) return {};
-  if (evaluation.best?.outcome === "OUTCOME_WIN") {
+function puzzle({ hints, puzzle }, { history, evaluation }, unopened) {
+  if (!unopened?.evaluation.moves?.some(({ outcome }) => outcome === "OUTCOME_LOSS")) return {};
+  const isBeatable = evaluation.best?.outcome === "OUTCOME_WIN";
+  if (isBeatable && history[0] === puzzle) {
     const dare = hints ? "Turn off Hints to find the reply yourself." : "Find the reply.";
-    return isPuzzle ? { detail: `This opening can be beaten. ${dare}` } : {};
+    return { detail: `This opening can be beaten. ${dare}` };
   }
-  const button = { label: "Try an opening that can be beaten", action: actions.puzzle };
-  // Whether a given opening can be beaten is for the hints to say.
-  const isGiven = history[0] === (start ?? board.reading.moves)[0];
-  return isPuzzle || (isGiven && !hints) ? {} : { button };
+  // Without hints the offer is made either way, or it would tell who wins.
+  if (isBeatable && hints) return {};
+  return { button: { label: "Try an opening that can be beaten", action: actions.puzzle } };
 }
 
 /** @type {(setup: Setup, answers: Answers) => Message} */
@@ -177,14 +166,14 @@ function absence({ source, draft, edits }, { board, error }) {
     return { headline: "No answer yet", reason: error.message, button };
   }
   if (board) {
-    const isEdited = edits.blocked ?? edits.weights;
+    const isEdited = edits.blocked ?? edits.amounts;
     const button = isEdited && { label: "Drop the blocks and weights", action: actions.dropEdits };
     return { headline: "This cannot be played", reason: error.message, button };
   }
-  return {
-    headline: "No tree to show",
-    reason: "It could not be read. The reason is under its text.",
-  };
+  if (error.readings.length > 0) {
+    return { headline: "How is this to be read?", reason: "Choose a reading under its text." };
+  }
+  return { headline: "No tree to show", reason: "The reason is under its text." };
 }
 
 const showPosition = whenChanged((/** @type {Position | undefined} */ position) => {
@@ -198,10 +187,7 @@ const showPosition = whenChanged((/** @type {Position | undefined} */ position) 
   write("last", last && owner ? `${PLAYERS[owner]} claimed ${board.names.mention(last)}.` : "");
   for (const { player, score } of evaluation.standings) {
     write(`score-${player}`, board.amount(score));
-    find(`standing-${player}`, HTMLElement).classList.toggle(
-      "moving",
-      evaluation.toMove === player,
-    );
+    find(`standing-${player}`).classList.toggle("moving", evaluation.toMove === player);
   }
   const { summary, notes = [] } = board.reading.parsed;
   write(

@@ -38,7 +38,7 @@ export class Timeline {
     this.#mirror();
 
     addEventListener("popstate", () => (this.#arrive ? this.#arrive() : this.#followBrowser()));
-    addEventListener("pagehide", () => this.#save());
+    addEventListener("pagehide", this.#save);
     // A phone may drop a hidden page without a word.
     addEventListener("visibilitychange", () =>
       document.hidden ? this.#save() : storage.remove(this.#id),
@@ -58,8 +58,7 @@ export class Timeline {
   walk(direction) {
     if (!this.canWalk(direction)) return;
     this.#cursor += direction;
-    this.#onWalk();
-    this.#changed();
+    this.#walked();
   }
 
   /**
@@ -116,9 +115,7 @@ export class Timeline {
     this.#onChange();
   }
 
-  #save() {
-    storage.put(this.#id, this.#steps, this.#cursor);
-  }
+  #save = () => storage.put(this.#id, this.#steps, this.#cursor);
 
   /** Takes up the timeline that the browser's entry belongs to, or starts one from the address. */
   #open() {
@@ -151,6 +148,12 @@ export class Timeline {
       if (location.href !== this.#address(this.#cursor)) this.#append(link.decode(location.hash));
       this.#mark(this.#cursor);
     }
+    this.#walked();
+  }
+
+  /** Looking back at a move is not a step, so walking never returns to it. */
+  #walked() {
+    this.#steps[this.#cursor] = { ...this.current, viewed: undefined };
     this.#onWalk();
     this.#changed();
   }
@@ -167,7 +170,7 @@ export class Timeline {
     this.#mark(step);
     while (step < this.#cursor) {
       step += 1;
-      history.pushState(this.#entry(step), "", this.#address(step));
+      history.pushState({ timeline: this.#id, step }, "", this.#address(step));
     }
   }
 
@@ -190,15 +193,7 @@ export class Timeline {
   #mark(step) {
     const [entry, address] = [currentEntry(), this.#address(step)];
     if (entry?.timeline === this.#id && entry.step === step && address === location.href) return;
-    history.replaceState(this.#entry(step), "", address);
-  }
-
-  /**
-   * @param {number} step
-   * @returns {Entry}
-   */
-  #entry(step) {
-    return { timeline: this.#id, step };
+    history.replaceState({ timeline: this.#id, step }, "", address);
   }
 
   /** @param {number} step */

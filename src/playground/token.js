@@ -25,6 +25,7 @@ const MOST_LINES = 3;
  * @property {Position} position
  * @property {boolean} hints
  * @property {Id | undefined} played The move that was made from here, when looking back.
+ * @property {boolean} canPreview Whether pointing at a move shows what it leads to.
  * @property {Position | undefined} preview After the move that is pointed at.
  */
 
@@ -64,11 +65,6 @@ function wrap(name) {
 /** @param {string} text */
 const tagWidth = (text) => 10 + 6.6 * text.length;
 
-/** @type {(board: Board, id: Id) => string} */
-function weightTag(board, id) {
-  return board.weight(id) === board.unit ? "" : `×${brief(board.weight(id), board.decimals)}`;
-}
-
 /**
  * The room for a score, whichever is shown.
  * @param {Board} board
@@ -88,10 +84,9 @@ function scoreWidth({ total, decimals }) {
 export function room(board) {
   const least = scoreWidth(board);
   const sizes = new Map(board.tree.nodes.map(({ id }) => [id, measure(board, id, false)]));
-  const gap = (/** @type {Id} */ id) => tagWidth(weightTag(board, id)) + GAP;
   const tallest = Math.max(...[...sizes.values()].map(({ height }) => height));
   return {
-    widthOf: (/** @type {Id} */ id) => Math.max(least, (sizes.get(id)?.width ?? 0) + gap(id)),
+    widthOf: (/** @type {Id} */ id) => Math.max(least, (sizes.get(id)?.width ?? 0) + 3 * GAP),
     levelHeight: tallest + 2 * TAG_HEIGHT + 2 * GAP,
   };
 }
@@ -104,9 +99,9 @@ export function roomSideways(board) {
   /** @param {Id} id */
   const sizeOf = (id) => {
     const { width, height } = measure(board, id, true);
-    return { width, height: height + GAP + (board.isWeighted ? TAG_HEIGHT / 2 : 0) };
+    return { width, height: height + GAP };
   };
-  return { sizeOf, gap: scoreWidth(board) + tagWidth("★ best") };
+  return { sizeOf, gap: scoreWidth(board) + tagWidth(board.isWeighted ? "★ best ×999" : "★ best") };
 }
 
 /**
@@ -156,35 +151,27 @@ export function token({ position, hints, played, preview }, id, isTight, isSidew
   if (id === preview?.history.at(-1)) classes.push("previewed");
   if (id === played) facts.push("played");
 
-  const [before, after] = isSideways
-    ? [
-        { x: -width / 2 - 5, y: 0 },
-        { x: width / 2 + 5, y: 0 },
-      ]
-    : [
-        { x: 0, y: -height / 2 - 3 },
-        { x: 0, y: height / 2 + 2 },
-      ];
+  const after = isSideways ? { x: width / 2 + 5, y: 0 } : { x: 0, y: height / 2 + 3 };
+  const before = { x: -after.x, y: -after.y };
   if (move && hints) {
     const { name, sign } = OUTCOMES[move.outcome];
     const [own, other] = [move.score, move.opponentScore].map((it) => brief(it, board.decimals));
     parts.push(tag(`score ${name}`, isTight ? sign + own : `${sign} ${own}–${other}`, after));
   }
-  if (isBest) parts.push(tag("best", id === played ? "★ played" : "★ best", before));
-  else if (id === played) parts.push(tag("played", "played", before));
   if (id === history.at(-1) && evaluation.toMove) parts.push(tag("last", "last", after));
-  const worth = weightTag(board, id);
-  if (worth) {
+  // These share one tag, so that none covers another.
+  const words = new Map();
+  if (isBest) words.set("best", id === played ? "★" : "★ best");
+  if (id === played) words.set("played", "played");
+  if (weight !== board.unit) {
+    words.set("weight", `×${brief(weight, board.decimals)}`);
     facts.push(count(weight, "point", board.decimals));
-    const overhang = isSideways ? 4 : tagWidth(worth) - 12;
-    const corner = {
-      x: (width - tagWidth(worth)) / 2 + overhang,
-      y: -height / 2 + (isSideways ? -4 : 1),
-    };
-    parts.push(tag("weight", worth, corner, { x: 0, y: 0 }));
   }
+  const text = [...words.values()].join(" ");
+  if (text) parts.push(tag([...words.keys()].join(" "), text, before));
   const attributes = { id: `node-${id}`, class: classes.join(" "), role: "img" };
-  return svg("g", attributes, svg("title", {}, facts.join(", ")), ...parts);
+  const title = svg("title", {}, facts.join(", "));
+  return /** @type {SVGGElement} */ (svg("g", attributes, title, ...parts));
 }
 
 /** @type {(name: string, width: number, height: number, rx: number, middle?: Point) => Element} */
@@ -192,11 +179,11 @@ const box = (name, width, height, rx, { x, y } = { x: 0, y: 0 }) =>
   svg("rect", { class: name, x: x - width / 2, y: y - height / 2, width, height, rx });
 
 /**
- * A label that grows from its anchor to stay readable, by default away from the node.
- * @type {(name: string, text: string, anchor: Point, direction?: Point) => Element}
+ * A label that grows from its anchor, away from the node, to stay readable.
+ * @type {(name: string, text: string, anchor: Point) => Element}
  */
-function tag(name, text, { x, y }, direction = { x: Math.sign(x), y: Math.sign(y) }) {
-  const middle = { x: (direction.x * tagWidth(text)) / 2, y: (direction.y * TAG_HEIGHT) / 2 };
+function tag(name, text, { x, y }) {
+  const middle = { x: (Math.sign(x) * tagWidth(text)) / 2, y: (Math.sign(y) * TAG_HEIGHT) / 2 };
   return svg(
     "g",
     { class: `tag ${name}`, transform: `translate(${x} ${y})` },

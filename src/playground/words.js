@@ -103,16 +103,14 @@ export function passer({ history, owners, evaluation: { toMove } }) {
 }
 
 /**
- * What LeetCode asks for, in the position of a case as it was read.
- * @param {Position} position
+ * What LeetCode asks for, about the case as it was read.
+ * @param {Board} board
  */
-export function leetCode({ board, history, evaluation }) {
-  const { moves, output } = board.reading;
-  const isCase = moves.length > 0 && String(history) === String(moves);
-  if (!isCase || board.isWeighted || board.blocked.size > 0) return "";
-  const answer = evaluation.standings[1].outcome === "OUTCOME_WIN";
+export function leetCode({ names, reading: { moves, leetCode } }) {
+  if (!leetCode) return "";
+  const { answer, output } = leetCode;
   const objection = output === !answer ? `, but the text's Output says ${output}` : "";
-  return `For x = ${board.names.of(moves[0] ?? "")}, LeetCode's answer is ${answer}${objection}.`;
+  return `For x = ${names.of(moves[0] ?? "")}, LeetCode's answer is ${answer}${objection}.`;
 }
 
 /** The first move, played or best. */

@@ -1,47 +1,39 @@
 /** @file Carries the user's moves, blocks and weights over to another reading of the same tree. */
 
 /** @import { Reading } from "./reading.js" */
-/** @import { Id, Terrain } from "./service.js" */
-/** @import { Setup } from "./setup.js" */
-import { exact, toPoints } from "./numbers.js";
-import { fresh, withMoves } from "./setup.js";
+/** @import { Id } from "./service.js" */
+/** @import { Amounts, Options, Setup } from "./setup.js" */
+import { exact } from "./numbers.js";
+import { fresh } from "./setup.js";
 
 /**
- * The tree that a setup was made on, and how its edits differ from what was read.
+ * What a setup's moves and edits were made on.
  * @typedef {object} Work
  * @property {number} shape
- * @property {Id[]} opening The moves that the text came with.
- * @property {Id[]} blocked
- * @property {Id[]} unblocked
- * @property {Record<string, [Id, string][]>} weights For each scoring column, in its unit.
+ * @property {Options} options Those that the text was read with.
+ * @property {Id[]} blocked The nodes that the text itself blocks.
+ * @property {Record<string, Amounts | undefined>} shelved The user's weights for other columns.
+ * @property {Record<Id, string>} [labels] Only for a link whose text is refused.
  */
 
-const columnOf = (/** @type {Setup} */ { source }) => `by ${source.options.weight_column ?? ""}`;
+const columnOf = (/** @type {Options} */ options) => `by ${options.weight_column ?? ""}`;
 
-/** @type {(ids: Id[], unwanted: Id[]) => Id[]} */
-function without(ids, unwanted) {
-  const set = new Set(unwanted);
-  return ids.filter((id) => !set.has(id));
-}
-
-/** @type {(setup: Setup, reading: Reading, edits: Terrain) => Setup} */
-export function withEdits(setup, { parsed, parents, shape, moves }, edits) {
+/**
+ * Records the reading. Where a link lists all weights, only those that differ from it are kept.
+ * @type {(setup: Setup, reading: Reading, isRefused?: boolean) => Setup}
+ */
+export function withWork(setup, { parsed, parents, shape, options }, isRefused) {
   const { weights = {}, blocked = [] } = parsed.tree;
-  const now = { weights, blocked, ...edits };
-  /** @type {[Id, string][]} */
-  const weighed = [];
-  for (const id of parents.keys()) {
-    const points = now.weights[id] ?? "1";
-    if (points !== (weights[id] ?? "1")) weighed.push([id, exact(points, parsed.weightDecimals)]);
+  const { points, ...edits } = setup.edits;
+  for (const id of points ? [...parents.keys(), ...Object.keys(points)] : []) {
+    const own = points?.[id] ?? "1";
+    if (own === (weights[id] ?? "1")) continue;
+    edits.amounts ??= {};
+    edits.amounts[id] = exact(own, parsed.weightDecimals).replaceAll(",", "");
   }
-  const work = {
-    shape,
-    opening: moves,
-    blocked: without(now.blocked, blocked),
-    unblocked: without(blocked, now.blocked),
-    weights: { ...setup.work?.weights, [columnOf(setup)]: weighed },
-  };
-  return { ...setup, edits, work };
+  const work = { shape, options, blocked, shelved: setup.work?.shelved ?? {} };
+  const link = isRefused && { options: setup.source.options, labels: parsed.labels ?? {} };
+  return { ...setup, edits, work: { ...work, ...link }, change: undefined };
 }
 
 /**
@@ -49,40 +41,55 @@ export function withEdits(setup, { parsed, parents, shape, moves }, edits) {
  * @type {(setup: Setup, reading: Reading) => {next: Setup, remark?: string}}
  */
 export function carryOver(setup, reading) {
-  const { work, edits, moves = [], start } = setup;
-  const hasPlayed = moves.length > (start ?? work?.opening ?? []).length;
-  if (work?.shape !== reading.shape) {
-    const next = fresh(setup.source, setup);
-    if (!hasPlayed && !edits.blocked && !edits.weights) return { next };
-    return { next, remark: "This is another tree, so it starts afresh. Undo goes back." };
+  const { source, work, edits, moves = [], start, change } = setup;
+  const isMendedLink = source.content.isLinked && (!work || work.labels);
+  const isNewCase = change === "text" && reading.moves.length > 0;
+  if (!isMendedLink && (isNewCase || work?.shape !== reading.shape)) {
+    const hasWork = edits.blocked ?? edits.amounts ?? moves.length > (start ?? []).length;
+    const remark = "This text starts a new game. Undo goes back to the last one.";
+    return { next: fresh(source, setup), remark: hasWork ? remark : undefined };
   }
+  if (!work) return { next: withWork(setup, reading) };
 
-  const weighed = work.weights[columnOf(setup)] ?? [];
-  const carried = { ...blocksOn(reading, work), ...weightsOn(reading, weighed) };
-  const next = withEdits({ ...setup, isCarried: false }, reading, carried);
-  if (String(work.opening) !== String(reading.moves)) {
-    const remark = hasPlayed ? "The text has another x, so the game starts afresh." : undefined;
-    return { next: withMoves({ ...next, start: undefined }, undefined), remark };
-  }
-  if (edits.weights && !carried.weights) {
-    return { next, remark: "The weights that you set belong to their column, and return with it." };
-  }
-  return { next };
+  const isPart = change === "text" || reading.options.tree_number !== work.options.tree_number;
+  const renumber = renumbering(isPart ? work.labels : undefined, reading);
+  const kept = (/** @type {Id[]} */ ids) =>
+    ids.map(renumber).filter((id) => reading.parents.has(id));
+  const shelved = { ...work.shelved, [columnOf(work.options)]: edits.amounts };
+  const weighed = work.labels ? edits.amounts : shelved[columnOf(reading.options)];
+  const amounts = Object.entries(weighed ?? {})
+    .filter(([id]) => reading.parents.has(renumber(id)))
+    .map(([id, amount]) => [renumber(id), amount]);
+  const [before, after] = [new Set(work.blocked), new Set(edits.blocked ?? work.blocked)];
+  const blocked = new Set(reading.parsed.tree.blocked);
+  for (const id of kept([...after].filter((it) => !before.has(it)))) blocked.add(id);
+  for (const id of kept([...before].filter((it) => !after.has(it)))) blocked.delete(id);
+  const next = {
+    ...setup,
+    work: { ...work, shelved },
+    edits: {
+      blocked: edits.blocked && [...blocked],
+      amounts: weighed && Object.fromEntries(amounts),
+    },
+    moves: setup.moves?.map(renumber),
+    start: start?.map(renumber),
+  };
+  const remark = "The weights that you set belong to their column, and return with it.";
+  return { next: withWork(next, reading), remark: edits.amounts && !weighed ? remark : undefined };
 }
 
-/** @type {(reading: Reading, work: Work) => Terrain} */
-function blocksOn({ parsed }, { blocked, unblocked }) {
-  if (blocked.length + unblocked.length === 0) return {};
-  return { blocked: [...new Set([...without(parsed.tree.blocked ?? [], unblocked), ...blocked])] };
-}
-
-/** @type {(reading: Reading, weighed: [Id, string][]) => Terrain} */
-function weightsOn({ parsed }, weighed) {
-  if (weighed.length === 0) return {};
-  const weights = { ...parsed.tree.weights };
-  for (const [id, amount] of weighed) {
-    const points = toPoints(amount, parsed.weightDecimals ?? 0);
-    if (points !== undefined) weights[id] = String(points);
-  }
-  return { weights };
+/**
+ * Ids follow the sorted labels, so deleting a row such as "Total" gives other nodes new ids.
+ * A node that is gone gets 0, which no labelled node has.
+ * @type {(labels: Record<Id, string> | undefined, reading: Reading) => (id: Id) => Id}
+ */
+function renumbering(labels, { parsed }) {
+  if (!labels || !parsed.labels) return (id) => id;
+  const group = (/** @type {Record<Id, string>} */ all) =>
+    Map.groupBy(Object.keys(all), (id) => all[id]);
+  const [old, now] = [group(labels), group(parsed.labels)];
+  return (id) => {
+    const namesakes = labels[id] ? now.get(labels[id]) : [parsed.addedRoot];
+    return namesakes?.[old.get(labels[id])?.indexOf(id) ?? 0] ?? "0";
+  };
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { settle } from "./support.js";
-import { isWithin, table, visit } from "./visitor.js";
+import { isWithin, settle, table } from "./support.js";
+import { visit } from "./visitor.js";
 
 visit("the drawing is tidy, with left children to the left", async (user, page) => {
   const rows = ["1,3,2", "2,,4", "3,5,", "4,7,6", "5,9,8", "7,10,", "8,,11"];
@@ -246,7 +246,7 @@ visit(
     await page.click("h1");
     await page.setViewportSize({ width: 360, height: 640 });
     await settle(page);
-    await user.sees({ caption: "Zoom in to see more names." });
+    await user.sees({ caption: "Pick a named dot, or zoom in." });
     assert((await legibleNames(page)) >= 10);
   },
 );

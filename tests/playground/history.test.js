@@ -1,8 +1,8 @@
 /** @file Nothing that the user did is lost, and no answer stands beside another tree's text. */
 
 import assert from "node:assert/strict";
-import { settle } from "./support.js";
-import { isPreview, server, table, visit } from "./visitor.js";
+import { settle, table } from "./support.js";
+import { isPreview, server, visit } from "./visitor.js";
 
 const TREE = "[1,2,3,4,5,6,7]";
 
@@ -60,7 +60,7 @@ visit(
     await user.press("Analyze");
     await isKept();
     await user.paste("[1,2,3,4,5,6,null,7]");
-    await user.sees({ last: "", notice: /^This is another tree/ });
+    await user.sees({ last: "", notice: /^This text starts a new game/ });
     await user.press("Undo");
     await isKept();
 
@@ -276,7 +276,7 @@ visit("options in force are shown, and belong to their tree", async (user, page)
   await user.press("Undo");
   await user.sees({ "in-force": "Format: heap" });
   await user.press("Remove Format: heap");
-  await user.sees({ "in-force": "", read: /1 note/, notes: /--format heap/ });
+  await user.sees({ "in-force": "", read: /level.order/ });
 });
 
 visit("100,000 pasted rows skip the text box, and survive a reload", async (user, page) => {
@@ -322,27 +322,34 @@ visit("a tree that a reload cannot keep is said to be gone", async (user, page) 
   await user.sees({ last: "Blue claimed node 1." });
 });
 
-visit("a reload keeps 100,000 edited weights, and says which steps it lost", async (user, page) => {
+visit("weights that were set among 100,000 outlast a reload, step by step", async (user, page) => {
   const rows = Array.from({ length: 100_000 }, (_, id) => `${id},${id ? id - 1 : ""},2`);
   await user.drop("path.csv", ["id,parent,cost", ...rows].join("\n"));
-  await page.getByLabel("Score nodes by").selectOption("cost");
-  await settle(page);
+  await user.option("Score nodes by", "cost");
   await user.choose("Set weight");
-  await page.fill("#weight", "5");
-  // There is room for the weights of three of these steps.
   for (const id of ["0", "1", "2", "3"]) await user.name(id);
-  await user.choose("Claim");
-  for (const id of ["3", "4", "2", "5", "1"]) await user.name(id);
   await user.go("reload");
-  await user.sees({ "score-1": "15", "score-2": "4", last: "Orange claimed node 1." });
-  await user.press("Undo");
-  await user.sees({ "score-1": "10", "score-2": "4" });
-  await page.$eval("#undo", (undo) => Array.from({ length: 7 }, () => undo.click()));
-  await settle(page);
-  await user.sees({ headline: "No tree to show", reason: /^path.csv .* did not keep it/ });
-  await user.press("Undo");
-  await user.sees({ reason: /^The best opening/, read: /^100,?000 nodes/ });
+  await user.sees({ reason: /of the 200,012 points/ });
+  await page.$eval("#undo", (undo) => Array.from({ length: 3 }, () => undo.click()));
+  await user.until("#reason", "of the 200,003 points");
 });
+
+visit(
+  "where the steps' moves fill the storage, a reload keeps the current step",
+  async (user, page) => {
+    await page.evaluate(() => {
+      const { setItem } = Storage.prototype;
+      Storage.prototype.setItem = function (key, value) {
+        if (value.length > 1000) throw new DOMException("full", "QuotaExceededError");
+        setItem.call(this, key, value);
+      };
+    });
+    const isKept = await work(user);
+    await user.go("reload");
+    await isKept();
+    assert(await page.isDisabled("#undo"));
+  },
+);
 
 visit("without storage, a reload goes by the address", async (user, page) => {
   await page.addInitScript(() => {

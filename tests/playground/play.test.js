@@ -8,7 +8,7 @@ visit("opens on the eleven-node example, analyzed", async (user, page) => {
     prompt: "Click any free node to claim it.",
     outlook: "Blue wins 8 to 3",
     reason: "Node 3 leaves a branch of 8 of the 11 nodes, and node 1 takes it.",
-    detail: "For x = 3, LeetCode's answer is true.",
+    case: "For x = 3, LeetCode's answer is true.",
     read: /^11 nodes/,
   });
   for (const unused of ["#review", "#tool", "#named", "#copy-command"]) {
@@ -62,6 +62,7 @@ visit("on a random tree the engine opens on a node that Blue can beat", async (u
   await user.playOut(2);
   await user.sees({ headline: /^Blue has won/ });
   await user.press("Restart");
+  await user.until("#detail", "This opening can be beaten.");
   assert.equal(await user.nodes(".held"), opening);
 
   await user.sample("Carnivores");
@@ -78,11 +79,9 @@ visit("a player who cannot move is said to pass", async (user) => {
 
 visit("a LeetCode case gets its answer, and a wrong Output is pointed out", async (user) => {
   await user.paste("Input: root = [1,2,3], n = 3, x = 1\nOutput: false");
-  await user.sees({ detail: "For x = 1, LeetCode's answer is false." });
+  await user.sees({ case: "For x = 1, LeetCode's answer is false." });
   await user.drop("case.txt", "Input: root = [1,2,3], n = 3, x = 2\nOutput: false");
-  await user.sees({ detail: /answer is true, but the text's Output says false.$/ });
-  await user.press("Clear");
-  await user.sees({ detail: "" });
+  await user.sees({ case: /answer is true, but the text's Output says false.$/ });
 });
 
 visit("pointing at a move, or focusing it, shows who would own what", async (user, page) => {
@@ -119,7 +118,7 @@ visit("an illegal move is explained and changes nothing", async (user) => {
 
 visit("without hints nothing gives the answer away", async (user, page) => {
   await page.getByLabel("Hints").uncheck();
-  await user.sees({ headline: "Blue to move", outlook: "", reason: "", detail: "", moves: "" });
+  await user.sees({ headline: "Blue to move", outlook: "", reason: "", case: "", moves: "" });
   assert.equal(await user.nodes(":is(.player-1, .player-2, :has(.score, .best))"), "3");
   assert.equal(await user.describe(1), "1, legal move");
   await user.click(2);
@@ -197,7 +196,7 @@ visit("blocking and weighing nodes changes the answer", async (user, page) => {
   });
   await page.fill("#weight", "-1");
   await user.click(7);
-  await user.sees({ notice: "A weight here is a whole number, 0 or more." });
+  await user.sees({ notice: /^A weight is a number, 0 or more/ });
   for (const weight of ["9223372036854775807", "9".repeat(30)]) {
     await page.fill("#weight", weight);
     await user.click(7);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { settle } from "./support.js";
-import { isWithin, server, table, visit } from "./visitor.js";
+import { isWithin, settle, table } from "./support.js";
+import { server, visit } from "./visitor.js";
 
 /** The moves as a screen reader has them. */
 const listed = (page) =>

@@ -3,8 +3,8 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { command } from "../../src/playground/command.js";
-import { PROGRAM } from "./support.js";
-import { server, table, visit } from "./visitor.js";
+import { PROGRAM, table } from "./support.js";
+import { server, visit } from "./visitor.js";
 
 visit(
   "a link holds the tree, its options, the edits, the moves and the settings",
@@ -49,6 +49,7 @@ visit("a damaged link says so, and leaves a page that works", async (user) => {
     [`${server.url}#%E0%A4%A`, /damaged: it holds no tree/],
     [`${server.url}#tree=[1,2]&moves=1,two`, /damaged: “moves”/],
     [`${server.url}#tree=[1,2]&weights=1*-4`, /damaged: “weights”/],
+    [`${server.url}#tree=[1,2]&amounts=1*2.5.1`, /damaged: “amounts”/],
     [`${server.url}#tree=[1,2]&moves=${"9".repeat(19)}`, /damaged: a number in “moves” is too/],
     [`${server.url}#tree=[1]&tree_number=two`, /^--tree-number takes a whole number/],
     [`${server.url}#tree=[1,2`, /bracket|\]/],
@@ -62,7 +63,7 @@ visit("a damaged link says so, and leaves a page that works", async (user) => {
   }
   const friend = await user.follow(`${server.url}#tree=[1,2,3,4]&moves=1,2,4,3`);
   await friend.sees({ detail: "Move 3, node 4, is not legal here, so the game stops before it." });
-  assert.match(await friend.copy("link"), /#moves=1,2&/);
+  assert.match(await friend.copy("link"), /[#&]moves=1,2&/);
   await friend.page.goto(`${server.url}#tree=[1,2]&blocked=7`);
   await friend.until("#headline", "This cannot be played");
   await friend.sees({ reason: /^Node 7 is blocked, but/ });

@@ -13,6 +13,9 @@ export const PROGRAM =
   process.env.TREEGAME_BINARY ??
   fileURLToPath(new URL("../../target/debug/treegame", import.meta.url));
 
+/** The limit is there to end a hang, not to time anything. */
+export const PATIENCE = 120_000;
+
 /** Runs `treegame serve` on a free port. */
 export async function serve(flags = [], env = {}) {
   const child = spawn(PROGRAM, ["serve", "--listen", "127.0.0.1:0", ...flags], {
@@ -50,4 +53,21 @@ export async function settle(page) {
   await page.evaluate(
     () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
   );
+}
+
+/** Whether an element lies within another, or within the window. */
+export const isWithin = (page, inner, outer) =>
+  page.evaluate(
+    ([inner, outer]) => {
+      const box = (selector) => document.querySelector(selector).getBoundingClientRect();
+      const [a, b] = [box(inner), outer ? box(outer) : new DOMRect(0, 0, innerWidth, innerHeight)];
+      return a.left >= b.left && a.right <= b.right && a.top >= b.top && a.bottom <= b.bottom;
+    },
+    [inner, outer],
+  );
+
+/** A table of `size` nodes from 0 up, in which node `id` is under `parentOf(id)`. */
+export function table(size, parentOf) {
+  const rows = Array.from({ length: size }, (_, id) => `${id},${id ? parentOf(id) : ""}`);
+  return ["id,parent", ...rows].join("\n");
 }

@@ -3,8 +3,8 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { brief, exact, toPoints } from "../../src/playground/numbers.js";
-import { serve, settle } from "./support.js";
+import { brief, exact, toAmount } from "../../src/playground/numbers.js";
+import { serve } from "./support.js";
 import { server, visit } from "./visitor.js";
 
 const LABORATORY = "Laboratory for Applied Superconductivity and Cryogenics";
@@ -14,6 +14,8 @@ const STAFF = `id,parent,Name,city,budget
 3,1,Bo,Pune,900
 4,2,${LABORATORY},Kobe,0.05
 5,2,3,Graz,`;
+
+const weights = async (user) => (await user.texts(".weight")).map((it) => /×.*/.exec(it)[0]);
 
 visit("a table's names are shown whole, and can be typed as moves", async (user) => {
   await user.paste(STAFF);
@@ -44,15 +46,15 @@ visit("columns are offered for scoring and naming, and the game is kept", async 
   await user.option("Score nodes by", "city");
   await user.sees({ error: /Oslo/, headline: "No tree to show" });
   await user.option("Score nodes by", "budget");
-  await user.sees({ outlook: "Blue wins 1,201.30 points to 910.50", "score-1": "10.50" });
+  await user.sees({ outlook: "Blue wins 1,200.30 points to 910.50", "score-1": "10.50" });
   const friend = await user.follow(await user.copy("link"));
-  await friend.sees({ reason: /of 1,201.30 of the 2,111.80 points, and “Lima” takes it/ });
+  await friend.sees({ reason: /of 1,200.30 of the 2,110.80 points, and “Lima” takes it/ });
 });
 
 visit("weights with decimals are shown and set in the file's unit", async (user, page) => {
   await user.paste(STAFF);
   await user.option("Score nodes by", "budget");
-  assert.deepEqual(await user.texts(".weight"), ["×10.5", "×1.2K", "×900", "×0.05"]);
+  assert.deepEqual(await weights(user), ["×10.5", "×1.2K", "×900", "×0.05", "×0"]);
   await user.choose("Set weight");
   await page.fill("#weight", "2,000.1");
   await user.click(5);
@@ -60,7 +62,7 @@ visit("weights with decimals are shown and set in the file's unit", async (user,
   await user.sees({ outlook: "Orange wins 2,110.80 points to 2,000.10" });
   await page.fill("#weight", "0.125");
   await user.click(5);
-  await user.sees({ notice: "A weight here is 0 or more, with up to 2 decimals." });
+  await user.sees({ outlook: "Orange wins 1,200.425 points to 910.500" });
 });
 
 visit("a weight that was set returns with its column, and outlasts an edit", async (user, page) => {
@@ -69,18 +71,18 @@ visit("a weight that was set returns with its column, and outlasts an edit", asy
   await user.click(1);
   await user.choose("Set weight");
   await user.click(4);
-  const weights = ["×10.5", "×1.2K", "×900", "×5"];
+  const set = ["×10.5", "×1.2K", "×900", "×5"];
   await user.option("Score nodes by", "");
   await user.sees({ goal: "Most nodes wins.", notice: /return with it/ });
   await user.option("Score nodes by", "budget");
-  assert.deepEqual(await user.texts(".weight"), weights);
+  assert.deepEqual(await weights(user), [...set, "×0"]);
 
   await page.$eval("#text", (box) => box.setSelectionRange(box.value.length, box.value.length));
   await page.focus("#text");
   await user.keys("7", "ControlOrMeta+Enter");
-  assert.deepEqual(await user.texts(".weight"), [...weights, "×7"]);
+  assert.deepEqual(await weights(user), [...set, "×7"]);
   await user.drop("staff.csv", STAFF);
-  assert.deepEqual(await user.texts(".weight"), weights);
+  assert.deepEqual(await weights(user), [...set, "×0"]);
   await user.sees({ last: "Orange claimed “Ann”.", "in-force": "Weights: budget" });
 });
 
@@ -129,17 +131,33 @@ test("numbers are written and read exactly", () => {
     ".",
     "",
   ];
-  assert.deepEqual(
-    typed.map((text) => toPoints(text, 2)),
-    [700n, 125050n, 25n, 350n, 100n, ...Array(7).fill(undefined)],
-  );
+  assert.deepEqual(typed.map(toAmount), [
+    "7",
+    "1250.5",
+    "0.25",
+    "3.5",
+    "1",
+    "0.125",
+    ...Array(6).fill(null),
+  ]);
 });
 
-visit("several roots are joined by the option that the error points to", async (user, page) => {
+visit("a column of sums is asked about, and the answer stays with that column", async (user) => {
+  await user.paste("id,parent,sum,own\n1,,10,9\n2,1,4,8\n3,1,6,3");
+  await user.option("Score nodes by", "sum");
+  await user.sees({ headline: "How is this to be read?" });
+  await user.read("--rolled-up yes");
+  await user.sees({ outlook: "Orange wins 6 points to 4" });
+  await user.option("Score nodes by", "own");
+  await user.sees({ outlook: "Orange wins 12 points to 8" });
+});
+
+visit("several roots are joined in the way that the user picks", async (user, page) => {
   await user.paste("id,parent\nFood,\nTea,Food\nRice,Food\nBeans,Food\nToys,");
-  await user.sees({ error: /--roots/ });
-  await page.selectOption(".advised[name=roots]", "apart");
-  await settle(page);
+  await user.read("--roots join");
+  await user.sees({ outlook: "Orange wins 4 points to 1" });
+  await page.click("#options summary");
+  await user.option(/^Several roots/, "apart");
   await user.sees({ outlook: "Orange wins 3 to 1", read: /^6 nodes/ });
   assert.equal(await page.locator(".blocked").count(), 1);
 });

@@ -1,64 +1,40 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { settle } from "./support.js";
-import { isWithin, table, visit } from "./visitor.js";
+import { isWithin, settle, table } from "./support.js";
+import { visit } from "./visitor.js";
 
 const PLACES = "name,parent\r\nZürich,\r\nKöln,Zürich\r\nMálaga,Zürich\r\n";
 
-visit("text that reads two ways opens the option that settles it", async (user, page) => {
+visit("text that reads two ways gets a button for each", async (user, page) => {
   await user.paste("[1,-1,2,-1,-1]");
-  await user.sees({ error: /--null "?-1/ });
-  await page.getByLabel("--null").fill("-1");
-  await user.keys("Enter");
+  await user.sees({ headline: "How is this to be read?", readings: /--null -1.* 2 nodes/ });
+  await user.read("--null -1");
   assert.equal(await user.nodes(), "1 2");
+  await user.sees({ error: "", readings: "" });
   await page.fill("#text", "");
+  await page.click("#options summary");
   await page.getByLabel("--null").fill("-1");
   await user.paste("[1,-1,2,-1,3,-1,-1]");
   assert.equal(await user.nodes(), "1 2 3", "an option set over an empty box awaits its tree");
 
   await user.paste("3 2\n0 1\n0 2");
-  await user.sees({ error: /--header/ });
-  await user.press("--header no");
+  await user.read("--header no");
   assert.equal(await user.nodes(), "0 1 2 3");
   await user.paste("1 2 3\n2 4 5");
-  await user.press("--left-column 2 --right-column 3");
+  await user.read("--left-column 2");
   assert.equal(await user.nodes(), "1 2 3 4 5");
 });
 
 visit(
-  "advice is a button wherever it has a value, and a bad number is explained",
+  "a flag in the user's own text makes no button, and a bad number is explained",
   async (user, page) => {
-    const buttons = (message) =>
-      page.evaluate(async (message) => {
-        const { withButtons } = await import("/playground/advice.js");
-        const followed = [];
-        for (const part of withButtons(message, (it) => followed.push(it))) part.click?.();
-        return followed;
-      }, message);
-    assert.deepEqual(
-      await buttons(
-        `--null "a \\"b\\"", --path-separator '/' or --decimal-mark , --null NA. --encoding shift_jis`,
-      ),
-      [
-        { null: 'a "b"' },
-        { path_separator: "/" },
-        { decimal_mark: ",", null: "NA" },
-        { encoding: "shift_jis" },
-      ],
-    );
-    assert.deepEqual(
-      await buttons('--null has none; --id-column and --roots, --null "cut"..., --x 1'),
-      [],
-    );
-    assert.deepEqual(await buttons("--header --format heap"), [{ format: "heap" }]);
-
+    await user.paste("id,parent\n--null 5,--format heap\n--format heap,--null 5");
+    await user.sees({ error: /--null 5|--format heap/, readings: "" });
+    await user.press("Undo");
     await page.click("#options summary");
     await page.getByLabel("--tree-number").fill("two");
     await page.click("#options summary");
     await user.until("#error", "--tree-number takes a whole number from 1, not “two”.");
-    await page.getByLabel("--tree-number").fill("1");
-    await user.keys("Enter");
-    await user.sees({ error: "", outlook: "Blue wins 8 to 3" });
   },
 );
 
@@ -87,8 +63,8 @@ visit("a file's encoding can be chosen, and goes into its link", async (user, pa
     Buffer.from("id,parent\n\x95\x5c,\n\x93\xfa,\x95\x5c\n\x96\x7b,\x95\x5c", "latin1"),
   );
   assert.match(await page.getAttribute("#text", "placeholder"), /Choose its encoding/);
-  await page.$eval("#options", (options) => options.setAttribute("open", ""));
-  await page.getByLabel("--encoding").fill("shift_jis");
+  await page.click("#options summary");
+  await page.getByRole("textbox", { name: "--encoding" }).fill("shift_jis");
   await user.keys("Enter");
   assert.equal(await page.inputValue("#text"), "id,parent\n表,\n日,表\n本,表");
   const friend = await user.follow(await user.copy("link"));
@@ -113,16 +89,9 @@ visit("every sample loads, and its options leave with it", async (user, page) =>
   ]);
 });
 
-visit("a dropped file reads the same in any encoding", async (user, page) => {
+visit("a dropped file reads the same in UTF-8 and UTF-16", async (user, page) => {
   const utf16 = Buffer.from(`\ufeff${PLACES}`, "utf16le");
-  const encodings = [
-    PLACES,
-    `\ufeff${PLACES}`,
-    utf16,
-    utf16.subarray(2),
-    Buffer.from(utf16).swap16(),
-    Buffer.from(PLACES, "latin1"),
-  ];
+  const encodings = [PLACES, `\ufeff${PLACES}`, utf16, Buffer.from(utf16).swap16()];
   for (const bytes of encodings) {
     await user.paste("[1,2]");
     await user.drop("places.csv", bytes);
@@ -158,7 +127,7 @@ visit("names that look like markup stay text", async (user, page) => {
   await user.sees({
     reason: `The best opening, or balance point, is “${name}”. It leaves no branch of more than 1 of the 7 nodes.`,
   });
-  const shown = [name, ...others, "a b", "twin@6", "twin@7"];
+  const shown = [name, ...others, "a b", "twin", "twin"];
   const friend = await user.follow(await user.copy("link"));
   for (const tab of [page, friend.page]) {
     assert.deepEqual((await tab.locator(".name").allTextContents()).sort(), shown.sort());

@@ -2,10 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { launch, serve, settle } from "./support.js";
-
-/** The limit is there to end a hang, not to time anything. */
-const PATIENCE = 120_000;
+import { launch, PATIENCE, serve, settle } from "./support.js";
 
 export let server;
 let browser;
@@ -108,6 +105,12 @@ class Visitor {
 
   async option(label, value) {
     await this.page.getByLabel(label).selectOption(value);
+    await settle(this.page);
+  }
+
+  /** Takes the reading on offer whose button has this text. */
+  async read(hasText) {
+    await this.page.locator("#readings button", { hasText }).click();
     await settle(this.page);
   }
 
@@ -231,22 +234,5 @@ class Visitor {
   }
 }
 
-/** Whether an element lies within another, or within the window. */
-export const isWithin = (page, inner, outer) =>
-  page.evaluate(
-    ([inner, outer]) => {
-      const box = (selector) => document.querySelector(selector).getBoundingClientRect();
-      const [a, b] = [box(inner), outer ? box(outer) : new DOMRect(0, 0, innerWidth, innerHeight)];
-      return a.left >= b.left && a.right <= b.right && a.top >= b.top && a.bottom <= b.bottom;
-    },
-    [inner, outer],
-  );
-
 /** Whether a call to Evaluate only looks ahead, for a move that the pointer is on. */
 export const isPreview = (call) => call.request().postDataJSON().maxMoves === 0;
-
-/** A table of `size` nodes from 0 up, in which node `id` is under `parentOf(id)`. */
-export function table(size, parentOf) {
-  const rows = Array.from({ length: size }, (_, id) => `${id},${id ? parentOf(id) : ""}`);
-  return ["id,parent", ...rows].join("\n");
-}
