@@ -33,38 +33,35 @@ mod generate {
         if cfg!(feature = "server") { served(schema) } else { Ok(()) }
     }
 
-    /// What only the server needs: its services, the messages of health checks, and descriptors for
-    /// reflection.
+    /// What only the server needs: its two services, and descriptors for reflection.
     fn served(mut schema: FileDescriptorSet) -> Result {
         let health = protox::compile(["grpc/health/v1/health.proto"], ["proto"])?;
         schema.file.extend(health.file.clone());
         fs::write(folder("")?.join("descriptors.bin"), schema.encode_to_vec())?;
-        let messages = tonic_prost_build::configure().build_client(false).build_server(false);
-        messages.btree_map(".").out_dir(folder("served")?).compile_fds(health)?;
+        let stubs = tonic_prost_build::configure().build_client(false).build_transport(false);
+        stubs.btree_map(".").out_dir(folder("served")?).compile_fds(health)?;
 
         let pool = DescriptorPool::from_file_descriptor_set(schema)?;
         let game = pool.get_service_by_name("treegame.v1.TreeGameService").ok_or("no service")?;
-        let health = pool.get_service_by_name("grpc.health.v1.Health").ok_or("no service")?;
-        let services = [
-            private_service(&game, "crate::v1"),
-            private_service(&health, "super"),
-            reflection_service("v1"),
-            reflection_service("v1alpha"),
-        ];
         let stubs = manual::Builder::new().build_client(false).build_transport(false);
-        stubs.out_dir(folder("served")?).compile(&services);
+        stubs.out_dir(folder("served")?).compile(&[encoded_service(&game)]);
 
         let rpcs = game.methods().map(|it| (it.name().to_owned(), it.is_client_streaming()));
         Ok(fs::write(folder("served")?.join("rpcs.rs"), format!("{:?}", Vec::from_iter(rpcs)))?)
     }
 
-    /// A service with no default methods, whose messages are those in `module`, left encoded.
-    fn private_service(service: &ServiceDescriptor, module: &str) -> manual::Service {
+    /// A service with no default methods, whose messages are left encoded.
+    fn encoded_service(service: &ServiceDescriptor) -> manual::Service {
+        let encoded = |name: &str| format!("crate::server::codec::Encoded<crate::v1::{name}>");
         let mut builder =
             manual::Service::builder().package(service.package_name()).name(service.name());
         for rpc in service.methods() {
-            let mut method =
-                private_method(rpc.name(), module, rpc.input().name(), rpc.output().name());
+            let mut method = manual::Method::builder()
+                .name(rpc.name().to_snake_case())
+                .route_name(rpc.name())
+                .input_type(encoded(rpc.input().name()))
+                .output_type(encoded(rpc.output().name()))
+                .codec_path("crate::server::codec::EncodedCodec");
             if rpc.is_client_streaming() {
                 method = method.client_streaming();
             }
@@ -74,29 +71,6 @@ mod generate {
             builder = builder.method(method.build());
         }
         builder.build()
-    }
-
-    fn reflection_service(version: &str) -> manual::Service {
-        let method = private_method(
-            "ServerReflectionInfo",
-            "tonic_reflection::pb::v1",
-            "ServerReflectionRequest",
-            "ServerReflectionResponse",
-        );
-        manual::Service::builder()
-            .package(format!("grpc.reflection.{version}"))
-            .name("ServerReflection")
-            .method(method.client_streaming().server_streaming().build())
-            .build()
-    }
-
-    fn private_method(rpc: &str, module: &str, input: &str, output: &str) -> manual::MethodBuilder {
-        manual::Method::builder()
-            .name(rpc.to_snake_case())
-            .route_name(rpc)
-            .input_type(format!("crate::server::codec::Encoded<{module}::{input}>"))
-            .output_type(format!("crate::server::codec::Encoded<{module}::{output}>"))
-            .codec_path("crate::server::codec::EncodedCodec")
     }
 
     /// The JSON mapping. What a request does not know is misspelled, and refused. What an answer does

@@ -6,10 +6,7 @@ use std::error::Error;
 
 use tokio::net::TcpListener;
 use tonic::{
-    Request, Status,
-    body::Body,
-    service::InterceptorLayer,
-    transport::{Server, server::TcpIncoming},
+    Request, Status, body::Body, service::InterceptorLayer, transport::server::TcpIncoming,
 };
 use tower::{Layer, util::MapResponseLayer};
 
@@ -25,7 +22,7 @@ pub async fn serve(
     listener: TcpListener,
     token: String,
 ) -> Result<(), Box<dyn Error + Send + Sync>> {
-    let game = treegame::Server::new(["--memory-budget", "256MiB"])?.service();
+    let game = treegame::Server::new(["--memory-budget", "256MiB"])?;
     let (_, health) = tonic_health::server::health_reporter();
 
     let bearer = format!("Bearer {token}");
@@ -38,15 +35,10 @@ pub async fn serve(
         response
     };
 
-    Server::builder()
-        // With tonic's defaults, one upload that waits for memory holds up its whole connection,
-        // and 10,000 tiny questions that wait their turn close it.
-        .initial_stream_window_size(256 << 10)
-        .initial_connection_window_size(i32::MAX as u32)
-        .max_concurrent_streams(100)
+    game.builder()
         .layer(MapResponseLayer::new(sign))
         .add_service(health)
-        .add_service(InterceptorLayer::new(check_token).layer(game))
+        .add_service(InterceptorLayer::new(check_token).layer(game.service()))
         .serve_with_incoming(TcpIncoming::from(listener).with_nodelay(Some(true)))
         .await?;
     Ok(())

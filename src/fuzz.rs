@@ -5,9 +5,8 @@ use crate::{
     api::{self, Limits, Session},
     meter::Unmetered,
     server::{
-        call::{self, Gzip, Message},
-        layers::frames,
-        net::backlog,
+        call::{self, Gzip},
+        gate,
     },
 };
 
@@ -41,15 +40,13 @@ pub fn batch(data: &[u8]) {
     crate::cli::questions::check(data, data.len() / 2);
 }
 
-/// HTTP/2's and gRPC's framing, gzip, and the timeout header.
+/// gRPC's framing, gzip, and the timeout header.
 pub fn framing(data: &[u8]) {
-    let (mut scanner, backlog) = (backlog::Scanner::new(), Default::default());
-    data.chunks(7).for_each(|read| _ = scanner.scan(read, &backlog));
     const LIMIT: usize = 1 << 16;
-    assert_eq!(frames::mark_compressed(data).len(), data.len());
-    let gzip = Gzip { reads: true, writes: false, least: 0, limit: LIMIT };
-    let message = Message { flag: 1, bytes: data.to_vec().into() };
-    assert!(gzip.open(&message, &Unmetered).unwrap_or_default().len() <= LIMIT);
+    assert_eq!(gate::mark_compressed(data).len(), data.len());
+    let headers = [("grpc-encoding".parse().unwrap(), "gzip".parse().unwrap())];
+    let gzip = Gzip::of(&headers.into_iter().collect(), true, LIMIT);
+    assert!(gzip.open(data, &Unmetered).unwrap_or_default().len() <= LIMIT.max(data.len()));
     if let Ok(value) = http::HeaderValue::from_bytes(data) {
         call::timeout(&[("grpc-timeout".parse().unwrap(), value)].into_iter().collect());
     }

@@ -19,7 +19,7 @@ pub(crate) trait Meter {
         self.spend(steps)
     }
 
-    /// Follows freeing `bytes` that were held before the question began.
+    /// Follows freeing `bytes` that were reserved, or held before the question began.
     fn release(&self, _bytes: usize) {}
 
     /// Reports the size of a tree that was built, for the metrics.

@@ -69,12 +69,17 @@ impl Session {
     ) -> Result<BatchAnalyzeResponse, Error> {
         let envelope = Envelope::of(request);
         let id = envelope.as_ref().map_or("", |it| it.id);
+        let reuses_tree = envelope.as_ref().is_ok_and(|it| it.reuse_tree);
         let mut answer = None;
         let solved = envelope.and_then(|it| {
             answer = Some(self.solve(request, it.reuse_tree, limits, meter)?);
             Ok(())
         });
         if solved.as_ref().is_err_and(Error::is_interruption) {
+            // The item will build its own tree again, and need not hold it while it waits.
+            if !reuses_tree {
+                self.remembered = None;
+            }
             return Err(Error::interruption());
         }
         let is_malformed = solved.as_ref().is_err_and(|it| it.kind() == Reason::MalformedMessage);
@@ -98,33 +103,15 @@ impl Session {
         Ok(response)
     }
 
-    /// Answers an item that cannot be worked on, of which `request` is what is known.
-    /// The tree is kept only if the item is about it: otherwise the item was to replace it.
-    pub(crate) fn refuse(
-        &mut self,
-        request: &[u8],
-        error: Error,
-        index: u64,
-    ) -> BatchAnalyzeResponse {
-        if !Envelope::of(request).is_ok_and(|it| it.reuse_tree) {
-            self.remembered = None;
-        }
-        let answer = Some(Answer::Error(error.into()));
-        BatchAnalyzeResponse { id: String::new(), answer, index: Some(index) }
-    }
-
     /// The bytes held for the remembered tree.
     pub(crate) fn footprint(&self) -> usize {
-        self.footprint_once_reused() - self.yet_to_build()
-    }
-
-    /// The most that those can become.
-    pub(crate) fn footprint_once_reused(&self) -> usize {
         self.remembered.as_ref().map_or(0, |analyzer| {
-            analyzer.tree().footprint() + analyzer.tree().len() * Analyzer::BYTES_PER_NODE
+            let tree = analyzer.tree();
+            tree.footprint() + tree.len() * Analyzer::BYTES_PER_NODE - self.yet_to_build()
         })
     }
 
+    /// What the tree may still take, once it is reused.
     fn yet_to_build(&self) -> usize {
         self.remembered.as_ref().map_or(0, |analyzer| {
             let index = if analyzer.tree().is_indexed() { 0 } else { Tree::INDEX_BYTES_PER_NODE };
@@ -168,15 +155,16 @@ impl Session {
             let message = "the request has no question: set respond, open, evaluate or review";
             Error::new(Reason::MissingQuestion, "question", message)
         })?;
-        let yet_to_build = self.yet_to_build();
+        // Whatever has been built by now, the sum is the same, so a refusal for memory is final.
+        meter.reserve(self.yet_to_build())?;
         let analyzer = match &self.remembered {
             Some(analyzer) => analyzer,
             None => self.remembered.insert(Analyzer::unprepared(tree.build(limits, meter)?).into()),
         };
         if reuse_tree && !analyzer.is_prepared() {
-            meter.reserve(yet_to_build)?;
             meter.pass(analyzer.tree().len(), size_of::<i64>())?;
             analyzer.prepare();
+            meter.release(analyzer.tree().len() * size_of::<i64>());
         }
         question.answer(analyzer, limits, meter)
     }

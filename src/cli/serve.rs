@@ -1,5 +1,7 @@
 //! `treegame serve`.
 
+mod resources;
+
 use std::{io::Write, net::SocketAddr};
 
 use anyhow::{Context, Result};
@@ -37,11 +39,9 @@ impl Serve {
 
 async fn serve(Serve { listen, admin_listen, config, .. }: Serve) -> Result<()> {
     let server = Server::with_config(config.clone())?;
-    // Huge pages speed up large trees, but under many streams some 40 MiB of them lie half empty.
-    #[cfg(target_os = "linux")]
-    if server.memory_budget() < 256 << 20 {
-        _ = rustix::thread::disable_transparent_huge_pages(true);
-    }
+    resources::tune_memory(server.budget());
+    #[cfg(unix)]
+    resources::allow_connections(server.most_connections());
     let listener = bind(listen, "--listen")?;
     let admin = admin_listen.map(|address| bind(address, "--admin-listen")).transpose()?;
     // Caught from here on, so that whoever reads the address can rely on a clean stop.

@@ -21,13 +21,6 @@ impl<T> Encoded<T> {
     pub(crate) fn new(bytes: Bytes) -> Self {
         Self { bytes, message: PhantomData }
     }
-
-    pub(crate) fn of(message: &T) -> Self
-    where
-        T: prost::Message,
-    {
-        Self::new(message.encode_to_vec().into())
-    }
 }
 
 /// Writes an `Encoded<Out>` and reads an `Encoded<In>`.

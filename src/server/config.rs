@@ -73,7 +73,7 @@ pub(crate) struct Config {
     /// [default: 2GiB, or less where the machine or container has under 4GiB]
     #[arg(long, env = "TREEGAME_MEMORY_BUDGET", value_name = "SIZE", value_parser = size::<LEAST_BUDGET>, help_heading = "Limits")]
     memory_budget: Option<usize>,
-    /// How long a request may wait for room in the memory budget
+    /// How long a request may wait for room in the memory budget, each time that it has to
     #[arg(long, env = "TREEGAME_MAX_WAIT", value_name = "TIME", default_value = "10s", value_parser = time::<0>, help_heading = "Limits")]
     pub(super) max_wait: Duration,
 
@@ -83,7 +83,7 @@ pub(crate) struct Config {
     /// Ping a silent connection after this long, and close it after as long again with no reply
     #[arg(long, env = "TREEGAME_KEEPALIVE", value_name = "TIME", default_value = "30s", value_parser = time::<1>, help_heading = "Lifetimes")]
     pub(super) keepalive: Duration,
-    /// Ask clients to reconnect after about this long, so that new replicas get their share
+    /// Ask clients to reconnect after this long, so that new replicas get their share
     #[arg(long, env = "TREEGAME_MAX_CONNECTION_AGE", value_name = "TIME", value_parser = time::<1>, help_heading = "Lifetimes")]
     pub(super) max_connection_age: Option<Duration>,
     /// On SIGTERM, go on serving for this long while health says NOT_SERVING

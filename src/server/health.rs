@@ -1,6 +1,8 @@
 //! gRPC's health service. tonic-health's has no `List`, and ends a `Watch` of an unknown name.
 
-use tokio_util::sync::CancellationToken;
+use std::sync::Arc;
+
+use futures_util::stream::{self, BoxStream, StreamExt};
 use tonic::{Request, Response, Status};
 
 pub(super) use self::generated::health_server::HealthServer;
@@ -9,89 +11,73 @@ use self::generated::{
     health_check_response::ServingStatus, health_server,
 };
 use super::{
-    answer::{Answers, Outbox},
-    call::{SERVICE, refusals::shutting_down},
-    codec::Encoded,
-    layers::Handover,
+    call::{SERVICE, Shared},
+    listener::Peer,
 };
 
 #[allow(clippy::all, dead_code, reason = "generated code")]
 mod generated {
     include!(concat!(env!("OUT_DIR"), "/served/grpc.health.v1.rs"));
-    include!(concat!(env!("OUT_DIR"), "/served/grpc.health.v1.Health.rs"));
 }
 
 /// The whole server, and its one service.
 const NAMES: [&str; 2] = ["", SERVICE];
 
-#[derive(Clone, Default)]
-pub(super) struct Health {
-    /// Cancelled when health turns NOT_SERVING.
-    pub(super) draining: CancellationToken,
-    /// Cancelled after the drain delay, when streams end.
-    pub(super) stopping: CancellationToken,
-}
+#[derive(Clone)]
+pub(super) struct Health(pub(super) Arc<Shared>);
 
 #[tonic::async_trait]
 impl health_server::Health for Health {
     async fn check(
         &self,
-        request: Request<Encoded<HealthCheckRequest>>,
-    ) -> Result<Response<Encoded<HealthCheckResponse>>, Status> {
-        if !names_a_service(request)? {
-            return Err(Status::not_found("service not registered"));
+        request: Request<HealthCheckRequest>,
+    ) -> Result<Response<HealthCheckResponse>, Status> {
+        match self.status(&request.get_ref().service) {
+            ServingStatus::ServiceUnknown => Err(Status::not_found("service not registered")),
+            status => Ok(Response::new(response(status))),
         }
-        Ok(Response::new(Encoded::of(&self.status())))
     }
 
     async fn list(
         &self,
-        _: Request<Encoded<HealthListRequest>>,
-    ) -> Result<Response<Encoded<HealthListResponse>>, Status> {
-        let statuses = NAMES.map(|name| (name.into(), self.status())).into();
-        Ok(Response::new(Encoded::of(&HealthListResponse { statuses })))
+        _: Request<HealthListRequest>,
+    ) -> Result<Response<HealthListResponse>, Status> {
+        let statuses = NAMES.map(|name| (name.into(), response(self.status(name)))).into();
+        Ok(Response::new(HealthListResponse { statuses }))
     }
 
-    type WatchStream = Answers<HealthCheckResponse>;
+    type WatchStream = BoxStream<'static, Result<HealthCheckResponse, Status>>;
 
-    /// Goes on until the server stops, when it would hold its connection open.
+    /// Goes on until the server stops, and keeps its connection from counting as idle.
     async fn watch(
         &self,
-        request: Request<Encoded<HealthCheckRequest>>,
+        request: Request<HealthCheckRequest>,
     ) -> Result<Response<Self::WatchStream>, Status> {
-        let (handover, health) = (Handover::of(&request), self.clone());
-        if self.stopping.is_cancelled() {
-            return Err(handover.call.refuse(shutting_down()));
-        }
-        let unknown = response(ServingStatus::ServiceUnknown);
-        let first = if names_a_service(request)? { self.status() } else { unknown };
-        Ok(Outbox::stream(handover, |outbox| async move {
-            outbox.send_one(&first, None);
-            if first.status() == ServingStatus::Serving {
-                health.draining.cancelled().await;
-                outbox.send_one(&health.status(), None);
+        let busy = request.extensions().get::<Arc<Peer>>().map(Peer::busy);
+        let first = self.status(&request.get_ref().service);
+        let later = stream::unfold((first, self.0.clone(), busy), async |(last, shared, busy)| {
+            if last == ServingStatus::Serving {
+                shared.draining.cancelled().await;
+                return Some((
+                    ServingStatus::NotServing,
+                    (ServingStatus::NotServing, shared, busy),
+                ));
             }
-            health.stopping.cancelled().await;
-            Ok(())
-        }))
+            shared.stopping.cancelled().await;
+            None
+        });
+        Ok(Response::new(stream::iter([first]).chain(later).map(response).map(Ok).boxed()))
     }
 }
 
 impl Health {
-    fn status(&self) -> HealthCheckResponse {
-        if self.draining.is_cancelled() {
-            response(ServingStatus::NotServing)
-        } else {
-            response(ServingStatus::Serving)
+    fn status(&self, service: &str) -> ServingStatus {
+        match (NAMES.contains(&service), self.0.draining.is_cancelled()) {
+            (false, _) => ServingStatus::ServiceUnknown,
+            (true, false) => ServingStatus::Serving,
+            (true, true) => ServingStatus::NotServing,
         }
     }
-}
-
-fn names_a_service(request: Request<Encoded<HealthCheckRequest>>) -> Result<bool, Status> {
-    let received = Handover::receive(request);
-    let request = received.gzip.decode::<HealthCheckRequest>(&received.message);
-    let request = request.map_err(|error| received.call.refuse(error))?;
-    Ok(NAMES.contains(&&*request.service))
 }
 
 fn response(status: ServingStatus) -> HealthCheckResponse {

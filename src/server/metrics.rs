@@ -3,8 +3,8 @@
 use std::{
     collections::BTreeMap,
     fmt,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::Duration,
+    sync::{Arc, Mutex},
+    time::{Duration, Instant},
 };
 
 use prometheus_client::{
@@ -20,11 +20,11 @@ use prometheus_client::{
     registry::Registry,
 };
 
-use super::{
-    process,
-    scheduler::{Scheduler, Waits},
+use super::{budget::Budget, lock, process};
+use crate::{
+    error::Reason,
+    v1::{BatchAnalyzeResponse, batch_analyze_response::Answer},
 };
-use crate::v1::{BatchAnalyzeResponse, batch_analyze_response::Answer};
 
 type Labels<const N: usize> = [(&'static str, &'static str); N];
 
@@ -38,7 +38,7 @@ pub(crate) struct Metrics {
     calls: Family<Labels<2>, Counter>,
     durations: Family<Labels<1>, Histogram>,
     tally: Mutex<Tally>,
-    scheduler: Arc<Scheduler>,
+    budget: Arc<Budget>,
     worker_waits: Waits,
 }
 
@@ -61,9 +61,7 @@ impl Tally {
         }
     }
 
-    /// Counts a tree, if one was built.
-    pub(super) fn tree(&mut self, nodes: Option<usize>) {
-        let Some(nodes) = nodes else { return };
+    pub(super) fn tree(&mut self, nodes: usize) {
         let bucket = nodes.saturating_sub(1).checked_ilog10().unwrap_or(0) as usize;
         self.trees[bucket.min(TREE_BUCKETS - 1)] += 1;
         self.nodes += nodes as u64;
@@ -75,8 +73,36 @@ impl Tally {
     }
 }
 
+/// How many calls wait for something now, and how long past waits took.
+#[derive(Clone, Debug)]
+pub(crate) struct Waits {
+    count: Gauge,
+    seconds: Histogram,
+}
+
+/// Counts as a wait until it is dropped.
+pub(super) struct Wait(Waits, Instant);
+
+impl Waits {
+    pub(super) fn new() -> Self {
+        Self { count: Gauge::default(), seconds: Histogram::new(exponential_buckets(1e-3, 4.0, 8)) }
+    }
+
+    pub(super) fn begin(&self) -> Wait {
+        self.count.inc();
+        Wait(self.clone(), Instant::now())
+    }
+}
+
+impl Drop for Wait {
+    fn drop(&mut self) {
+        self.0.count.dec();
+        self.0.seconds.observe(self.1.elapsed().as_secs_f64());
+    }
+}
+
 impl Metrics {
-    pub(super) fn new(scheduler: Arc<Scheduler>, worker_waits: Waits) -> Self {
+    pub(super) fn new(budget: Arc<Budget>, worker_waits: Waits) -> Self {
         let durations: fn() -> _ = || Histogram::new(exponential_buckets(25e-6, 4.0, 11));
         Self {
             connections: Gauge::default(),
@@ -84,7 +110,7 @@ impl Metrics {
             calls: Family::default(),
             durations: Family::new_with_constructor(durations),
             tally: Mutex::default(),
-            scheduler,
+            budget,
             worker_waits,
         }
     }
@@ -93,18 +119,23 @@ impl Metrics {
         self.in_flight.get_or_create(&[("method", method)]).inc();
     }
 
-    pub(super) fn end_call(&self, method: &'static str, code: &'static str, duration: Duration) {
+    pub(super) fn end_call(
+        &self,
+        method: &'static str,
+        code: &'static str,
+        reason: Option<Reason>,
+        duration: Duration,
+    ) {
         self.in_flight.get_or_create(&[("method", method)]).dec();
         self.calls.get_or_create(&[("method", method), ("code", code)]).inc();
         self.durations.get_or_create(&[("method", method)]).observe(duration.as_secs_f64());
-    }
-
-    pub(super) fn refusal(&self, reason: &str) {
-        *self.tally().refusals.entry(reason.into()).or_default() += 1;
+        if let Some(reason) = reason {
+            *lock(&self.tally).refusals.entry(reason.name().into()).or_default() += 1;
+        }
     }
 
     pub(super) fn add(&self, more: Tally) {
-        let mut tally = self.tally();
+        let mut tally = lock(&self.tally);
         tally.batch_items += more.batch_items;
         tally.nodes += more.nodes;
         for (count, more) in tally.trees.iter_mut().zip(more.trees) {
@@ -124,12 +155,8 @@ impl Metrics {
         page
     }
 
-    fn tally(&self) -> MutexGuard<'_, Tally> {
-        self.tally.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn encode_tally(&self, page: &mut DescriptorEncoder) -> fmt::Result {
-        let tally = self.tally();
+        let tally = lock(&self.tally);
         let refusals = tally.refusals.iter().map(|(it, &count)| (&**it, ConstCounter::new(count)));
         family(page, "refusals", "Calls and batch items that failed", "reason", refusals)?;
         single(page, "batch_items", "Batch items answered", &ConstCounter::new(tally.batch_items))?;
@@ -158,25 +185,15 @@ impl Collector for Metrics {
         )?;
         self.encode_tally(page)?;
 
-        let waits = [("memory", &self.scheduler.waits), ("worker", &self.worker_waits)];
+        let waits = [("memory", &self.budget.waits), ("worker", &self.worker_waits)];
         let counts = waits.map(|(on, waits)| (on, waits.count.clone()));
         family(page, "calls_waiting", "Calls that wait now", "on", counts)?;
         let times = waits.map(|(on, waits)| (on, waits.seconds.clone()));
         family(page, "wait_seconds", "How long waits took", "on", times)?;
 
-        let bytes = |bytes: usize| ConstGauge::new(bytes as i64);
-        single(
-            page,
-            "memory_budget_bytes",
-            "The memory budget",
-            &bytes(self.scheduler.shares.budget),
-        )?;
-        single(
-            page,
-            "memory_used_bytes",
-            "How much of it is leased",
-            &bytes(self.scheduler.used()),
-        )?;
+        let [budget, used] = [self.budget.bytes, self.budget.used()].map(|it| it as i64);
+        single(page, "memory_budget_bytes", "The memory budget", &ConstGauge::new(budget))?;
+        single(page, "memory_used_bytes", "How much of it is leased", &ConstGauge::new(used))?;
         single(page, "connections", "Open connections", &self.connections)?;
         let version = [(env!("CARGO_PKG_VERSION"), ConstGauge::new(1))];
         family(page, "build_info", "The server's version", "version", version)

@@ -1,31 +1,36 @@
 //! The server: its wiring, and the steps of a stop. The RPCs are in `service`.
 //!
 //! ```text
-//! treegame serve: net, router       anyone's tonic::transport::Server
-//!                          \         /
-//!                       Server::service()
-//!                         layers            deadline, metrics and log; sizes, leases and gzip
-//!                         tonic             the generated server, with `codec`
-//!                         service           a method for each RPC
-//!                         answer            runs `api` under the `scheduler`
+//! treegame serve: listener, router, web      anyone's tonic::transport::Server
+//!                                  \         /
+//!                                layer       a `call`: its deadline, its log line and its metrics
+//!                                gate        shows tonic no message until it has a lease
+//!                                tonic       the generated server, with `codec`
+//!                                service     a method for each RPC
+//!                                answer      runs `api` on the workers, within the `budget`
 //! ```
 
 mod answer;
+pub(crate) mod budget;
 pub(crate) mod call;
 mod codec;
 mod config;
+pub(crate) mod gate;
 mod health;
-pub(crate) mod layers;
+mod layer;
+mod listener;
 mod metrics;
-pub(crate) mod net;
-mod process;
-mod reflection;
+pub(crate) mod process;
 mod router;
-mod scheduler;
 mod service;
 mod web;
 
-use std::{convert::Infallible, ffi::OsString, fmt, io, sync::Arc};
+use std::{
+    convert::Infallible,
+    ffi::OsString,
+    fmt, io,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
 
 use bytesize::ByteSize;
 use clap::{Args, FromArgMatches};
@@ -35,20 +40,15 @@ use tokio::{
     task::JoinSet,
     time::{sleep, timeout},
 };
-use tokio_util::sync::CancellationToken;
-use tonic::{body::Body, server::NamedService, service::LayerExt};
+use tonic::{body::Body, server::NamedService, transport};
 use tower::Service;
 
 pub(crate) use self::config::Config;
 use self::{
+    budget::Budget,
     call::Shared,
-    health::Health,
-    layers::{admission_layer, call_layer},
-    net::{HttpService, Port, Role, Tls},
+    listener::{Port, Role, SPARE_CONNECTIONS, Tls},
     router::Router,
-    scheduler::{Scheduler, Workers},
-    service::{TreeGame, TreeGameServiceServer},
-    web::Web,
 };
 
 /// The service that `treegame serve` runs, for a program of your own.
@@ -100,11 +100,28 @@ impl Server {
         self.serve(listener, None, stop).await;
     }
 
-    /// The gRPC `TreeGameService` alone, for `tonic::transport::Server::add_service`.
+    /// A tonic server with the HTTP/2 settings that [`service`](Self::service) needs, and with the
+    /// flags' `--max-streams` and `--keepalive`.
+    pub fn builder(&self) -> transport::Server {
+        let Shared { config, budget, .. } = &*self.shared;
+        transport::Server::builder()
+            .max_concurrent_streams(config.max_streams as u32)
+            .initial_stream_window_size(budget.stream_window() as u32)
+            // The largest there is, so that a call that waits never holds up its connection. h2 also
+            // closes a connection whose unread tiny frames count for half of this.
+            .initial_connection_window_size(i32::MAX as u32)
+            .max_frame_size(64 << 10)
+            // A client may have cancelled thousands of calls while the server was held up.
+            .http2_max_pending_accept_reset_streams(Some(1 << 14))
+            .http2_max_local_error_reset_streams(Some(1024))
+            .http2_keepalive_interval(Some(config.keepalive))
+            .http2_keepalive_timeout(Some(config.keepalive))
+    }
+
+    /// The gRPC `TreeGameService` alone, to add to [`builder`](Self::builder)'s server.
     ///
     /// It has the flags' limits on requests, and all of its clones share one memory budget. Health,
-    /// TLS, the limits on connections and HTTP/2's settings are left to the server that mounts it.
-    /// `examples/mount.rs` shows those that it needs.
+    /// TLS and the limits on connections are left to the server that mounts it.
     pub fn service(
         &self,
     ) -> impl Service<Request<Body>, Response = Response<Body>, Error = Infallible, Future: Send>
@@ -113,9 +130,7 @@ impl Server {
     + Send
     + Sync
     + use<> {
-        // The admission layer has the limit, and says which flag sets it.
-        let server = TreeGameServiceServer::new(TreeGame).max_decoding_message_size(usize::MAX);
-        (call_layer(&self.shared, layers::failure), admission_layer()).named_layer(server)
+        service::Mounted(self.shared.clone())
     }
 
     pub(crate) fn with_config(config: Config) -> anyhow::Result<Self> {
@@ -129,15 +144,17 @@ impl Server {
                  lower --max-connections or --memory-budget"
             );
         }
-        let scheduler = Scheduler::new(budget, config.max_wait, config.keepalive);
-        scheduler.start_trimming(process::resident_bytes);
         let tls = config.tls_files().map(Tls::load).transpose()?.map(Arc::new);
-        Ok(Self { shared: Shared::new(config, scheduler, Workers::new()?), tls })
+        Ok(Self { shared: Shared::new(config, budget)?, tls })
     }
 
-    #[cfg(target_os = "linux")]
-    pub(crate) fn memory_budget(&self) -> usize {
-        self.shared.scheduler.shares.budget
+    pub(crate) fn budget(&self) -> &Arc<Budget> {
+        &self.shared.budget
+    }
+
+    /// How many connections may be open, on both ports.
+    pub(crate) fn most_connections(&self) -> usize {
+        self.shared.config.max_connections + 2 * SPARE_CONNECTIONS
     }
 
     /// Reads the TLS files again, and logs how that went.
@@ -157,28 +174,27 @@ impl Server {
         admin: Option<TcpListener>,
         stop: impl Future<Output = ()>,
     ) {
-        let Shared { config, scheduler, workers, .. } = &*self.shared;
-        let health = Health::default();
-        let web = Web { draining: health.draining.clone(), has_admin_port: admin.is_some() };
-        let service = Router::new(&self.shared, self.service(), health.clone(), web).into_service();
-        tracing::info!(memory_budget = scheduler.shares.budget, workers = workers.count, "serving");
+        let Shared { config, budget, workers, recorder, draining, stopping, .. } = &*self.shared;
+        tracing::info!(memory_budget = budget.bytes, workers = workers.cores, "serving");
 
         let mut connections = JoinSet::new();
-        let main_port = self.port(Role::Service, &service, health.stopping.clone());
+        let main_port = self.port(Role::Service, admin.is_none());
         let serve_and_drain = async {
             let last_calls = async {
                 stop.await;
                 tracing::info!("draining");
-                health.draining.cancel();
+                draining.cancel();
                 sleep(config.drain_delay).await;
             };
             tokio::select! {
                 () = main_port.accept(listener, &mut connections) => {}
                 () = last_calls => {}
             }
-            health.stopping.cancel();
+            stopping.cancel();
             let all_closed = async { while connections.join_next().await.is_some() {} };
-            match timeout(config.drain_timeout, all_closed).await {
+            let drained = timeout(config.drain_timeout, all_closed).await;
+            recorder.flush();
+            match drained {
                 Ok(()) => tracing::info!("stopped"),
                 Err(_) => {
                     tracing::warn!(connections = connections.len(), "stopped at --drain-timeout")
@@ -188,8 +204,7 @@ impl Server {
         // The admin port answers to the very end.
         let serve_admin = async {
             let Some(admin) = admin else { return std::future::pending().await };
-            let port = self.port(Role::Admin, &service, CancellationToken::new());
-            port.accept(admin, &mut JoinSet::new()).await;
+            self.port(Role::Admin, true).accept(admin, &mut JoinSet::new()).await;
         };
         tokio::select! {
             () = serve_and_drain => {}
@@ -197,17 +212,13 @@ impl Server {
         }
     }
 
-    fn port(&self, role: Role, service: &HttpService, closing: CancellationToken) -> Port {
-        let Shared { config, scheduler, workers, metrics, .. } = &*self.shared;
+    fn port(&self, role: Role, has_metrics: bool) -> Port {
         Port {
+            shared: self.shared.clone(),
             role,
-            service: service.clone(),
+            builder: self.builder().accept_http1(true),
+            service: Router::service(&self.shared, role, has_metrics),
             tls: self.tls.clone().filter(|_| role != Role::Admin),
-            config: config.clone(),
-            scheduler: scheduler.clone(),
-            workers: workers.clone(),
-            open: metrics.connections.clone(),
-            closing,
         }
     }
 }
@@ -216,4 +227,9 @@ impl fmt::Debug for Server {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.debug_struct("Server").field("config", &self.shared.config).finish_non_exhaustive()
     }
+}
+
+/// No lock here guards anything that a panic could leave half changed.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -29,7 +29,7 @@ pub(super) fn figures() -> Option<Figures> {
     })
 }
 
-pub(super) fn resident_bytes() -> Option<usize> {
+pub(crate) fn resident_bytes() -> Option<usize> {
     let kind = ProcessRefreshKind::nothing().with_memory().without_tasks();
     inspect(kind, |process| process.memory() as usize)
 }

@@ -1,104 +1,130 @@
-//! What `treegame serve` puts in front of the game's service: health, reflection and the web beside
-//! it, and the rules on origins and connections.
+//! What `treegame serve` puts beside the game's service: health, reflection and the web, and the
+//! rules on origins and connections.
 
-use std::{convert::Infallible, future::ready, sync::Arc};
+use std::{convert::Infallible, mem, sync::Arc};
 
+use futures_util::StreamExt;
 use http::{Method, Request, Response, header};
 use http_body::Body as _;
-use tonic::body::Body;
-use tower::{Layer, Service, ServiceExt, service_fn};
+use http_body_util::{BodyStream, StreamBody};
+use tonic::{body::Body, codec::CompressionEncoding::Gzip, server::NamedService};
+use tower::{ServiceExt, service_fn, util::BoxCloneSyncService};
 
 use super::{
-    call::{Route, Shared, is_grpc, refusals::too_many_connections, role},
+    call::{Call, Route, Shared, Upload, refusals::too_many_connections},
     health::{Health, HealthServer},
-    layers::{self, CallService, admission_layer, call_layer},
-    net::{HttpService, Role},
-    reflection::Reflection,
-    web::{self, Web, origin},
+    layer,
+    listener::{HttpService, Role},
+    service,
+    web::{self, origin},
 };
 use crate::error::Error;
 
-pub(super) struct Router<Game> {
+const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
+/// The largest request for health or reflection, which have no leases.
+const SMALL_REQUEST: usize = 4 << 10;
+
+pub(super) struct Router {
     shared: Arc<Shared>,
-    game: Game,
+    has_metrics: bool,
     health: HttpService,
     reflection: HttpService,
     alpha_reflection: HttpService,
-    web: HttpService,
 }
 
-impl<Game> Router<Game>
-where
-    Game: Service<Request<Body>, Response = Response<Body>, Error = Infallible, Future: Send>,
-    Game: Clone + Send + Sync + 'static,
-{
-    pub(super) fn new(shared: &Arc<Shared>, game: Game, health: Health, web: Web) -> Self {
-        let (calls, web) = (call_layer(shared, layers::failure), Arc::new(web));
-        let web = CallService::new(service_fn(move |request| web.clone().answer(request)));
-        Self {
-            shared: shared.clone(),
-            game,
-            health: (&calls, admission_layer()).layer(HealthServer::new(health)),
-            reflection: (&calls, admission_layer()).layer(Reflection::stable()),
-            alpha_reflection: (&calls, admission_layer()).layer(Reflection::alpha()),
-            web: call_layer(shared, web::failure).layer(web),
+impl Router {
+    /// The service of one port.
+    pub(super) fn service(shared: &Arc<Shared>, role: Role, has_metrics: bool) -> HttpService {
+        let reflection = || {
+            let builder = tonic_reflection::server::Builder::configure()
+                .register_encoded_file_descriptor_set(DESCRIPTORS)
+                // Without google.rpc's descriptors, grpcurl could not print an error's details.
+                .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET);
+            match role {
+                Role::Admin => builder.with_service_name(HealthServer::<Health>::NAME),
+                _ => builder,
+            }
+        };
+        // Generated servers have these methods, but no trait for them.
+        macro_rules! small {
+            ($server:expr) => {
+                BoxCloneSyncService::new(
+                    $server.accept_compressed(Gzip).max_decoding_message_size(SMALL_REQUEST),
+                )
+            };
         }
+        let router = Arc::new(Self {
+            shared: shared.clone(),
+            has_metrics,
+            health: small!(HealthServer::new(Health(shared.clone()))),
+            reflection: small!(reflection().build_v1().expect("the descriptors are valid")),
+            alpha_reflection: small!(reflection().build_v1alpha().expect("as above")),
+        });
+        HttpService::new(service_fn(move |request| router.clone().serve(request)))
     }
 
-    pub(super) fn into_service(self) -> HttpService {
-        let router = Arc::new(self);
-        HttpService::new(service_fn(move |request| router.clone().answer(request)))
-    }
-
-    async fn answer(self: Arc<Self>, request: Request<Body>) -> Result<Response<Body>, Infallible> {
+    fn serve(
+        self: Arc<Self>,
+        request: Request<Body>,
+    ) -> impl Future<Output = Result<Response<Body>, Infallible>> {
         let is_head = request.method() == Method::HEAD;
         let origin = origin::check(&request, &self.shared.config.cors_origin);
         let grants = origin.is_ok().then(|| origin::grants(&request));
-        let mut response = match origin.and_then(|()| self.service_beside_game(&request)) {
-            Ok(None) => self.game.clone().oneshot(request).await?,
-            Ok(Some(service)) => service.clone().oneshot(request).await?,
-            Err(refusal) => self.refusing(refusal, &request).oneshot(request).await?,
-        };
-        response.headers_mut().extend(grants.unwrap_or_default());
-        if is_head {
-            leave_out_body(&mut response);
+        let shared = self.shared.clone();
+        let response = layer::serve(&shared, request, |request| self.route(origin, request));
+        async move {
+            let mut response = response.await?;
+            response.headers_mut().extend(grants.unwrap_or_default());
+            if is_head {
+                leave_out_body(&mut response);
+            }
+            Ok(response)
         }
+    }
+
+    async fn route(
+        self: Arc<Self>,
+        origin: Result<(), Error>,
+        request: Request<Upload>,
+    ) -> Result<Response<Body>, Error> {
+        origin?;
+        let call = &request.body().call;
+        check_seat(call, request.uri().path())?;
+        let service = match call.route {
+            _ if !call.is_grpc => return Box::pin(web::answer(request, self.has_metrics)).await,
+            Route::HealthCheck | Route::HealthList | Route::HealthWatch => &self.health,
+            Route::Reflection => &self.reflection,
+            Route::AlphaReflection => &self.alpha_reflection,
+            _ => return service::call(request).await,
+        };
+        let Ok(response) = Box::pin(service.clone().oneshot(request.map(until_stop))).await;
         Ok(response)
     }
+}
 
-    fn service_beside_game(&self, request: &Request<Body>) -> Result<Option<&HttpService>, Error> {
-        let route = Route::of(request);
-        // A full server is still healthy. And a browser hides a refused preflight from its page,
-        // which would never learn the reason.
-        let is_always_answered =
-            matches!(route, Route::HealthCheck | Route::HealthList | Route::Preflight)
-                || route == Route::Page && matches!(request.uri().path(), "/healthz" | "/metrics");
-        if role(request) == Role::Surplus && !is_always_answered {
-            return Err(too_many_connections(format!(
-                "the server has all of its {} connections in use (--max-connections): \
-                 try again later",
-                self.shared.config.max_connections
-            )));
-        }
-        Ok(match route {
-            _ if !is_grpc(request.headers()) => Some(&self.web),
-            Route::HealthCheck | Route::HealthList | Route::HealthWatch => Some(&self.health),
-            Route::Reflection => Some(&self.reflection),
-            Route::AlphaReflection => Some(&self.alpha_reflection),
-            _ => None,
-        })
+/// Refuses a call on a connection too many. But a full server is still healthy, and a browser hides
+/// a refused preflight from its page, which would never learn the reason.
+fn check_seat(call: &Call, path: &str) -> Result<(), Error> {
+    match call.route {
+        _ if call.peer.role != Role::Surplus => Ok(()),
+        Route::HealthCheck | Route::HealthList | Route::Preflight => Ok(()),
+        Route::Page if matches!(path, "/healthz" | "/metrics") => Ok(()),
+        _ => Err(too_many_connections(call.shared.config.max_connections)),
     }
+}
 
-    /// A service that fails a call, which is counted and logged like any other.
-    fn refusing(&self, refusal: Error, request: &Request<Body>) -> HttpService {
-        let failure = if is_grpc(request.headers()) { layers::failure } else { web::failure };
-        let refuse = CallService::new(service_fn(move |_| ready(Err(refusal.clone()))));
-        call_layer(&self.shared, failure).layer(refuse)
+/// Ends a stream of requests for reflection when the server stops, or it would hold up the drain.
+fn until_stop(mut upload: Upload) -> Body {
+    let (body, call) = (mem::take(&mut upload.body), &upload.call);
+    if !matches!(call.route, Route::Reflection | Route::AlphaReflection) {
+        return body;
     }
+    let stopping = call.shared.stopping.clone().cancelled_owned();
+    Body::new(StreamBody::new(BodyStream::new(body).take_until(stopping)))
 }
 
 /// Makes a response the answer to HEAD, which hyper does only for HTTP/1.
 fn leave_out_body(response: &mut Response<Body>) {
-    let len = std::mem::take(response.body_mut()).size_hint().exact();
+    let len = mem::take(response.body_mut()).size_hint().exact();
     response.headers_mut().extend(len.map(|len| (header::CONTENT_LENGTH, len.into())));
 }

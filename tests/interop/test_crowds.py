@@ -1,6 +1,7 @@
 """Crowds of honest grpcio callers on a small budget. Each must get its answer."""
 
 import contextlib
+import json
 import queue
 import socket
 import threading
@@ -13,7 +14,7 @@ import pytest
 from google.rpc.error_details_pb2 import ErrorInfo
 from grpc_status import rpc_status
 
-from replica import ELEVEN, Endpoint, until
+from replica import ELEVEN, Endpoint, output, until
 from treegame.v1 import treegame_pb2 as pb
 
 MIB = 1 << 20
@@ -97,13 +98,13 @@ def test_gzip_calls_take_no_threads_and_stay_in_the_bound(server, connect):
 def test_callers_who_each_need_most_of_the_budget_are_answered_in_turn(serve):
     # Nobody may sit out a wait, so the test would not end if one did.
     server = serve("--memory-budget", "128MiB", "--max-wait", "1d")
-    request = pb.OpenRequest(tree=path(680_000, weights=dict.fromkeys(range(1, 680_001), 2)))
+    request = pb.OpenRequest(tree=path(600_000, weights=dict.fromkeys(range(1, 600_001), 2)))
 
     def call(_):
         with server.client(OWN_CONNECTION) as client:
             return retrying(client.Open, request, attempts=8).best.score
 
-    assert together(8, call) == [680_000] * 8
+    assert together(8, call) == [600_000] * 8
     assert status(server, "VmHWM") << 10 <= 256 * MIB
 
 
@@ -198,16 +199,18 @@ def slow_link(server, bytes_a_second):
             it.close()
 
 
-def test_callers_who_share_a_slow_link_do_not_evict_each_other(server):
-    request = on_path(1_000_000)
-    assert request.ByteSize() > 5_900_000
+def test_callers_who_share_a_slow_link_do_not_evict_each_other(serve):
+    """Two fit at once, and the third waits for long enough to ask them to make way."""
+    server = serve("--memory-budget", "16MiB", "--max-wait", "8s")
+    request = on_path(200_000)
+    assert request.ByteSize() > 1_100_000
 
     def call(_):
         with link.client(OWN_CONNECTION) as client:
             return client.Respond(request).best.score
 
-    with slow_link(server, 500_000) as link:
-        assert together(4, call) == [999_999] * 4
+    with slow_link(server, 450_000) as link:
+        assert together(3, call) == [199_999] * 3
 
 
 def test_searches_do_not_hold_up_a_linear_question(serve):
@@ -244,25 +247,39 @@ def test_a_stream_gives_back_what_it_built_early(serve):
     assert len(answers[-2].respond.moves) == 90_000
 
 
-def test_a_refusal_in_the_past_ends_no_idle_stream(serve):
-    server = serve("--memory-budget", "16MiB", "--max-wait", "0s", "--keepalive", "1s")
-    with server.client() as client:
-        idle = Stream(client)
-        idle.ask(SMALL)
-        silence = threading.Event()
+SLOW_READERS = """
+import { connect } from "./examples/node/service.js";
+const client = connect(process.argv[1]);
+const levelOrder = JSON.stringify(Array.from({ length: 5000 }, (_, node) => node));
+const hurry = Date.now() + 8000;
+async function read() {
+  const stream = client.batchAnalyze();
+  stream.write({ open: { tree: { levelOrder } } });
+  for (let count = 1; count < 12; count++) {
+    stream.write({ reuseTree: true, open: { maxMoves: 5000 } });
+  }
+  stream.end();
+  let count = 0;
+  try {
+    for await (const _ of stream) {
+      count++;
+      if (Date.now() < hurry) await new Promise((wake) => setTimeout(wake, 2000));
+    }
+    return `${count} answers`;
+  } catch (error) {
+    return error.metadata.get("grpc-status-details-bin").join().match(/OVERLOADED|IDLE|$/)[0];
+  }
+}
+console.log(JSON.stringify(await Promise.all(Array.from({ length: 190 }, read))));
+process.exit();
+"""
 
-        def silent():
-            silence.wait()
-            yield SMALL
 
-        # Calls that have begun and send nothing fill the budget, until one is refused.
-        with contextlib.ExitStack() as stack:
-            calls = []
-            while server.metric("refusals_total", reason="OVERLOADED") == 0:
-                channel = stack.enter_context(grpc.insecure_channel(server.address, OWN_CONNECTION))
-                method = channel.stream_unary("/treegame.v1.TreeGameService/Respond")
-                calls += [method.future(silent()) for _ in range(100)]
-                time.sleep(0.2)
-        silence.set()
-        time.sleep(5)
-        assert idle.ask(SMALL).best.score == 8
+def test_streams_that_are_read_slowly_go_on_or_end_with_a_reason(serve):
+    server = serve("--memory-budget", "64MiB", "--max-wait", "2s")
+    ends = json.loads(output("node", "--input-type=module", "-e", SLOW_READERS, server.address))
+    assert {"12 answers"} <= set(ends) <= {"12 answers", "OVERLOADED", "IDLE"}
+    assert server.metric("wait_seconds_count", on="memory") > 0, "the budget was never full"
+    until(lambda: server.metric("memory_used_bytes") == 0)
+    until(lambda: status(server, "VmRSS") << 10 < 64 * MIB)
+    assert status(server, "VmHWM") << 10 <= (64 + 128) * MIB

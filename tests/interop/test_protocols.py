@@ -6,7 +6,6 @@ import json
 import os
 import signal
 import socket
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -17,7 +16,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 from prometheus_client.openmetrics.parser import text_string_to_metric_families
 
-from replica import ELEVEN, SERVICE, Conversation, json_values, output, until
+from replica import ELEVEN, FREE_PORT, SERVICE, Conversation, json_values, output, until
 from test_crowds import OWN_CONNECTION, SMALL, reason
 from treegame.v1 import treegame_pb2 as pb
 
@@ -170,23 +169,21 @@ def test_gzip_that_is_cut_short_is_malformed(serve):
         assert json.loads(answer.body)["details"][0]["debug"]["reason"] == "MALFORMED_MESSAGE"
 
 
-def test_reflection_goes_on_after_an_unknown_symbol(server):
-    symbols, read = ["no.such.Symbol", "treegame.v1.Tree"], threading.Semaphore()
-
-    def requests():
-        for symbol in symbols:
-            read.acquire()
-            yield reflection_pb2.ServerReflectionRequest(file_containing_symbol=symbol)
-
+def test_the_older_reflection_finds_a_symbol(server):
+    request = reflection_pb2.ServerReflectionRequest(file_containing_symbol="treegame.v1.Tree")
     with grpc.insecure_channel(server.address) as channel:
-        answers = reflection_pb2_grpc.ServerReflectionStub(channel).ServerReflectionInfo(requests())
-        unknown = next(answers)
-        read.release()
-        [known] = answers
-    assert unknown.error_response.error_code == grpc.StatusCode.NOT_FOUND.value[0]
-    assert unknown.original_request.file_containing_symbol == symbols[0]
-    file = known.file_descriptor_response.file_descriptor_proto[0]
+        [found] = reflection_pb2_grpc.ServerReflectionStub(channel).ServerReflectionInfo(
+            iter([request])
+        )
+    file = found.file_descriptor_response.file_descriptor_proto[0]
     assert descriptor_pb2.FileDescriptorProto.FromString(file).package == "treegame.v1"
+
+
+def test_grpcurl_finds_health_and_nothing_else_on_the_admin_port(serve):
+    admin = serve("--admin-listen", FREE_PORT).admin.address
+    assert output("grpcurl", "-plaintext", admin, "list") == "grpc.health.v1.Health\n"
+    checked = output("grpcurl", "-plaintext", admin, "grpc.health.v1.Health/Check")
+    assert json.loads(checked) == {"status": "SERVING"}
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ use crate::{
 
 #[tokio::test]
 async fn long_batches_take_turns_with_other_callers() {
-    let (server, mut streams) = (Server::start("--memory-budget 64GiB"), Vec::new());
+    let (server, mut streams) = (start("--memory-budget 64GiB"), Vec::new());
     for _ in 0..std::thread::available_parallelism().unwrap().get() {
         let (sender, mut receiver) = start_long_work(&server, &[]).await;
         receiver.answer().await.unwrap();
@@ -22,57 +22,64 @@ async fn long_batches_take_turns_with_other_callers() {
 }
 
 #[tokio::test]
+async fn two_searches_for_each_core_do_not_hold_up_a_third() {
+    let server = start(&format!("--max-work {}", u64::MAX));
+    let (connection, mut searches) = (server.raw().await, Vec::new());
+    let hours = raw::frame(&work::spider(20_000, false));
+    for _ in 0..2 * std::thread::available_parallelism().unwrap().get() {
+        let (mut sender, receiver) = connection.call("Evaluate", &[]).await;
+        sender.finish(hours.clone());
+        searches.push((sender, receiver));
+    }
+    let turns = || server.metric(r#"wait_seconds_count{on="worker"}"#) as usize;
+    until("each has been read and has begun to search", || turns() == 2 * searches.len()).await;
+    connection.unary("Evaluate", &[], raw::frame(&work::spider(2000, true))).await.unwrap();
+    assert!(turns() >= 2 * searches.len() + 2, "the third was no search");
+}
+
+#[tokio::test]
 async fn a_stream_never_waits_for_memory_that_it_holds_itself() {
-    let server = Server::start("--memory-budget 64MiB --max-wait 1s");
-    let tree = item(path(800_000), 1);
-    let answers = batch(&mut server.client().await, vec![tree.clone(); 4]).await.unwrap();
-    assert_eq!(Vec::from_iter(answers.iter().map(verdict)), [Ok((2, 799_999, 1)); 4]);
+    let server = start("--memory-budget 16MiB --max-wait 1d");
+    let sizes = [LARGE, 30_000, 30_000, LARGE, LARGE, 30_000, 30_000, LARGE];
+    let items = sizes.map(|nodes| item(path(nodes), 1));
+    let answers = batch(&mut server.client().await, items.into()).await.unwrap();
+    assert_eq!(Vec::from_iter(answers.iter().map(verdict)), sizes.map(|it| Ok((2, it - 1, 1))));
+}
 
-    let (mut sender, mut receiver) = server.raw().await.call("BatchAnalyze", &[]).await;
-    for _ in 0..3 {
-        sender.queue(raw::frame(&tree));
-        assert_eq!(verdict(&receiver.answer().await.unwrap().unwrap()), Ok((2, 799_999, 1)));
+#[tokio::test]
+async fn small_calls_pass_a_large_one_that_waits_and_it_gets_its_turn() {
+    let server = start("--memory-budget 16MiB --max-wait 1d");
+    let hog = hog(&server).await;
+    let large = waiting_call(&server).await;
+
+    let mut client = server.client().await;
+    client.respond(respond(path(2000), 1)).await.unwrap();
+    let answers = batch(&mut client, vec![item(level_order(ELEVEN), 3); 1000]).await.unwrap();
+    assert!(answers.len() == 1000 && answers.iter().all(|it| verdict(it) == Ok((1, 8, 3))));
+    assert_eq!(server.metric(WAITING), 1.0);
+    drop(hog);
+    large.await.unwrap();
+}
+
+#[tokio::test]
+async fn uploads_that_wait_hold_up_no_other_call_on_their_connection() {
+    let server = start("--memory-budget 256MiB --max-wait 1d");
+    let (connection, frame) = (server.raw().await, raw::frame(&respond(path(20_000), 1)));
+    let _uploads = join_all((0..9).map(|_| stall(&connection, 40 << 20, 2 << 20))).await;
+    until("all but one wait", || server.metric(WAITING) == 8.0).await;
+    for answer in join_all((0..50).map(|_| connection.unary("Respond", &[], frame.clone()))).await {
+        assert_eq!(best(answer.unwrap()), (2, 19_999, 1));
     }
 }
 
 #[tokio::test]
-async fn calls_that_wait_leave_room_on_their_connection_for_those_admitted() {
-    let server = Server::start("--memory-budget 1GiB --max-wait 1d");
-    let (connection, frame) = (server.raw().await, raw::frame(&respond(path(300_000), 1)));
-    let hog = stall(&connection, 250 << 20, 100_000).await;
-    until("it is admitted", || server.metric("memory_used_bytes") > 250e6).await;
-    let waiting = join_all((0..2).map(|_| stall(&connection, 250 << 20, 100_000))).await;
-    until("others wait", || server.metric("calls_waiting{on=\"memory") > 0.0).await;
-    let calls = join_all((0..100).map(|_| connection.unary("Respond", &[], frame.clone())));
-    for answer in calls.await {
-        assert_eq!(best(answer.unwrap()), (2, 299_999, 1));
-    }
-    drop((hog, waiting));
-}
-
-#[tokio::test]
-async fn idle_streams_and_unread_answers_give_way_when_memory_is_short() {
-    let server = Server::start("--memory-budget 128MiB --max-wait 1d --keepalive 5s");
-    let connection = server.raw().await;
-    let (mut sender, mut idle) = connection.call("BatchAnalyze", &[]).await;
-    sender.queue(raw::frame(&item(path(400_000), 1)));
-    idle.answer().await.unwrap();
-    let mut unread = Vec::new();
-    let listing = v1::RespondRequest { max_moves: 170_000, ..respond(path(170_000), 1) };
-    for answered in (2..12).map(f64::from) {
-        let (mut sender, receiver) = server.raw().await.call("Respond", &[]).await;
-        sender.finish(raw::frame(&listing));
-        unread.push((sender, receiver));
-        until("it is answered", || server.metric("tree_nodes_count") == answered).await;
-    }
-
-    // This one needs nearly all of the budget.
-    server.client().await.respond(respond(path(1_950_000), 1)).await.unwrap();
-    assert_eq!(reason(&idle.answer().await.unwrap_err()), "IDLE");
-    let mut lost = 0;
-    for (_, receiver) in &mut unread {
-        lost += usize::from(receiver.drain().await.1.is_err());
-    }
-    assert!((1..10).contains(&lost), "only those in the way are closed, not {lost}");
+async fn a_stream_whose_answers_are_not_read_makes_way() {
+    let server = start("--memory-budget 16MiB --max-wait 6s");
+    let (mut sender, mut unread) = hog(&server).await;
+    let long = v1::BatchAnalyzeRequest { id: "x".repeat(10_000), ..item(None, 1) };
+    sender.queue(raw::frame(&long).repeat(1000).into());
+    until("it is far ahead of its caller", || server.metric("batch_items") > 200.0).await;
+    waiting_call(&server).await.await.unwrap();
+    assert_eq!(reason(&unread.drain().await.1.unwrap_err()), "IDLE");
     until_budget_is_free(&server).await;
 }

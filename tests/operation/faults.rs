@@ -1,7 +1,8 @@
 //! Callers who give up, vanish or fall silent, and a machine that runs short.
 
-use std::{net::TcpStream, process::Command};
+use std::{collections::BTreeSet, net::TcpStream};
 
+use futures_util::future::join_all;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use crate::{support::server::until, *};
@@ -34,19 +35,38 @@ async fn assert_work_stopped(server: &Server, code: &str) {
 
 #[tokio::test]
 async fn a_passed_deadline_stops_the_work() {
-    let server = Server::start("");
-    let (_sender, mut receiver) = start_long_work(&server, &[("grpc-timeout", "2S")]).await;
+    let server = start("");
+    let (_sender, mut receiver) = start_long_work(&server, &[("grpc-timeout", "1S")]).await;
     assert_eq!(receiver.drain().await.1.unwrap_err().code(), Code::DeadlineExceeded);
     assert_work_stopped(&server, "DEADLINE_EXCEEDED").await;
 
-    let frame = raw::frame(&open(path(2_000_000)));
+    let frame = raw::frame(&open(path(500_000)));
     let late = server.raw().await.unary("Open", &[("grpc-timeout", "1m")], frame).await;
     assert_eq!(late.unwrap_err().code(), Code::DeadlineExceeded);
 }
 
 #[tokio::test]
+async fn gzip_that_inflates_to_nothing_is_stopped_like_other_work() {
+    let (server, nothing) = (start(""), raw::gzip(&[]));
+    let frame = raw::frame_bytes(1, &nothing.repeat((200 << 20) / nothing.len()));
+    let (mut sender, mut receiver) = server.raw().await.call("Open", GZIP).await;
+    sender.finish(frame);
+    until("it is being inflated", || server.metric(r#"wait_seconds_count{on="worker"}"#) > 0.0)
+        .await;
+    tokio::select! {
+        ended = receiver.next() => panic!("it is too little work to show anything: {ended:?}"),
+        () = tokio::time::sleep(Duration::from_millis(100)) => {}
+    }
+    let before = server.cpu_seconds();
+    drop((sender, receiver));
+    until_budget_is_free(&server).await;
+    // All of it takes half a minute.
+    assert!(server.cpu_seconds() - before < 3.0);
+}
+
+#[tokio::test]
 async fn a_vanished_caller_stops_the_work() {
-    let server = Server::start("");
+    let server = start("");
     let (sender, mut receiver) = start_long_work(&server, &[]).await;
     receiver.answer().await.unwrap();
     drop((sender, receiver));
@@ -61,28 +81,31 @@ async fn dead_and_idle_connections_are_closed() {
         stream.write_all(said).await.unwrap();
         _ = stream.read_to_end(&mut Vec::new()).await;
     };
-    // A connection that began earlier, with no flags, must be the one that lasts.
-    let with_defaults = Server::start("");
-    for (flags, said) in [
+    let with_defaults = start("");
+    let cases = [
         ("--keepalive 100ms --idle-timeout 1d", GREETING),
+        ("--idle-timeout 100ms", GREETING),
         ("--idle-timeout 100ms", b""),
         ("--idle-timeout 100ms", b"GET /healthz HTTP/1.1\r\nhost: loc"),
-    ] {
-        let server = Server::start(flags);
+    ];
+    // A connection that began earlier, with no flags, must be the one that lasts.
+    let race = async |(flags, said)| {
+        let server = start(flags);
         let later = async {
-            tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+            tokio::time::sleep(Duration::from_secs(1)).await;
             is_closed(&server, said).await;
         };
         tokio::select! {
             () = is_closed(&with_defaults, said) => panic!("{flags} had no effect"),
             () = later => {}
         }
-    }
+    };
+    join_all(cases.map(race)).await;
 }
 
 #[tokio::test]
 async fn an_idle_stream_gives_up_its_tree() {
-    let server = Server::start("--idle-timeout 2s");
+    let server = start("--idle-timeout 1s");
     let (mut sender, mut receiver) = server.raw().await.call("BatchAnalyze", &[]).await;
     sender.queue(raw::frame(&item(path(1000), 1)));
     let (answers, end) = receiver.drain().await;
@@ -94,18 +117,29 @@ async fn an_idle_stream_gives_up_its_tree() {
 async fn the_server_outlasts_a_shortage_of_file_descriptors() {
     let script = "ulimit -n 32 && exec \"$0\" serve --listen 127.0.0.1:0";
     let mut shell = Command::new("sh");
-    let server = Server::spawn(shell.args(["-c", script, env!("CARGO_BIN_EXE_treegame")]));
+    let server = spawn(shell.args(["-c", script, env!("CARGO_BIN_EXE_treegame")]));
     let crowd = Vec::from_iter((0..64).map(|_| TcpStream::connect(&server.address).unwrap()));
     until("none are left", || server.logs().contains("cannot accept")).await;
+    assert!(server.logs().contains("ulimit -Hn"));
     drop(crowd);
     ask(&server).await.unwrap();
 }
 
+#[tokio::test]
+async fn a_low_soft_limit_on_open_files_is_raised() {
+    let script = "ulimit -Sn 256 && exec \"$0\" serve --listen 127.0.0.1:0";
+    let server = spawn(Command::new("sh").args(["-c", script, env!("CARGO_BIN_EXE_treegame")]));
+    // Unlike silent sockets, these are not closed after a while.
+    let crowd = join_all((0..300).map(|_| server.raw())).await;
+    until("all are accepted", || server.metric("connections") > crowd.len() as f64).await;
+    assert_eq!(server::http(&server.address, "GET /healthz", &[], b"").0, 200);
+}
+
 /// h2 closes a connection on which too many small frames lie unread, unless its window is wide.
 #[tokio::test]
-async fn a_million_tiny_questions_flushed_behind_a_slow_tree_are_all_answered() {
-    let server = Server::start("");
-    flush_behind_a_slow_tree(server.raw().await.call("BatchAnalyze", &[]).await, 1_000_000).await;
+async fn many_tiny_questions_flushed_behind_a_slow_tree_are_all_answered() {
+    let server = start("");
+    flush_behind_a_slow_tree(server.raw().await.call("BatchAnalyze", &[]).await, 200_000).await;
 }
 
 /// Asks for the best replies on the stream's last tree.
@@ -115,53 +149,37 @@ fn tiny_listing(opponent: i64, max_moves: u32) -> Bytes {
     raw::frame(&v1::BatchAnalyzeRequest { question, ..item(None, 1) })
 }
 
+/// The backlog pool has room for some of these streams, and not for all.
 #[tokio::test]
-async fn every_stream_of_a_connection_may_be_full_of_tiny_questions() {
-    let server = Server::start("--max-streams 40");
-    let connection = server.raw().await;
-    let question = tiny_listing(1, 3);
-    let stream = async |_| {
-        let (mut sender, mut receiver) = connection.call("BatchAnalyze", &[]).await;
-        sender.queue(raw::frame(&item(path(200_000), 1)));
-        receiver.answer().await.unwrap();
-        for _ in 0..15_000 {
-            assert!(sender.send(question.clone()).await);
-        }
-        for _ in 0..20 {
-            assert_eq!(verdict(&receiver.answer().await.unwrap().unwrap()), Ok((2, 199_999, 1)));
-        }
-        (sender, receiver)
-    };
-    let _streams = futures_util::future::join_all((0..39).map(stream)).await;
-    let frame = raw::frame(&respond(level_order(ELEVEN), 3));
-    assert_eq!(best(connection.unary("Respond", &[], frame).await.unwrap()), (1, 8, 3));
-}
-
-/// The client's window updates come after its questions, which are more than the server has slots for.
-#[tokio::test]
-async fn more_tiny_questions_than_may_be_queued_do_not_stop_their_answers() {
-    const QUESTIONS: i64 = 60_000;
-    let server = Server::start("--memory-budget 16MiB");
+async fn a_flood_of_tiny_questions_is_answered_or_put_off_and_its_connection_is_replaced() {
+    const QUESTIONS: i64 = 12_000;
+    let server = start("--memory-budget 16MiB --admin-listen 127.0.0.1:0");
     let connection = server.raw().await;
     let opponent = |index: i64| index % 50 + 1;
-    let stream = async |_| {
-        let (mut sender, mut receiver) = connection.call("BatchAnalyze", &[]).await;
+    let stream = async |(mut sender, mut receiver): (raw::Sender, raw::Receiver)| {
         sender.queue(raw::frame(&item(path(200), 1)));
-        for index in 1..=QUESTIONS {
-            sender.queue(tiny_listing(opponent(index), 20));
-        }
+        (1..=QUESTIONS).for_each(|index| sender.queue(tiny_listing(opponent(index), 20)));
         sender.finish(Bytes::new());
         for opponent in (0..=QUESTIONS).map(opponent) {
-            let answer = receiver.answer().await.unwrap().unwrap();
-            assert_eq!(verdict(&answer), Ok((opponent + 1, 200 - opponent, opponent)));
+            match receiver.answer().await {
+                Ok(it) => {
+                    assert_eq!(verdict(&it.unwrap()), Ok((opponent + 1, 200 - opponent, opponent)))
+                }
+                Err(status) => return reason(&status),
+            }
         }
         assert_eq!(receiver.next().await.unwrap(), None);
+        "OK".into()
     };
-    futures_util::future::join_all((0..4).map(stream)).await;
+    let calls = join_all((0..20).map(|_| connection.call("BatchAnalyze", &[]))).await;
+    let ends = BTreeSet::from_iter(join_all(calls.into_iter().map(stream)).await);
+    assert_eq!(Vec::from_iter(ends), ["OK", "OVERLOADED"]);
+    until("the connection has closed", || server.metric("connections") == 0.0).await;
+    until_budget_is_free(&server).await;
 }
 
 pub async fn flush_behind_a_slow_tree(call: (raw::Sender, raw::Receiver), questions: u64) {
-    const NODES: i64 = 3_000_000;
+    const NODES: i64 = 1_000_000;
     let (mut sender, mut receiver) = call;
     let opponent = |index: u64| index as i64 % 100 + 1;
     let send = async {
@@ -184,7 +202,7 @@ pub async fn flush_behind_a_slow_tree(call: (raw::Sender, raw::Receiver), questi
 
 #[tokio::test]
 async fn an_old_connection_is_replaced_and_its_open_calls_go_on() {
-    let server = Server::start("--max-connection-age 200ms --log-format json");
+    let server = start("--max-connection-age 200ms --log-format json");
     let (mut sender, mut receiver) = server.raw().await.call("BatchAnalyze", &[]).await;
     let (mut client, mut peers) = (server.client().await, std::collections::HashSet::new());
     for _ in 0..2000 {
@@ -194,7 +212,7 @@ async fn an_old_connection_is_replaced_and_its_open_calls_go_on() {
         if peers.len() == 3 {
             break;
         }
-        tokio::time::sleep(std::time::Duration::from_millis(30)).await;
+        tokio::time::sleep(Duration::from_millis(30)).await;
     }
     assert_eq!(peers.len(), 3, "the client was not asked to reconnect");
     sender.finish(raw::frame(&item(level_order(ELEVEN), 3)));

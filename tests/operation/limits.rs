@@ -1,7 +1,7 @@
 //! Each limit admits what is within it, and names its flag when it refuses.
 
 use fastrand::Rng;
-use futures_util::FutureExt;
+use futures_util::{FutureExt, future::join_all};
 use tonic_types::StatusExt;
 
 use crate::{
@@ -11,7 +11,7 @@ use crate::{
 
 #[tokio::test]
 async fn a_message_is_refused_by_its_declared_or_inflated_size() {
-    let server = Server::start("--max-message-size 1KiB");
+    let server = start("--max-message-size 1KiB");
     let connection = server.raw().await;
     let sized = |len: usize| respond(level_order(&format!("{ELEVEN:0$}", len - 8)), 3);
     assert_eq!(sized(1024).encoded_len(), 1024);
@@ -35,7 +35,7 @@ async fn a_message_is_refused_by_its_declared_or_inflated_size() {
 
 #[tokio::test]
 async fn nodes_are_limited_in_every_form() {
-    let (server, rng) = (Server::start("--max-nodes 100"), &mut Rng::with_seed(1));
+    let (server, rng) = (start("--max-nodes 100"), &mut Rng::with_seed(1));
     let mut client = server.client().await;
     let mut forms =
         |shape: Shape| [shape.nodes(true, true, rng), shape.edges(rng), shape.level_order()];
@@ -48,9 +48,9 @@ async fn nodes_are_limited_in_every_form() {
 
 #[tokio::test]
 async fn an_answer_too_large_for_clients_fails_alone() {
-    let server = Server::start("");
+    let server = start("");
     let mut client = Client::new(server.channel().await);
-    let listing = |max_moves| v1::RespondRequest { max_moves, ..respond(path(500_000), 1) };
+    let listing = |max_moves| v1::RespondRequest { max_moves, ..respond(path(300_000), 1) };
     assert_eq!(client.respond(listing(200_000)).await.unwrap().get_ref().moves.len(), 200_000);
     let status = client.respond(listing(u32::MAX)).await.unwrap_err();
     assert_exhausted(&status, "ANSWER_TOO_LARGE", "--max-answer-size");
@@ -60,13 +60,13 @@ async fn an_answer_too_large_for_clients_fails_alone() {
     let items =
         vec![v1::BatchAnalyzeRequest { question, ..Default::default() }, long_id, item(None, 1)];
     let answers = batch(&mut client, items).await.unwrap();
-    let expected = [Err("ANSWER_TOO_LARGE"), Err("ANSWER_TOO_LARGE"), Ok((2, 499_999, 1))];
+    let expected = [Err("ANSWER_TOO_LARGE"), Err("ANSWER_TOO_LARGE"), Ok((2, 299_999, 1))];
     assert_eq!(Vec::from_iter(answers.iter().map(verdict)), expected);
 }
 
 #[tokio::test]
 async fn clients_are_told_how_many_streams_they_may_open() {
-    let server = Server::start("--max-streams 2");
+    let server = start("--max-streams 2");
     let connection = server.raw().await;
     let frame = raw::frame(&respond(level_order(ELEVEN), 3));
     connection.unary("Respond", &[], frame.clone()).await.unwrap();
@@ -82,7 +82,7 @@ async fn clients_are_told_how_many_streams_they_may_open() {
 
 #[tokio::test]
 async fn a_connection_too_many_is_told_so() {
-    let server = Server::start("--max-connections 2 --admin-listen 127.0.0.1:0");
+    let server = start("--max-connections 2 --admin-listen 127.0.0.1:0");
     let (first, _second) = (server.raw().await, server.raw().await);
     let status = ask(&server).await.unwrap_err();
     assert_eq!((status.code(), &*reason(&status)), (Code::Unavailable, "TOO_MANY_CONNECTIONS"));
@@ -93,88 +93,129 @@ async fn a_connection_too_many_is_told_so() {
 }
 
 #[tokio::test]
-async fn what_could_never_fit_the_budget_does_not_wait() {
-    let server = Server::start("--memory-budget 32MiB --max-wait 1d");
+async fn a_call_too_many_is_put_off_while_health_answers() {
+    let server = start("--memory-budget 16MiB --max-streams 2000");
     let connection = server.raw().await;
-    let (_sender, mut receiver) = stall(&connection, 40 << 20, 0).await;
-    let too_much_work = connection.unary("Open", &[], raw::frame(&open(path(1_500_000)))).await;
+    // Until it has had an answer, the client may not know how many streams it may open.
+    connection.unary("Respond", &[], raw::frame(&respond(level_order(ELEVEN), 3))).await.unwrap();
+    let mut calls = join_all((0..1030).map(|_| stall(&connection, 9, 0))).await;
+    until("all but 1,024 are put off", || server.metric_so_far("refusals_total") == Some(6.0))
+        .await;
+    assert_exhausted(&ask(&server).await.unwrap_err(), "OVERLOADED", "--memory-budget");
+    assert_eq!(server::http(&server.address, "GET /healthz", &[], b"").0, 200);
+    calls.clear();
+    until("they have ended", || server.metric(r#"calls_in_flight{method="Respond"}"#) == 0.0).await;
+    ask(&server).await.unwrap();
+}
+
+#[tokio::test]
+async fn what_could_never_fit_the_budget_does_not_wait() {
+    let server = start("--memory-budget 16MiB --max-wait 1d");
+    let connection = server.raw().await;
+    let (_sender, mut receiver) = stall(&connection, 3 << 20, 0).await;
+    let too_much_work = connection.unary("Open", &[], raw::frame(&open(path(2 * LARGE)))).await;
     for status in [receiver.next().await.unwrap_err(), too_much_work.unwrap_err()] {
         assert_exhausted(&status, "EXCEEDS_MEMORY_BUDGET", "--memory-budget");
         assert!(status.get_details_retry_info().is_none());
     }
 
-    let items = vec![item(path(6_000_000), 1), item(path(1_500_000), 1), item(path(9), 1)];
-    let answers = batch(&mut server.client().await, items).await.unwrap();
-    let expected = [Err("EXCEEDS_MEMORY_BUDGET"), Err("EXCEEDS_MEMORY_BUDGET"), Ok((2, 8, 1))];
-    assert_eq!(Vec::from_iter(answers.iter().map(verdict)), expected);
+    // Too much work fails alone. An item that cannot even be read ends its stream.
+    let (mut sender, mut receiver) = connection.call("BatchAnalyze", &[]).await;
+    [2 * LARGE, 9, 3 * LARGE].iter().for_each(|&it| sender.queue(raw::frame(&item(path(it), 1))));
+    assert_eq!(verdict(&receiver.answer().await.unwrap().unwrap()), Err("EXCEEDS_MEMORY_BUDGET"));
+    assert_eq!(verdict(&receiver.answer().await.unwrap().unwrap()), Ok((2, 8, 1)));
+    assert_eq!(reason(&receiver.answer().await.unwrap_err()), "EXCEEDS_MEMORY_BUDGET");
 }
 
-/// Fills most of a budget of 64 MiB with a tree that a stream remembers.
-async fn hog(server: &Server) -> (raw::Sender, raw::Receiver) {
-    let (mut sender, mut receiver) = server.raw().await.call("BatchAnalyze", &[]).await;
-    sender.queue(raw::frame(&item(path(900_000), 1)));
-    assert_eq!(verdict(&receiver.answer().await.unwrap().unwrap()), Ok((2, 899_999, 1)));
-    (sender, receiver)
+#[tokio::test]
+async fn exceeding_the_budget_is_final_for_a_question_about_a_remembered_tree() {
+    let (server, mut fitted) = (start("--memory-budget 16MiB"), Vec::new());
+    let mut client = server.client().await;
+    for max_moves in (10_000..75_000).step_by(5000) {
+        let listing = v1::OpenRequest { max_moves, ..open(None) };
+        let question = Some(v1::batch_analyze_request::Question::Open(listing));
+        let again = v1::BatchAnalyzeRequest { question, ..item(None, 1) };
+        let items = vec![item(path(75_000), 1), again.clone(), again];
+        let answers = batch(&mut client, items).await.unwrap();
+        let [first, second] = [1, 2].map(|index| match &answers[index].answer {
+            Some(v1::batch_analyze_response::Answer::Error(error)) => &*error.reason,
+            _ => "OK",
+        });
+        assert_eq!(first, second, "with {max_moves} moves");
+        fitted.push(first.to_owned());
+    }
+    fitted.dedup();
+    assert_eq!(fitted, ["OK", "EXCEEDS_MEMORY_BUDGET"]);
 }
 
 #[tokio::test]
 async fn over_budget_a_request_gets_retry_advice_while_small_ones_go_on() {
-    let server = Server::start("--memory-budget 64MiB --max-wait 100ms");
+    let server = start("--memory-budget 256MiB --max-wait 100ms");
     // A message that keeps arriving gives way to nobody.
-    let (mut hog, _receiver) = stall(&server.raw().await, 49 << 20, 100_000).await;
-    until("the budget is taken", || server.metric("memory_used_bytes") > 50e6).await;
-    tokio::spawn(async move {
-        while hog.send(vec![0; 50_000].into()).await {
-            tokio::time::sleep(std::time::Duration::from_millis(50)).await;
-        }
-    });
-    let status = server.client().await.respond(respond(path(900_000), 1)).await.unwrap_err();
+    let _upload = trickle(&server.raw().await, 44 << 20).await;
+    until("the budget is taken", || server.metric("memory_used_bytes") > 44e6).await;
+    let status = server.client().await.respond(respond(path(LARGE), 1)).await.unwrap_err();
     assert_exhausted(&status, "OVERLOADED", "--memory-budget");
     assert!(status.get_details_retry_info().unwrap().retry_delay.is_some());
     ask(&server).await.unwrap();
 }
 
 #[tokio::test]
-async fn a_waiting_request_goes_on_once_memory_is_free() {
-    let server = Server::start("--memory-budget 64MiB --max-wait 1d");
-    let (hog, mut client) = (hog(&server).await, server.client().await);
-    let mut waiting = tokio::spawn(async move { client.respond(respond(path(900_000), 1)).await });
-    assert!(tokio::time::timeout(std::time::Duration::from_secs(2), &mut waiting).await.is_err());
-    drop(hog);
-    assert_eq!(rating(&waiting.await.unwrap().unwrap().get_ref().best.unwrap()), (2, 899_999, 1));
-}
-
-#[tokio::test]
-async fn a_stalled_sender_gives_way_to_a_request_that_waits() {
-    let server = Server::start("--memory-budget 64MiB --max-wait 1d");
-    let (_sender, mut receiver) = stall(&server.raw().await, 49 << 20, 100_000).await;
-    until("the budget is taken", || server.metric("memory_used_bytes") > 50e6).await;
-    server.client().await.open(open(path(500_000))).await.unwrap();
+async fn a_stalled_sender_makes_way_for_a_request_that_waits() {
+    let server = start("--memory-budget 16MiB --max-wait 4s");
+    let (_sender, mut receiver) = stall(&server.raw().await, 2 << 20, 100_000).await;
+    until("the budget is taken", || server.metric("memory_used_bytes") > 2e6).await;
+    waiting_call(&server).await.await.unwrap();
     assert_exhausted(&receiver.next().await.unwrap_err(), "SLOW_SENDER", "--memory-budget");
 }
 
 #[tokio::test]
-async fn a_resting_stream_gives_way_after_half_of_the_wait() {
-    let server = Server::start("--memory-budget 64MiB --max-wait 8s");
+async fn a_resting_stream_makes_way_after_half_of_the_wait_unless_it_holds_little() {
+    let server = start("--memory-budget 16MiB --max-wait 4s");
+    let (mut small, mut answers) = server.raw().await.call("BatchAnalyze", &[]).await;
+    small.queue(raw::frame(&item(level_order(ELEVEN), 3)));
     let (_sender, mut resting) = hog(&server).await;
-    server.client().await.respond(respond(path(900_000), 1)).await.unwrap();
+    waiting_call(&server).await.await.unwrap();
     assert_eq!(reason(&resting.next().await.unwrap_err()), "IDLE");
-    assert!(server.metric("wait_seconds_sum{on=\"memory") >= 4.0);
+    assert!(server.metric("wait_seconds_sum{on=\"memory") >= 2.0);
+    small.finish(raw::frame(&item(None, 3)));
+    assert!(matches!(answers.drain().await, (2, Ok(()))));
 }
 
 #[tokio::test]
-async fn an_item_that_finds_no_memory_fails_alone() {
-    let server = Server::start("--memory-budget 64MiB --max-wait 0s");
-    let _hog = hog(&server).await;
-    let items = vec![item(path(9), 1), item(path(900_000), 1), item(None, 1), item(path(9), 1)];
-    let answers = batch(&mut server.client().await, items).await.unwrap();
-    let expected = [Ok((2, 8, 1)), Err("OVERLOADED"), Err("NO_TREE_TO_REUSE"), Ok((2, 8, 1))];
-    assert_eq!(Vec::from_iter(answers.iter().map(verdict)), expected);
+async fn an_item_that_finds_no_memory_fails_alone_unless_its_stream_holds_a_tree() {
+    let server = start("--memory-budget 16MiB --max-wait 0s");
+    // While its next message keeps arriving, the stream makes way for nobody.
+    let (mut sender, _receiver) = hog(&server).await;
+    sender.queue(raw::prefix(0, 1 << 20));
+    let keep_sending = async {
+        while sender.send(vec![0; 2000].into()).await {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    };
+    let other = async {
+        let (mut sender, mut receiver) = server.raw().await.call("BatchAnalyze", &[]).await;
+        let question = Some(v1::batch_analyze_request::Question::Evaluate(evaluate(None, &[1, 9])));
+        for (item, expected) in [
+            (item(path(LARGE), 1), Err("OVERLOADED")),
+            (item(None, 1), Err("NO_TREE_TO_REUSE")),
+            (item(path(LARGE / 2), 1), Ok((2, LARGE / 2 - 1, 1))),
+        ] {
+            sender.queue(raw::frame(&item));
+            assert_eq!(verdict(&receiver.answer().await.unwrap().unwrap()), expected);
+        }
+        sender.queue(raw::frame(&v1::BatchAnalyzeRequest { question, ..item(None, 1) }));
+        assert_exhausted(&receiver.answer().await.unwrap_err(), "OVERLOADED", "--memory-budget");
+    };
+    tokio::select! {
+        () = keep_sending => panic!("the stream in the way has ended"),
+        () = other => {}
+    }
 }
 
 #[test]
 fn a_long_body_that_comes_with_its_head_is_read_whole() {
-    let server = Server::start("");
+    let server = start("");
     let line = "POST /treegame.v1.TreeGameService/Open";
     for padding in [10_000, 25_000, 40_000, 400_000] {
         let body = format!(r#"{{"tree":{{"levelOrder":"[1]{}"}}}}"#, " ".repeat(padding));

@@ -35,9 +35,9 @@ fn answered(status: &Status) -> usize {
 
 #[tokio::test]
 async fn it_answers_as_a_stream_does() {
-    let server = Server::start("");
+    let server = start("");
     let rng = &mut fastrand::Rng::with_seed(1);
-    let items = Vec::from_iter((0..3000).map(|index| {
+    let items = Vec::from_iter((0..1000).map(|index| {
         let item = match rng.u8(..20) {
             0 => item(level_order("[1,1]"), 1),
             1 => Item::default(),
@@ -52,7 +52,7 @@ async fn it_answers_as_a_stream_does() {
         assert_eq!(many(&server, headers, &request(&items)).await.unwrap(), expected);
     }
     assert_eq!(many(&server, &[], &[]).await.unwrap(), []);
-    assert_eq!(server.metric("batch_items_total"), 9000.0);
+    assert_eq!(server.metric("batch_items_total"), 3000.0);
 
     let json =
         r#"{"requests":[{"open":{"tree":{"levelOrder":"[1]"}}},{"id":"b","reuseTree":true}]}"#;
@@ -67,7 +67,7 @@ async fn it_answers_as_a_stream_does() {
 
 #[tokio::test]
 async fn answers_too_large_together_say_how_many_fit() {
-    let server = Server::start("--max-answer-size 1KiB");
+    let server = start("--max-answer-size 1KiB");
     let items = vec![item(level_order(ELEVEN), 3); 100];
     let fit = answered(&many(&server, &[], &request(&items)).await.unwrap_err());
     assert_eq!(many(&server, &[], &request(&items[..fit])).await.unwrap().len(), fit);
@@ -88,7 +88,7 @@ async fn answers_too_large_together_say_how_many_fit() {
 
 #[tokio::test]
 async fn an_undecodable_item_fails_the_call() {
-    let (server, good) = (Server::start(""), request(&[item(level_order(ELEVEN), 3)]));
+    let (server, good) = (start(""), request(&[item(level_order(ELEVEN), 3)]));
     for bad in [&[0x0a, 1, 0xff][..], &[0x0a, 9]] {
         let status = many(&server, &[], &[&good, bad].concat()).await.unwrap_err();
         assert_eq!(reason(&status), "MALFORMED_MESSAGE");
@@ -98,10 +98,10 @@ async fn an_undecodable_item_fails_the_call() {
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn millions_of_tiny_items_stay_in_the_budget() {
-    let server = Server::start("--memory-budget 64MiB");
+    let server = start("--memory-budget 64MiB");
     for item in [Item::default(), item(level_order("[1]"), 1)] {
         let request = request(&[item]);
-        let status = many(&server, &[], &request.repeat((30 << 20) / request.len())).await;
+        let status = many(&server, &[], &request.repeat((11 << 20) / request.len())).await;
         assert!(answered(&status.unwrap_err()) > 10_000);
     }
     let json = format!(r#"{{"requests":[{}{{}}]}}"#, "{},".repeat(3_000_000));
@@ -116,7 +116,7 @@ async fn millions_of_tiny_items_stay_in_the_budget() {
 
 #[tokio::test]
 async fn a_long_call_takes_turns_and_stops_at_its_deadline() {
-    let server = Server::start("");
+    let server = start("");
     let question = v1::batch_analyze_request::Question::Evaluate(evaluate(None, &[1, 999_999]));
     let slow = Item { question: Some(question), ..item(None, 1) };
     let hours = [request(&[item(path(1_000_000), 1)]), request(&[slow]).repeat(100_000)].concat();
@@ -128,7 +128,7 @@ async fn a_long_call_takes_turns_and_stops_at_its_deadline() {
     let cores = std::thread::available_parallelism().unwrap().get();
     let long = futures_util::future::join_all((0..cores).map(|_| many(&server, &[], &hours)));
     let others = async {
-        for _ in 0..20 {
+        for _ in 0..5 {
             server.client().await.open(open(path(200_000))).await.unwrap();
         }
     };

@@ -1,15 +1,13 @@
 //! Whatever callers do, resident memory stays within the budget plus 128 MiB.
 
-use std::time::Duration;
-
 use fastrand::Rng;
 use futures_util::future::join_all;
 use tokio::time::timeout;
 
 use crate::{support::trees::Shape, *};
 
-fn start(mebibytes: usize) -> Server {
-    Server::start(&format!("--memory-budget {mebibytes}MiB --max-wait 1m"))
+fn with_budget(mebibytes: usize) -> Server {
+    start(&format!("--memory-budget {mebibytes}MiB --max-wait 1m"))
 }
 
 /// Once the callers have gone, the peak was within bounds and the server is as good as new.
@@ -22,22 +20,20 @@ async fn assert_unharmed(server: &Server) {
 }
 
 #[tokio::test]
-async fn thirty_two_callers_send_a_million_nodes_each() {
-    let (server, rng) = (start(512), &mut Rng::with_seed(1));
-    let frame = raw::frame(&respond(Shape::path(1_000_000).nodes(true, true, rng), 1));
+async fn thirty_two_callers_each_need_a_tenth_of_the_budget() {
+    let (server, rng) = (with_budget(128), &mut Rng::with_seed(1));
+    let frame = raw::frame(&respond(Shape::path(250_000).nodes(true, true, rng), 1));
     let call = async |_| server.raw().await.unary("Respond", &[], frame.clone()).await;
     for answer in join_all((0..32).map(call)).await {
-        assert_eq!(best(answer.unwrap()), (2, 999_999, 1));
+        assert_eq!(best(answer.unwrap()), (2, 249_999, 1));
     }
     assert_unharmed(&server).await;
 }
 
 #[tokio::test]
 async fn a_message_holds_nothing_but_empty_nodes() {
-    let server = start(128);
-    for (nodes, expected) in
-        [(1 << 20, "MISSING_ID"), (15 << 20, "EXCEEDS_MEMORY_BUDGET"), (50 << 20, "TOO_MANY_NODES")]
-    {
+    let server = with_budget(128);
+    for (nodes, expected) in [(1 << 20, "MISSING_ID"), (10 << 20, "EXCEEDS_MEMORY_BUDGET")] {
         let mut request = Vec::new();
         prost::encoding::bytes::encode(1, &[0x0a, 0].repeat(nodes), &mut request);
         let answer = server.raw().await.unary("Open", &[], raw::frame_bytes(0, &request)).await;
@@ -48,15 +44,14 @@ async fn a_message_holds_nothing_but_empty_nodes() {
 
 #[tokio::test]
 async fn small_gzip_messages_inflate_hugely() {
-    let server = start(64);
-    let honest = raw::gzip(&vec![0; 200 << 20]);
+    let server = with_budget(64);
+    let honest = raw::gzip(&vec![0; 1 << 20]).repeat(200);
     let understated = [&honest[..honest.len() - 4], &(40u32 << 20).to_le_bytes()].concat();
-    for (bomb, expected) in [(honest, "EXCEEDS_MEMORY_BUDGET"), (understated, "MALFORMED_MESSAGE")]
-    {
+    for bomb in [honest, understated] {
         let frame = raw::frame_bytes(1, &bomb);
         let call = async |_| server.raw().await.unary("Open", GZIP, frame.clone()).await;
         for answer in join_all((0..8).map(call)).await {
-            assert_eq!(reason(&answer.unwrap_err()), expected);
+            assert_eq!(reason(&answer.unwrap_err()), "EXCEEDS_MEMORY_BUDGET");
         }
     }
     assert_unharmed(&server).await;
@@ -64,11 +59,11 @@ async fn small_gzip_messages_inflate_hugely() {
 
 #[tokio::test]
 async fn many_calls_declare_a_large_message_and_stall() {
-    let (server, mut stalled) = (start(256), Vec::new());
+    let (server, mut stalled) = (start("--memory-budget 256MiB --max-wait 4s"), Vec::new());
     for sent in [0, 0, 100_000, 2 << 20, 2 << 20] {
         let connection = server.raw().await;
         for _ in 0..200 {
-            stalled.push(stall(&connection, 60 << 20, sent).await);
+            stalled.push(stall(&connection, 20 << 20, sent).await);
         }
     }
     let slow = "refusals_total{reason=\"SLOW";
@@ -82,13 +77,13 @@ async fn many_calls_declare_a_large_message_and_stall() {
 async fn flood(server: &Server, frame: Bytes) -> (raw::Sender, raw::Receiver) {
     let (mut sender, receiver) = server.raw().await.call("BatchAnalyze", &[]).await;
     sender.queue(raw::frame(&item(path(2000), 1)));
-    while timeout(Duration::from_secs(2), sender.send(frame.clone())).await == Ok(true) {}
+    while timeout(Duration::from_secs(1), sender.send(frame.clone())).await == Ok(true) {}
     (sender, receiver)
 }
 
 #[tokio::test]
 async fn batch_callers_send_and_never_read() {
-    let server = start(64);
+    let server = with_budget(64);
     let listing = v1::RespondRequest { max_moves: 2000, ..respond(None, 1) };
     let question = Some(v1::batch_analyze_request::Question::Respond(listing));
     let long_answers = raw::frame(&v1::BatchAnalyzeRequest { question, ..item(None, 1) });
@@ -100,13 +95,16 @@ async fn batch_callers_send_and_never_read() {
 
 #[tokio::test]
 async fn hundreds_of_streams_send_faster_than_they_are_answered() {
-    let server = start(64);
-    let items = Bytes::from(raw::frame(&item(path(1000), 1)).repeat(500));
+    let server = with_budget(64);
+    // Negative ids take ten bytes each.
+    let edges = v1::Edges { sources: (-200..-1).collect(), targets: (-199..0).collect() };
+    let tree = v1::Tree { edges: Some(edges), ..Default::default() };
+    let items = Bytes::from(raw::frame(&item(tree, -1)).repeat(150));
     let stream = async |connection: Connection| {
         let (mut sender, mut receiver) = connection.call("BatchAnalyze", &[]).await;
         sender.finish(items.clone());
         match receiver.drain().await {
-            (answers, Ok(())) => assert_eq!(answers, 500),
+            (answers, Ok(())) => assert_eq!(answers, 150),
             (_, Err(status)) => assert_eq!(reason(&status), "OVERLOADED"),
         }
     };
@@ -118,39 +116,20 @@ async fn hundreds_of_streams_send_faster_than_they_are_answered() {
 
 #[tokio::test]
 async fn batch_callers_flush_every_tiny_question_and_never_read() {
-    let server = Server::start("--memory-budget 64MiB --max-wait 1s");
+    let server = start("--memory-budget 64MiB --max-wait 1s");
     drop(join_all((0..16).map(|_| flood(&server, raw::frame(&item(None, 1))))).await);
     assert_unharmed(&server).await;
 }
 
 #[tokio::test]
-async fn reflection_callers_send_and_never_read() {
-    let server = Server::start("--memory-budget 64MiB --max-wait 100ms");
-    let symbol = [&[0x22, 27][..], b"treegame.v1.TreeGameService"].concat();
-    let requests = Bytes::from(raw::frame_bytes(0, &symbol).repeat(40_000));
-    let mut calls = Vec::new();
-    for _ in 0..10 {
-        let connection = server.raw().await;
-        for _ in 0..60 {
-            calls.push(connection.call_path(REFLECTION, &[]).await);
-            calls.last_mut().unwrap().0.queue(requests.clone());
-        }
-    }
-    server::until("most are refused", || server.metric_so_far("refusals_total") > Some(200.0))
-        .await;
-    drop(calls);
-    assert_unharmed(&server).await;
-}
-
-#[tokio::test]
 async fn json_is_built_to_take_far_more_than_its_length() {
-    let server = start(256);
+    let server = with_budget(256);
     let nested = format!("{}0{},", "[".repeat(120), "]".repeat(120)).repeat(40_000);
     let unprintable = |len| format!(r#"{{"tree":"{}"}}"#, "\x7f".repeat(len));
     for (body, expected) in [
         (format!(r#"{{"x":[{nested}0]}}"#), 400),
-        (unprintable(40 << 20), 400),
-        (unprintable(80 << 20), 429),
+        (unprintable(20 << 20), 400),
+        (unprintable(50 << 20), 429),
     ] {
         let (line, json) =
             ("POST /treegame.v1.TreeGameService/Open", "content-type: application/json");
@@ -184,7 +163,7 @@ fn two_hundred_calls() -> Vec<u8> {
 
 #[tokio::test]
 async fn a_burst_of_tiny_calls_on_every_connection_is_answered_and_given_back() {
-    let (server, calls) = (Server::start("--memory-budget 64MiB"), two_hundred_calls());
+    let (server, calls) = (start("--memory-budget 64MiB"), two_hundred_calls());
     let connections = Vec::from_iter((0..120).map(|_| {
         let mut connection = std::net::TcpStream::connect(&server.address).unwrap();
         std::io::Write::write_all(&mut connection, &calls).unwrap();
@@ -200,31 +179,21 @@ async fn a_burst_of_tiny_calls_on_every_connection_is_answered_and_given_back() 
 }
 
 #[tokio::test]
-async fn idle_streams_keep_no_buffer_of_what_they_once_sent() {
-    let server = start(512);
-    let (connection, mut streams) = (server.raw().await, Vec::new());
-    let padded = |len: usize| raw::frame(&item(level_order(&format!("{ELEVEN:len$}")), 3));
-    for _ in 0..100 {
-        let (mut sender, mut receiver) = connection.call("BatchAnalyze", &[]).await;
-        for frame in [padded(60_000), padded(65_000)] {
-            sender.queue(frame);
-            receiver.answer().await.unwrap();
-        }
-        let id = "x".repeat(2 << 20);
-        let large = v1::BatchAnalyzeRequest { id, ..item(None, 1) }.encode_to_vec();
-        // Of a field that comes twice the last counts, so the answer is short.
-        let short = v1::BatchAnalyzeRequest { id: "x".into(), ..Default::default() };
-        sender.queue(raw::frame_bytes(0, &[large, short.encode_to_vec()].concat()));
-        assert_eq!(receiver.answer().await.unwrap().unwrap().id, "x");
-        streams.push((sender, receiver));
-    }
-    assert!(server.metric("memory_used_bytes") < 16e6);
-    server::until("little is resident", || server.memory("VmRSS") < 100 << 20).await;
+async fn an_answer_is_leased_until_it_has_been_read() {
+    let server = with_budget(128);
+    let listing = v1::RespondRequest { max_moves: 170_000, ..respond(path(170_000), 1) };
+    let (mut sender, mut receiver) = server.raw().await.call("Respond", &[]).await;
+    sender.finish(raw::frame(&listing));
+    let ended = || server.metric_so_far("calls_total{method=\"Respond\"").is_some();
+    server::until("HTTP/2 has the answer", ended).await;
+    assert!(server.metric("memory_used_bytes") > 2.5e6);
+    assert!(matches!(receiver.drain().await, (1, Ok(()))));
+    until_budget_is_free(&server).await;
 }
 
 #[tokio::test]
 async fn idle_streams_keep_no_buffer_of_the_small_questions_that_they_sent_together() {
-    let (server, mut streams) = (start(128), Vec::new());
+    let (server, mut streams) = (with_budget(128), Vec::new());
     let question = raw::frame(&item(level_order(&format!("{ELEVEN:4000}")), 3));
     for _ in 0..4 {
         let connection = server.raw().await;

@@ -1,6 +1,11 @@
 //! `Server::service()`, in the tonic server of `examples/mount.rs`.
 
-use tonic::transport::Endpoint;
+use http_body_util::{BodyExt, StreamBody};
+use tokio::net::TcpListener;
+use tonic::{
+    body::Body,
+    transport::{Endpoint, server::TcpIncoming},
+};
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 
 use crate::*;
@@ -11,17 +16,27 @@ mod example;
 
 const TOKEN: (&str, &str) = ("authorization", "Bearer secret");
 
-async fn start() -> String {
-    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+/// Serves on a runtime of its own, whose end at the time limit closes every connection.
+fn host<F: Future>(serve: impl FnOnce(TcpListener) -> F + Send + 'static) -> String {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.set_nonblocking(true).unwrap();
     let address = listener.local_addr().unwrap().to_string();
-    tokio::spawn(example::serve(listener, "secret".into()));
+    std::thread::spawn(move || {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        runtime.block_on(async {
+            _ = tokio::time::timeout(TIME_LIMIT, serve(listener.try_into().unwrap())).await;
+        });
+    });
     address
+}
+
+fn mount() -> String {
+    host(|listener| example::serve(listener, "secret".into()))
 }
 
 #[tokio::test]
 async fn it_answers_beside_another_service_behind_a_token_and_under_a_layer() {
-    let channel =
-        Endpoint::from_shared(format!("http://{}", start().await)).unwrap().connect_lazy();
+    let channel = Endpoint::from_shared(format!("http://{}", mount())).unwrap().connect_lazy();
     HealthClient::new(channel.clone()).check(HealthCheckRequest::default()).await.unwrap();
 
     let (mut client, question) = (Client::new(channel), respond(level_order(ELEVEN), 3));
@@ -35,7 +50,7 @@ async fn it_answers_beside_another_service_behind_a_token_and_under_a_layer() {
 
 #[tokio::test]
 async fn it_has_its_own_limits_and_reasons_in_place_of_tonics() {
-    let connection = Connection::open(&start().await).await;
+    let connection = Connection::open(&mount()).await;
     let large = respond(path(1_000_000), 1).encode_to_vec();
     assert!(large.len() > 4 << 20);
     for frame in [raw::frame_bytes(0, &large), raw::frame_bytes(1, &raw::gzip(&large))] {
@@ -66,7 +81,31 @@ async fn it_has_its_own_limits_and_reasons_in_place_of_tonics() {
 
 #[tokio::test]
 async fn a_long_stream_of_tiny_questions_flushed_one_by_one_is_answered() {
-    let connection = Connection::open(&start().await).await;
-    faults::flush_behind_a_slow_tree(connection.call("BatchAnalyze", &[TOKEN]).await, 100_000)
-        .await;
+    let connection = Connection::open(&mount()).await;
+    faults::flush_behind_a_slow_tree(connection.call("BatchAnalyze", &[TOKEN]).await, 50_000).await;
+}
+
+#[tokio::test]
+async fn an_error_that_a_layer_puts_in_a_request_reaches_the_caller_as_it_is() {
+    use futures_util::{StreamExt, stream};
+    let quota = tower::util::MapRequestLayer::new(|request: http::Request<Body>| {
+        let refusal = stream::iter([Err(Status::permission_denied("over quota"))]);
+        request.map(|body| Body::new(StreamBody::new(body.into_stream().take(1).chain(refusal))))
+    });
+    let address = host(async |listener| {
+        let game = treegame::Server::new(["--memory-budget", "16MiB"]).unwrap();
+        let server = game.builder().layer(quota).add_service(game.service());
+        server.serve_with_incoming(TcpIncoming::from(listener)).await
+    });
+    let connection = Connection::open(&address).await;
+    for (method, expected) in [("Respond", 0), ("BatchAnalyze", 1)] {
+        let (mut sender, mut receiver) = connection.call(method, &[]).await;
+        sender.queue(raw::frame(&item(level_order(ELEVEN), 3)));
+        let (answers, end) = receiver.drain().await;
+        let status = end.unwrap_err();
+        assert_eq!(
+            (answers, status.code(), status.message()),
+            (expected, Code::PermissionDenied, "over quota")
+        );
+    }
 }

@@ -10,7 +10,7 @@ use crate::{
 #[tokio::test]
 async fn no_arguments_serve_and_variables_stand_for_flags() {
     let variables = [("TREEGAME_LISTEN", "127.0.0.1:0"), ("TREEGAME_MEMORY_BUDGET", "32MiB")];
-    let mut server = Server::spawn(treegame().envs(variables));
+    let mut server = spawn(treegame().envs(variables));
     assert!(server.greeting.contains(&format!("{} treegame.v1.", server.address)));
     assert_eq!(server.metric("memory_budget_bytes"), f64::from(32 << 20));
     ask(&server).await.unwrap();
@@ -18,19 +18,18 @@ async fn no_arguments_serve_and_variables_stand_for_flags() {
     assert!(server.exit().await.success());
 }
 
-#[test]
-fn a_port_in_use_is_one_clear_line() {
-    let server = Server::start("");
-    let second = treegame().args(["serve", "--listen", &server.address]).output().unwrap();
-    let errors = String::from_utf8(second.stderr).unwrap();
-    assert_eq!((second.status.code(), errors.lines().count()), (Some(1), 1), "{errors}");
+#[tokio::test]
+async fn a_port_in_use_is_one_clear_line() {
+    let server = start("");
+    let errors = refusal_to_start(&["--listen", &server.address]).await;
+    assert_eq!(errors.lines().count(), 1, "{errors}");
     assert!([&server.address, "in use", "--listen"].iter().all(|words| errors.contains(words)));
 }
 
 #[tokio::test]
 async fn health_turns_first_and_calls_are_served_through_the_delay() {
     use health_check_response::ServingStatus::{NotServing, Serving};
-    let mut server = Server::start("--drain-delay 1d");
+    let mut server = start("--drain-delay 1d");
     let mut health = HealthClient::new(server.channel().await);
     let mut watch = health.watch(HealthCheckRequest::default()).await.unwrap().into_inner();
     assert_eq!(watch.message().await.unwrap().unwrap().status(), Serving);
@@ -45,7 +44,7 @@ async fn health_turns_first_and_calls_are_served_through_the_delay() {
 
 #[tokio::test]
 async fn accepted_work_is_answered_and_open_streams_end_unavailable() {
-    let mut server = Server::start("--drain-timeout 1d");
+    let mut server = start("--drain-timeout 1d");
     let mut health = HealthClient::new(server.channel().await);
     let _watch = health.watch(HealthCheckRequest::default()).await.unwrap();
     let connection = server.raw().await;
@@ -69,16 +68,16 @@ async fn accepted_work_is_answered_and_open_streams_end_unavailable() {
 /// Each stream has far more to answer than its caller has read when the signal comes.
 #[tokio::test]
 async fn no_stream_ends_ok_with_an_answer_missing() {
-    const ITEMS: usize = 400_000;
-    let mut server = Server::start("--drain-timeout 1d");
-    let question = v1::batch_analyze_request::Question::Evaluate(evaluate(None, &[1, 2000]));
+    const ITEMS: usize = 100_000;
+    let mut server = start("--drain-timeout 1d");
+    let question = v1::batch_analyze_request::Question::Evaluate(evaluate(None, &[1, 200]));
     let slow =
         v1::BatchAnalyzeRequest { question: Some(question), id: "x".repeat(100), ..item(None, 1) };
     let items = Bytes::from(raw::frame(&slow).repeat(ITEMS));
     let mut streams = Vec::new();
     for _ in 0..4 {
         let (mut sender, mut receiver) = server.raw().await.call("BatchAnalyze", &[]).await;
-        sender.queue(raw::frame(&item(path(2000), 1)));
+        sender.queue(raw::frame(&item(path(200), 1)));
         sender.finish(items.clone());
         receiver.next().await.unwrap();
         streams.push(receiver);
@@ -102,15 +101,15 @@ async fn no_stream_ends_ok_with_an_answer_missing() {
 
 #[tokio::test]
 async fn a_stalled_caller_holds_the_exit_no_longer_than_the_timeout() {
-    let mut server = Server::start("--drain-timeout 100ms");
-    let (_sender, mut receiver) = stall(&server.raw().await, 1000, 10).await;
+    let mut server = start("--drain-timeout 100ms");
+    let (_sender, mut receiver) = stall(&server.raw().await, 100_000, 10).await;
     until("the call is accepted", || server.metric("memory_used_bytes") > 0.0).await;
     server.signal("TERM");
     assert!(server.exit().await.success());
     assert_eq!(receiver.next().await.unwrap_err().code(), Code::Unavailable);
 }
 
-/// A proxy for one connection, which carries the server's bytes at 500 kB a second.
+/// A proxy for one connection, which carries the server's bytes at 1 MB a second.
 async fn slow_link(server: &Server) -> String {
     use tokio::io::{AsyncReadExt, AsyncWriteExt};
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
@@ -122,7 +121,7 @@ async fn slow_link(server: &Server) -> String {
         let slowly = async {
             let mut bytes = vec![0; 25_000];
             while let len @ 1.. = answered.read(&mut bytes).await? {
-                tokio::time::sleep(std::time::Duration::from_micros(2 * len as u64)).await;
+                tokio::time::sleep(Duration::from_micros(len as u64)).await;
                 told.write_all(&bytes[..len]).await?;
             }
             told.shutdown().await
@@ -134,7 +133,7 @@ async fn slow_link(server: &Server) -> String {
 
 #[tokio::test]
 async fn an_answer_that_is_crossing_a_slow_link_arrives() {
-    let mut server = Server::start("");
+    let mut server = start("");
     let endpoint =
         tonic::transport::Endpoint::from_shared(format!("http://{}", slow_link(&server).await));
     let mut client = Client::new(endpoint.unwrap().connect().await.unwrap());

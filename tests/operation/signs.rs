@@ -1,7 +1,5 @@
 //! What the server shows of itself: metrics, logs and the admin port. Also gzip.
 
-use std::time::Duration;
-
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
     time::timeout,
@@ -16,7 +14,7 @@ use crate::{
 
 #[tokio::test]
 async fn metrics_count_calls_items_trees_and_refusals_under_bounded_labels() {
-    let server = Server::start("");
+    let server = start("");
     let mut client = server.client().await;
     ask(&server).await.unwrap();
     client.open(open(level_order("[1,1]"))).await.unwrap_err();
@@ -65,7 +63,7 @@ fn every_flag_has_a_variable_and_a_line_in_the_manual() {
 
 #[tokio::test]
 async fn the_admin_port_has_metrics_and_health_and_nothing_else() {
-    let server = Server::start("--admin-listen 127.0.0.1:0");
+    let server = start("--admin-listen 127.0.0.1:0");
     let admin = server.admin.as_ref().unwrap();
     let status = |address, line| http(address, line, &[], b"").0;
     assert_eq!([status(admin, "GET /metrics"), status(admin, "GET /healthz")], [200; 2]);
@@ -79,7 +77,7 @@ async fn the_admin_port_has_metrics_and_health_and_nothing_else() {
 #[tokio::test]
 async fn logs_say_who_called_and_how_it_went_but_never_the_tree() {
     let flags = ["--listen", "127.0.0.1:0", "--log-format", "json"];
-    let server = Server::spawn(treegame().arg("serve").args(flags).env("RUST_LOG", "debug"));
+    let server = spawn(treegame().arg("serve").args(flags).env("RUST_LOG", "debug"));
     let mut client = server.client().await;
     client.open(open(level_order("[7654321987]"))).await.unwrap();
     client.open(open(level_order("[7654321987,7654321987]"))).await.unwrap_err();
@@ -99,7 +97,7 @@ async fn a_failed_call_can_be_tied_to_its_caller_whose_text_stays_text() {
     let parent = format!("00-{TRACE}-00f067aa0ba902b7-01");
     let headers = [("x-request-id", &*id), ("traceparent", &parent)];
     let frame = raw::frame(&respond(level_order(ELEVEN), 12));
-    let [json, text] = ["json", "text"].map(|it| Server::start(&format!("--log-format {it}")));
+    let [json, text] = ["json", "text"].map(|it| start(&format!("--log-format {it}")));
     for server in [&json, &text] {
         server.raw().await.unary("Respond", &headers, frame.clone()).await.unwrap_err();
         server.raw().await.unary("Open", &[("traceparent", "00-?")], frame.clone()).await.unwrap();
@@ -116,17 +114,13 @@ async fn a_failed_call_can_be_tied_to_its_caller_whose_text_stays_text() {
 
 #[tokio::test]
 async fn metrics_show_calls_in_flight_and_waiting_and_the_process() {
-    let server = Server::start("--memory-budget 64MiB --max-wait 1d");
-    let (mut sender, mut resting) = server.raw().await.call("BatchAnalyze", &[]).await;
-    sender.queue(raw::frame(&item(path(900_000), 1)));
-    resting.next().await.unwrap();
-    let mut client = server.client().await;
-    let waiting = tokio::spawn(async move { client.open(open(path(800_000))).await.unwrap() });
-    until("it waits", || server.metric(r#"calls_waiting{on="memory"}"#) == 1.0).await;
-    assert_eq!(server.metric(r#"calls_in_flight{method="Open"}"#), 1.0);
-    drop((sender, resting));
+    let server = start("--memory-budget 16MiB --max-wait 1d");
+    let hog = hog(&server).await;
+    let waiting = waiting_call(&server).await;
+    assert_eq!(server.metric(r#"calls_in_flight{method="Respond"}"#), 1.0);
+    drop(hog);
     waiting.await.unwrap();
-    until("it has ended", || server.metric(r#"calls_in_flight{method="Open"}"#) == 0.0).await;
+    until("it has ended", || server.metric(r#"calls_in_flight{method="Respond"}"#) == 0.0).await;
     assert_eq!(server.metric("calls_waiting"), 0.0);
     assert!(server.metric(r#"wait_seconds_sum{on="memory"}"#) > 0.0);
     let version = format!(r#"build_info{{version="{}"}}"#, env!("CARGO_PKG_VERSION"));
@@ -141,13 +135,13 @@ async fn metrics_show_calls_in_flight_and_waiting_and_the_process() {
 
 #[tokio::test]
 async fn listening_beyond_loopback_without_tls_is_warned_of() {
-    let server = Server::spawn(treegame().args(["serve", "--listen", "0.0.0.0:0"]));
+    let server = spawn(treegame().args(["serve", "--listen", "0.0.0.0:0"]));
     until("it warns", || server.logs().contains("beyond loopback without TLS")).await;
 }
 
 #[tokio::test]
 async fn a_caller_who_uses_another_compression_is_told_what_is_accepted() {
-    let server = Server::start("");
+    let server = start("");
     let deflate = [("grpc-encoding", "deflate")];
     let status = server.raw().await.unary("Open", &deflate, raw::prefix(1, 0)).await.unwrap_err();
     assert_eq!(status.metadata().get("grpc-accept-encoding").unwrap(), "gzip,identity");
@@ -155,7 +149,7 @@ async fn a_caller_who_uses_another_compression_is_told_what_is_accepted() {
 
 #[tokio::test]
 async fn a_caller_who_uses_gzip_is_answered_in_gzip() {
-    let server = Server::start("");
+    let server = start("");
     let plain = server.client().await.accept_compressed(Gzip);
     for (mut client, expected) in [(plain.clone().send_compressed(Gzip), true), (plain, false)] {
         let answer = client.respond(respond(path(50_000), 1)).await.unwrap();
@@ -167,7 +161,7 @@ async fn a_caller_who_uses_gzip_is_answered_in_gzip() {
 
 #[tokio::test]
 async fn long_answers_are_marked_as_compressed_and_short_ones_are_not() {
-    let server = Server::start("");
+    let server = start("");
     let mut client = server.client().await.accept_compressed(Gzip).send_compressed(Gzip);
     let listing = |max_moves| v1::RespondRequest { max_moves, ..respond(path(9000), 1) };
     assert_eq!(client.respond(listing(8000)).await.unwrap().get_ref().moves.len(), 8000);
@@ -181,7 +175,7 @@ async fn long_answers_are_marked_as_compressed_and_short_ones_are_not() {
 
 #[test]
 fn connect_reads_the_weights_of_accepted_encodings() {
-    let server = Server::start("");
+    let server = start("");
     let (line, body) =
         ("POST /treegame.v1.TreeGameService/Open", br#"{"tree":{"levelOrder":"[1]"}}"#);
     for (accepted, expected) in
@@ -197,7 +191,7 @@ fn connect_reads_the_weights_of_accepted_encodings() {
 #[tokio::test]
 async fn there_is_a_worker_for_each_core_whatever_other_libraries_are_told() {
     let flags = ["serve", "--listen", "127.0.0.1:0"];
-    let server = Server::spawn(treegame().args(flags).env("RAYON_NUM_THREADS", "777"));
+    let server = spawn(treegame().args(flags).env("RAYON_NUM_THREADS", "777"));
     until("it serves", || server.logs().contains("workers=")).await;
     let cores = std::thread::available_parallelism().unwrap();
     assert!(server.logs().contains(&format!("workers={cores}\n")), "{}", server.logs());
@@ -206,7 +200,7 @@ async fn there_is_a_worker_for_each_core_whatever_other_libraries_are_told() {
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn more_connections_than_fit_in_memory_leave_the_least_budget_and_a_warning() {
-    let server = Server::start("--max-connections 100000000");
+    let server = start("--max-connections 100000000");
     assert_eq!(server.metric("memory_budget_bytes"), f64::from(16 << 20));
     until("it warns", || server.logs().contains("lower --max-connections")).await;
 }
@@ -216,9 +210,9 @@ async fn calls_go_on_while_nobody_reads_the_logs_and_each_is_logged_or_counted()
     let folder = tempfile::tempdir().unwrap();
     let pipe = folder.path().join("pipe");
     let serve = r#"mkfifo "$1" && exec "$0" serve --listen 127.0.0.1:0 --log-format json 2<>"$1""#;
-    let mut shell = std::process::Command::new("sh");
+    let mut shell = Command::new("sh");
     shell.env_clear().env("PATH", std::env::var_os("PATH").unwrap());
-    let server = Server::spawn(shell.args(["-c", serve]).arg(treegame().get_program()).arg(&pipe));
+    let server = spawn(shell.args(["-c", serve]).arg(treegame().get_program()).arg(&pipe));
     let (connection, frame) = (server.raw().await, raw::frame(&respond(level_order(ELEVEN), 3)));
     for _ in 0..200 {
         let calls = (0..100).map(|_| connection.unary("Respond", &[], frame.clone()));

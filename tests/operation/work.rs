@@ -20,7 +20,7 @@ pub fn spider(nodes: usize, is_placed: bool) -> v1::EvaluateRequest {
 
 #[tokio::test]
 async fn too_much_work_fails_alone_and_a_higher_limit_answers() {
-    let server = Server::start("--max-work 1000");
+    let server = start("--max-work 1000");
     let mut client = server.client().await;
     let status = client.evaluate(spider(500, true)).await.unwrap_err();
     assert_exhausted(&status, "TOO_MUCH_WORK", "1000 steps of search allowed (--max-work)");
@@ -31,12 +31,12 @@ async fn too_much_work_fails_alone_and_a_higher_limit_answers() {
     assert_eq!(verdict(&answers[0]), Err("TOO_MUCH_WORK"));
     assert_eq!(verdict(&answers[1]), Ok((493, 499, 1)));
 
-    Server::start("").client().await.evaluate(spider(500, true)).await.unwrap();
+    start("").client().await.evaluate(spider(500, true)).await.unwrap();
 }
 
 #[tokio::test]
 async fn two_players_and_openings_take_no_search() {
-    let (server, shape) = (Server::start("--max-work 0"), Shape::path(100_000));
+    let (server, shape) = (start("--max-work 0"), Shape::path(100_000));
     let mut client = server.client().await;
     for (players, history, score) in [(2, &[1, 100_000][..], 50_000), (8, &[], 1)] {
         let answer = client.evaluate(game(&shape, players, history)).await.unwrap().into_inner();
@@ -48,7 +48,7 @@ async fn two_players_and_openings_take_no_search() {
 
 #[tokio::test]
 async fn the_promised_sizes_take_under_a_tenth_of_the_default_limit() {
-    let (server, rng) = (Server::start("--max-work 10000000"), &mut Rng::with_seed(1));
+    let (server, rng) = (start("--max-work 10000000"), &mut Rng::with_seed(1));
     let mut client = server.client().await;
     // A path that turns into a caterpillar has the most places to stop that are worth the same.
     let lopsided = |nodes: usize| (Shape::lopsided(nodes), vec![nodes as i64, 1, nodes as i64 / 5]);
@@ -69,7 +69,7 @@ async fn the_promised_sizes_take_under_a_tenth_of_the_default_limit() {
 
 #[tokio::test]
 async fn a_passed_deadline_stops_the_search() {
-    let (server, hours) = (Server::start(UNLIMITED), raw::frame(&spider(200_000, false)));
+    let (server, hours) = (start(UNLIMITED), raw::frame(&spider(200_000, false)));
     let late = server.raw().await.unary("Evaluate", &[("grpc-timeout", "1S")], hours).await;
     assert_eq!(late.unwrap_err().code(), Code::DeadlineExceeded);
     // Work holds its lease until it ends.
@@ -78,7 +78,7 @@ async fn a_passed_deadline_stops_the_search() {
 
 #[tokio::test]
 async fn what_the_search_remembers_counts_against_the_budget() {
-    let server = Server::start(&format!("{UNLIMITED} --memory-budget 16MiB"));
+    let server = start(&format!("{UNLIMITED} --memory-budget 16MiB"));
     let mut client = server.client().await;
     let hard = spider(140_000, true);
     client.evaluate(v1::EvaluateRequest { history: Vec::new(), ..hard.clone() }).await.unwrap();

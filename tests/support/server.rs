@@ -4,6 +4,7 @@ use std::{
     io::{BufRead, BufReader, Read, Write},
     net::TcpStream,
     process::{Child, Command, ExitStatus, Stdio},
+    sync::{Arc, Mutex},
     time::{Duration, Instant},
 };
 
@@ -14,7 +15,7 @@ use super::{Client, raw::Connection};
 
 /// Killed on drop.
 pub struct Server {
-    process: Child,
+    process: Arc<Mutex<Child>>,
     logs: NamedTempFile,
     pub address: String,
     pub admin: Option<String>,
@@ -42,6 +43,13 @@ impl Server {
 
     /// Runs a command that greets as the server does.
     pub fn spawn(command: &mut Command) -> Self {
+        let server = Self::launch(command);
+        assert!(!server.address.is_empty(), "the server did not start: {}", server.logs());
+        server
+    }
+
+    /// Like `spawn`, but a server that does not start just has no address.
+    pub fn launch(command: &mut Command) -> Self {
         let logs = NamedTempFile::new().unwrap();
         command.stdout(Stdio::piped()).stderr(logs.reopen().unwrap());
         let mut process = command.spawn().unwrap();
@@ -50,9 +58,21 @@ impl Server {
         while !greeting.contains("try:") && output.read_line(&mut greeting).unwrap() > 0 {}
         let after = |words| Some(greeting.split_once(words)?.1.lines().next()?.to_owned());
         let (address, admin) = (after("listening on "), after("metrics are on "));
-        let server = Self { process, logs, address: address.unwrap_or_default(), admin, greeting };
-        assert!(!server.address.is_empty(), "the server did not start: {}", server.logs());
-        server
+        let process = Arc::new(Mutex::new(process));
+        Self { process, logs, address: address.unwrap_or_default(), admin, greeting }
+    }
+
+    /// Ends a test that hangs, by ending the server that it waits for.
+    pub fn killed_after(self, time: Duration) -> Self {
+        let process = Arc::downgrade(&self.process);
+        std::thread::spawn(move || {
+            std::thread::sleep(time);
+            if let Some(process) = process.upgrade() {
+                eprintln!("the test has run out of time, so its server is killed");
+                _ = process.lock().unwrap().kill();
+            }
+        });
+        self
     }
 
     pub fn url(&self) -> String {
@@ -85,7 +105,7 @@ impl Server {
     }
 
     pub fn id(&self) -> u32 {
-        self.process.id()
+        self.process.lock().unwrap().id()
     }
 
     /// Sends a signal, such as `TERM`.
@@ -95,8 +115,9 @@ impl Server {
     }
 
     pub async fn exit(&mut self) -> ExitStatus {
-        until("the server exits", || self.process.try_wait().unwrap().is_some()).await;
-        self.process.wait().unwrap()
+        let status = || self.process.lock().unwrap().try_wait().unwrap();
+        until("the server exits", || status().is_some()).await;
+        status().unwrap()
     }
 
     /// Bytes resident now (`VmRSS`) or at the peak (`VmHWM`). Linux only.
@@ -106,6 +127,10 @@ impl Server {
         line.split_whitespace().nth(1).unwrap().parse::<usize>().unwrap() << 10
     }
 
+    pub fn cpu_seconds(&self) -> f64 {
+        self.sum_of("process_cpu_seconds_total").unwrap()
+    }
+
     /// The sum of the series that start with `treegame_` and then `series`. There must be one.
     pub fn metric(&self, series: &str) -> f64 {
         self.metric_so_far(series).unwrap_or_else(|| panic!("there is no series {series}"))
@@ -113,9 +138,13 @@ impl Server {
 
     /// Like `metric`, for a series that appears only once it has counted something.
     pub fn metric_so_far(&self, series: &str) -> Option<f64> {
+        self.sum_of(&format!("treegame_{series}"))
+    }
+
+    fn sum_of(&self, series: &str) -> Option<f64> {
         let (_, text) =
             http(self.admin.as_ref().unwrap_or(&self.address), "GET /metrics", &[], b"");
-        let lines = text.lines().filter(|line| line.starts_with(&format!("treegame_{series}")));
+        let lines = text.lines().filter(|line| line.starts_with(series));
         let values = lines.map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap());
         values.reduce(|sum, value| sum + value)
     }
@@ -123,8 +152,9 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        _ = self.process.kill();
-        _ = self.process.wait();
+        let mut process = self.process.lock().unwrap();
+        _ = process.kill();
+        _ = process.wait();
     }
 }
 

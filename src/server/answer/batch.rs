@@ -1,226 +1,299 @@
-//! The `BatchAnalyze` pipeline: chunks of items run side by side, and their answers leave in order.
+//! `BatchAnalyze`: a reader gathers items into chunks, and a writer sends their answers in order.
 //!
-//! One chunk is at the front. While a worker has it, later ones are read and started too, on the guess
-//! that they do not begin by reusing a tree. Only the front ever waits for memory, and it first undoes
-//! those guesses, so a stream never waits for what it holds itself. `StreamExt::buffered` could not.
+//! While a worker has the chunk at the front, the writer starts later ones early. Only the front ever
+//! waits for memory, and it first drops those early starts, so a stream never waits for itself.
 
-use std::{collections::VecDeque, mem, pin::pin, sync::Arc};
+use std::{
+    collections::VecDeque,
+    future::ready,
+    iter, mem,
+    pin::pin,
+    sync::{Arc, atomic::Ordering::Relaxed},
+};
 
-use super::{items::Items, outbox::Outbox};
+use bytes::{Buf, Bytes};
+use futures_util::{
+    FutureExt, StreamExt,
+    stream::{self, BoxStream},
+};
+use tokio::{
+    sync::{mpsc, oneshot},
+    time::Instant,
+};
+use tokio_util::task::AbortOnDropHandle;
+use tonic::{Status, Streaming};
+
+use super::{items::Items, job::Job};
 use crate::{
     api::Session,
-    error::Error,
+    error::{Error, Reason},
     server::{
+        budget::{FREE, Lease, Purpose},
         call::{
             Call,
             refusals::{made_way, shutting_down},
         },
-        layers::{Arrival, Arrivals, Chunk},
-        metrics::Tally,
-        scheduler::{Job, Need, Running, Workers},
+        codec::Encoded,
     },
-    v1::BatchAnalyzeRequest,
+    v1::{BatchAnalyzeRequest, BatchAnalyzeResponse},
 };
 
-/// Unsent answers up to this size are covered by the call's own lease.
-const SMALL_ANSWERS: usize = 8 << 10;
-/// With more than this unsent, the stream stops until its caller reads.
-const UNSENT_ANSWERS: usize = 512 << 10;
+/// A chunk is full once it takes up this much.
+const CHUNK: usize = 256 << 10;
+/// What a message takes up beside its bytes.
+const BYTES_PER_MESSAGE: usize = 2 * size_of::<Bytes>();
 
-pub(crate) struct Batch {
+type Requests = Streaming<Encoded<BatchAnalyzeRequest>>;
+pub(crate) type Answers = BoxStream<'static, Result<Encoded<BatchAnalyzeResponse>, Status>>;
+
+/// The answers to `requests`, and then any error. They end OK only after the last answer.
+///
+/// The work has a task of its own, so that a caller who does not read cannot keep it from its
+/// deadline or from making way.
+pub(crate) fn batch(call: &Arc<Call>, requests: Requests) -> Answers {
+    let (outbox, mut lists) = mpsc::channel(1);
+    let task = AbortOnDropHandle::new(tokio::spawn(run(call.clone(), requests, outbox)));
+    let (call, for_failure) = (call.clone(), call.clone());
+    let answers = stream::poll_fn(move |context| lists.poll_recv(context))
+        .flat_map(move |list| stream::iter(split(call.clone(), list)))
+        .map(|answer| Ok(Encoded::new(answer)));
+    let failure = task.into_stream().filter_map(move |ended| {
+        let fault = || Error::new(Reason::Internal, "", "the stream failed in the server");
+        ready(ended.unwrap_or_else(|_| Err(for_failure.refuse(fault()))).err().map(Err))
+    });
+    answers.chain(failure).boxed()
+}
+
+/// Answers, written as a repeated field, and their lease.
+type List = (Bytes, Lease);
+
+/// The messages in a list. Its lease goes to tonic with the last of them.
+fn split(call: Arc<Call>, (mut list, mut lease): List) -> impl Iterator<Item = Bytes> {
+    iter::from_fn(move || {
+        list.try_get_u8().ok()?;
+        let len = prost::decode_length_delimiter(&mut list).expect("`Items` wrote it");
+        if len == list.len() {
+            call.send_with(lease.split(usize::MAX));
+        }
+        Some(list.split_to(len))
+    })
+}
+
+/// If reading fails, what was read before is still answered.
+async fn run(
     call: Arc<Call>,
-    arrivals: Arrivals<BatchAnalyzeRequest>,
-    outbox: Outbox,
-    /// The chunks after the front.
-    ahead: VecDeque<Queued>,
-    /// How many items have been read.
-    items_read: u64,
+    requests: Requests,
+    outbox: mpsc::Sender<List>,
+) -> Result<(), Status> {
+    let _busy = call.peer.busy();
+    let (queue, chunks) = mpsc::channel(1);
+    let reader = Reader { call: &call, queue, pending: Chunk::new(&call, 0) };
+    let writer = Writer { call: &call, chunks, ahead: VecDeque::new(), outbox };
+    let both = async { tokio::try_join!(biased; reader.run(requests).map(Ok), writer.run()) };
+    let ended = call.in_time(both).await.flatten();
+    call.cancel();
+    call.release_intake();
+    let (read, ()) = ended.map_err(|error| call.refuse(error))?;
+    read
 }
 
-struct Queued {
-    chunk: Arc<Chunk>,
-    first_index: u64,
-    guess: Option<Running<Items>>,
+/// Items that go to a worker together.
+pub(super) struct Chunk {
+    pub(super) messages: Vec<Bytes>,
+    pub(super) first_index: u64,
+    bytes: usize,
+    lease: Lease,
+    /// Its receiver hears when the chunk is dropped.
+    _answered: Option<oneshot::Sender<()>>,
 }
 
-/// The remembered tree, and the job whose lease covers it.
-struct Memory {
-    session: Session,
-    job: Job,
-}
-
-impl Batch {
-    pub(crate) fn new(arrivals: Arrivals<BatchAnalyzeRequest>, outbox: Outbox) -> Self {
-        let call = arrivals.handover.call.clone();
-        Self { call, arrivals, outbox, ahead: VecDeque::new(), items_read: 0 }
+impl Chunk {
+    fn new(call: &Call, first_index: u64) -> Self {
+        let lease = call.shared.budget.lease(Purpose::Upload);
+        Self { messages: Vec::new(), first_index, bytes: 0, lease, _answered: None }
     }
 
-    /// Ends OK only after the last answer. On an error, what was read before has been answered.
-    pub(crate) async fn run(mut self) -> Result<(), Error> {
-        let mut memory = Memory { session: Session::default(), job: Job::new(&self.call.permit) };
+    /// Returns whether the chunk's lease covers the message.
+    fn push(&mut self, message: Bytes) -> bool {
+        self.bytes += message.len() + BYTES_PER_MESSAGE;
+        self.messages.push(message);
+        self.bytes <= self.lease.bytes() || self.lease.try_grow(self.bytes + 2 * FREE)
+    }
+}
+
+struct Reader<'a> {
+    call: &'a Call,
+    queue: mpsc::Sender<Chunk>,
+    pending: Chunk,
+}
+
+impl Reader<'_> {
+    async fn run(mut self, requests: Requests) -> Result<(), Status> {
+        let call = self.call;
+        let ended = call.shared.stopping.run_until_cancelled(self.read(requests)).await;
+        if !self.pending.messages.is_empty() {
+            _ = self.queue.send(self.pending).await;
+        }
+        ended.unwrap_or_else(|| Err(call.refuse(shutting_down())))
+    }
+
+    /// Hands the pending chunk on whenever no more has arrived and the writer has room, so a lone
+    /// question never waits for company.
+    async fn read(&mut self, mut requests: Requests) -> Result<(), Status> {
+        let queue = self.queue.clone();
         loop {
-            if let Some(front) = self.ahead.pop_front() {
-                memory = self.answer(front, memory).await?;
-                continue;
-            }
-            match self.next_arrival().await? {
-                Arrival::Chunk(chunk) => self.queue(chunk),
-                Arrival::Large(len) => self.make_room(len, &mut memory),
-                Arrival::Refused(refusal) => self.refuse_unread(refusal, &mut memory).await?,
-                Arrival::End => return Ok(()),
-            }
-        }
-    }
-
-    async fn next_arrival(&mut self) -> Result<Arrival, Error> {
-        if self.call.permit.is_evicted() {
-            return Err(made_way());
-        }
-        let arrival = self.call.peer().closing.run_until_cancelled(self.arrivals.next()).await;
-        arrival.unwrap_or_else(|| Err(shutting_down()))
-    }
-
-    fn queue(&mut self, chunk: Chunk) {
-        let first_index = self.items_read;
-        self.items_read += chunk.messages.len() as u64;
-        self.ahead.push_back(Queued { chunk: chunk.into(), first_index, guess: None });
-    }
-
-    /// An item that cannot be held beside the remembered tree cannot be about it either.
-    fn make_room(&self, len: usize, memory: &mut Memory) {
-        if self.call.permit.check(len + memory.session.footprint_once_reused()).is_err() {
-            memory.session = Session::default();
-            memory.job.keep(0);
-        }
-    }
-
-    async fn refuse_unread(&mut self, refusal: Error, memory: &mut Memory) -> Result<(), Error> {
-        let answer = memory.session.refuse(&[], refusal, self.items_read);
-        self.items_read += 1;
-        memory.job.keep(0);
-        let mut tally = Tally::default();
-        tally.item(&answer);
-        self.call.count(tally);
-        self.outbox.send_one(&answer, None);
-        self.call.permit.renew();
-        self.drain_to(SMALL_ANSWERS).await
-    }
-
-    /// Sends all the answers to the front chunk.
-    async fn answer(&mut self, mut front: Queued, memory: Memory) -> Result<Memory, Error> {
-        let guessed = match front.guess.take() {
-            Some(guess) => Some(self.while_reading_ahead(guess.finish()).await),
-            None => None,
-        };
-        let (mut items, mut job) = match guessed.filter(|(items, _)| !items.is_guessing()) {
-            Some(guessed) => {
-                drop(memory);
-                guessed
-            }
-            None => (self.items(&front, Some(memory.session)), memory.job),
-        };
-        if front.chunk.is_full {
-            self.arrivals.lease_window().await?;
-        }
-        loop {
-            self.send(&mut items, &mut job).await?;
-            if items.is_done() {
-                return Ok(Memory { session: mem::take(&mut items.session), job });
-            }
-            if matches!(job.need(), Some(Need::Memory(_))) {
-                self.give_back().await?;
-            }
-            match self.advance_inline(&mut items, &mut job).await {
-                // A task that always has input would never let others have its thread.
-                Ok(true) => tokio::task::consume_budget().await,
-                Ok(false) => {
-                    let call = self.call.clone();
-                    let work = call.shared.workers.run(&call.peer().turns, items, job);
-                    (items, job) = self.while_reading_ahead(work).await;
+            let request = tokio::select! {
+                biased;
+                request = requests.message() => request?,
+                Ok(place) = queue.reserve(), if !self.pending.messages.is_empty() => {
+                    place.send(self.take_pending());
+                    continue;
                 }
-                Err(refusal) => self.refuse(refusal, &mut items)?,
+            };
+            let Some(request) = request else { break };
+            let is_leased = self.pending.push(request.bytes);
+            if !is_leased || self.pending.bytes >= CHUNK {
+                self.hand_on(is_leased).await.map_err(|error| self.call.refuse(error))?;
             }
         }
+        // tonic takes a request that was cancelled for one that has ended.
+        self.call.check_wanted().map_err(|error| self.call.refuse(error))
     }
 
-    /// Leases what the items' next turn needs, and takes that turn. False if it is for a worker.
-    async fn advance_inline(&mut self, items: &mut Items, job: &mut Job) -> Result<bool, Error> {
-        self.call.wait(job.meet_need(self.arrivals.unleased_window())).await?;
-        if Workers::run_inline(items, job) {
-            return Ok(true);
+    /// Stops reading until the writer has room for the pending chunk. If that has no lease, its last
+    /// message is still under the gate's, which is free for the next once the chunk is answered.
+    async fn hand_on(&mut self, is_leased: bool) -> Result<(), Error> {
+        if !is_leased || self.queue.capacity() == 0 {
+            self.call.lease_backlog()?;
         }
-        self.arrivals.lease_window().await?;
-        Ok(false)
-    }
-
-    /// Fails the next item, or the whole stream if that would keep a tree that is in a waiter's way.
-    fn refuse(&self, refusal: Error, items: &mut Items) -> Result<(), Error> {
-        items.refuse(refusal.clone());
-        let is_in_the_way = self.call.permit.is_displaced() && items.session.footprint() > 0;
-        if is_in_the_way { Err(refusal) } else { Ok(()) }
-    }
-
-    /// Sends the answers so far, and waits if the caller has fallen behind in reading them.
-    async fn send(&mut self, items: &mut Items, job: &mut Job) -> Result<(), Error> {
-        let (answers, tally) = items.take_answers()?;
-        if answers.is_empty() {
-            return Ok(());
+        let (answered, until_answered) = oneshot::channel();
+        self.pending._answered = (!is_leased).then_some(answered);
+        if let Ok(place) = self.queue.clone().reserve_owned().await {
+            place.send(self.take_pending());
         }
-        self.call.count(tally);
-        let is_small = self.outbox.unsent() + answers.capacity() <= SMALL_ANSWERS;
-        let lease = (!is_small).then(|| job.split(Items::footprint_of(&answers)));
-        // Refusals may have got no lease.
-        let is_leased = lease.as_ref().is_none_or(|lease| lease.bytes() >= answers.capacity());
-        self.outbox.send(answers, lease);
-        job.keep(items.session.footprint_once_reused());
-        self.call.permit.renew();
-        self.drain_to(if is_leased { UNSENT_ANSWERS } else { SMALL_ANSWERS }).await
+        _ = until_answered.await;
+        Ok(())
     }
 
-    /// Frees all that the stream holds and the front does not need, but for the bytes read ahead.
-    async fn give_back(&mut self) -> Result<(), Error> {
-        for guess in self.ahead.iter_mut().filter_map(|queued| queued.guess.take()) {
-            guess.finish().await;
-        }
-        self.drain_to(SMALL_ANSWERS).await
+    fn take_pending(&mut self) -> Chunk {
+        let next_index = self.pending.first_index + self.pending.messages.len() as u64;
+        mem::replace(&mut self.pending, Chunk::new(self.call, next_index))
     }
+}
 
-    async fn drain_to(&mut self, bytes: usize) -> Result<(), Error> {
-        if self.outbox.unsent() > bytes {
-            self.arrivals.lease_window().await?;
-            self.outbox.drain_to(bytes).await?;
+struct Writer<'a> {
+    call: &'a Arc<Call>,
+    chunks: mpsc::Receiver<Chunk>,
+    /// The chunks after the front, and their early starts.
+    ahead: VecDeque<(Arc<Chunk>, Option<Early>)>,
+    outbox: mpsc::Sender<List>,
+}
+
+type Early = AbortOnDropHandle<(Job, Items)>;
+
+impl Writer<'_> {
+    async fn run(mut self) -> Result<(), Error> {
+        // The remembered tree, and the job whose lease covers it.
+        let (mut job, mut session) = (Job::new(self.call), Session::default());
+        while let Some((chunk, early)) = self.next_chunk(job.lease().bytes()).await? {
+            let started = match early {
+                Some(early) => self.while_starting_others(early).await.ok(),
+                None => None,
+            };
+            let items;
+            (job, items) = match started.filter(|(_, items)| !items.is_early) {
+                Some(started) => {
+                    drop((job, session));
+                    started
+                }
+                None => (job, Items::of_chunk(self.call, &chunk, Some(session))),
+            };
+            (job, session) = self.answer(job, items).await?;
         }
         Ok(())
     }
 
-    async fn while_reading_ahead<T>(&mut self, work: impl Future<Output = T>) -> T {
-        let mut work = pin!(work);
+    /// `held` is what the stream keeps while it waits for its caller.
+    async fn next_chunk(
+        &mut self,
+        held: usize,
+    ) -> Result<Option<(Arc<Chunk>, Option<Early>)>, Error> {
+        if let Some(next) = self.ahead.pop_front() {
+            return Ok(Some(next));
+        }
+        let call = self.call;
+        let neglected = async {
+            loop {
+                call.release_backlog();
+                let error = call.neglected(Instant::now(), held, made_way).await;
+                // The gate sees to a message that has begun.
+                if !call.intake.is_arriving.load(Relaxed) {
+                    return error;
+                }
+            }
+        };
         tokio::select! {
             biased;
-            done = &mut work => done,
-            () = self.read_ahead() => work.await,
+            chunk = self.chunks.recv() => Ok(chunk.map(|chunk| (chunk.into(), None))),
+            error = neglected => Err(error),
         }
     }
 
-    /// Reads and starts chunks, until each core has one or one is too light for a worker.
-    async fn read_ahead(&mut self) {
-        let call = self.call.clone();
-        let workers = &call.shared.workers;
-        while self.ahead.len() < workers.count && !call.peer().closing.is_cancelled() {
-            let held: usize = self.ahead.iter().map(|queued| queued.chunk.lease.bytes()).sum();
-            let room = call.permit.shares().read_ahead().saturating_sub(held);
-            let chunk = self.arrivals.next_ahead(room).await;
-            self.queue(chunk);
-            let last = self.ahead.len() - 1;
-            let items = self.items(&self.ahead[last], None);
-            let guess = workers.try_start(&call.peer().turns, items, Job::new(&call.permit));
-            let Some(guess) = guess else { return };
-            self.ahead[last].guess = Some(guess);
+    /// Sends all the answers of the front chunk.
+    async fn answer(&mut self, mut job: Job, mut items: Items) -> Result<(Job, Session), Error> {
+        loop {
+            self.call.check_wanted()?;
+            let (answers, tally) = items.take_answers()?;
+            if !answers.is_empty() {
+                self.call.count(tally);
+                let lease = job.lease().split(answers.capacity());
+                self.send((answers.into(), lease)).await?;
+            }
+            if items.is_done() {
+                job.lease().shrink(items.session.footprint());
+                return Ok((job, items.session));
+            }
+            if job.lacks_memory() {
+                self.ahead.iter_mut().for_each(|(_, early)| *early = None);
+            }
+            match job.wait_for_memory().await {
+                Ok(()) => (job, items) = self.while_starting_others(job.take_turn(items)).await,
+                // The tree may be what others are waiting for.
+                Err(refusal) if items.session.footprint() > 0 => return Err(refusal),
+                Err(refusal) => items.refuse(refusal),
+            }
         }
     }
 
-    fn items(&self, queued: &Queued, session: Option<Session>) -> Items {
-        let (gzip, limits) = (self.arrivals.handover.gzip, self.call.shared.config.limits());
-        Items::of_stream(queued.chunk.clone(), gzip, limits, queued.first_index, session)
+    async fn send(&self, list: List) -> Result<(), Error> {
+        // With HTTP/2's buffer full of its answers, the stream holds much.
+        let neglected = async { self.call.neglected(Instant::now(), usize::MAX, made_way).await };
+        tokio::select! {
+            biased;
+            _ = self.outbox.send(list) => Ok(()),
+            error = neglected => Err(error),
+        }
+    }
+
+    /// Waits for `work`, and meanwhile starts later chunks, until each core has one.
+    async fn while_starting_others<T>(&mut self, work: impl Future<Output = T>) -> T {
+        let mut work = pin!(work);
+        loop {
+            let has_room = self.ahead.len() < self.call.shared.workers.cores;
+            tokio::select! {
+                biased;
+                done = &mut work => return done,
+                Some(chunk) = self.chunks.recv(), if has_room => self.start_early(chunk.into()),
+            }
+        }
+    }
+
+    /// A chunk that is not worth a worker waits for its turn.
+    fn start_early(&mut self, chunk: Arc<Chunk>) {
+        let early = (chunk.bytes > FREE).then(|| {
+            let turn = Job::new(self.call).take_turn(Items::of_chunk(self.call, &chunk, None));
+            AbortOnDropHandle::new(tokio::spawn(turn))
+        });
+        self.ahead.push_back((chunk, early));
     }
 }

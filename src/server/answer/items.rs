@@ -1,4 +1,4 @@
-//! Answers a run of batch items in order: a part of a stream, or all of an `AnalyzeMany`.
+//! Answers a run of batch items in order: a chunk of a stream, or all of an `AnalyzeMany`.
 
 use std::{borrow::Cow, mem, sync::Arc};
 
@@ -8,15 +8,17 @@ use prost::{
     encoding::{WireType, encode_key, encode_varint},
 };
 
+use super::{
+    batch::Chunk,
+    job::{Job, Task},
+};
 use crate::{
     api::{self, Limits, Session, short},
     error::{Error, Reason},
-    meter::{Meter, Unmetered, make_room},
+    meter::{Meter, make_room},
     server::{
-        call::Gzip,
-        layers::Chunk,
+        call::{Call, Gzip},
         metrics::Tally,
-        scheduler::{Footprint, Job, Task},
     },
     v1::{BatchAnalyzeResponse, batch_analyze_response::Answer},
 };
@@ -26,33 +28,31 @@ const ANSWERS_TO_SEND: usize = 128 << 10;
 /// An answer as a struct is at most this many times as large as on the wire.
 const STRUCT_BYTES_PER_WIRE_BYTE: usize = 16;
 /// The number of `AnalyzeManyResponse.responses`, and the most that its key and a length take up.
-pub(super) const RESPONSES: u32 = 1;
+const RESPONSES: u32 = 1;
 const LIST_PREFIX: usize = 6;
-/// The longest item that is looked into when it is refused.
-const LONGEST_PEEK: usize = 1 << 20;
 
 #[derive(Clone)]
 enum Input {
-    /// Messages of a stream.
-    Stream(Arc<Chunk>, Gzip),
-    /// The repeated field of one message.
-    List(Bytes),
+    Stream(Arc<Chunk>),
+    /// The repeated field of one message, and how many of its bytes the job's lease covers.
+    List(Bytes, usize),
 }
 
 pub(super) struct Items {
     input: Input,
-    /// Where the next item is, in messages of a stream or in bytes of a list.
+    /// Where the next item is, in messages of a chunk or in bytes of a list.
     at: usize,
-    /// The input's bytes, and how many of them are left. An empty message counts as one.
-    len: usize,
+    /// The bytes of input that are left. An empty message counts as one.
     unread: usize,
+    gzip: Gzip,
     limits: Limits,
     /// The next item's place in the stream or list.
     index: u64,
-    /// Whether the run has started before those ahead of it have ended, with no tree to reuse. It stops
-    /// if its first item turns out to need one.
-    is_guessing: bool,
+    /// Whether it has started before the chunks ahead of it have ended, and has answered nothing yet.
+    /// It then stops if its first item turns out to need their tree.
+    pub(super) is_early: bool,
     pub(super) session: Session,
+    /// The answers so far, as an `AnalyzeManyResponse`.
     answers: Vec<u8>,
     tally: Tally,
     /// What fails the whole call.
@@ -60,53 +60,41 @@ pub(super) struct Items {
 }
 
 impl Items {
-    pub(super) fn of_list(list: Bytes, limits: Limits) -> Self {
-        Self::new(list.len(), Input::List(list), limits, 0, Some(Session::default()))
+    pub(super) fn of_list(call: &Call, list: Bytes, leased: usize) -> Self {
+        let mut items = Self::new(call, list.len(), Input::List(list, leased));
+        // The whole list is compressed, and not its items.
+        items.gzip = Gzip::default();
+        items
     }
 
-    /// With no session, it is a guess.
-    pub(super) fn of_stream(
-        chunk: Arc<Chunk>,
-        gzip: Gzip,
-        limits: Limits,
-        index: u64,
-        session: Option<Session>,
-    ) -> Self {
-        let len = chunk.messages.iter().map(|it| it.bytes.len().max(1)).sum();
-        Self::new(len, Input::Stream(chunk, gzip), limits, index, session)
+    /// With no session, it starts early.
+    pub(super) fn of_chunk(call: &Call, chunk: &Arc<Chunk>, session: Option<Session>) -> Self {
+        let len = chunk.messages.iter().map(|message| message.len().max(1)).sum();
+        let (index, is_early) = (chunk.first_index, session.is_none());
+        let items = Self::new(call, len, Input::Stream(chunk.clone()));
+        Self { index, is_early, session: session.unwrap_or_default(), ..items }
     }
 
-    fn new(len: usize, input: Input, limits: Limits, index: u64, session: Option<Session>) -> Self {
+    fn new(call: &Call, unread: usize, input: Input) -> Self {
         Self {
             input,
             at: 0,
-            len,
-            unread: len,
-            limits,
-            index,
-            is_guessing: session.is_none(),
-            session: session.unwrap_or_default(),
+            unread,
+            gzip: call.gzip,
+            limits: call.shared.config.limits(),
+            index: 0,
+            is_early: false,
+            session: Session::default(),
             answers: Vec::new(),
             tally: Tally::default(),
             failure: None,
         }
     }
 
-    /// The memory of a list of answers, and of the copy that is sent while the rest waits its turn.
-    pub(super) fn footprint_of(answers: &Vec<u8>) -> usize {
-        answers.capacity() + answers.len().min(ANSWERS_TO_SEND)
-    }
-
-    /// Whether it has answered nothing that it could without the items before it.
-    pub(super) fn is_guessing(&self) -> bool {
-        self.is_guessing
-    }
-
     pub(super) fn is_done(&self) -> bool {
         self.unread == 0 || self.failure.is_some()
     }
 
-    /// The answers so far, as an `AnalyzeManyResponse`.
     pub(super) fn take_answers(&mut self) -> Result<(Vec<u8>, Tally), Error> {
         match self.failure.take() {
             Some(failure) => Err(failure),
@@ -114,23 +102,28 @@ impl Items {
         }
     }
 
-    /// Fails the next item of a stream. That needs no lease: there may be no memory to be had.
+    /// Fails the next item of a stream without reading it, and forgets the tree that it may have been
+    /// meant to replace. That takes no lease: there may be none to be had.
     pub(super) fn refuse(&mut self, refusal: Error) {
-        let Input::Stream(chunk, gzip) = self.input.clone() else {
-            unreachable!("a list fails as a whole")
-        };
-        let item = &chunk.messages[self.at];
-        let peek = Gzip { limit: LONGEST_PEEK, ..gzip };
-        let request = (item.bytes.len() <= LONGEST_PEEK).then(|| peek.open(item, &Unmetered));
-        let request = request.and_then(Result::ok).unwrap_or_default();
-        let response = self.session.refuse(&request, refusal, self.index);
+        let Input::Stream(chunk) = &self.input else { unreachable!("a list fails as a whole") };
+        self.pass_message(chunk.messages[self.at].len());
+        self.session = Session::default();
+        let answer = Some(Answer::Error(refusal.into()));
+        let response = BatchAnalyzeResponse { id: String::new(), answer, index: Some(self.index) };
         prost::encoding::message::encode(RESPONSES, &response, &mut self.answers);
         self.count(&response);
-        self.pass_message(item.bytes.len());
     }
 
+    /// What it keeps between questions, but for answers that can be sent.
     fn kept(&self) -> usize {
-        self.session.footprint() + Self::footprint_of(&self.answers)
+        match self.input {
+            Input::Stream(_) => self.session.footprint(),
+            Input::List(_, leased) => self.session.footprint() + leased + self.answers.capacity(),
+        }
+    }
+
+    fn unsent(&self) -> usize {
+        if matches!(self.input, Input::Stream(_)) { self.answers.capacity() } else { 0 }
     }
 
     fn pass_message(&mut self, len: usize) {
@@ -141,23 +134,21 @@ impl Items {
     /// Returns whether to go on.
     fn answer_next(&mut self, input: &Input, job: &mut Job) -> Result<bool, Error> {
         match input {
-            Input::Stream(chunk, gzip) => {
-                let item = &chunk.messages[self.at];
-                match self.attempt(item.bytes.len(), job, |job| gzip.open(item, job)) {
-                    Ok(true) => self.pass_message(item.bytes.len()),
-                    Ok(false) => return Ok(false),
-                    Err(error) => self.refuse(error),
+            Input::Stream(chunk) => match self.attempt(&chunk.messages[self.at], job) {
+                Ok(true) => self.pass_message(chunk.messages[self.at].len()),
+                Ok(false) => return Ok(false),
+                Err(error) if error.kind() == Reason::Cancelled => return Err(error),
+                // An item that cannot be inflated beside the tree gets the room of the tree too.
+                Err(error) if error.kind() == Reason::ExceedsMemoryBudget && self.kept() > 0 => {
+                    self.session = Session::default();
                 }
-            }
-            Input::List(list) => {
+                Err(error) => self.refuse(error),
+            },
+            Input::List(list, _) => {
                 self.at = match api::next_item(list, self.at)? {
                     None => list.len(),
-                    Some(item) => {
-                        if !self.attempt(item.len(), job, |_| Ok(list[item.clone()].into()))? {
-                            return Ok(false);
-                        }
-                        item.end
-                    }
+                    Some(item) if self.attempt(&list[item.clone()], job)? => item.end,
+                    Some(_) => return Ok(false),
                 };
                 self.unread = list.len() - self.at;
             }
@@ -165,24 +156,20 @@ impl Items {
         Ok(true)
     }
 
-    /// Returns whether the item that `open` gives was answered.
-    fn attempt<'a>(
-        &mut self,
-        len: usize,
-        job: &mut Job,
-        open: impl FnOnce(&Job) -> Result<Cow<'a, [u8]>, Error>,
-    ) -> Result<bool, Error> {
-        let footprint = Footprint { len, input: self.len, kept: self.kept() };
-        let progress = job.attempt(footprint, |job| self.answer(open(job)?, job)).transpose()?;
-        let is_answered = matches!(progress, Some(Progress::Answered));
-        if is_answered {
-            self.tally.tree(job.tree_size());
+    /// Returns whether the item was answered.
+    fn attempt(&mut self, item: &[u8], job: &mut Job) -> Result<bool, Error> {
+        job.unsent = self.unsent();
+        let (gzip, kept) = (self.gzip, self.kept());
+        let answered = job.attempt(item.len(), kept, |job| self.answer(gzip.open(item, job)?, job));
+        let is_answered = answered.unwrap_or(Ok(false))?;
+        if is_answered && let Some(nodes) = job.tree_size.get() {
+            self.tally.tree(nodes);
         }
         Ok(is_answered)
     }
 
-    fn answer(&mut self, request: Cow<[u8]>, job: &Job) -> Result<Progress, Error> {
-        let is_list = matches!(self.input, Input::List(_));
+    fn answer(&mut self, request: Cow<[u8]>, job: &Job) -> Result<bool, Error> {
+        let is_list = matches!(self.input, Input::List(..));
         let mut limits = self.limits;
         if is_list {
             // So that the first answer always fits.
@@ -191,8 +178,8 @@ impl Items {
         let response = self.session.try_answer(&request, self.index, &limits, job)?;
         drop(request);
         if let Some(Answer::Error(error)) = &response.answer {
-            if self.is_guessing && error.reason == Reason::NoTreeToReuse.name() {
-                return Ok(Progress::NeedsEarlierItems);
+            if self.is_early && error.reason == Reason::NoTreeToReuse.name() {
+                return Ok(false);
             }
             // An item that is not protobuf makes the message that holds it undecodable.
             if is_list && error.reason == Reason::MalformedMessage.name() {
@@ -209,7 +196,7 @@ impl Items {
             None => self.push(len, |out| response.encode_raw(out), job)?,
         }
         self.count(&response);
-        Ok(Progress::Answered)
+        Ok(true)
     }
 
     /// Adds the answer of `len` bytes that `write` adds, compressed if need be.
@@ -219,26 +206,23 @@ impl Items {
         write: impl FnOnce(&mut Vec<u8>),
         job: &Job,
     ) -> Result<(), Error> {
-        match self.input {
-            Input::Stream(_, gzip) if gzip.compresses(len) => {
-                job.reserve(len)?;
-                let mut answer = Vec::with_capacity(len);
-                write(&mut answer);
-                let answer = gzip.close(answer.into(), job)?;
-                self.begin_answer(answer.len(), job)?;
-                self.answers.extend_from_slice(&answer);
-            }
-            _ => {
-                self.begin_answer(len, job)?;
-                write(&mut self.answers);
-            }
+        if self.gzip.compresses(len) {
+            job.reserve(len)?;
+            let mut answer = Vec::with_capacity(len);
+            write(&mut answer);
+            let answer = self.gzip.close(answer.into(), job)?;
+            self.begin_answer(answer.len(), job)?;
+            self.answers.extend_from_slice(&answer);
+        } else {
+            self.begin_answer(len, job)?;
+            write(&mut self.answers);
         }
         Ok(())
     }
 
     fn begin_answer(&mut self, len: usize, meter: &dyn Meter) -> Result<(), Error> {
         let wrapped = 1 + prost::length_delimiter_len(len) + len;
-        let is_list = matches!(self.input, Input::List(_));
+        let is_list = matches!(self.input, Input::List(..));
         if is_list && self.answers.len() + wrapped > self.limits.max_answer_size {
             return Err(self.too_many_answers());
         }
@@ -252,7 +236,7 @@ impl Items {
     fn count(&mut self, response: &BatchAnalyzeResponse) {
         self.tally.item(response);
         self.index += 1;
-        self.is_guessing = false;
+        self.is_early = false;
     }
 
     fn too_many_answers(&self) -> Error {
@@ -265,32 +249,24 @@ impl Items {
     }
 }
 
-enum Progress {
-    Answered,
-    NeedsEarlierItems,
-}
-
 impl Task for Items {
     fn unread(&self) -> usize {
         self.unread
     }
 
-    fn advance(&mut self, job: &mut Job) {
+    fn advance(&mut self, job: &mut Job) -> usize {
         let input = self.input.clone();
         let enough = match input {
-            Input::Stream(..) => ANSWERS_TO_SEND,
-            Input::List(_) => usize::MAX,
+            Input::Stream(_) => ANSWERS_TO_SEND,
+            Input::List(..) => usize::MAX,
         };
         while !self.is_done() && self.answers.len() < enough && !job.has_had_its_turn() {
             match self.answer_next(&input, job) {
                 Ok(true) => {}
                 Ok(false) => break,
-                Err(failure) => {
-                    self.failure = Some(failure);
-                    break;
-                }
+                Err(failure) => self.failure = Some(failure),
             }
         }
-        job.keep(self.session.footprint_once_reused() + Self::footprint_of(&self.answers));
+        self.kept() + self.unsent()
     }
 }

@@ -2,11 +2,12 @@
 
 mod batch;
 mod items;
-mod outbox;
+mod job;
 mod unary;
+mod workers;
 
 pub(super) use self::{
-    batch::Batch,
-    outbox::{Answers, Outbox, stream},
-    unary::{many, one},
+    batch::{Answers, batch},
+    unary::{Format, many, one},
+    workers::{Turns, Workers},
 };

@@ -1,100 +1,115 @@
 //! Answers a unary call, whichever protocol it came by.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, sync::Arc};
 
-use super::items::Items;
+use bytes::Bytes;
+
+use super::{
+    items::Items,
+    job::{Job, Task},
+};
 use crate::{
     api::{self, Method},
     error::Error,
-    server::{
-        call::{Call, Leased, Message, Received},
-        metrics::Tally,
-        scheduler::{Footprint, Job, Lease, Task, Workers},
-    },
+    server::{call::Call, metrics::Tally},
 };
 
-pub(crate) async fn one(method: Method, request: Received) -> Result<Leased, Error> {
-    let Received { call, message, lease: _lease, gzip, is_json } = request;
-    let limits = call.shared.config.limits();
-    let answer = move |message: &Message, job: &Job| {
-        let request = gzip.open(message, job)?;
-        let answer = if is_json {
-            api::answer_json(method, without_mark(&request), &limits, job)?
-        } else {
-            api::answer(method, &request, &limits, job)?
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Format {
+    Protobuf,
+    Json,
+}
+
+pub(crate) async fn one(
+    call: &Arc<Call>,
+    method: Method,
+    request: Bytes,
+    format: Format,
+) -> Result<Bytes, Error> {
+    let (limits, gzip) = (call.shared.config.limits(), call.gzip);
+    let answer = move |request: &[u8], job: &Job| {
+        let request = gzip.open(request, job)?;
+        let answer = match format {
+            Format::Protobuf => api::answer(method, &request, &limits, job)?,
+            Format::Json => api::answer_json(method, without_mark(&request), &limits, job)?,
         };
         drop(request);
         job.release_above(answer.capacity());
         Ok(gzip.close(answer.into(), job)?.into_owned())
     };
-    convert(&call, Input { message, _lease }, answer).await
+    let (mut job, answer) = convert(call, Job::new(call), request, 0, answer).await?;
+    call.send_with(job.lease().split(usize::MAX));
+    Ok(answer.into())
 }
 
 /// Its items take turns at the workers as a stream's do, so it is unwrapped and wrapped apart.
-pub(crate) async fn many(request: Received) -> Result<Leased, Error> {
-    let Received { call, message, lease, gzip, is_json } = request;
-    let unwrap = move |message: &Message, job: &Job| {
-        let request = gzip.open(message, job)?;
-        if is_json { api::many_from_json(without_mark(&request), job) } else { Ok(request.into()) }
-    };
-    let request = if is_json || message.flag != 0 {
-        convert(&call, Input { message, _lease: lease }, unwrap).await?
-    } else {
-        Leased { bytes: message.bytes, lease }
-    };
-
-    let items = Items::of_list(request.bytes, call.shared.config.limits());
-    let (mut items, mut job) = run(&call, items, Items::is_done).await?;
-    let (answers, tally) = items.take_answers()?;
-    let mut answers = Leased { lease: job.split(answers.capacity()), bytes: answers.into() };
-    drop((items, job, request.lease));
-
-    let wrap = move |answers: &Message, job: &Job| {
-        let answers = if is_json {
-            Cow::Owned(api::many_to_json(&answers.bytes, job)?)
-        } else {
-            Cow::Borrowed(&*answers.bytes)
+pub(crate) async fn many(
+    call: &Arc<Call>,
+    mut request: Bytes,
+    format: Format,
+) -> Result<Bytes, Error> {
+    let (mut job, gzip, mut unwrapped) = (Job::new(call), call.gzip, 0);
+    if format == Format::Json || gzip.is_used_in(&request) {
+        let unwrap = move |request: &[u8], job: &Job| match (gzip.open(request, job)?, format) {
+            (request, Format::Protobuf) => Ok(request.into()),
+            (request, Format::Json) => api::many_from_json(without_mark(&request), job),
         };
-        Ok(gzip.close(answers, job)?.into_owned())
-    };
-    if is_json || gzip.writes {
-        let message = Message { flag: 0, bytes: answers.bytes };
-        answers = convert(&call, Input { message, _lease: answers.lease }, wrap).await?;
+        let list;
+        (job, list) = convert(call, job, request, 0, unwrap).await?;
+        (unwrapped, request) = (list.capacity(), list.into());
+    }
+
+    let items = Items::of_list(call, request, unwrapped);
+    let (mut job, mut items) = run(job, items, Items::is_done).await?;
+    let (mut answers, tally) = items.take_answers()?;
+    drop(items);
+
+    if format == Format::Json || gzip.writes {
+        let wrap = move |answers: &[u8], job: &Job| {
+            let answers = match format {
+                Format::Protobuf => Cow::Borrowed(answers),
+                Format::Json => Cow::Owned(api::many_to_json(answers, job)?),
+            };
+            Ok(gzip.close(answers, job)?.into_owned())
+        };
+        let kept = answers.capacity();
+        (job, answers) = convert(call, job, answers.into(), kept, wrap).await?;
     }
     call.count(tally);
-    Ok(answers)
+    call.send_with(job.lease().split(answers.capacity()));
+    Ok(answers.into())
 }
 
-/// Makes one message from another.
-async fn convert<F>(call: &Call, input: Input, convert: F) -> Result<Leased, Error>
-where
-    F: Fn(&Message, &Job) -> Result<Vec<u8>, Error> + Send + 'static,
-{
-    let task = Conversion { input, convert, output: None };
-    let (task, mut job) = run(call, task, |task| task.output.is_some()).await?;
-    if job.tree_size().is_some() {
+/// Makes one message from another, of which the job's own lease covers `kept` bytes.
+async fn convert(
+    call: &Call,
+    job: Job,
+    input: Bytes,
+    kept: usize,
+    convert: impl Fn(&[u8], &Job) -> Result<Vec<u8>, Error> + Send + 'static,
+) -> Result<(Job, Vec<u8>), Error> {
+    let task = Conversion { input, kept, convert, output: None };
+    let (job, task) = run(job, task, |task| task.output.is_some()).await?;
+    if let Some(nodes) = job.tree_size.get() {
         let mut tally = Tally::default();
-        tally.tree(job.tree_size());
+        tally.tree(nodes);
         call.count(tally);
     }
-    let output = task.output.expect("it is done")?;
-    Ok(Leased { lease: job.split(output.capacity()), bytes: output.into() })
+    Ok((job, task.output.expect("it is done")?))
 }
 
 async fn run<T: Task>(
-    call: &Call,
+    mut job: Job,
     mut task: T,
     is_done: fn(&T) -> bool,
-) -> Result<(T, Job), Error> {
-    let mut job = Job::new(&call.permit);
+) -> Result<(Job, T), Error> {
     while !is_done(&task) {
-        // The whole request has been read, so nothing piles up.
-        call.wait(job.meet_need(0)).await?;
-        if !Workers::run_inline(&mut task, &mut job) {
-            (task, job) = call.shared.workers.run(&call.peer().turns, task, job).await;
+        if job.lacks_memory() {
+            Box::pin(job.wait_for_memory()).await?;
         }
+        (job, task) = job.take_turn(task).await;
     }
-    Ok((task, job))
+    Ok((job, task))
 }
 
 /// Some editors start a file with a byte order mark, and curl sends it along.
@@ -102,30 +117,23 @@ fn without_mark(json: &[u8]) -> &[u8] {
     json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json)
 }
 
-/// A message, and its lease, which goes with it to a worker that may outlast the call.
-struct Input {
-    message: Message,
-    _lease: Lease,
-}
-
 struct Conversion<F> {
-    input: Input,
+    input: Bytes,
+    kept: usize,
     convert: F,
     output: Option<Result<Vec<u8>, Error>>,
 }
 
-impl<F: Fn(&Message, &Job) -> Result<Vec<u8>, Error> + Send + 'static> Task for Conversion<F> {
+impl<F: Fn(&[u8], &Job) -> Result<Vec<u8>, Error> + Send + 'static> Task for Conversion<F> {
     fn unread(&self) -> usize {
-        self.input.message.bytes.len()
+        self.input.len()
     }
 
-    fn advance(&mut self, job: &mut Job) {
-        let footprint = Footprint { len: self.unread(), input: self.unread(), kept: 0 };
-        self.output = job.attempt(footprint, |job| (self.convert)(&self.input.message, job));
-        let kept = match &self.output {
+    fn advance(&mut self, job: &mut Job) -> usize {
+        self.output = job.attempt(self.unread(), self.kept, |job| (self.convert)(&self.input, job));
+        match &self.output {
             Some(Ok(output)) => output.capacity(),
-            _ => 0,
-        };
-        job.keep(kept);
+            _ => self.kept,
+        }
     }
 }

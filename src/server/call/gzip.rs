@@ -2,80 +2,78 @@
 
 use std::{
     borrow::Cow,
-    io::{Read, Write},
+    io::{self, Read, Write},
 };
 
-use bytes::Bytes;
-use flate2::{Compression, bufread::MultiGzDecoder, write::GzEncoder};
+use flate2::{Compression, read::MultiGzDecoder, write::GzEncoder};
 use http::{HeaderMap, HeaderValue};
 
 use super::refusals::{check_size, malformed, unsupported};
 use crate::{
-    error::{Error, Reason, quote},
-    meter::{Meter, Unmetered},
+    error::{Error, quote},
+    meter::Meter,
 };
 
-/// The meter hears of each block of this size.
-const BLOCK: usize = 1 << 20;
+/// The meter hears of each block that is inflated, and of each that is read.
+const OUTPUT_BLOCK: u64 = 64 << 10;
+const INPUT_BLOCK: usize = 4 << 10;
 /// What it costs to set up a compressor.
 const STEPS_TO_BEGIN: usize = 2048;
+/// No gzip inflates to more than this many times its length.
+const GREATEST_RATIO: usize = 1032;
+/// A shorter gRPC message would gain too little, and is sent as it is.
+const WORTH_COMPRESSING: usize = 256;
 
-/// A message as it was sent.
-pub(crate) struct Message {
-    /// 1 if it is compressed, and 0 if it is not.
-    pub(crate) flag: u8,
-    pub(crate) bytes: Bytes,
-}
-
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Gzip {
     pub(crate) reads: bool,
     pub(crate) writes: bool,
+    /// The header that names another encoding, if one does.
+    unknown: Option<&'static str>,
     /// The shortest answer that is compressed.
-    pub(crate) least: usize,
+    least: usize,
     /// The largest message, once inflated.
-    pub(crate) limit: usize,
+    limit: usize,
 }
 
 impl Gzip {
-    /// What a request asks for, in the headers that name its encoding and those that it accepts.
-    pub(crate) fn of(
-        headers: &HeaderMap,
-        [used, accepted]: [&str; 2],
-        least: usize,
-        limit: usize,
-    ) -> Result<Self, Error> {
-        let encoding = headers.get(used).map_or("identity", |it| it.to_str().unwrap_or("?"));
-        let reads = encoding.eq_ignore_ascii_case("gzip");
-        if !reads && !encoding.eq_ignore_ascii_case("identity") {
-            let encoding = quote(encoding);
-            let message = format!("{used} {encoding} is not supported: use gzip or identity");
-            return Err(unsupported(message));
-        }
+    /// What a request asks for.
+    pub(crate) fn of(headers: &HeaderMap, is_grpc: bool, limit: usize) -> Self {
+        let (used, accepted, least) = match is_grpc {
+            true => ("grpc-encoding", "grpc-accept-encoding", WORTH_COMPRESSING),
+            false => ("content-encoding", "accept-encoding", 0),
+        };
+        let encoding = headers.get(used).map_or(&b"identity"[..], HeaderValue::as_bytes);
+        let reads = encoding.eq_ignore_ascii_case(b"gzip");
+        let unknown = (!reads && !encoding.eq_ignore_ascii_case(b"identity")).then_some(used);
         // Most clients offer gzip on every call. Only those that use it are asking for it.
         let writes = reads && headers.get_all(accepted).iter().any(lists_gzip);
-        Ok(Self { reads, writes, least, limit })
+        Self { reads, writes, unknown, least, limit }
+    }
+
+    /// Refuses any other encoding.
+    pub(super) fn check(self, headers: &HeaderMap) -> Result<(), Error> {
+        let Some(name) = self.unknown else { return Ok(()) };
+        let encoding = quote(headers[name].to_str().unwrap_or("?"));
+        Err(unsupported(format!("{name} {encoding} is not supported: use gzip or identity")))
+    }
+
+    /// A gRPC call in gzip may leave any of its messages plain.
+    pub(crate) fn is_used_in(self, message: &[u8]) -> bool {
+        self.reads && is_gzip(message)
     }
 
     #[inline]
     pub(crate) fn open<'a>(
         self,
-        message: &'a Message,
+        message: &'a [u8],
         meter: &dyn Meter,
     ) -> Result<Cow<'a, [u8]>, Error> {
-        match message.flag {
-            0 => Ok(Cow::Borrowed(&message.bytes)),
-            1 if self.reads => inflate(&message.bytes, self.limit, meter).map(Cow::Owned),
-            flag => Err(malformed(&format!(
-                "has compression flag {flag}, which grpc-encoding rules out"
-            ))),
+        if self.is_used_in(message) {
+            inflate(message, self.limit, meter).map(Cow::Owned)
+        } else {
+            Ok(message.into())
         }
-    }
-
-    /// Opens and decodes a message whose limit is too small to need a lease.
-    pub(crate) fn decode<T: prost::Message + Default>(self, message: &Message) -> Result<T, Error> {
-        T::decode(&*self.open(message, &Unmetered)?)
-            .map_err(|error| malformed(&format!("is not valid protobuf: {error}")))
     }
 
     pub(crate) fn compresses(self, len: usize) -> bool {
@@ -95,9 +93,9 @@ impl Gzip {
     }
 }
 
-/// Whether an answer has been compressed. Neither protobuf nor JSON can begin as gzip does.
-pub(crate) fn is_gzip(answer: &[u8]) -> bool {
-    answer.starts_with(&[0x1f, 0x8b])
+/// Whether a message is compressed. Neither protobuf nor JSON can begin as gzip does.
+pub(crate) fn is_gzip(message: &[u8]) -> bool {
+    message.starts_with(&[0x1f, 0x8b])
 }
 
 /// Whether a list of encodings, such as `br, gzip;q=0.5`, has gzip with a weight above zero.
@@ -118,40 +116,35 @@ fn deflate(message: &[u8], meter: &dyn Meter) -> Result<Vec<u8>, Error> {
     Ok(encoder.write_all(message).and_then(|()| encoder.finish()).expect("a Vec grows"))
 }
 
-/// gzip ends with its inflated size, which spares most messages a first pass to measure them. But that
-/// is only the last member's size, and where the end is cut off it is no size at all.
 fn inflate(gzip: &[u8], limit: usize, meter: &dyn Meter) -> Result<Vec<u8>, Error> {
-    let stated = gzip.last_chunk().map(|size| u32::from_le_bytes(*size) as usize);
-    if let Some(stated) = stated.filter(|&stated| stated <= limit) {
-        match inflate_exactly(gzip, stated, meter) {
-            Err(error) if error.kind() == Reason::ExceedsMemoryBudget => {}
-            Err(error) if error.kind() == Reason::MalformedMessage => meter.release(stated),
-            done => return done,
+    // gzip ends with its inflated size. If that is wrong, room never written to takes no memory.
+    let stated = gzip.last_chunk().map_or(0, |size| u32::from_le_bytes(*size) as usize);
+    let mut message = Vec::with_capacity(stated.min(limit).min(gzip.len() * GREATEST_RATIO));
+    let mut decoder = MultiGzDecoder::new(Metered { rest: gzip, meter });
+    loop {
+        let block = decoder.by_ref().take(OUTPUT_BLOCK).read_to_end(&mut message);
+        let len =
+            block.map_err(|error| error.downcast().unwrap_or(malformed("is not valid gzip")))?;
+        if len == 0 {
+            return Ok(message);
         }
-    }
-    inflate_exactly(gzip, measure(gzip, limit, meter)?, meter)
-}
-
-fn inflate_exactly(gzip: &[u8], size: usize, meter: &dyn Meter) -> Result<Vec<u8>, Error> {
-    meter.reserve(size)?;
-    let (mut decoder, mut message) = (MultiGzDecoder::new(gzip), vec![0; size]);
-    for block in message.chunks_mut(BLOCK) {
-        meter.spend(block.len() / 2)?;
-        decoder.read_exact(block).map_err(|_| invalid())?;
-    }
-    if matches!(decoder.read(&mut [0]), Ok(0)) { Ok(message) } else { Err(invalid()) }
-}
-
-fn measure(gzip: &[u8], limit: usize, meter: &dyn Meter) -> Result<usize, Error> {
-    let (mut decoder, mut bin, mut size) = (MultiGzDecoder::new(gzip), [0; 16 << 10], 0);
-    while let len @ 1.. = decoder.read(&mut bin).map_err(|_| invalid())? {
-        size += len;
-        check_size(size, limit)?;
+        check_size(message.len(), limit)?;
         meter.spend(len / 2)?;
+        meter.reserve(len)?;
     }
-    Ok(size)
 }
 
-fn invalid() -> Error {
-    malformed("is not valid gzip")
+/// Input that counts as work, since any amount of gzip may inflate to nothing.
+struct Metered<'a> {
+    rest: &'a [u8],
+    meter: &'a dyn Meter,
+}
+
+impl Read for Metered<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let most = buffer.len().min(INPUT_BLOCK);
+        let len = self.rest.read(&mut buffer[..most])?;
+        self.meter.spend(2 * len).map_err(io::Error::other)?;
+        Ok(len)
+    }
 }

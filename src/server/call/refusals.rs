@@ -52,6 +52,21 @@ pub(crate) fn shutting_down() -> Error {
     Error::new(Reason::ShuttingDown, "", message)
 }
 
-pub(crate) fn too_many_connections(message: impl Into<String>) -> Error {
+pub(crate) fn gone() -> Error {
+    Error::new(Reason::Cancelled, "", "the caller has gone")
+}
+
+pub(crate) fn too_many_calls(limit: usize) -> Error {
+    let message = format!(
+        "the server has all the {limit} calls in flight that its memory allows (--memory-budget): \
+         try again in a second, and back off if it stays busy"
+    );
+    Error::new(Reason::Overloaded, "", message)
+}
+
+pub(crate) fn too_many_connections(limit: usize) -> Error {
+    let message = format!(
+        "the server has all of its {limit} connections in use (--max-connections): try again later"
+    );
     Error::new(Reason::TooManyConnections, "", message)
 }

@@ -1,10 +1,8 @@
 //! What a request asks for.
 
-use std::sync::Arc;
-
 use http::{HeaderMap, Method, Request, header};
 
-use crate::server::net::{OpenRequest, Role};
+use crate::server::listener::Role;
 
 pub(crate) const SERVICE: &str = "treegame.v1.TreeGameService";
 
@@ -27,13 +25,12 @@ pub(crate) enum Route {
 }
 
 impl Route {
-    pub(crate) fn of<B>(request: &Request<B>) -> Self {
-        let is_offered = |rpc: &Self| rpc.is_health() || role(request) != Role::Admin;
-        let is_web = !is_grpc(request.headers());
+    pub(crate) fn of<B>(request: &Request<B>, is_grpc: bool, role: Role) -> Self {
+        let is_offered = |rpc: &Self| !rpc.is_analysis() || role != Role::Admin;
         match (Self::at(request.uri().path()).filter(is_offered), request.method()) {
-            (_, &Method::OPTIONS) if is_web => Self::Preflight,
+            (_, &Method::OPTIONS) if !is_grpc => Self::Preflight,
             (Some(rpc), _) => rpc,
-            (None, &Method::GET | &Method::HEAD) if is_web => Self::Page,
+            (None, &Method::GET | &Method::HEAD) if !is_grpc => Self::Page,
             (None, _) => Self::Unknown,
         }
     }
@@ -72,23 +69,6 @@ impl Route {
     pub(crate) fn is_analysis(self) -> bool {
         matches!(self, Self::Unary(_) | Self::Stream(_))
     }
-
-    pub(crate) fn takes_stream(self) -> bool {
-        matches!(self, Self::Stream(_) | Self::Reflection | Self::AlphaReflection)
-    }
-
-    fn is_health(self) -> bool {
-        matches!(self, Self::HealthCheck | Self::HealthList | Self::HealthWatch)
-    }
-}
-
-/// What the request's connection is for.
-pub(crate) fn role<B>(request: &Request<B>) -> Role {
-    request.extensions().get::<Arc<OpenRequest>>().map_or(Role::Service, |open| open.peer.role)
-}
-
-pub(crate) fn is_grpc(headers: &HeaderMap) -> bool {
-    matches!(media_type(headers), "application/grpc" | "application/grpc+proto")
 }
 
 /// The content type without its parameters.

@@ -1,18 +1,20 @@
 //! The Connect protocol's unary calls, in JSON or protobuf, for browsers and curl.
 
+use bytes::Bytes;
 use http::{HeaderMap, HeaderValue, Request, Response, StatusCode, header};
+use http_body::Body as _;
 use serde_json::json;
-use tonic::Code;
+use tonic::{Code, body::Body};
 
 use super::response::{JSON, describe, not_offered, plain};
 use crate::{
     api::Method,
     error::{Error, quote},
     server::{
-        answer,
+        answer::{self, Format},
         call::{
-            Body, Call, Gzip, HEAD, Leased, Message, Received, media_type,
-            refusals::{check_size, malformed, unsupported},
+            Call, Upload, is_gzip, media_type,
+            refusals::{malformed, unsupported},
             timeout,
         },
     },
@@ -20,12 +22,9 @@ use crate::{
 
 const PROTO: &str = "application/proto";
 
-pub(super) async fn unary(
-    rpc: &str,
-    request: Request<Body>,
-) -> Result<Response<tonic::body::Body>, Error> {
-    let (parts, body) = request.into_parts();
-    let call = &body.call.clone();
+pub(super) async fn unary(rpc: &str, request: Request<Upload>) -> Result<Response<Body>, Error> {
+    let (parts, upload) = request.into_parts();
+    let call = &upload.call.clone();
     // Any page can make a browser send GET without an origin, so answering it would undo that check.
     if parts.method != http::Method::POST {
         let message = format!("{} is not supported: use POST", quote(parts.method.as_str()));
@@ -50,55 +49,40 @@ pub(super) async fn unary(
             return Err(malformed(&format!("has {name} {}, not {wanted}", quote(given))));
         }
     }
-    let limit = call.shared.config.max_message_size;
-    let gzip = Gzip::of(&parts.headers, ["content-encoding", "accept-encoding"], 0, limit)?;
-
-    let Leased { bytes, lease } = read(body, limit).await?;
-    let message = Message { flag: u8::from(gzip.reads && !bytes.is_empty()), bytes };
-    let request = Received { call: call.clone(), message, lease, gzip, is_json: media == JSON };
-    let Leased { bytes, lease } = match rpc {
-        "Respond" => answer::one(Method::Respond, request).await?,
-        "Open" => answer::one(Method::Open, request).await?,
-        "Evaluate" => answer::one(Method::Evaluate, request).await?,
-        "Review" => answer::one(Method::Review, request).await?,
-        "ParseTree" => answer::one(Method::ParseTree, request).await?,
-        "AnalyzeMany" => answer::many(request).await?,
+    call.admit(&parts.headers)?;
+    let request = read(upload).await?;
+    if call.gzip.reads && !request.is_empty() && !is_gzip(&request) {
+        return Err(malformed("is not valid gzip"));
+    }
+    let format = if media == JSON { Format::Json } else { Format::Protobuf };
+    let answer = match rpc {
+        "Respond" => answer::one(call, Method::Respond, request, format).await?,
+        "Open" => answer::one(call, Method::Open, request, format).await?,
+        "Evaluate" => answer::one(call, Method::Evaluate, request, format).await?,
+        "Review" => answer::one(call, Method::Review, request, format).await?,
+        "ParseTree" => answer::one(call, Method::ParseTree, request, format).await?,
+        "AnalyzeMany" => answer::many(call, request, format).await?,
         _ => return Ok(grpc_only(call, &parts.headers)),
     };
-    let answer = call.peer().sending(bytes, &call.permit, (lease, call.clone()));
     let mut response = plain(StatusCode::OK, media, answer, Code::Ok);
-    if gzip.writes {
+    if call.gzip.writes {
         response.headers_mut().insert(header::CONTENT_ENCODING, HeaderValue::from_static("gzip"));
     }
     Ok(response)
 }
 
-/// The whole body, whose length may be known.
-async fn read(mut body: Body, limit: usize) -> Result<Leased, Error> {
-    let (call, declared) = (body.call.clone(), body.declared_len());
-    check_size(declared.unwrap_or(0), limit)?;
-    call.permit.check(declared.unwrap_or(0))?;
-    let (mut bytes, mut lease, mut room) = (Vec::new(), call.permit.lease(), HEAD);
-    while !body.is_over()? {
-        let is_full = body.fill(&mut bytes, room);
-        check_size(bytes.len(), limit)?;
-        if !is_full || !body.has_more() {
-            body.wait(room).await?;
-            continue;
+/// The whole body. Without `content-length`, its lease grows as it arrives.
+async fn read(mut upload: Upload) -> Result<Bytes, Error> {
+    let declared = usize::try_from(upload.body.size_hint().lower()).unwrap_or(usize::MAX);
+    upload.admit(declared).await?;
+    let mut bytes = Vec::with_capacity(declared);
+    while let Some(data) = upload.next_soon().await? {
+        if bytes.len() + data.len() > declared {
+            upload.admit(bytes.len() + data.len()).await?;
         }
-        let doubled = (2 * room).min(limit.saturating_add(1));
-        room = declared.filter(|&len| len > room).unwrap_or(doubled);
-        body.stop_pacing();
-        // The bytes are copied as they move to more room.
-        let (mut copied, buffer) = (call.permit.lease(), body.may_pile_up());
-        call.wait(copied.grow(lease.bytes(), buffer)).await?;
-        call.wait(lease.admit(room, buffer)).await?;
-        bytes.reserve_exact(room - bytes.len());
+        bytes.extend_from_slice(&data);
     }
-    body.stop_pacing();
-    // Room that was never written to takes no memory.
-    lease.shrink(bytes.len());
-    Ok(Leased { bytes: bytes.into(), lease })
+    Ok(bytes.into())
 }
 
 fn media_among(choices: [&'static str; 2], headers: &HeaderMap) -> Option<&'static str> {
@@ -106,7 +90,7 @@ fn media_among(choices: [&'static str; 2], headers: &HeaderMap) -> Option<&'stat
 }
 
 /// Refuses a method that only gRPC offers.
-pub(super) fn grpc_only(call: &Call, headers: &HeaderMap) -> Response<tonic::body::Body> {
+pub(super) fn grpc_only(call: &Call, headers: &HeaderMap) -> Response<Body> {
     const END_OF_STREAM: u8 = 2;
     let message = String::from("this method is for gRPC only");
     let streams = ["application/connect+json", "application/connect+proto"];

@@ -5,31 +5,28 @@ pub(super) mod origin;
 mod pages;
 mod response;
 
-use std::sync::Arc;
-
 use http::{Request, Response, StatusCode};
+use tonic::body::Body;
 
+pub(super) use self::response::failure;
 use self::response::not_offered;
-pub(super) use self::{pages::Web, response::failure};
-use super::call::{Body, Route};
+use super::call::{Route, Upload};
 use crate::error::{Error, quote};
 
-impl Web {
-    pub(super) async fn answer(
-        self: Arc<Self>,
-        mut request: Request<Body>,
-    ) -> Result<Response<tonic::body::Body>, Error> {
-        request.body_mut().admit().await?;
-        let (call, path) = (request.body().call.clone(), request.uri().path());
-        Ok(match call.route {
-            Route::Unary(rpc) => connect::unary(rpc, request).await?,
-            Route::Preflight => pages::preflight(),
-            Route::Page => self.page(&call, path),
-            Route::Unknown => {
-                let message = format!("there is no method at {}", quote(path));
-                not_offered(&call, StatusCode::NOT_FOUND, message)
-            }
-            _ => connect::grpc_only(&call, request.headers()),
-        })
-    }
+/// `has_metrics` says whether this port serves `/metrics`.
+pub(super) async fn answer(
+    request: Request<Upload>,
+    has_metrics: bool,
+) -> Result<Response<Body>, Error> {
+    let (call, path) = (request.body().call.clone(), request.uri().path());
+    Ok(match call.route {
+        Route::Unary(rpc) => connect::unary(rpc, request).await?,
+        Route::Preflight => pages::preflight(),
+        Route::Page => pages::page(&call, path, has_metrics),
+        Route::Unknown => {
+            let message = format!("there is no method at {}", quote(path));
+            not_offered(&call, StatusCode::NOT_FOUND, message)
+        }
+        _ => connect::grpc_only(&call, request.headers()),
+    })
 }

@@ -198,10 +198,14 @@ async fn overload(spare: Option<&Server>) {
     let list = format!("{},{}", server.url(), spare.map(Server::url).unwrap_or_default());
     let mut talk = Talk::start(&list, &[]);
     talk.ask(QUESTION);
-    let (mut sender, receiver) = server.raw().await.call("Open", &[]).await;
-    sender.queue(raw::prefix(0, 20 << 20));
-    sender.queue(vec![0; 19 << 20].into());
-    until("an upload holds the budget", || server.metric("memory_used_bytes") > 20e6).await;
+    // Each of these uploads is too small to be told to make way.
+    let (connection, mut uploads) = (server.raw().await, Vec::new());
+    for _ in 0..60 {
+        let (mut sender, receiver) = connection.call("Open", &[]).await;
+        sender.queue(raw::prefix(0, 100_000));
+        uploads.push((sender, receiver));
+    }
+    until("uploads hold the budget", || server.metric("memory_used_bytes") > 5e6).await;
 
     let root = Vec::from_iter(0..300_000);
     talk.write(&format!(r#"{{"open":{{"tree":{{"levelOrder":"{root:?}"}}}}}}"#));
@@ -209,7 +213,7 @@ async fn overload(spare: Option<&Server>) {
     until("it is refused", || server.metric_so_far("refusals_total{reason=\"OVERLOADED").is_some())
         .await;
     if spare.is_none() {
-        drop((sender, receiver));
+        drop(uploads);
     }
     tokio::task::spawn_blocking(|| talk.assert_as_local()).await.unwrap();
 }

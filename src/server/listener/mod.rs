@@ -1,9 +1,6 @@
-//! Sockets, TLS, HTTP settings, and how a connection ends. It knows nothing of RPCs.
+//! Sockets, TLS, the limit on connections, and how a connection ends. It knows nothing of RPCs.
 
-pub(crate) mod backlog;
 mod connection;
-mod frame;
-mod joiner;
 mod peer;
 mod socket;
 mod tls;
@@ -11,54 +8,38 @@ mod tls;
 use std::{convert::Infallible, sync::Arc, time::Duration};
 
 use http::{Request, Response};
-use prometheus_client::metrics::gauge::Gauge;
 use tokio::{net::TcpListener, sync::Semaphore, task::JoinSet, time::sleep};
-use tokio_util::sync::CancellationToken;
 use tonic::body::Body;
 use tower::util::BoxCloneSyncService;
 
 pub(super) use self::{
-    peer::{OpenRequest, Peer, Role, SENDING_TIME},
+    peer::{Peer, Role},
     tls::Tls,
 };
-use super::{
-    config::Config,
-    scheduler::{Scheduler, Workers},
-};
+use super::call::Shared;
 
 /// How many connections may be open on the admin port, and how many more to be refused in words.
-const SPARE_CONNECTIONS: usize = 64;
+pub(super) const SPARE_CONNECTIONS: usize = 64;
 
-/// Answers HTTP requests, each of which has an [`OpenRequest`] among its extensions.
 pub(super) type HttpService = BoxCloneSyncService<Request<Body>, Response<Body>, Infallible>;
 
 /// What a port's connections share.
 pub(super) struct Port {
+    pub(super) shared: Arc<Shared>,
     pub(super) role: Role,
+    pub(super) builder: tonic::transport::Server,
     pub(super) service: HttpService,
     pub(super) tls: Option<Arc<Tls>>,
-    pub(super) config: Config,
-    pub(super) scheduler: Arc<Scheduler>,
-    pub(super) workers: Arc<Workers>,
-    /// Counts the connections within `max_connections`.
-    pub(super) open: Gauge,
-    /// Cancelled to have every connection finish its calls and close.
-    pub(super) closing: CancellationToken,
 }
 
 impl Port {
     /// Accepts connections until it is dropped. They go on after that, in `tasks`.
     pub(super) async fn accept(self, listener: TcpListener, tasks: &mut JoinSet<()>) {
-        let seats = match self.role {
-            Role::Admin => vec![(Role::Admin, SPARE_CONNECTIONS)],
-            _ => vec![
-                (Role::Service, self.config.max_connections),
-                (Role::Surplus, SPARE_CONNECTIONS),
-            ],
+        let counts = match self.role {
+            Role::Admin => [SPARE_CONNECTIONS, 0],
+            _ => [self.shared.config.max_connections, SPARE_CONNECTIONS],
         };
-        let seats = Vec::from_iter(
-            seats.into_iter().map(|(role, count)| (role, Arc::new(Semaphore::new(count)))),
-        );
+        let [seats, surplus] = counts.map(|count| Arc::new(Semaphore::new(count)));
         let port = Arc::new(self);
         loop {
             let (stream, address) = match listener.accept().await {
@@ -71,17 +52,16 @@ impl Port {
                 }
             };
             while tasks.try_join_next().is_some() {}
-            let seat = seats
-                .iter()
-                .find_map(|(role, seats)| Some((*role, seats.clone().try_acquire_owned().ok()?)));
+            let seat = [(port.role, &seats), (Role::Surplus, &surplus)]
+                .into_iter()
+                .find_map(|(role, seats)| Some((role, seats.clone().try_acquire_owned().ok()?)));
             let Some((role, seat)) = seat else { continue };
-            let port = port.clone();
-            let count = i64::from(role == Role::Service);
-            port.open.inc_by(count);
+            let (port, count) = (port.clone(), i64::from(role == Role::Service));
+            port.shared.metrics.connections.inc_by(count);
             tasks.spawn(async move {
                 connection::serve(&port, stream, address, role).await;
                 drop(seat);
-                port.open.dec_by(count);
+                port.shared.metrics.connections.dec_by(count);
             });
         }
     }

@@ -2,7 +2,8 @@
 
 use std::{
     path::Path,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
+    time::SystemTime,
 };
 
 use anyhow::{Context, Result, ensure};
@@ -21,7 +22,7 @@ use x509_cert::{
     ext::pkix::{SubjectAltName, name::GeneralName},
 };
 
-use crate::server::config::TlsFiles;
+use crate::server::{config::TlsFiles, lock};
 
 /// What the files held when they were last usable.
 pub(crate) struct Tls {
@@ -37,12 +38,12 @@ impl Tls {
     /// Reads the files again, for new connections. On an error nothing changes.
     pub(crate) fn reload(&self) -> Result<()> {
         let acceptor = read(&self.files)?;
-        *self.acceptor.lock().unwrap_or_else(PoisonError::into_inner) = acceptor;
+        *lock(&self.acceptor) = acceptor;
         Ok(())
     }
 
     pub(super) fn acceptor(&self) -> TlsAcceptor {
-        self.acceptor.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        lock(&self.acceptor).clone()
     }
 }
 
@@ -62,10 +63,16 @@ fn read(TlsFiles { cert, key, client_ca }: &TlsFiles) -> Result<TlsAcceptor> {
     let key = PrivateKeyDer::from_pem_file(key).with_context(|| {
         format!("cannot read a PEM private key from --tls-key {}", key.display())
     })?;
+    let chain = certificates(cert, "--tls-cert")?;
+    if let Ok(own) = Certificate::from_der(&chain[0]) {
+        let end = own.tbs_certificate().validity().not_after;
+        let is_valid = SystemTime::UNIX_EPOCH + end.to_unix_duration() > SystemTime::now();
+        ensure!(is_valid, "--tls-cert {} expired at {end}: renew it", cert.display());
+    }
     let mut tls = ServerConfig::builder_with_provider(provider)
         .with_safe_default_protocol_versions()?
         .with_client_cert_verifier(verifier)
-        .with_single_cert(certificates(cert, "--tls-cert")?, key)
+        .with_single_cert(chain, key)
         .context("--tls-key does not go with --tls-cert")?;
     tls.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
     Ok(Arc::new(tls).into())
