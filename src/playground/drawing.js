@@ -18,6 +18,8 @@ import { ending } from "./words.js";
 const COMFORTABLE = 1;
 /** A click within this many pixels of a named speck is meant for it. */
 const REACH = 12;
+/** Pixels kept clear between a tag and the side of the view. */
+const BORDER = 3;
 const ZOOM_STEP = { near: 1.3, far: 1.8 };
 
 export class Drawing {
@@ -191,8 +193,8 @@ export class Drawing {
     // All are measured before any moves, or the browser would lay them out again for each.
     const measured = nodes.map((it) => ({ ...it, box: it.element.getBBox() }));
     return measured.map(({ element, at, box }) => {
-      const [left, top] = [box.x * scale, box.y * scale];
-      const [width, height] = [box.width * scale, box.height * scale];
+      const [left, top] = [box.x * scale - BORDER, box.y * scale];
+      const [width, height] = [box.width * scale + 2 * BORDER, box.height * scale];
       const x = Math.max(-left, Math.min(at.x, this.#camera.width - width - left));
       const y = Math.max(-top, Math.min(at.y, this.#camera.height - height - top));
       element.setAttribute("transform", `translate(${x} ${y}) scale(${scale})`);

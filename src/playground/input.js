@@ -96,7 +96,7 @@ function replacement(content) {
 }
 
 /**
- * Whether it has the same file name, the same header, or the same text but for spaces and deleted lines.
+ * Whether it has the same file name, the same header, or the same text but for spaces or later lines deleted.
  * @type {(source: Source, content: Content) => boolean}
  */
 function isVersionOf(source, content) {
@@ -105,11 +105,8 @@ function isVersionOf(source, content) {
   if (!old || !text) return false;
   const header = (/** @type {string} */ text) => /^\s*("?\p{L}.*)/u.exec(text)?.[1]?.trim();
   if (header(text) !== undefined && header(text) === header(old)) return true;
-  const lines = new Set(old.split("\n"));
-  const isPart = text
-    .trimEnd()
-    .split("\n")
-    .every((line) => lines.has(line));
+  const [known, lines] = [new Set(old.split("\n")), text.trimEnd().split("\n")];
+  const isPart = old.startsWith(`${lines[0]}\n`) && lines.every((line) => known.has(line));
   return isPart || text.replace(/\s+/g, "") === old.replace(/\s+/g, "");
 }
 

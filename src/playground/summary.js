@@ -171,7 +171,7 @@ function absence({ source, draft, edits }, { board, error }) {
     return { headline: "This cannot be played", reason: error.message, button };
   }
   if (error.readings.length > 0) {
-    return { headline: "How is this to be read?", reason: "Choose a reading under its text." };
+    return { headline: "Choose a reading", reason: "The ways to read it are under its text." };
   }
   return { headline: "No tree to show", reason: "The reason is under its text." };
 }

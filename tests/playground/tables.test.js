@@ -145,7 +145,7 @@ test("numbers are written and read exactly", () => {
 visit("a column of sums is asked about, and the answer stays with that column", async (user) => {
   await user.paste("id,parent,sum,own\n1,,10,9\n2,1,4,8\n3,1,6,3");
   await user.option("Score nodes by", "sum");
-  await user.sees({ headline: "How is this to be read?" });
+  await user.sees({ headline: "Choose a reading" });
   await user.read("--rolled-up yes");
   await user.sees({ outlook: "Orange wins 6 points to 4" });
   await user.option("Score nodes by", "own");

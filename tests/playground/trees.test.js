@@ -7,7 +7,7 @@ const PLACES = "name,parent\r\nZürich,\r\nKöln,Zürich\r\nMálaga,Zürich\r\n"
 
 visit("text that reads two ways gets a button for each", async (user, page) => {
   await user.paste("[1,-1,2,-1,-1]");
-  await user.sees({ headline: "How is this to be read?", readings: /--null -1.* 2 nodes/ });
+  await user.sees({ headline: "Choose a reading", readings: /--null -1.* 2 nodes/ });
   await user.read("--null -1");
   assert.equal(await user.nodes(), "1 2");
   await user.sees({ error: "", readings: "" });
@@ -20,6 +20,8 @@ visit("text that reads two ways gets a button for each", async (user, page) => {
   await user.paste("3 2\n0 1\n0 2");
   await user.read("--header no");
   assert.equal(await user.nodes(), "0 1 2 3");
+  await user.paste("0 1\n0 2");
+  await user.sees({ "in-force": "" });
   await user.paste("1 2 3\n2 4 5");
   await user.read("--left-column 2");
   assert.equal(await user.nodes(), "1 2 3 4 5");
