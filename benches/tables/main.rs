@@ -15,20 +15,22 @@ use fastrand::Rng;
 use tempfile::NamedTempFile;
 
 const ROWS: usize = 2_000_000;
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 5;
 
 fn main() {
-    println!("| Two million UUIDs | Product | Script | Script ÷ product | Peak MiB |");
+    let (file, ids) = table();
+    println!("| Two million rows, with UUIDs | Product | Script | Script ÷ product | Peak MiB |");
     println!("|---|---|---|---|---|");
-    for header in ["id,parent", "id,parent,name"] {
-        let file = table(header);
+    for weights in [None, Some("cost")] {
         let mut runs = [Vec::new(), Vec::new()];
         for _ in 0..ROUNDS {
-            let [product, script] = [product(file.path()), script(file.path())].map(Run::of);
-            let answer: serde_json::Value = serde_json::from_str(&product.output).unwrap();
-            let [node, score] = ["node", "score"].map(|key| answer["best"][key].as_str().unwrap());
-            let label = answer["labels"][node].as_str().unwrap();
-            assert_eq!(script.output, format!("{label} {score}\n"));
+            let commands = [product(file.path(), weights), script(file.path(), weights)];
+            let [product, script] = commands.map(Run::of);
+            let (verdict, rest) =
+                product.output.split_once(": the best opening is Person ").unwrap();
+            let row: usize = rest.split_once(',').unwrap().0.parse().unwrap();
+            let points = verdict.split(' ').nth(2).unwrap().replace('.', "");
+            assert_eq!(script.output, format!("{} {points}\n", ids[row]));
             runs[0].push(product);
             runs[1].push(script);
         }
@@ -37,7 +39,8 @@ fn main() {
             runs.swap_remove(ROUNDS / 2)
         });
         println!(
-            "| `{header}` | {:.2} s | {:.2} s | {:.1} | {}, {} |",
+            "| `open FILE{}` | {:.2} s | {:.2} s | {:.1} | {}, {} |",
+            weights.map_or(String::new(), |column| format!(" --weight-column {column}")),
             product.seconds,
             script.seconds,
             script.seconds / product.seconds,
@@ -47,8 +50,8 @@ fn main() {
     }
 }
 
-/// Each node hangs from a random earlier one, and the rows are shuffled.
-fn table(header: &str) -> NamedTempFile {
+/// Each node hangs from a random earlier one, and the rows are shuffled. Also gives each one's id.
+fn table() -> (NamedTempFile, Vec<String>) {
     let mut rng = Rng::with_seed(1145);
     let uuid = |_| {
         [8, 4, 4, 4, 12]
@@ -59,25 +62,26 @@ fn table(header: &str) -> NamedTempFile {
     let mut rows = Vec::from_iter(0..ROWS);
     rng.shuffle(&mut rows);
     let mut file = BufWriter::new(NamedTempFile::new().unwrap());
-    writeln!(file, "{header}").unwrap();
+    writeln!(file, "id,parent,name,cost").unwrap();
     for row in rows {
         let parent = if row == 0 { "" } else { &ids[rng.usize(..row)] };
-        let name = if header.ends_with("name") { format!(",Person {row}") } else { String::new() };
-        writeln!(file, "{},{parent}{name}", ids[row]).unwrap();
+        let (units, cents) = (rng.u32(..10_000), rng.u32(..100));
+        writeln!(file, "{},{parent},Person {row},{units}.{cents:02}", ids[row]).unwrap();
     }
-    file.into_inner().unwrap()
+    (file.into_inner().unwrap(), ids)
 }
 
-fn product(table: &Path) -> Command {
+fn product(table: &Path, weights: Option<&str>) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_treegame"));
-    command.arg("open").arg(table).args(["--json", "--labels", "answer"]);
+    command.arg("open").arg(table).args(weights.map(|column| format!("--weight-column={column}")));
     command.env_remove("TREEGAME_SERVER");
     command
 }
 
-fn script(table: &Path) -> Command {
+fn script(table: &Path, weights: Option<&str>) -> Command {
     let mut command = Command::new("python3");
-    command.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/tables/rival.py")).arg(table);
+    let rival = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/tables/rival.py");
+    command.arg(rival).arg(table).args(weights);
     command
 }
 

@@ -3,7 +3,10 @@
 mod json;
 mod table;
 
-use std::io::{self, BufWriter, Write};
+use std::{
+    io::{self, BufWriter, Write},
+    thread,
+};
 
 use anyhow::{Context, Result};
 use clap::Args;
@@ -166,8 +169,15 @@ impl Question {
         let drawing = is_drawn.then(|| Drawing::new(parsed.message()));
         let (labels, has_names) = (self.labels.unwrap_or_default(), self.source.asks_for_names());
         let json = Json { labels, has_names };
+        let solver = thread::scope(|scope| {
+            if !self.json && parsed.len() > MAX_DRAWN {
+                // Where no thread can be had, the first search does this.
+                _ = thread::Builder::new().spawn_scoped(scope, || names.prepare());
+            }
+            Solver::new(&parsed, &self.connection, work)
+        })?;
         ask(Asking {
-            solver: Solver::new(&parsed, &self.connection, work)?,
+            solver,
             names,
             parsed,
             drawing,

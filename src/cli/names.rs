@@ -41,6 +41,13 @@ impl Names {
         Self { labels, names, weight_decimals, added_root, are_distinct, ids }
     }
 
+    /// Builds the indexes with which [`Self::of`] finds out whether a name is shared.
+    pub(super) fn prepare(&self) {
+        if !self.are_distinct || !self.names.is_empty() {
+            _ = self.bearers("").next();
+        }
+    }
+
     /// A score or a weight in the file's unit.
     pub(super) fn points(&self, points: i64) -> String {
         decimal(points, self.weight_decimals)

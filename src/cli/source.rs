@@ -132,6 +132,7 @@ impl Source {
             path_separator: word(&self.path_separator),
             decimal_mark: word(&self.decimal_mark),
             encoding: word(&self.encoding),
+            is_local: true,
             finds_names: self.name_column.is_none(),
             ..Options::default()
         })
@@ -143,7 +144,25 @@ fn read_file(path: &Path) -> Result<Vec<u8>> {
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
         return read_all(MultiGzDecoder::new(file), 0);
     }
-    read_all(&file, file.metadata()?.len())
+    let length = file.metadata()?.len();
+    #[cfg(unix)]
+    if (1 << 24..=formats::MAX_LENGTH).contains(&length) {
+        return Ok(read_in_halves(&file, length as usize)?);
+    }
+    read_all(&file, length)
+}
+
+/// Filling fresh memory is a fifth of the work on a large table, so two cores share it.
+#[cfg(unix)]
+fn read_in_halves(file: &File, length: usize) -> io::Result<Vec<u8>> {
+    use std::os::unix::fs::FileExt;
+    let mut data = vec![0; length];
+    let (first, second) = data.split_at_mut(length / 2);
+    std::thread::scope(|scope| {
+        let second = scope.spawn(|| file.read_exact_at(second, length as u64 / 2));
+        file.read_exact_at(first, 0).and(second.join().expect("reading does not panic"))
+    })?;
+    Ok(data)
 }
 
 /// What is left of a file that standard input was redirected from, and otherwise 0.

@@ -172,6 +172,8 @@ pub struct Options<'a> {
     pub encoding: &'a str,
     /// Whether a column called `name` is read without being asked for.
     pub(crate) finds_names: bool,
+    /// Whether reading has the machine to itself, and may use a second core and unmetered memory.
+    pub(crate) is_local: bool,
     /// Reading stops once the tree's encoding is sure to be over this many bytes.
     pub(crate) max_answer_size: Option<usize>,
     /// Where the text is part of a longer file, how many lines precede it.

@@ -125,7 +125,8 @@ impl Tree {
 
     /// Builds a tree from nodes in any order, linked down, up or both ways.
     pub fn from_nodes(nodes: impl IntoIterator<Item = Node>) -> Result<Self, Error> {
-        let mut links = Links::default();
+        let (nodes, mut links) = (nodes.into_iter(), Links::default());
+        links.reserve(nodes.size_hint().0.min(MAX_NODES), &Unmetered)?;
         for node in nodes {
             links.push([Some(node.id), node.parent, node.left, node.right]);
         }

@@ -4,7 +4,7 @@
 
 use std::{borrow::Cow, mem};
 
-use super::{Entry, ids::Ids, index::Index, rollup, totals::is_total, weights::Weights};
+use super::{Entry, ids::Ids, index::Index, large, rollup, totals::is_total, weights::Weights};
 use crate::error::{Error, Reason, quote};
 use crate::formats::{Format, Input, Labels, Parsed, Result, Roots, text::word};
 
@@ -60,7 +60,7 @@ impl<'a> Draft<'a> {
         self.input.keep(&name)?;
         let mut entry = Entry { name, at: at as u32, parent: None, side: None };
         entry.set_parent(parent);
-        self.input.push(&mut self.nodes, entry)?;
+        large::push(self.input, &mut self.nodes, entry, at)?;
         Ok(node)
     }
 
@@ -114,7 +114,8 @@ impl<'a> Draft<'a> {
     /// Gives a node its name for people.
     pub(crate) fn call(&mut self, node: usize, name: Cow<'a, str>) -> Result<()> {
         self.input.keep(&name)?;
-        self.input.push(&mut self.names, (node, name))
+        let at = self.nodes.last().map_or(0, Entry::at);
+        large::push(self.input, &mut self.names, (node, name), at)
     }
 
     pub(crate) fn tops(&self) -> impl Iterator<Item = usize> + Clone {
@@ -187,8 +188,9 @@ impl<'a> Draft<'a> {
         {
             self.notes.push("--name-column has no effect: no row has anything there".into());
         }
-        let Ids { by_node: ids, labels, free } = Ids::of(input, &self.nodes)?;
-        let mut parsed = Parsed::new(format, ids, labels);
+        let Ids { by_node: ids, are_own, free } = Ids::of(input, &self.nodes)?;
+        let (labels, names) = self.labels_and_names(&ids, are_own)?;
+        let mut parsed = Parsed { names, ..Parsed::new(format, ids, labels) };
         self.link(&mut parsed, join.map(|_| free))?;
         if is_weighted {
             self.finish_weights(&mut parsed)?;
@@ -202,14 +204,18 @@ impl<'a> Draft<'a> {
             parsed.weights.push((free, 0));
             parsed.blocked.extend((roots == Roots::Apart).then_some(free));
         }
-        // The list, the sort's buffer, and the labels.
-        let bytes_each = 2 * size_of::<(i64, &str)>() + Labels::BYTES_PER_ENTRY;
-        input.meter.pass(self.names.len(), bytes_each)?;
-        input.meter.reserve(self.names.iter().map(|(_, name)| name.len()).sum())?;
-        let names = self.names.iter().map(|(node, name)| (parsed.ids[*node], &**name));
-        parsed.names = Labels::unordered(names.collect());
         parsed.notes = self.notes;
         Ok(parsed)
+    }
+
+    fn labels_and_names(&mut self, ids: &[i64], are_own: bool) -> Result<(Labels, Labels)> {
+        let (labelled, named) =
+            (if are_own { &[] } else { &*self.nodes }, mem::take(&mut self.names));
+        let labels = ids.iter().zip(labelled).map(|(&id, entry)| (id, &*entry.name));
+        let names = named.iter().map(|(node, name)| (ids[*node], &**name));
+        self.input.meter.pass(labels.len() + names.len(), Labels::BYTES_PER_ENTRY)?;
+        self.input.meter.pass(labels.clone().chain(names.clone()).map(|it| it.1.len()).sum(), 1)?;
+        Ok(large::both(self.input, ids.len(), || Labels::new(labels), || Labels::new(names)))
     }
 
     /// Drops all but the nodes under one of the roots.

@@ -3,15 +3,16 @@
 
 use prefetch_index::prefetch_index;
 
-use super::Entry;
-use crate::formats::{Input, Labels, Result, text::number};
+use super::{Entry, large};
+use crate::formats::{Input, Result, text::number};
 
 /// How many turns ahead a loop asks for memory that it will visit at random.
 const AHEAD: usize = 16;
 
 pub(crate) struct Ids {
     pub(crate) by_node: Vec<i64>,
-    pub(crate) labels: Labels,
+    /// Whether the names are the ids, so that no labels are needed.
+    pub(crate) are_own: bool,
     /// The lowest positive id that no node has.
     pub(crate) free: i64,
 }
@@ -20,80 +21,96 @@ impl Ids {
     pub(crate) fn of(input: &Input, nodes: &[Entry]) -> Result<Self> {
         input.meter.pass(nodes.len(), 2 * size_of::<i64>())?;
         input.meter.spend(nodes.len() * nodes.len().ilog2() as usize)?;
-        Self::own(nodes).map_or_else(|| Self::by_sorted_name(input, nodes), Ok)
+        Self::own(input, nodes).map_or_else(|| Self::by_sorted_name(input, nodes), Ok)
     }
 
-    fn own(nodes: &[Entry]) -> Option<Self> {
+    fn own(input: &Input, nodes: &[Entry]) -> Option<Self> {
         let mut by_node = Vec::with_capacity(nodes.len());
         for entry in nodes {
             by_node.push(number::integer(&entry.name)?);
         }
         let mut sorted = by_node.clone();
-        sorted.sort_unstable();
+        sort(input, &mut sorted);
         let positive = sorted.iter().filter(|&&id| id > 0);
         let free = 1 + (1..).zip(positive).take_while(|(place, id)| place == *id).count() as i64;
-        let is_distinct = sorted.is_sorted_by(|a, b| a < b);
-        is_distinct.then(|| Self { by_node, labels: Labels::default(), free })
+        sorted.is_sorted_by(|a, b| a < b).then_some(Self { by_node, are_own: true, free })
     }
 
     fn by_sorted_name(input: &Input, nodes: &[Entry]) -> Result<Self> {
-        let bytes = nodes.iter().map(|entry| entry.name.len()).sum();
-        input.meter.pass(bytes, 1)?;
-        input.meter.pass(nodes.len(), size_of::<Key>() + Labels::BYTES_PER_ENTRY)?;
-        let order = sort(input, nodes)?;
+        input.meter.pass(nodes.len(), size_of::<Key>())?;
         let mut by_node = vec![0; nodes.len()];
-        for (id, &(_, node)) in (1..).zip(&order) {
-            by_node[node] = id;
+        for (id, key) in (1..).zip(sorted_keys(input, nodes)?) {
+            by_node[key.node()] = id;
         }
-        let labels = order.iter().enumerate().map(|(place, &(_, node))| {
-            if let Some(&[(_, soon), .., (_, later)]) = order.get(place + AHEAD..place + 2 * AHEAD)
-            {
-                prefetch_index(nodes, later);
-                prefetch_index(nodes[soon].name.as_bytes(), 0);
-                prefetch_index(nodes[soon].name.as_bytes(), nodes[soon].name.len());
-            }
-            (place as i64 + 1, &*nodes[node].name)
-        });
-        Ok(Self { by_node, labels: Labels::new(labels, bytes), free: nodes.len() as i64 + 1 })
+        Ok(Self { by_node, are_own: false, free: nodes.len() as i64 + 1 })
     }
 }
 
-/// A piece of a name, and its node.
-type Key = (u64, usize);
-const PIECE: usize = 7;
+/// From the top down: a piece of a name, its length as far as that decides the order, and its node.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Key(u128);
+
+impl Key {
+    const PIECE: usize = 11;
+
+    fn new(name: &[u8], node: usize) -> Self {
+        let mut bytes = name.first_chunk().copied().unwrap_or_else(|| {
+            let mut bytes = [if name.is_empty() { u8::MAX } else { 0 }; 16];
+            bytes[..name.len()].copy_from_slice(name);
+            bytes
+        });
+        bytes[Self::PIECE] = name.len().min(Self::PIECE + 1) as u8;
+        Self(u128::from_be_bytes(bytes) >> 32 << 32 | node as u128)
+    }
+
+    fn node(self) -> usize {
+        self.0 as u32 as usize
+    }
+
+    /// Whether only the rest of their names can tell the two apart.
+    fn is_tied_with(self, other: Self) -> bool {
+        self.0 >> 32 == other.0 >> 32 && usize::from((self.0 >> 32) as u8) > Self::PIECE
+    }
+}
 
 /// The nodes by name, with the nameless last and ties in their own order.
 ///
 /// Comparing the names themselves would miss the caches at every step. So this sorts by the first
 /// few bytes, then each run of equals by the next few, and so on.
-fn sort(input: &Input, nodes: &[Entry]) -> Result<Vec<Key>> {
-    let mut keys = Vec::from_iter((0..nodes.len()).map(|node| (0, node)));
+fn sorted_keys(input: &Input, nodes: &[Entry]) -> Result<Vec<Key>> {
+    let mut keys = Vec::from_iter((0..nodes.len() as u128).map(Key));
     let mut runs = vec![(0..keys.len(), 0)];
     while let Some((run, depth)) = runs.pop() {
         input.spend(run.len())?;
         let (mut start, keys) = (run.start, &mut keys[run]);
-        for (key, node) in keys.iter_mut() {
-            *key = piece(&nodes[*node].name.as_bytes()[depth..]);
-        }
-        keys.sort_unstable();
-        for equals in keys.chunk_by(|a, b| a.0 == b.0) {
-            let goes_on = usize::from(equals[0].0 as u8) == PIECE + 1;
-            if equals.len() > 1 && goes_on {
-                input.push(&mut runs, (start..start + equals.len(), depth + PIECE))?;
+        let (count, (low, high)) = (keys.len(), keys.split_at_mut(keys.len() / 2));
+        large::both(input, count, || cut(nodes, low, depth), || cut(nodes, high, depth));
+        sort(input, keys);
+        for tied in keys.chunk_by(|a, b| a.is_tied_with(*b)) {
+            if tied.len() > 1 {
+                input.push(&mut runs, (start..start + tied.len(), depth + Key::PIECE))?;
             }
-            start += equals.len();
+            start += tied.len();
         }
     }
     Ok(keys)
 }
 
-/// The first bytes of `name`, and below them its length as far as that decides the order.
-fn piece(name: &[u8]) -> u64 {
-    if name.is_empty() {
-        return u64::MAX;
+/// Gives each key the piece of its node's name that begins at `depth`.
+fn cut(nodes: &[Entry], keys: &mut [Key], depth: usize) {
+    for place in 0..keys.len() {
+        if let Some(&[soon, .., later]) = keys.get(place + AHEAD..place + 2 * AHEAD) {
+            prefetch_index(nodes, later.node());
+            prefetch_index(nodes[soon.node()].name.as_bytes(), depth);
+        }
+        let node = keys[place].node();
+        keys[place] = Key::new(&nodes[node].name.as_bytes()[depth..], node);
     }
-    let (mut bytes, length) = ([0; PIECE + 1], name.len().min(PIECE + 1));
-    bytes[..length].copy_from_slice(&name[..length]);
-    bytes[PIECE] = length as u8;
-    u64::from_be_bytes(bytes)
+}
+
+fn sort<T: Ord + Send>(input: &Input, items: &mut [T]) {
+    if !items.is_sorted() {
+        let (count, (low, _, high)) = (items.len(), items.select_nth_unstable(items.len() / 2));
+        large::both(input, count, || low.sort_unstable(), || high.sort_unstable());
+    }
 }

@@ -7,7 +7,7 @@ use std::{borrow::Cow, hash::BuildHasher};
 
 use prefetch_index::prefetch_index;
 
-use super::Entry;
+use super::{Entry, large};
 use crate::formats::{Input, Result, text::number};
 use crate::tree::Keyed;
 
@@ -21,6 +21,12 @@ struct Slot {
 
 const EMPTY: Slot = Slot { hash: 0, node: u32::MAX };
 
+impl Slot {
+    fn node(self) -> Option<usize> {
+        (self.node != EMPTY.node).then_some(self.node as usize)
+    }
+}
+
 pub(crate) struct Index {
     /// Keyed at random, since callers choose the names.
     hasher: Keyed,
@@ -31,7 +37,7 @@ pub(crate) struct Index {
 
 impl Index {
     pub(crate) fn new() -> Self {
-        Self { hasher: Keyed::default(), slots: Vec::new(), len: 0 }
+        Self { hasher: Keyed::default(), slots: vec![EMPTY], len: 0 }
     }
 
     pub(crate) fn find(&self, nodes: &[Entry], name: &str) -> Option<usize> {
@@ -39,21 +45,38 @@ impl Index {
     }
 
     /// The nodes of `names`, in their order.
-    pub(crate) fn find_all<'s>(
-        &'s self,
-        nodes: &'s [Entry],
-        names: &'s [Cow<str>],
-    ) -> impl Iterator<Item = Option<usize>> {
-        names.chunks(BLOCK).flat_map(move |names| {
+    pub(crate) fn find_all(
+        &self,
+        input: &Input,
+        nodes: &[Entry],
+        names: &[Cow<str>],
+    ) -> Result<Vec<Option<u32>>> {
+        input.meter.pass(names.len(), size_of::<Option<u32>>())?;
+        let (mut found, half) = (vec![None; names.len()], names.len() / 2);
+        let (first, second) = found.split_at_mut(half);
+        let find = |names, found| self.find_each(nodes, names, found);
+        large::both(
+            input,
+            names.len(),
+            || find(&names[..half], first),
+            || find(&names[half..], second),
+        );
+        Ok(found)
+    }
+
+    fn find_each(&self, nodes: &[Entry], names: &[Cow<str>], found: &mut [Option<u32>]) {
+        for (names, found) in names.chunks(BLOCK).zip(found.chunks_mut(BLOCK)) {
             let hashes = self.prefetch(names.iter().map(|name| &**name));
-            let likely = hashes.map(|hash| self.alike(hash).next().unwrap_or_default());
+            let likely = hashes.map(|hash| self.slots[self.probe(hash, |_| true)].node as usize);
             likely.iter().for_each(|&node| prefetch_index(nodes, node));
             for entry in likely.iter().filter_map(|&node| nodes.get(node)) {
                 prefetch_index(entry.name.as_bytes(), 0);
                 prefetch_index(entry.name.as_bytes(), entry.name.len());
             }
-            names.iter().zip(hashes).map(move |(name, hash)| self.find_hashed(nodes, name, hash))
-        })
+            for ((name, hash), found) in names.iter().zip(hashes).zip(found) {
+                *found = self.find_hashed(nodes, name, hash).map(|node| node as u32);
+            }
+        }
     }
 
     /// Takes in the nodes that are new since the last call. Stops at one whose name is taken, and
@@ -66,10 +89,11 @@ impl Index {
             input.spend(block.len())?;
             let hashes = self.prefetch(block.iter().map(|entry| &*entry.name));
             for (entry, hash) in block.iter().zip(hashes) {
-                if let Some(first) = self.find_hashed(nodes, &entry.name, hash) {
+                let at = self.probe(hash, |node| is_named(&nodes[node], &entry.name));
+                if let Some(first) = self.slots[at].node() {
                     return Ok(Some([first, self.len]));
                 }
-                self.put(Slot { hash, node: self.len as u32 });
+                self.slots[at] = Slot { hash, node: self.len as u32 };
                 self.len += 1;
             }
         }
@@ -79,13 +103,11 @@ impl Index {
     fn grow(&mut self, input: &Input, slots: usize) -> Result<()> {
         input.meter.pass(slots, size_of::<Slot>())?;
         let old = std::mem::replace(&mut self.slots, vec![EMPTY; slots]);
-        old.into_iter().filter(|slot| slot.node != EMPTY.node).for_each(|slot| self.put(slot));
+        for slot in old.into_iter().filter(|slot| slot.node().is_some()) {
+            let free = self.probe(slot.hash, |_| false);
+            self.slots[free] = slot;
+        }
         Ok(())
-    }
-
-    fn put(&mut self, slot: Slot) {
-        let free = self.probes(slot.hash).find(|&at| self.slots[at].node == EMPTY.node);
-        self.slots[free.expect("the table is at most half full")] = slot;
     }
 
     /// Hashes a block of names, and asks for their slots.
@@ -99,23 +121,19 @@ impl Index {
     }
 
     fn find_hashed(&self, nodes: &[Entry], name: &str, hash: u32) -> Option<usize> {
-        self.alike(hash).find(|&node| {
-            let other = &*nodes[node].name;
-            other == name
-                || number::integer(name).is_some_and(|it| number::integer(other) == Some(it))
-        })
+        self.slots[self.probe(hash, |node| is_named(&nodes[node], name))].node()
     }
 
-    /// The nodes whose names have this hash.
-    fn alike(&self, hash: u32) -> impl Iterator<Item = usize> {
-        let slots = self.probes(hash).map(|at| self.slots[at]);
-        let run = slots.take_while(|slot| slot.node != EMPTY.node);
-        run.filter(move |slot| slot.hash == hash).map(|slot| slot.node as usize)
-    }
-
-    fn probes(&self, hash: u32) -> impl Iterator<Item = usize> + use<> {
-        let home = self.home(hash);
-        (home..self.slots.len()).chain(0..home)
+    /// The first slot that is empty, or that has this hash and a node that `is_sought`.
+    #[inline]
+    fn probe(&self, hash: u32, is_sought: impl Fn(usize) -> bool) -> usize {
+        let mut at = self.home(hash);
+        while let Some(node) = self.slots[at].node()
+            && !(self.slots[at].hash == hash && is_sought(node))
+        {
+            at = if at + 1 == self.slots.len() { 0 } else { at + 1 };
+        }
+        at
     }
 
     fn home(&self, hash: u32) -> usize {
@@ -128,4 +146,9 @@ impl Index {
             None => self.hasher.hash_one(name) as u32,
         }
     }
+}
+
+fn is_named(entry: &Entry, name: &str) -> bool {
+    entry.name == name
+        || number::integer(name).is_some_and(|it| number::integer(&entry.name) == Some(it))
 }

@@ -3,17 +3,23 @@
 use std::borrow::Cow;
 
 use super::{Draft, totals::is_total};
-use crate::formats::{Format, Parsed, Result};
+use crate::formats::{Format, Labels, Parsed, Result};
 use crate::tree::HashMap;
 
 /// A label is a whole path, so the labels of one very deep path would be quadratic in its length.
 const LABEL_BYTES: usize = 16 << 20;
 const LABEL_BYTES_PER_BYTE: usize = 32;
 
+/// A parent, and the last part of its child's path.
+type Step<'a> = (Option<u32>, Cow<'a, str>);
+
 pub(crate) struct Trie<'a> {
     pub(crate) draft: Draft<'a>,
-    /// By parent and last part.
-    children: HashMap<(Option<u32>, Cow<'a, str>), u32>,
+    children: HashMap<Step<'a>, u32>,
+    /// The latest steps from a top down. Neighboring rows mostly share them, and then hash nothing.
+    trail: Vec<(Step<'a>, u32)>,
+    /// How many steps the current row has taken.
+    depth: usize,
     /// Whether each node has a row.
     pub(crate) is_listed: Vec<bool>,
     label_bytes: usize,
@@ -25,6 +31,8 @@ impl<'a> Trie<'a> {
         Self {
             draft,
             children: HashMap::default(),
+            trail: Vec::new(),
+            depth: 0,
             is_listed: Vec::new(),
             label_bytes: 0,
             first_repeat: None,
@@ -42,10 +50,21 @@ impl<'a> Trie<'a> {
         let input = self.draft.input;
         input.spend(1)?;
         let key = (parent.map(|parent| parent as u32), part);
-        if let Some(&known) = self.children.get(&key) {
-            return Ok(known as usize);
+        self.depth += 1;
+        if let Some((_, known)) = self.trail.get(self.depth - 1).filter(|(step, _)| *step == key) {
+            return Ok(*known as usize);
         }
-        let label = label(&self.draft);
+        let node = match self.children.get(&key) {
+            Some(&known) => known as usize,
+            None => self.add(key.clone(), label(&self.draft), at)?,
+        };
+        self.trail.truncate(self.depth - 1);
+        input.push(&mut self.trail, (key, node as u32))?;
+        Ok(node)
+    }
+
+    fn add(&mut self, key: Step<'a>, label: Cow<'a, str>, at: usize) -> Result<usize> {
+        let (input, parent) = (self.draft.input, key.0.map(|parent| parent as usize));
         input.spend(label.len())?;
         self.label_bytes += label.len();
         self.check_depth(self.label_bytes, at)?;
@@ -58,7 +77,8 @@ impl<'a> Trie<'a> {
     }
 
     pub(crate) fn check_depth(&self, label_bytes: usize, at: usize) -> Result<()> {
-        if label_bytes <= LABEL_BYTES + LABEL_BYTES_PER_BYTE * self.draft.input.text.len() {
+        let most = LABEL_BYTES + LABEL_BYTES_PER_BYTE * self.draft.input.text.len();
+        if label_bytes <= most.min(Labels::MAX_BYTES) {
             return Ok(());
         }
         let message = "these paths are too deep to label each node with its own: \
@@ -68,6 +88,7 @@ impl<'a> Trie<'a> {
 
     /// Records that the row at offset `at` is that of `node`.
     pub(crate) fn list(&mut self, node: usize, at: usize) {
+        self.depth = 0;
         if std::mem::replace(&mut self.is_listed[node], true) {
             self.first_repeat.get_or_insert(at);
         }

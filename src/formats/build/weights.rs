@@ -3,11 +3,12 @@
 //! `1,250` reads two ways, so each cell is read with both decimal marks, and the other cells of the
 //! column rule one out.
 
+use super::large;
 use crate::error::{Reason, quote};
 use crate::formats::text::number::{self, Amount, MAX_DECIMALS, amount};
 use crate::formats::{Input, Result, text::word};
 
-const MARKS: [char; 2] = ['.', ','];
+const MARKS: [u8; 2] = [b'.', b','];
 const SYMBOLS: &str = "$€£¥₹₩₽₺₪₫₴₦₱฿¢￥元円원%";
 const CURRENCIES: [&str; 8] = ["kr", "kr.", "zł", "Kč", "Ft", "lei", "Rs", "Rs."];
 /// How many digits of a float are free of noise.
@@ -33,7 +34,7 @@ struct Cell {
     /// `1,250` is kept as 1250.
     amount: Amount,
     /// The mark with which it is a thousand times less.
-    doubted_mark: Option<char>,
+    doubted_mark: Option<u8>,
 }
 
 pub(super) struct Points {
@@ -48,11 +49,14 @@ pub(super) struct Points {
 impl Weights {
     /// Adds the weight in `cell` to that of `node`, unless it is blank.
     pub(crate) fn add(&mut self, input: &Input, node: usize, cell: &str, at: usize) -> Result<()> {
-        if word::is_blank(cell) {
+        let is_bare = [cell.bytes().next(), cell.bytes().last()]
+            .iter()
+            .all(|it| matches!(it, Some(b'0'..=b'9')));
+        if !is_bare && word::is_blank(cell) {
             return Ok(());
         }
         let refuse = |message: String| Err(input.error(Reason::InvalidWeight, at, message));
-        let (number, currency) = split_currency(cell);
+        let (number, currency) = if is_bare { (cell, None) } else { split_currency(cell) };
         if let Some(currency) = currency {
             let usual = self.currency.get_or_insert_with(|| currency.into());
             if usual != currency {
@@ -62,7 +66,7 @@ impl Weights {
                 ));
             }
         }
-        let is_allowed = |mark| input.options.decimal_mark.chars().all(|given| given == mark);
+        let is_allowed = |mark| input.options.decimal_mark.bytes().all(|given| given == mark);
         let amounts = MARKS.map(|mark| amount(number, mark).filter(|_| is_allowed(mark)));
         let (amount, doubted_mark) = match amounts {
             [None, None] => {
@@ -74,7 +78,7 @@ impl Weights {
             [Some(a), Some(b)] if a == b => (a, None),
             [Some(a), Some(b)] => {
                 self.doubt.get_or_insert_with(|| (at, quote(cell)));
-                if number.contains('.') { (b, Some('.')) } else { (a, Some(',')) }
+                if number.contains('.') { (b, Some(b'.')) } else { (a, Some(b',')) }
             }
             [Some(amount), None] | [None, Some(amount)] => {
                 self.ruled_out[usize::from(amounts[0].is_some())].get_or_insert(at);
@@ -85,7 +89,7 @@ impl Weights {
             let (cell, other) = (quote(cell), input.place(a.min(b)));
             return refuse(format!("{cell} has another decimal mark than the weight on {other}"));
         }
-        input.push(&mut self.cells, Cell { node: node as u32, amount, doubted_mark })
+        large::push(input, &mut self.cells, Cell { node: node as u32, amount, doubted_mark }, at)
     }
 
     /// The nodes that have a weight, in the order of the text.

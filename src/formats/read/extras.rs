@@ -133,7 +133,8 @@ fn read_wrapper(input: &Input, object: Value, tree: Value, parsed: &mut Parsed) 
         return Err(scalar.unexpected(input, "brackets"));
     }
     for (key, value) in weights.into_iter().flat_map(Value::entries) {
-        let weight = number::amount(&value.text(), '.').filter(|it| it.decimals == 0 && !it.is_cut);
+        let weight =
+            number::amount(&value.text(), b'.').filter(|it| it.decimals == 0 && !it.is_cut);
         let weight = weight.ok_or_else(|| value.unexpected(input, "a weight of 0 or more"))?.digits;
         input.push(&mut parsed.weights, (keyed(key, value)?, weight))?;
     }
@@ -143,12 +144,12 @@ fn read_wrapper(input: &Input, object: Value, tree: Value, parsed: &mut Parsed) 
     for (list, labels) in [(labels, &mut parsed.labels), (names, &mut parsed.names)] {
         let mut entries = Vec::new();
         for (key, value) in list.into_iter().flat_map(Value::entries) {
-            // The label's text and entry, and its place in the sort's buffer.
-            input.meter.reserve(value.source().len() + 3 * Labels::BYTES_PER_ENTRY)?;
+            // The label's text and entry.
+            input.meter.reserve(value.source().len() + Labels::BYTES_PER_ENTRY)?;
             input.push(&mut entries, (keyed(key, value)?, value.name(input)?))?;
         }
         if !entries.is_empty() {
-            *labels = Labels::unordered(entries);
+            *labels = Labels::new(entries.iter().map(|(id, label)| (*id, &**label)));
         }
     }
     Ok(())

@@ -4,7 +4,7 @@ use std::{borrow::Cow, mem};
 
 use super::columns::{self, Columns, Kind};
 use crate::error::{Reason, quote};
-use crate::formats::build::{Draft, Side, offer_roots};
+use crate::formats::build::{Draft, Side, large, offer_roots};
 use crate::formats::syntax::{Row, Rows};
 use crate::formats::text::{number, word};
 use crate::formats::{Format, Input, Parsed, Result};
@@ -42,7 +42,7 @@ fn link_rows<'a>(draft: Draft<'a>, rows: &mut Rows<'a>, columns: &Columns) -> Re
         for &(column, _) in &links {
             let cell = row.cells.get(column).cloned().unwrap_or_default();
             input.keep(&cell)?;
-            input.push(&mut cells, cell)?;
+            large::push(input, &mut cells, cell, row.at)?;
         }
         table.add(&mut row, columns)?;
     }
@@ -114,10 +114,7 @@ impl<'a> Table<'a> {
             let message = format!("a second row for {}", draft.cite(first));
             return Err(self.input.error(Reason::DuplicateId, draft.nodes[second].at(), message));
         }
-        self.input.meter.pass(cells.len(), size_of::<Option<u32>>())?;
-        let mut known = Vec::with_capacity(cells.len());
-        known.extend(draft.index.find_all(&draft.nodes, cells).map(|it| Some(it? as u32)));
-        Ok(known)
+        draft.index.find_all(self.input, &draft.nodes, cells)
     }
 
     fn link(&mut self, child: usize, parent: usize, side: Option<Side>, at: usize) -> Result<()> {

@@ -21,13 +21,23 @@ pub(crate) struct Cells<'a> {
     /// Under a header every cell is data. Without one, a line may end in a remark.
     headed: bool,
     pub(crate) max_cells: usize,
-    /// How many lines the latest row has.
+    /// How many lines the latest row has, and 0 before the first.
     pub(super) height: usize,
+    /// The offset of the first comment so far that looks like a row, such as `#rust,languages`.
+    pub(crate) doubted_comment: Option<usize>,
 }
 
 impl<'a> Cells<'a> {
     pub(crate) fn new(input: &'a Input<'a>, separator: &'static str, headed: bool) -> Self {
-        Self { input, at: input.top, separator, headed, max_cells: MAX_CELLS, height: 0 }
+        Self {
+            input,
+            at: input.top,
+            separator,
+            headed,
+            max_cells: MAX_CELLS,
+            height: 0,
+            doubted_comment: None,
+        }
     }
 
     /// Whether the separator is one that is often inside a name.
@@ -56,6 +66,12 @@ impl<'a> Cells<'a> {
             at += line.len();
         }
         None
+    }
+
+    fn looks_like_row(&self, remark: &str) -> bool {
+        let is_spaced = remark.starts_with([' ', '#', '%']);
+        let is_prose = is_spaced && (self.height == 0 || self.separator == " ");
+        !is_prose && remark.trim().contains(self.separator)
     }
 
     /// What follows the mark, if `line` is a comment. Under a header, `#1` is an id.
@@ -100,14 +116,23 @@ impl<'a> Cells<'a> {
 
     fn row(&mut self) -> Result<Option<Row<'a>>> {
         while !self.rest().is_empty() {
+            self.skip_blank_lines()?;
             let (at, line) = (self.at, self.line());
             self.input.spend(line.len() + 1)?;
-            self.height = 1;
+            if let Some(cells) = self.split(line) {
+                self.height = 1;
+                self.at = self.input.text.len().min(at + line.len() + 1);
+                return Ok(Some(Row::new(at, cells)));
+            }
             let comment = self.comment(line);
             if !self.is_decoration(line) && comment.is_none() {
+                self.height = 1;
                 return Ok(Some(Row::new(at, self.cells()?)));
             }
             self.at = self.input.text.len().min(at + line.len() + 1);
+            if comment.is_some_and(|remark| self.looks_like_row(remark)) {
+                self.doubted_comment.get_or_insert(at);
+            }
             // `# id,parent` may be the header itself.
             if let Some(remark) = comment.filter(|_| self.headed) {
                 let cells = remark.split(self.separator).map(str::trim);
@@ -117,6 +142,50 @@ impl<'a> Cells<'a> {
             }
         }
         Ok(None)
+    }
+
+    fn skip_blank_lines(&mut self) -> Result<()> {
+        let blanks = self.rest().bytes().take_while(u8::is_ascii_whitespace).count();
+        let lines = self.rest()[..blanks].rfind('\n').map_or(0, |last| last + 1);
+        self.at += lines;
+        self.input.spend(blanks)
+    }
+
+    /// The quick way through a line of a spreadsheet's CSV, which is neither decoration nor the last,
+    /// and in which no cell has padding, or quotes other than a pair around it.
+    fn split(&self, line: &'a str) -> Option<Vec<Cow<'a, str>>> {
+        let &[separator @ (b',' | b';' | b'\t')] = self.separator.as_bytes() else { return None };
+        let is_last = self.rest()[line.len()..].chars().all(char::is_whitespace);
+        let start = line.strip_prefix('"').unwrap_or(line);
+        if !self.headed
+            || is_last
+            || !start.starts_with(char::is_alphanumeric)
+            || start.starts_with("sep=")
+        {
+            return None;
+        }
+        let (mut cells, mut rest) = (Vec::with_capacity(8), line);
+        while cells.len() < self.max_cells {
+            let (cell, after) = match rest.strip_prefix('"') {
+                Some(inside) => {
+                    let end = memchr::memchr(b'"', inside.as_bytes())?;
+                    (&inside[..end], &inside[end + 1..])
+                }
+                None => {
+                    rest.split_at(memchr::memchr(separator, rest.as_bytes()).unwrap_or(rest.len()))
+                }
+            };
+            if cell.starts_with(|c| c == '\'' || is_padding(c)) || cell.ends_with(is_padding) {
+                return None;
+            }
+            cells.push(cell.into());
+            match after.as_bytes().first() {
+                None => return Some(cells),
+                Some(&next) if next == separator => rest = &after[1..],
+                Some(_) => return None,
+            }
+        }
+        None
     }
 
     fn cells(&mut self) -> Result<Vec<Cow<'a, str>>> {

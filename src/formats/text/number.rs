@@ -98,16 +98,16 @@ pub(crate) fn decimal(points: i64, decimals: u32) -> String {
 }
 
 /// What `number` is if `mark` is its decimal mark. Never below 0.
-pub(crate) fn amount(number: &str, mark: char) -> Option<Amount> {
-    if let Some(digits) = number.parse().ok().or_else(|| (number == "-0.0").then_some(0)) {
-        return (digits >= 0).then_some(Amount::new(digits, 0));
+pub(crate) fn amount(number: &str, mark: u8) -> Option<Amount> {
+    if let Some(zero) = number.strip_prefix('-') {
+        return matches!(zero, "0" | "0.0").then_some(Amount::new(0, 0));
     }
     let number = number.strip_prefix('+').unwrap_or(number);
-    let (number, exponent) = match number.split_once(['e', 'E']) {
+    let (number, exponent) = match split_at_byte(number, |byte| matches!(byte, b'e' | b'E')) {
         Some((number, exponent)) => (number, Some(exponent.parse::<i16>().ok()?)),
         None => (number, None),
     };
-    let (whole, fraction) = number.split_once(mark).unwrap_or((number, ""));
+    let (whole, fraction) = split_at_byte(number, |byte| byte == mark).unwrap_or((number, ""));
     let is_plain = |digits: &str| digits.bytes().all(|digit| digit.is_ascii_digit());
     let is_whole = is_plain(whole) || (exponent.is_none() && is_grouped(whole));
     if !is_whole || !is_plain(fraction) || whole.len() + fraction.len() == 0 {
@@ -131,8 +131,16 @@ pub(crate) fn amount(number: &str, mark: char) -> Option<Amount> {
     Some(Amount { is_cut, ..Amount::new(digits.checked_mul(scale)?, decimals) })
 }
 
+/// On a few bytes this is much quicker than a search for a character. The byte must be ASCII.
+fn split_at_byte(text: &str, is_mark: impl Fn(u8) -> bool) -> Option<(&str, &str)> {
+    text.bytes().position(is_mark).map(|at| (&text[..at], &text[at + 1..]))
+}
+
 /// As in `1,250,000`, `1 250 000` or India's `12,50,000`.
 fn is_grouped(whole: &str) -> bool {
+    if whole.bytes().rev().take_while(u8::is_ascii_digit).count() != 3 {
+        return false;
+    }
     let separator = whole.chars().find(|c| !c.is_ascii_digit());
     let Some(separator) = separator.filter(|&c| ".,'’_".contains(c) || c.is_whitespace()) else {
         return false;

@@ -1,0 +1,36 @@
+//! What a large text may use where the machine is the caller's own: a second core, and room ahead.
+
+use std::{panic, thread};
+
+use crate::formats::{Input, Result};
+
+/// Fewer items than this are not worth a thread or a forecast.
+const LARGE: usize = 1 << 14;
+
+/// Does two jobs on `items` things, side by side if that is allowed and worth it.
+pub(crate) fn both<A, B: Send>(
+    input: &Input,
+    items: usize,
+    first: impl FnOnce() -> A,
+    second: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    if !input.options.is_local || items < LARGE {
+        return (first(), second());
+    }
+    thread::scope(|scope| {
+        let second = scope.spawn(second);
+        (first(), second.join().unwrap_or_else(|cause| panic::resume_unwind(cause)))
+    })
+}
+
+/// Adds the item found at offset `at`. A full list grows to what the rest of the text promises,
+/// since doubling it touches twice the memory, and fresh pages are the dearest part of reading.
+#[inline]
+pub(crate) fn push<T>(input: &Input, list: &mut Vec<T>, item: T, at: usize) -> Result<()> {
+    if list.len() == list.capacity() && list.len() >= LARGE && input.options.is_local {
+        let times = (input.text.len() / (at + 1)).min(1 << 10);
+        // Room that is never touched costs nothing, and without it the list doubles as usual.
+        _ = list.try_reserve(list.len() * (times + times / 8));
+    }
+    input.push(list, item)
+}
