@@ -25,6 +25,7 @@ mod detect;
 mod file;
 mod input;
 mod labels;
+mod large;
 mod offers;
 mod options;
 mod parsed;

@@ -153,7 +153,7 @@ fn the_summary_accounts_for_every_line() {
         ),
         ("# id parent\n7 -1\n8 7", "", "2 nodes, linked by id and parent"),
         (
-            "7,,4\n8,7,",
+            "7,,0.5\n8,7,",
             "weight=3",
             "2 nodes, linked by column 1 and column 2, weighted by column 3",
         ),

@@ -71,7 +71,7 @@ fn the_sizes_of_du_lose_their_contents() {
     let sorted = Vec::from_iter(DU.into_iter().rev()).join("\n");
     assert_asks(&sorted, column);
     assert_eq!(scores(&sorted, "--weight-column 1 --rolled-up yes"), "94 to 64");
-    assert_asks(&listing.replace("94", "4"), column);
+    assert!(refusal(&listing.replace("94", "4"), column).contains("--rolled-up no"));
     // As `find -printf` lists them: folders come first, and have only their own size.
     assert_eq!(scores(&sorted.replace("94", "4").replace("158", "4"), column), "94 to 64");
 }

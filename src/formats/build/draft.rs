@@ -4,9 +4,9 @@
 
 use std::{borrow::Cow, mem};
 
-use super::{Entry, ids::Ids, index::Index, large, rollup, totals::is_total, weights::Weights};
+use super::{Entry, ids::Ids, index::Index, rollup, totals::is_total, weights::Weights};
 use crate::error::{Error, Reason, quote};
-use crate::formats::{Format, Input, Labels, Parsed, Result, Roots, text::word};
+use crate::formats::{Format, Input, Labels, Parsed, Result, Roots, large, text::word};
 
 /// For a text whose several roots may be separate trees.
 pub(crate) fn offer_roots(error: Error) -> Error {

@@ -3,8 +3,8 @@
 
 use prefetch_index::prefetch_index;
 
-use super::{Entry, large};
-use crate::formats::{Input, Result, text::number};
+use super::Entry;
+use crate::formats::{Input, Result, large, text::number};
 
 /// How many turns ahead a loop asks for memory that it will visit at random.
 const AHEAD: usize = 16;

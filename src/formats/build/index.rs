@@ -7,8 +7,8 @@ use std::{borrow::Cow, hash::BuildHasher};
 
 use prefetch_index::prefetch_index;
 
-use super::{Entry, large};
-use crate::formats::{Input, Result, text::number};
+use super::Entry;
+use crate::formats::{Input, Result, large, text::number};
 use crate::tree::Keyed;
 
 const BLOCK: usize = 32;

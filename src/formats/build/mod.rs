@@ -4,7 +4,6 @@ mod array;
 mod draft;
 mod ids;
 mod index;
-pub(crate) mod large;
 mod node;
 mod pieces;
 mod rollup;

@@ -3,10 +3,9 @@
 //! `1,250` reads two ways, so each cell is read with both decimal marks, and the other cells of the
 //! column rule one out.
 
-use super::large;
 use crate::error::{Reason, quote};
 use crate::formats::text::number::{self, Amount, MAX_DECIMALS, amount};
-use crate::formats::{Input, Result, text::word};
+use crate::formats::{Input, Result, large, text::word};
 
 const MARKS: [u8; 2] = [b'.', b','];
 const SYMBOLS: &str = "$€£¥₹₩₽₺₪₫₴₦₱฿¢￥元円원%";

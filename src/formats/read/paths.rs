@@ -19,7 +19,9 @@ pub(super) fn read<'a>(
         let row = row?;
         let path = row.cells.get(columns.id).filter(|path| !path.is_empty());
         let path = path.ok_or_else(|| input.unreadable(row.at, "this row has no path"))?;
-        trie.check_depth(parts(path, separator).map(|part| part.end).sum(), row.at)?;
+        if path.len() > 4096 {
+            trie.check_depth(parts(path, separator).map(|part| part.end).sum(), row.at)?;
+        }
         let mut node = None;
         for part in parts(path, separator) {
             // `/usr` is another top than `usr`.

@@ -4,10 +4,10 @@ use std::{borrow::Cow, mem};
 
 use super::columns::{self, Columns, Kind};
 use crate::error::{Reason, quote};
-use crate::formats::build::{Draft, Side, large, offer_roots};
+use crate::formats::build::{Draft, Side, offer_roots};
 use crate::formats::syntax::{Row, Rows};
 use crate::formats::text::{number, word};
-use crate::formats::{Format, Input, Parsed, Result};
+use crate::formats::{Format, Input, Parsed, Result, large};
 
 pub(super) fn read<'a>(draft: Draft<'a>, rows: &mut Rows<'a>, columns: &Columns) -> Result<Parsed> {
     let mut parsed = link_rows(draft, rows, columns).map_err(|error| {

@@ -7,7 +7,7 @@
 use std::{borrow::Cow, ops::Range};
 
 use crate::formats::text::{number, word};
-use crate::formats::{Input, Result};
+use crate::formats::{Input, Result, large};
 use crate::{Error, error::quote};
 
 struct Token {
@@ -50,6 +50,7 @@ impl<'a> Literal<'a> {
         while let Some(first) = text[at..].chars().next() {
             let rest = &text[at..];
             let (length, kind) = match first {
+                ' ' | '\n' | '\t' => (rest.len() - rest.trim_ascii_start().len(), None),
                 '[' | '{' | '(' => (1, Some(Kind::List)),
                 ']' | '}' | ')' => {
                     let opener = text[tokens[open].start as usize..].chars().next();
@@ -93,10 +94,8 @@ impl<'a> Literal<'a> {
                 } else {
                     index + 1
                 };
-                input.push(
-                    &mut tokens,
-                    Token { start, end, next: next as u32, kind, is_key: false },
-                )?;
+                let token = Token { start, end, next: next as u32, kind, is_key: false };
+                large::push(input, &mut tokens, token, at)?;
             }
             input.spend(length)?;
             at += length;
@@ -120,6 +119,7 @@ pub(crate) fn is_type(text: &str) -> bool {
 }
 
 /// Backslashes and backticks are left over from Markdown.
+#[inline]
 fn ends_word(c: char) -> bool {
     !c.is_ascii_alphanumeric()
         && (c.is_whitespace()
@@ -145,6 +145,12 @@ fn quoted_length(text: &str, opener: char) -> Option<usize> {
     }
 }
 
+/// Escapes that JSON does not know stay as they are written.
+fn unescaped(inside: &str) -> Cow<'_, str> {
+    let json = format!("\"{}\"", inside.replace("\\'", "'"));
+    serde_json::from_str(&json).map_or(inside.into(), |text: String| text.trim().to_owned().into())
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Value<'a> {
     literal: &'a Literal<'a>,
@@ -165,11 +171,13 @@ impl<'a> Value<'a> {
     }
 
     /// As written, with its quotes or brackets.
+    #[inline]
     pub(crate) fn source(self) -> &'a str {
         &self.literal.text[self.span()]
     }
 
     /// What stands between its quotes or brackets.
+    #[inline]
     pub(crate) fn inside(self) -> &'a str {
         let mut chars = self.source().chars();
         _ = (chars.next(), chars.next_back());
@@ -234,19 +242,18 @@ impl<'a> Value<'a> {
     }
 
     /// Without quotes, escapes or padding. Empty for null.
+    #[inline]
     pub(crate) fn text(self) -> Cow<'a, str> {
         let source = self.source();
         if !self.is_quoted() {
             return if self.is_null() { "" } else { source }.into();
         }
         let inside = self.inside();
-        if !inside.contains('\\') {
-            return inside.trim().into();
+        if inside.bytes().any(|byte| byte == b'\\') {
+            unescaped(inside)
+        } else {
+            inside.trim().into()
         }
-        // Escapes that JSON does not know stay as they are written.
-        let json = format!("\"{}\"", inside.replace("\\'", "'"));
-        serde_json::from_str(&json)
-            .map_or(inside.into(), |text: String| text.trim().to_owned().into())
     }
 
     /// The text of a value that must name a node.
@@ -282,6 +289,7 @@ pub(crate) struct Entries<'a> {
 impl<'a> Iterator for Entries<'a> {
     type Item = (Option<Value<'a>>, Value<'a>);
 
+    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         let mut key = None;
         while self.next.index < self.end {

@@ -20,11 +20,19 @@ pub(crate) fn split_number(line: &str) -> Option<[&str; 3]> {
 /// Where the parts of `path` are, without the spaces around them. Empty ones are left out.
 pub(crate) fn parts(path: &str, separator: &str) -> impl Iterator<Item = Range<usize>> {
     // A URL's scheme goes with its host.
-    let scheme = path
-        .split_once("://")
-        .filter(|(scheme, _)| scheme.bytes().all(|it| it.is_ascii_lowercase()));
-    let start = scheme.map_or(0, |(scheme, _)| scheme.len() + "://".len());
-    let parts = path[start..].split(separator).map(str::trim).filter(|part| !part.is_empty());
+    let scheme = path.bytes().take_while(u8::is_ascii_lowercase).count();
+    let mut rest = Some(path[scheme..].strip_prefix("://").unwrap_or(path));
+    let pieces = std::iter::from_fn(move || {
+        let text = rest?;
+        // A search for a string takes longer to set up than a part does to pass.
+        let end = match *separator.as_bytes() {
+            [byte] => text.bytes().position(|other| other == byte),
+            _ => text.find(separator),
+        };
+        rest = end.map(|end| &text[end + separator.len()..]);
+        Some(&text[..end.unwrap_or(text.len())])
+    });
+    let parts = pieces.map(str::trim).filter(|part| !part.is_empty());
     parts.map(move |part| {
         let start = part.as_ptr().addr() - path.as_ptr().addr();
         start..start + part.len()

@@ -65,10 +65,16 @@ pub(crate) fn normalize<'a>(text: &'a str, meter: &dyn Meter) -> Result<Cow<'a, 
     meter.spend(text.len())?;
     let mut text = Cow::from(text.trim_start_matches('\u{FEFF}').trim_end_matches(['\0', '\x1A']));
     if memchr::memchr(b'\r', text.as_bytes()).is_some() {
-        meter.pass(text.len(), 2)?;
-        text = text.replace("\r\n", "\n").replace('\r', "\n").into();
+        meter.pass(text.len(), 1)?;
+        let mut plain = String::with_capacity(text.len());
+        for (place, piece) in text.split('\r').enumerate() {
+            plain.extend((place > 0 && !piece.starts_with('\n')).then_some('\n'));
+            plain.push_str(piece);
+        }
+        text = plain.into();
     }
-    if !text.is_ascii() && is_nfc_quick(text.chars()) != IsNormalized::Yes {
+    // Nothing composes below U+0300, whose first byte is 0xCC.
+    if text.bytes().fold(0, u8::max) >= 0xCC && is_nfc_quick(text.chars()) != IsNormalized::Yes {
         // Text can triple, and a run of accents is buffered and sorted whole.
         meter.pass(text.len(), 24)?;
         text = text.nfc().collect();

@@ -25,7 +25,18 @@ pub(crate) fn key(name: &str) -> impl Iterator<Item = char> {
     name.chars().take(200).filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
 }
 
+#[inline]
 pub(crate) fn same_key(a: &str, b: &str) -> bool {
+    // JSON rows ask this for every field, and two keys mostly differ in their first letters.
+    let differ = |(a, b): (u8, u8)| !a.eq_ignore_ascii_case(&b);
+    let letters = a.bytes().zip(b.bytes());
+    if letters
+        .take_while(|(a, b)| a.is_ascii_alphanumeric() && b.is_ascii_alphanumeric())
+        .take(200)
+        .any(differ)
+    {
+        return false;
+    }
     a == b || (key(a).eq(key(b)) && key(a).next().is_some())
 }
 

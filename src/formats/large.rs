@@ -2,7 +2,7 @@
 
 use std::{panic, thread};
 
-use crate::formats::{Input, Result};
+use super::{Input, Result};
 
 /// Fewer items than this are not worth a thread or a forecast.
 const LARGE: usize = 1 << 14;
