@@ -300,3 +300,24 @@ fn a_table_ends_quietly_at_a_closed_pipe() {
     let run = finish(child);
     assert_eq!((run.code, &*run.err), (0, ""));
 }
+
+/// Large enough to be read, looked up and sorted in two halves.
+#[test]
+fn a_large_table_keeps_each_rows_parent_and_name() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let label = |node: usize| format!("{}{node}", "department/".repeat(node % 4 + 1));
+    let mut rows = Vec::from_iter((0..20_000).map(|node| {
+        let parent = if node == 0 { String::new() } else { label(random.usize(..node)) };
+        [label(node), format!("Person {node}"), parent]
+    }));
+    random.shuffle(&mut rows);
+    let remark = "x".repeat(800);
+    let lines = rows.iter().map(|row| format!("{},{remark}\n", row.join(",")));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, format!("id,name,parent,remark\n{}", String::from_iter(lines))).unwrap();
+
+    let table = feed(&["open", file.path().to_str().unwrap(), "--table"], "").out;
+    let found = table.lines().skip(1).map(|line| Vec::from_iter(line.split(',').take(3)));
+    rows.sort();
+    assert!(found.eq(rows));
+}

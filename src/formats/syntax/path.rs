@@ -26,6 +26,7 @@ pub(crate) fn parts(path: &str, separator: &str) -> impl Iterator<Item = Range<u
         let text = rest?;
         // A search for a string takes longer to set up than a part does to pass.
         let end = match *separator.as_bytes() {
+            [] => None,
             [byte] => text.bytes().position(|other| other == byte),
             _ => text.find(separator),
         };
