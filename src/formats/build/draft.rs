@@ -214,7 +214,10 @@ impl<'a> Draft<'a> {
         let labels = ids.iter().zip(labelled).map(|(&id, entry)| (id, &*entry.name));
         let names = named.iter().map(|(node, name)| (ids[*node], &**name));
         self.input.meter.pass(labels.len() + names.len(), Labels::BYTES_PER_ENTRY)?;
-        self.input.meter.pass(labels.clone().chain(names.clone()).map(|it| it.1.len()).sum(), 1)?;
+        if !self.input.options.is_local {
+            let bytes = labels.clone().chain(names.clone()).map(|(_, label)| label.len()).sum();
+            self.input.meter.pass(bytes, 1)?;
+        }
         Ok(large::both(self.input, ids.len(), || Labels::new(labels), || Labels::new(names)))
     }
 

@@ -76,7 +76,9 @@ fn link_rows<'a>(draft: Draft<'a>, rows: &mut Rows<'a>, columns: &Columns) -> Re
     table.check_parents_have_rows(listed, &columns::list(rows, &[columns.id]))?;
     if table.draft.takes_forest() || table.draft.tops().nth(1).is_none() {
         table.draft.check_no_cycle()?;
-        table.check_sides()?;
+        if columns.left.or(columns.right).is_some() {
+            table.check_sides()?;
+        }
         table.infer_root(columns, listed)?;
     }
     table.draft.finish(Format::Table)
@@ -141,8 +143,8 @@ impl<'a> Table<'a> {
     /// Beside another root, a parent without a row is more likely a mistake than a root.
     fn check_parents_have_rows(&self, listed: usize, ids: &str) -> Result<()> {
         let draft = &self.draft;
-        let is_refused = !draft.takes_forest() && draft.tops().nth(1).is_some();
-        let Some(parent) = self.rowless.filter(|_| is_refused) else { return Ok(()) };
+        let is_refused = |_: &usize| !draft.takes_forest() && draft.tops().nth(1).is_some();
+        let Some(parent) = self.rowless.filter(is_refused) else { return Ok(()) };
         let has_no_match = draft.nodes.iter().all(|it| it.parent().is_none_or(|up| up >= listed));
         let (case, at) = (self.other_case(parent, listed), draft.nodes[parent].at());
         let may_be_forest = case.is_none() && !has_no_match;

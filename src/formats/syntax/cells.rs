@@ -175,7 +175,10 @@ impl<'a> Cells<'a> {
                     rest.split_at(memchr::memchr(separator, rest.as_bytes()).unwrap_or(rest.len()))
                 }
             };
-            if cell.starts_with(|c| c == '\'' || is_padding(c)) || cell.ends_with(is_padding) {
+            let is_trim = is_mark(cell.as_bytes().first()) && is_mark(cell.as_bytes().last());
+            let is_padded =
+                !is_trim && (cell.starts_with(is_padding) || cell.ends_with(is_padding));
+            if is_padded || cell.as_bytes().first() == Some(&b'\'') {
                 return None;
             }
             cells.push(cell.into());

@@ -6,7 +6,9 @@ use super::word;
 /// `007`, `1.10` and `1e5` are names, and so is `1.000`, which may be a thousand.
 pub(crate) fn integer(word: &str) -> Option<i64> {
     // UUIDs and hashes begin with a digit or not at random, so the tests below are slow on them.
-    if word.len() > 30 && memchr::memchr(b'.', word.as_bytes()).is_none() {
+    let is_letter = |byte: &u8| (*byte > b'9') & !byte.eq_ignore_ascii_case(&b'e');
+    let start = word.as_bytes().first_chunk::<16>();
+    if start.is_some_and(|start| start.iter().fold(false, |any, byte| any | is_letter(byte))) {
         return None;
     }
     let digits = word.strip_prefix('-').unwrap_or(word).as_bytes();
