@@ -62,7 +62,7 @@ impl Asked<'_> {
     }
 
     fn open(&self) -> Result<v1::OpenResponse, Error> {
-        if self.question.include_table {
+        if self.question.include_table && self.may_outgrow_answer(6 * self.tree.len()) {
             self.limits.check_answer(least_table_size(self.tree))?;
         }
         if !self.analyzer.is_prepared() {
@@ -87,6 +87,11 @@ impl Asked<'_> {
         let NodeTable { nodes, parents, subtrees, best_replies, scores, opponent_scores } =
             self.analyzer.table_metered(self.meter)?;
         Ok(v1::NodeTable { nodes, parents, subtrees, best_replies, scores, opponent_scores })
+    }
+
+    /// Whether a list of this many int64s could be too large for an answer.
+    pub(super) fn may_outgrow_answer(&self, numbers: usize) -> bool {
+        numbers > self.limits.max_answer_size / wire_len(-1)
     }
 
     /// How many of the best moves to list. Refuses more candidates than an answer can hold.

@@ -13,8 +13,6 @@ use crate::{
     v1,
 };
 
-const MOST_WIRE_BYTES_PER_ID: usize = 10;
-
 impl Asked<'_> {
     pub(super) fn evaluate(&self) -> Result<v1::EvaluateResponse, Error> {
         let Question { history, candidates, max_line, include_nodes, .. } = self.question;
@@ -40,7 +38,7 @@ impl Asked<'_> {
     /// Refuses a line or final nodes that cannot fit, before the game is played out.
     fn check_nodes_to_list(&self, options: &EvaluateOptions) -> Result<(), Error> {
         let most = if options.include_nodes { self.tree.len() } else { options.max_line };
-        if options.players != 2 || most <= self.limits.max_answer_size / MOST_WIRE_BYTES_PER_ID {
+        if options.players != 2 || !self.may_outgrow_answer(most) {
             return Ok(());
         }
         let history = &self.question.history;

@@ -1,7 +1,7 @@
 //! Every opening with its best reply, as a table.
 //!
-//! The best reply to an opening follows from the opening's heaviest branch, and that is either the
-//! branch toward its parent or that of its heaviest child. One pass finds every heaviest child.
+//! The best reply to an opening follows from the opening's heaviest branch. Each link is a branch of
+//! both of its ends, so two passes over the links find the heaviest for every node.
 
 use super::{Analyzer, RawBranch, rating::Ranked, reply};
 use crate::{
@@ -10,12 +10,11 @@ use crate::{
     tree::{NodeId, NodeIndex, Tree, Weight},
 };
 
-/// The most that a node takes up: its row, its place in the order, and what is found out about it.
-const BYTES_PER_NODE: usize = 6 * size_of::<i64>()
+/// The most that a node takes up: its row, a column that is being sorted, its place in the order, and
+/// what is found out about it.
+const BYTES_PER_NODE: usize = 7 * size_of::<i64>()
     + size_of::<(NodeId, NodeIndex)>()
-    + size_of::<NodeIndex>()
-    + size_of::<Option<RawBranch>>()
-    + size_of::<(NodeIndex, Weight)>()
+    + size_of::<RawBranch>()
     + Tree::ORDER_BYTES_PER_NODE;
 
 /// Every opening at once, as columns with a row for each free node, by ascending id.
@@ -56,45 +55,49 @@ impl Analyzer {
     pub(crate) fn table_metered(&self, meter: &dyn Meter) -> Result<NodeTable, Error> {
         let tree = self.tree();
         meter.pass(tree.len(), BYTES_PER_NODE)?;
-        let mut nodes = Vec::with_capacity(tree.len());
-        nodes.extend(tree.free_nodes());
-        if !nodes.is_sorted_by_key(|&node| tree.id(node)) {
-            nodes.sort_by_cached_key(|&node| tree.id(node));
-        }
-
-        meter.spend(tree.len())?;
+        // Rows are made in the order of the tree's arrays, which spares most cache misses.
         let (parents, subtrees) = self.hanging();
-        let heaviest_children = heaviest_children(tree);
-
-        let column = || Vec::with_capacity(nodes.len());
         let mut table = NodeTable {
-            nodes: nodes.iter().map(|&node| tree.id(node)).collect(),
-            parents: nodes.iter().map(|node| tree.id(parents[node.get()])).collect(),
-            subtrees: nodes.iter().map(|node| subtrees[node.get()]).collect(),
-            best_replies: column(),
-            scores: column(),
-            opponent_scores: column(),
+            nodes: tree.nodes().map(|node| tree.id(node)).collect(),
+            parents,
+            subtrees,
+            best_replies: vec![0; tree.len()],
+            scores: vec![0; tree.len()],
+            opponent_scores: vec![0; tree.len()],
         };
         meter.spend(tree.len())?;
-        for &node in &nodes {
-            let upward = tree.parent(node).and_then(|parent| RawBranch::new(tree, node, parent));
-            let branches = upward.into_iter().chain(heaviest_children[node.get()]);
-            let heaviest = branches.min_by(|a, b| a.rank(b, tree));
-            let (reply, score, opponent_score) = match reply::best(tree, node, heaviest.as_ref()) {
+        let heaviest = heaviest_branches(tree);
+        for node in tree.free_nodes() {
+            let branch = Some(&heaviest[node.get()]).filter(|branch| branch.neighbor != node);
+            let (reply, score, opponent_score) = match reply::best(tree, node, branch) {
                 Some(reply) => (reply.node, reply.opponent_score, reply.score),
                 None => (node, tree.weight(node), 0),
             };
-            table.best_replies.push(tree.id(reply));
-            table.scores.push(score);
-            table.opponent_scores.push(opponent_score);
+            table.best_replies[node.get()] = tree.id(reply);
+            table.scores[node.get()] = score;
+            table.opponent_scores[node.get()] = opponent_score;
+        }
+
+        meter.spend(tree.len())?;
+        if !table.nodes.is_sorted() || tree.free_nodes().count() < tree.len() {
+            let mut order = Vec::with_capacity(tree.len());
+            order.extend(tree.free_nodes().map(|node| (tree.id(node), node)));
+            order.sort_unstable_by_key(|&(id, _)| id);
+            let NodeTable { nodes, parents, subtrees, best_replies, scores, opponent_scores } =
+                &mut table;
+            for column in [nodes, parents, subtrees, best_replies, scores, opponent_scores] {
+                meter.spend(tree.len())?;
+                *column = order.iter().map(|(_, node)| column[node.get()]).collect();
+            }
         }
         Ok(table)
     }
 
     /// Each node's parent and the points of its subtree, as the table gives them.
-    fn hanging(&self) -> (Vec<NodeIndex>, Vec<Weight>) {
+    fn hanging(&self) -> (Vec<NodeId>, Vec<Weight>) {
         let tree = self.tree();
-        let mut parents = Vec::from_iter(tree.nodes().map(|it| tree.parent(it).unwrap_or(it)));
+        let mut parents =
+            Vec::from_iter(tree.nodes().map(|it| tree.id(tree.parent(it).unwrap_or(it))));
         let mut subtrees = tree.free_weights_below();
         if tree.is_undirected() {
             // Another root turns round only the links between it and the old one. Each node there
@@ -105,21 +108,27 @@ impl Analyzer {
             let (mut parent, mut above) = (root, 0);
             for node in climb() {
                 above = std::mem::replace(&mut subtrees[node.get()], total - above);
-                parents[node.get()] = std::mem::replace(&mut parent, node);
+                parents[node.get()] = tree.id(std::mem::replace(&mut parent, node));
             }
         }
         (parents, subtrees)
     }
 }
 
-/// For each node, the first in rank of the branches that go through its free children.
-fn heaviest_children(tree: &Tree) -> Vec<Option<RawBranch>> {
-    let mut heaviest: Vec<Option<RawBranch>> = vec![None; tree.len()];
+/// The first in rank of each free node's branches. One that has none is its own neighbor.
+fn heaviest_branches(tree: &Tree) -> Vec<RawBranch> {
+    let upward = |node| {
+        let parent = tree.parent(node).filter(|_| !tree.is_blocked(node));
+        let branch = parent.and_then(|parent| RawBranch::new(tree, node, parent));
+        branch.unwrap_or(RawBranch { neighbor: node, weight: -1 })
+    };
+    let mut heaviest = Vec::from_iter(tree.nodes().map(upward));
     for child in tree.free_nodes() {
         let Some(parent) = tree.parent(child) else { continue };
         let branch = RawBranch { neighbor: child, weight: tree.weight_below(child) };
-        if heaviest[parent.get()].is_none_or(|other| branch.rank(&other, tree).is_lt()) {
-            heaviest[parent.get()] = Some(branch);
+        // The branch toward the parent is nearly always the heaviest, so this is seldom true.
+        if branch.rank(&heaviest[parent.get()], tree).is_lt() {
+            heaviest[parent.get()] = branch;
         }
     }
     heaviest
