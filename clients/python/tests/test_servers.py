@@ -144,13 +144,13 @@ def test_the_only_servers_restart_is_outlasted(serve, front):
 
 
 def test_an_overloaded_server_is_asked_again(serve):
-    server = serve("--memory-budget=32MiB", "--max-wait=100ms")
+    server = serve("--memory-budget=32MiB", "--max-wait=0s")
     head = f"POST {SERVICE}/Open HTTP/1.1\r\nhost: {server.address}\r\n"
-    head += f"content-type: application/proto\r\ncontent-length: {20 << 20}\r\n\r\n"
+    head += f"content-type: application/proto\r\ncontent-length: {5 << 20}\r\n\r\n"
     question = Open(path(200_001))
     with Client(server.address, retry_for=200) as client, ThreadPoolExecutor() as pool:
         with socket.create_connection(tuple(server.address.split(":"))) as upload:
-            upload.sendall(head.encode() + bytes(19 << 20))
+            upload.sendall(head.encode() + bytes(4 << 20))
             answer = pool.submit(client.ask, question)
             until(lambda: server.metric("refusals_total", reason="OVERLOADED"))
         assert answer.result().best.node == 100_000

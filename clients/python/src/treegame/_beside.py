@@ -26,7 +26,9 @@ class Rows(NamedTuple):
             return column
         labels, keys = index.tolist(), self.keys.cells()
         own_labels = [] if own is None else own.tolist()
-        is_reordered = labels != own_labels and Counter(labels) == Counter(own_labels)
+        is_reordered = (
+            own is not None and labels != own_labels and Counter(labels) == Counter(own_labels)
+        )
         is_named = any(name is not None for name in index.names)  # As by set_index or groupby.
         may_be_from_dict = source.name is None
 

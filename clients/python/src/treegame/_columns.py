@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Mapping, Set
 from contextlib import suppress
+from decimal import Decimal
 from types import NoneType
 from typing import Any, NamedTuple, TypeAlias
 
@@ -15,11 +16,12 @@ Array: TypeAlias = NDArray[Any]
 
 # As any of the libraries names a type that numpy has too.
 NUMERIC = re.compile(r"u?int\d+|(half)?float\d*|double|bool(ean)?")
+TEXT = re.compile(r"str|(large_)?string")
 
 
 class Column(NamedTuple):
     values: Array
-    """Numbers or booleans where they all are, else objects. A gap holds 0, False or None."""
+    """Numbers or booleans where they all are, else objects. A gap holds something false."""
     gaps: Array
 
     def filled(self) -> Array:
@@ -35,6 +37,9 @@ def read_column(source: Any, field: str) -> Column:
         column = _of_numbers(source)
         if column.values.dtype != object:  # As from pandas' nullable types before version 2.2.
             return column
+    if TEXT.fullmatch(type_name(source)) and hasattr(source, "__len__"):
+        texts = np.array(source.fillna("") if hasattr(source, "fillna") else source, object)
+        return Column(texts, ~texts.astype(bool))
     if is_unordered(source) or is_mapping(source):
         fault = f"{field}: this {type(source).__name__} has no rows: pass a list or a column"
         raise Error("UNREADABLE_TREE", fault, field)
@@ -57,7 +62,7 @@ def _of_numbers(source: Any) -> Column:
 
 def _of_objects(cells: list[Any], field: str) -> Column:
     types = set(map(type, cells))
-    if not types <= {NoneType, bool, int, float, str}:
+    if not types <= {NoneType, bool, int, float, str, Decimal}:
         cells = [_single(cell, field) for cell in cells]
     values = objects(cells)
     gaps = np.equal(values, np.array("" if str in types else None, object))

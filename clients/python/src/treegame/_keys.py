@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ._columns import Array, Column, is_empty, objects, read_column, unboxed
 from ._errors import Error
@@ -137,10 +138,23 @@ def numbered(*columns: Column) -> tuple[Keys, list[Column]]:
     return Names(keys, np.arange(len(keys)) + FIRST_STAND_IN), list(map(Column, ids, gaps))
 
 
+def few_names(keys: list[Key]) -> tuple[Keys, list[int]]:
+    """As `numbered`, for a short list with no gaps."""
+    ids = {key: id for id, key in enumerate(sorted(set(keys)), FIRST_STAND_IN)}
+    return Names(objects(list(ids)), np.array(list(ids.values()))), [ids[key] for key in keys]
+
+
 def _ranks(keys: list[Key]) -> Array:
     """Each key's place among the distinct ones in order."""
     if len(keys) > 1000 and (texts := _padded(keys)) is not None:
-        return np.unique(texts, return_inverse=True)[1]
+        # Sorting by the first bytes as a number is quick, and leaves little for the second sort.
+        order = texts.astype("S8").view(">u8").astype(np.uint64).argsort()
+        texts = texts[order]
+        finer = texts.argsort(kind="stable")
+        order, texts = order[finer], texts[finer]
+        places = np.zeros(len(keys), np.int64)
+        places[order[1:]] = np.cumsum(texts[1:] != texts[:-1])
+        return places
     try:
         ordered = sorted(set(keys))
     except TypeError:
@@ -150,12 +164,16 @@ def _ranks(keys: list[Key]) -> Array:
 
 
 def _padded(keys: list[Key]) -> Array | None:
-    """Strings as UTF-8 of one width, which sorts in the same order and twice as quickly."""
+    """Strings as UTF-8 of one width, which sorts in the same order. None if that does not suit."""
     try:
-        joined = "\0".join(keys).encode()
+        joined = np.frombuffer("\0".join(keys).encode(), np.uint8)
     except (TypeError, UnicodeError):
         return None
-    texts = joined.split(b"\0")
-    width = max(map(len, texts))
-    is_fit = len(texts) == len(keys) and width * len(texts) <= 4 * len(joined)
-    return np.array(texts, f"S{width}") if is_fit else None
+    starts = np.append(0, np.flatnonzero(joined == 0) + 1)
+    lengths = np.diff(starts, append=len(joined) + 1) - 1
+    width = lengths.max()
+    if len(starts) != len(keys) or width * len(keys) > 4 * len(joined):
+        return None
+    rows: Array = sliding_window_view(np.pad(joined, (0, width)), width)[starts]
+    rows *= np.arange(width) < lengths[:, None]
+    return rows.view(f"S{width}").ravel()

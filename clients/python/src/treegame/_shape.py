@@ -132,7 +132,7 @@ def _of_table(source: Any, nodes: Any, parents: Any, joins_roots: bool) -> Shape
     links = Links.of(first, Column(second.values, is_root))
     shape = _of_links(keys, links, "directed", joins_roots, rows)
     if shape.rows and shape.rows.places is not None and not (first.gaps | second.gaps).any():
-        _check_marks(keys, first.values, second.values)
+        _check_marks(keys, links)
     return shape
 
 
@@ -147,8 +147,7 @@ def _of_graph(graph: Any, joins_roots: bool) -> Shape:
     if (gaps := key_column(list(graph), "tree").gaps).any():
         fault = f"the graph's node {list(graph)[gaps.argmax()]!r} is empty: remove or rename it"
         raise Error("UNREADABLE_TREE", fault, "tree")
-    parents = [parent for parent, _ in graph.edges()]
-    children = [child for _, child in graph.edges()]
+    parents, children = _unzipped(list(graph.edges()))
     alone = list(set(graph).difference(parents, children))
     columns = [children + alone, parents + [None] * len(alone)]
     keys, ends = numbered(*(key_column(column, "tree") for column in columns))
@@ -191,10 +190,13 @@ def _of_links(
     return shape
 
 
-def _check_marks(keys: Keys, nodes: Array, parents: Array) -> None:
+def _check_marks(keys: Keys, links: Links) -> None:
     """Refuses a parent that may mean "none". As in a file, 0 over several rows is the root."""
-    rowless, counts = np.unique(parents[~np.isin(parents, nodes)], return_counts=True)
-    for key, children in zip(keys.keys(rowless).tolist(), counts, strict=True):
+    counts = np.bincount(links.targets, minlength=len(links.ids))
+    counts[links.listed] = 0
+    for key, children in zip(
+        keys.keys(links.ids[counts > 0]).tolist(), counts[counts > 0], strict=True
+    ):
         if key in (-1, "-1") or (key in (0, "0") and children == 1):
             fault = (
                 f'the parent {key!r} has no row: if it means "no parent", put None in its place;'

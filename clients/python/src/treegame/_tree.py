@@ -9,7 +9,7 @@ import numpy as np
 
 from ._columns import Array
 from ._errors import Error
-from ._keys import INTEGERS, MAX_INT64, MIN_INT64, Key, Keys
+from ._keys import INTEGERS, MAX_INT64, MIN_INT64, Key, Keys, few_names
 from ._nodes import blocked_ids
 from ._shape import Shape, ids_in, is_graph, level_order, read_shape
 from ._weights import WHOLE, Unit, read_weights
@@ -93,10 +93,13 @@ class Tree:
         if types <= {int, NoneType}:
             self._content = level_order(nodes)
             return True
-        if types != {tuple} or set(map(len, nodes)) != {2}:
+        if not types <= {tuple, list} or set(map(len, nodes)) != {2} or len(nodes) > 1000:
             return False
         ends = list(chain.from_iterable(nodes))
-        if set(map(type, ends)) != {int} or min(ends) < MIN_INT64 or max(ends) > MAX_INT64:
+        types = set(map(type, ends))
+        if types == {str} and all(ends):
+            self._keys, ends = few_names(ends)
+        elif types != {int} or min(ends) < MIN_INT64 or max(ends) > MAX_INT64:
             return False
         request = pb.OpenRequest()
         request.tree.edges.sources.extend(ends[::2])

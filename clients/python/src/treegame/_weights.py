@@ -114,7 +114,7 @@ def _attributes(graph: Any, name: str) -> dict[Key, Any]:
 
 
 def _is_amount(cell: Any) -> bool:
-    is_number = isinstance(cell, numbers.Integral | float | np.floating | Decimal)
+    is_number = isinstance(cell, (Decimal, float, np.floating, numbers.Integral))
     return is_number and bool(0 <= cell < 2**63)
 
 
@@ -129,7 +129,7 @@ def _scaled(values: Array) -> tuple[Array, Unit, bool]:
     cells = values.tolist()
     kind = Decimal if Decimal in set(map(type, cells)) else float
     with localcontext(SUMS):
-        amounts = [Decimal(str(+cell)) if cell else Decimal(0) for cell in cells]
+        amounts = [it if type(it) is Decimal else Decimal(str(+it if it else 0)) for it in cells]
         total, exact = sum(amounts, Decimal(0)), max(map(_decimals, amounts), default=0)
         fits = total.scaleb(exact) <= MAX_INT64
         decimals = exact if fits else max(0, DIGITS - 1 - total.adjusted())
