@@ -69,10 +69,11 @@ pub(crate) struct Config {
     /// Most connections at once
     #[arg(long, env = "TREEGAME_MAX_CONNECTIONS", value_name = "N", default_value = "512", value_parser = count(), help_heading = "Limits")]
     pub(super) max_connections: usize,
-    /// Memory for all requests in flight and all remembered trees
+    /// Memory for all requests in flight and all remembered trees: a size, or a share of the
+    /// machine's or container's memory such as 50%
     /// [default: 2GiB, or less where the machine or container has under 4GiB]
-    #[arg(long, env = "TREEGAME_MEMORY_BUDGET", value_name = "SIZE", value_parser = size::<LEAST_BUDGET>, help_heading = "Limits")]
-    memory_budget: Option<usize>,
+    #[arg(long, env = "TREEGAME_MEMORY_BUDGET", value_name = "SIZE", value_parser = budget, help_heading = "Limits")]
+    memory_budget: Option<Amount>,
     /// How long a request may wait for room in the memory budget, each time that it has to
     #[arg(long, env = "TREEGAME_MAX_WAIT", value_name = "TIME", default_value = "10s", value_parser = time::<0>, help_heading = "Limits")]
     pub(super) max_wait: Duration,
@@ -92,6 +93,12 @@ pub(crate) struct Config {
     /// After that delay, the longest wait for accepted work before exiting
     #[arg(long, env = "TREEGAME_DRAIN_TIMEOUT", value_name = "TIME", default_value = "20s", value_parser = time::<0>, help_heading = "Lifetimes")]
     pub(super) drain_timeout: Duration,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Amount {
+    Bytes(usize),
+    Percent(u8),
 }
 
 /// PEM files.
@@ -114,8 +121,14 @@ impl Config {
 
     /// The budget, on a machine or in a container with this much memory.
     pub(super) fn memory_budget(&self, available: usize) -> usize {
-        let share = (available / 2).min(available.saturating_sub(self.memory_beside_budget()));
-        self.memory_budget.unwrap_or(share.clamp(LEAST_BUDGET as usize, 2 << 30))
+        let (percent, most) = match self.memory_budget {
+            Some(Amount::Bytes(bytes)) => return bytes,
+            Some(Amount::Percent(percent)) if available < usize::MAX => (percent, usize::MAX),
+            _ => (50, 2 << 30),
+        };
+        let share = (available as u128 * u128::from(percent) / 100) as usize;
+        let room = available.saturating_sub(self.memory_beside_budget());
+        share.min(room).clamp(LEAST_BUDGET as usize, most)
     }
 
     /// The most that the process takes outside its budget.
@@ -144,6 +157,14 @@ fn count() -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(1..=crate::tree::MAX_NODES as u64)
 }
 
+fn budget(text: &str) -> Result<Amount, String> {
+    match text.strip_suffix('%').map(str::parse) {
+        None => size::<LEAST_BUDGET>(text).map(Amount::Bytes),
+        Some(Ok(percent @ 1..=100)) => Ok(Amount::Percent(percent)),
+        Some(_) => Err("expected a share from 1% to 100%".into()),
+    }
+}
+
 fn size<const LEAST: u64>(text: &str) -> Result<usize, String> {
     let bytes = text.parse().ok().map(|ByteSize(bytes)| bytes).filter(|&bytes| bytes >= LEAST);
     let bytes = bytes.and_then(|bytes| usize::try_from(bytes).ok());
@@ -154,4 +175,30 @@ fn time<const LEAST_MILLIS: u64>(text: &str) -> Result<Duration, String> {
     let allowed = Duration::from_millis(LEAST_MILLIS)..=Duration::from_secs(365 * 24 * 3600);
     let time = humantime::parse_duration(text).ok().filter(|time| allowed.contains(time));
     time.ok_or_else(|| format!("expected a time from {LEAST_MILLIS}ms to 365d, such as 30s or 5m"))
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+
+    #[derive(Parser)]
+    struct Flags {
+        #[command(flatten)]
+        config: Config,
+    }
+
+    #[test]
+    fn a_share_of_memory_follows_the_containers_limit() {
+        let config =
+            |share| Flags::try_parse_from(["serve", "--memory-budget", share]).map(|it| it.config);
+        let half = config("50%").unwrap();
+        assert_eq!(half.memory_budget(24 << 30), 12 << 30);
+        assert_eq!(half.memory_budget(usize::MAX), 2 << 30);
+        assert!(half.memory_budget(1 << 30) <= 512 << 20);
+        let all = config("100%").unwrap();
+        assert_eq!(all.memory_budget(8 << 30) + all.memory_beside_budget(), 8 << 30);
+        assert!(["0%", "101%", "%"].into_iter().all(|share| config(share).is_err()));
+    }
 }

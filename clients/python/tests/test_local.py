@@ -100,12 +100,10 @@ def test_flags_reach_it_and_another_servers_variables_do_not(monkeypatch):
         Client.local("--max-knots=5")
 
 
-def test_it_leaves_the_memory_budget_to_the_server_which_knows_a_containers_limit(monkeypatch):
-    monkeypatch.setenv("TREEGAME_MEMORY_BUDGET", "16MiB")
+def test_it_leaves_the_memory_to_be_measured_by_the_server_which_knows_a_containers_limit():
     client, server = start()
     with client:
-        assert "TREEGAME_MEMORY_BUDGET" not in server.environ()
-        assert not any("memory" in flag for flag in server.cmdline())
+        assert server.environ()["TREEGAME_MEMORY_BUDGET"] == "50%"
 
 
 def test_a_missing_program_is_named_with_what_to_run(monkeypatch, tmp_path):

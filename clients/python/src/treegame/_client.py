@@ -61,8 +61,8 @@ class Client:
     ) -> Self:
         """A client of a server of its own, on a free loopback port.
 
-        The server takes trees and gives answers as large as its memory budget allows. `flags`
-        are those of `treegame serve`, such as "--memory-budget=8GiB". It stops when the client
+        The server may take half of the machine's or the container's memory. `flags` are
+        those of `treegame serve`, such as "--max-work=1000000000". It stops when the client
         is closed or dropped, or Python ends. Except on Windows, that includes a kill.
         """
         server = LocalServer(program, flags)
