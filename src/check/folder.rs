@@ -1,84 +1,82 @@
-//! The solutions that a folder stands for.
+//! The submissions in a folder. Nobody may be lost, so a file counts unless it is known not to be
+//! anyone's answer, and checking it will say what is in the way.
 
 use std::{
+    collections::BTreeSet,
     fs,
-    io::{self, Write},
     path::{Path, PathBuf},
 };
 
-use anyhow::{Result, ensure};
+use super::{feedback, language};
 
-use super::{
-    interrupt,
-    language::{self, Kind},
-};
-use crate::printable::printable;
+/// Files and folders that come with a project, by their names up to the first dot.
+const PROJECT_NAMES: &str = "__init__ __macosx __pycache__ cmakelists gradlew license makefile \
+    node_modules readme requirements site-packages target thumbs";
+/// The extensions of settings, data and what compilers leave.
+const PROJECT_EXTENSIONS: &str = "cfg class csv exe gradle iml ini json jsonl lock log mod o obj \
+    out properties pyc sum toml tsv xml yaml yml";
+/// A folder with one of these was filled by a tool, as a Python `venv` is.
+const TOOL_MARKS: [&str; 3] = ["CACHEDIR.TAG", "CMakeCache.txt", "pyvenv.cfg"];
 
-/// What tools fill. Hidden folders are left out too.
-const NOT_WRITTEN: [&str; 4] = ["node_modules", "site-packages", "target", "__MACOSX"];
-/// How many of the files that are passed over are named.
-const LISTED: usize = 10;
-
-/// The paths, with each folder replaced by the solutions in it and below it.
-pub(super) fn solutions(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let mut all = Vec::new();
-    for path in paths {
-        if !path.is_dir() {
-            all.push(path.clone());
-            continue;
-        }
-        let (solutions, others) = search(path);
-        // A student who has misspelled the function must not go unnoticed.
-        if !others.is_empty() {
-            _ = writeln!(io::stderr(), "treegame: no function to check in {}", list(&others));
-        }
-        ensure!(
-            !solutions.is_empty(),
-            "looked for {} in {}, and found no file with one",
-            language::looked_for(),
-            printable(&path.to_string_lossy())
-        );
-        all.extend(solutions);
-    }
-    Ok(all)
+/// The paths, with each folder replaced by the submissions in it and below it.
+pub(super) fn submissions(paths: &[PathBuf]) -> Vec<PathBuf> {
+    paths
+        .iter()
+        .flat_map(|path| if path.is_dir() { search(path) } else { vec![path.clone()] })
+        .collect()
 }
 
-/// The solutions and the other code, in order. Links to folders are not followed.
-fn search(folder: &Path) -> (Vec<PathBuf>, Vec<PathBuf>) {
-    let (mut solutions, mut others) = (Vec::new(), Vec::new());
-    let mut folders = vec![folder.to_owned()];
-    while let Some(folder) = folders.pop().filter(|_| interrupt::status().is_none()) {
-        let Ok(entries) = fs::read_dir(&folder) else {
-            // It gets a line of its own, as one that was not checked.
-            solutions.push(folder);
-            continue;
-        };
-        for entry in entries.flatten() {
-            let name = entry.file_name();
-            if name.to_string_lossy().starts_with('.') || NOT_WRITTEN.iter().any(|&it| name == it) {
-                continue;
-            }
-            if entry.file_type().is_ok_and(|it| it.is_dir()) {
-                folders.push(entry.path());
-                continue;
-            }
-            match language::kind(&entry.path()) {
-                Kind::Solution => solutions.push(entry.path()),
-                Kind::OtherCode => others.push(entry.path()),
-                Kind::NotCode => {}
-            }
+fn search(folder: &Path) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for entry in entries(folder).unwrap_or_default() {
+        let below = files_below(&entry);
+        // A student's folder with nothing to check in it stands for that student.
+        if below.is_empty() && entry.is_dir() {
+            files.push(entry);
         }
+        files.extend(below);
     }
-    solutions.sort();
-    others.sort();
-    (solutions, others)
+    if files.is_empty() {
+        return vec![folder.into()];
+    }
+    files.retain(|file| !is_feedback(file));
+    let (mut found, mut others): (Vec<_>, Vec<_>) =
+        files.into_iter().partition(|file| language::is_solution(file));
+    if !others.is_empty() {
+        let imported = BTreeSet::from_iter(found.iter().flat_map(|file| language::imports(file)));
+        others.retain(|file| !language::locate(file).is_ok_and(|it| imported.contains(&it)));
+    }
+    found.extend(others);
+    found.sort();
+    found
 }
 
-fn list(files: &[PathBuf]) -> String {
-    let names = Vec::from_iter(files.iter().take(LISTED).map(|file| file.to_string_lossy()));
-    let names = printable(&names.join(", ")).into_owned();
-    match files.len().saturating_sub(LISTED) {
-        0 => names,
-        more => format!("{names} and {more} more"),
+/// A folder that cannot be listed counts as a file, and so does a link to a folder.
+fn files_below(path: &Path) -> Vec<PathBuf> {
+    let (mut files, mut pending) = (Vec::new(), vec![path.to_owned()]);
+    while let Some(path) = pending.pop() {
+        match entries(&path).filter(|_| !path.is_symlink()) {
+            Some(entries) => pending.extend(entries),
+            None => files.push(path),
+        }
     }
+    files
+}
+
+fn entries(folder: &Path) -> Option<Vec<PathBuf>> {
+    let paths = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
+    Some(paths.filter(|path| !belongs_to_project(path) || language::is_solution(path)).collect())
+}
+
+fn belongs_to_project(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let is_among = |list: &str, word: Option<&str>| list.split(' ').any(|it| Some(it) == word);
+    name.starts_with('.')
+        || is_among(PROJECT_NAMES, name.split('.').next())
+        || (!path.is_dir() && is_among(PROJECT_EXTENSIONS, name.rsplit_once('.').map(|it| it.1)))
+        || TOOL_MARKS.iter().any(|mark| path.join(mark).exists())
+}
+
+fn is_feedback(file: &Path) -> bool {
+    file.to_string_lossy().ends_with(feedback::ENDING)
 }

@@ -2,7 +2,9 @@
 
 use std::{io, sync::OnceLock, thread};
 
-use tokio::signal;
+use tokio::{signal, task::JoinSet};
+
+const HANGUP: u8 = 1;
 
 /// The number of the signal that came.
 static SIGNAL: OnceLock<u8> = OnceLock::new();
@@ -12,7 +14,8 @@ pub(super) fn status() -> Option<u8> {
     SIGNAL.get().map(|number| 128 + number)
 }
 
-pub(super) fn watch() -> io::Result<()> {
+/// Drops `held` when a signal comes.
+pub(super) fn watch(held: impl Send + 'static) -> io::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
     let _context = runtime.enter();
     #[cfg(unix)]
@@ -23,13 +26,25 @@ pub(super) fn watch() -> io::Result<()> {
     };
     #[cfg(windows)]
     let signals = [(2, signal::windows::ctrl_c())];
+    let mut watchers = JoinSet::new();
     for (number, signal) in signals {
         let mut signal = signal?;
-        runtime.spawn(async move {
+        watchers.spawn(async move {
             signal.recv().await;
             _ = SIGNAL.set(number);
         });
     }
-    thread::spawn(move || runtime.block_on(std::future::pending::<()>()));
+    thread::spawn(move || {
+        runtime.block_on(watchers.join_next());
+        drop(held);
+    });
     Ok(())
+}
+
+/// Takes the end of standard input for a hangup.
+pub(super) fn watch_stdin() {
+    thread::spawn(|| {
+        _ = io::copy(&mut io::stdin(), &mut io::sink());
+        _ = SIGNAL.set(HANGUP);
+    });
 }

@@ -1,11 +1,20 @@
-//! `check`: tries a solution on many cases, and shows the smallest on which it is wrong.
+//! `check`: tries solutions on many cases, and shows the smallest on which each is wrong.
 //!
-//! This runs users' code unconfined, so nothing here may be reachable from the server.
+//! This runs users' code, so nothing here may be reachable from the server. Three kinds of process
+//! take part:
+//!
+//! - The checker, in this file, lists the solutions and hands out the reports in order.
+//! - A `worker` for each solution builds and judges it. It ends all that it started and removes its
+//!   files, even where the checker is killed.
+//! - Each compiler and each run of the solution starts in `confine`, which gives up its rights.
 
 mod answer;
+mod confine;
 mod descendants;
 mod drawing;
 mod excerpt;
+mod explain;
+mod feedback;
 mod folder;
 pub(crate) mod generate;
 mod interrupt;
@@ -13,177 +22,156 @@ mod language;
 mod process;
 mod program;
 mod report;
+mod sandbox;
 mod search;
 mod shrink;
 mod solution;
+mod usage;
+mod worker;
 
 use std::{
+    collections::BTreeMap,
+    env,
     ffi::OsString,
     io::{self, Write},
-    path::{Path, PathBuf},
-    process::ExitCode,
+    num::NonZero,
+    path::PathBuf,
+    process::{Command, ExitCode},
+    sync::{Mutex, mpsc},
+    thread,
     time::Duration,
 };
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
+use clap::Parser;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use self::{
-    answer::Task,
-    generate::{LEETCODE_NODES, Question, SMALL_NODES},
-    program::{Fault, Program},
-    report::Verdict,
-    search::{Failure, Search},
-    solution::Solution,
+use self::{feedback::Feedback, worker::Job};
+pub(crate) use self::{
+    report::{Report, Status},
+    worker::Options,
 };
 
-const LARGER_CASES: u64 = 5000;
-const WRONG: u8 = 1;
-const NOT_CHECKED: u8 = 2;
-
 pub(crate) struct Check {
-    pub(crate) files: Vec<PathBuf>,
+    /// Solutions, and folders of them.
+    pub(crate) paths: Vec<PathBuf>,
+    /// A program to check in their place.
     pub(crate) command: Vec<OsString>,
-    pub(crate) question: Question,
-    pub(crate) timeout: Duration,
-    pub(crate) json: bool,
-    /// Where `treegame serve` listens by default.
-    pub(crate) playground: &'static str,
+    /// The folder that gets a page for each solution.
+    pub(crate) feedback: Option<PathBuf>,
+    pub(crate) options: Options,
 }
 
 impl Check {
-    pub(crate) fn run(self) -> ExitCode {
-        let status = self.check_all().unwrap_or_else(|error| {
-            _ = writeln!(io::stderr(), "treegame: {error:#}");
-            NOT_CHECKED
-        });
-        interrupt::status().unwrap_or(status).into()
+    pub(crate) fn is_class(&self) -> bool {
+        self.paths.len() > 1 || self.paths.iter().any(|path| path.is_dir())
     }
 
-    fn check_all(&self) -> Result<u8> {
-        if self.question != Question::Win && !self.files.is_empty() {
-            bail!(
-                "--question is for a program that is given as `-- COMMAND`: \
-                 a file is asked whatever its functions answer"
-            );
+    /// Returns the status to exit with: that of the worst report, or of the signal that came.
+    pub(crate) fn run(&self, mut print: impl FnMut(&Report) -> io::Result<()>) -> Result<u8> {
+        if self.command.is_empty() && !self.options.unconfined {
+            confine::ensure_available().context(
+                "to run solutions with all your rights, pass --unconfined. They cannot be confined here",
+            )?;
         }
-        interrupt::watch()?;
-        let files = folder::solutions(&self.files)?;
-        let is_list = files.len() > 1 || files != self.files;
-        let mut files: Vec<_> = files.iter().map(|file| Some(file.as_path())).collect();
-        if files.is_empty() {
-            files.push(None);
-        }
-        let mut status = 0;
-        for file in files {
-            let verdict = self.judge(file);
-            if interrupt::status().is_some() {
-                break;
-            }
-            status = status.max(match verdict.result {
-                Ok(None) => 0,
-                Ok(Some(_)) => WRONG,
-                Err(_) => NOT_CHECKED,
-            });
-            match self.print(&verdict, is_list) {
-                // The status still matters to a caller who has read enough.
-                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
-                printed => printed?,
-            }
-        }
-        Ok(status)
-    }
-
-    /// Checks a file, or else the command.
-    fn judge<'a>(&self, file: Option<&'a Path>) -> Verdict<'a> {
-        let (task, functions) = (self.question.into(), Vec::new());
-        let mut verdict = Verdict {
+        let job = |file| Job {
             file,
-            playground: self.playground,
-            functions,
-            task,
-            cases: 0,
-            result: Ok(None),
+            command: self.command.clone(),
+            options: self.options.clone(),
+            progress: !self.is_class(),
         };
-        let progress = progress_bar();
-        verdict.result = match file {
-            Some(file) => self.check_file(file, &mut verdict, &progress),
-            None => self.check_command(&mut verdict, &progress),
+        let jobs = match self.paths[..] {
+            [] => vec![job(None)],
+            _ => folder::submissions(&self.paths).into_iter().map(Some).map(job).collect(),
         };
-        verdict
-    }
-
-    fn check_file(
-        &self,
-        file: &Path,
-        verdict: &mut Verdict,
-        progress: &ProgressBar,
-    ) -> Result<Option<Failure>> {
-        let solution = Solution::load(file, self.timeout)?;
-        for target in &solution.targets {
-            verdict.functions.push(target.clone());
-            let Some(failure) = self.search(&solution.program(target), verdict, progress)? else {
-                continue;
-            };
-            return match (&failure.miss.fault, solution.failed_import) {
-                (Fault::Ended(_), Some(error)) => Err(error),
-                _ => Ok(Some(failure)),
-            };
-        }
-        Ok(None)
-    }
-
-    fn check_command(
-        &self,
-        verdict: &mut Verdict,
-        progress: &ProgressBar,
-    ) -> Result<Option<Failure>> {
-        let (folder, task) = (solution::temporary_folder()?, Task::from(self.question));
-        let program =
-            Program { command_line: &self.command, harnessed: None, folder: folder.path(), task };
-        self.search(&program, verdict, progress)
-    }
-
-    /// Tries a program on all the cases of its task, and counts them in the verdict if it passes.
-    fn search(
-        &self,
-        program: &Program,
-        verdict: &mut Verdict,
-        progress: &ProgressBar,
-    ) -> Result<Option<Failure>> {
-        let question = program.task.question();
-        let small = question.every_case(1..=SMALL_NODES, 0);
-        let larger = question.random_cases(SMALL_NODES + 1..=LEETCODE_NODES, LARGER_CASES, None, 0);
-        let cases = Vec::from_iter(small.chain(larger));
-        progress.set_position(0);
-        progress.set_length(cases.len() as u64);
-
-        verdict.task = program.task;
-        let failure =
-            Search { program, timeout: self.timeout }.smallest_failure(&cases, progress)?;
-        if failure.is_none() {
-            verdict.cases += cases.len();
-        }
-        Ok(failure)
-    }
-
-    fn print(&self, verdict: &Verdict, is_list: bool) -> io::Result<()> {
-        let out = &mut io::stdout().lock();
-        match &verdict.result {
-            _ if self.json => verdict.json(out),
-            _ if is_list => verdict.line(out),
-            Ok(_) => verdict.page(out),
-            Err(_) => verdict.page(&mut io::stderr()),
-        }
+        let feedback =
+            self.feedback.as_ref().map(|it| Feedback::new(it, &self.paths)).transpose()?;
+        let progress = progress_bar("solutions", self.is_class());
+        progress.set_length(jobs.len() as u64);
+        let mut worst = Status::Passed;
+        run_jobs(&jobs, |job, report| {
+            worst = worst.max(report.status);
+            if let (Some(feedback), Some(file)) = (&feedback, &job.file) {
+                feedback.write(file, &report.page)?;
+            }
+            progress.inc(1);
+            match progress.suspend(|| print(&report)) {
+                // The status still matters to a caller who has read enough.
+                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+                printed => Ok(printed?),
+            }
+        })?;
+        Ok(interrupt::status().unwrap_or(worst as u8))
     }
 }
 
+/// Runs a worker on each core, and delivers the reports in the order of the jobs.
+fn run_jobs(jobs: &[Job], mut deliver: impl FnMut(&Job, Report) -> Result<()>) -> Result<()> {
+    // Workers stop when this pipe closes, as it does on a signal or with this process.
+    let (lifeline, held_end) = io::pipe()?;
+    interrupt::watch(held_end)?;
+    let waiting = Mutex::new(jobs.iter().enumerate());
+    let next_job = || waiting.lock().ok()?.next().filter(|_| interrupt::status().is_none());
+    thread::scope(|scope| {
+        let (send, reports) = mpsc::channel();
+        for _ in 0..thread::available_parallelism().map_or(1, NonZero::get) {
+            let (send, lifeline) = (send.clone(), &lifeline);
+            scope.spawn(move || {
+                while let Some((place, job)) = next_job()
+                    && send.send((place, job.run_in_worker(lifeline))).is_ok()
+                {}
+            });
+        }
+        drop(send);
+        let (mut early, mut due) = (BTreeMap::new(), 0);
+        for (place, report) in reports.iter().take_while(|_| interrupt::status().is_none()) {
+            early.insert(place, report);
+            while let Some(report) = early.remove(&due) {
+                deliver(&jobs[due], report)?;
+                due += 1;
+            }
+        }
+        Ok(())
+    })
+}
+
+/// The hidden subcommands with which a check starts this program again.
+#[derive(Parser)]
+pub(crate) enum Helper {
+    CheckWorker(Job),
+    CheckConfined(sandbox::Confined),
+}
+
+impl Helper {
+    pub(crate) fn run(self) -> ExitCode {
+        let result = match self {
+            Self::CheckWorker(job) => job.work(),
+            Self::CheckConfined(confined) => confine::exec(confined).map(|never| match never {}),
+        };
+        result.unwrap_or_else(|error| {
+            _ = writeln!(io::stderr(), "error: {error:#}");
+            ExitCode::FAILURE
+        })
+    }
+}
+
+fn this_program() -> io::Result<Command> {
+    // This name holds even after an upgrade has replaced the file.
+    let path =
+        if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { env::current_exe()? };
+    Ok(Command::new(path))
+}
+
 /// Drawn on standard error, and only if that is a terminal.
-fn progress_bar() -> ProgressBar {
-    let style = ProgressStyle::with_template("{spinner} {msg:9} {wide_bar} {human_pos} cases");
+fn progress_bar(unit: &'static str, is_wanted: bool) -> ProgressBar {
+    if !is_wanted {
+        return ProgressBar::hidden();
+    }
+    let style = ProgressStyle::with_template("{spinner} {msg:9} {wide_bar} {human_pos} {prefix}");
     let bar = ProgressBar::no_length()
         .with_style(style.expect("the template is valid"))
-        .with_message("starting")
+        .with_message("checking")
+        .with_prefix(unit)
         .with_finish(ProgressFinish::AndClear);
     bar.enable_steady_tick(Duration::from_millis(100));
     bar

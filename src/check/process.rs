@@ -2,6 +2,7 @@
 
 use std::{
     io::{self, BufRead, BufReader, Read},
+    mem,
     process::{Child, Command, ExitStatus},
     sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender},
     thread,
@@ -10,13 +11,17 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
-use super::{descendants::Descendants, excerpt::Excerpt, interrupt};
+use super::{descendants, excerpt::Excerpt, interrupt, usage::Usage};
 
 /// A longer line comes in pieces.
 const LINE_BYTES: u64 = 500;
 const QUEUED_LINES: usize = 1024;
 /// How often to look for an exit or an interrupt.
 const POLL: Duration = Duration::from_millis(5);
+/// How often to measure its memory and time.
+const MEASURE: Duration = Duration::from_millis(20);
+/// A busy process's time runs at most this many times slower than the clock, so that it always ends.
+const MOST_SLOWDOWN: u32 = 20;
 /// The longest wait for a killed process's last words.
 const GRACE: Duration = Duration::from_secs(1);
 
@@ -32,6 +37,8 @@ pub(super) enum Event {
     Line(String),
     /// It has ended, and all its output has been read.
     Ended(ExitStatus),
+    /// It was killed for its memory, and all its output has been read.
+    OutOfMemory,
     TimedOut,
 }
 
@@ -44,17 +51,24 @@ enum Output {
 
 pub(super) struct Process {
     child: Child,
-    /// Absent once they are killed.
-    descendants: Option<Descendants>,
+    is_killed: bool,
     output: Receiver<Output>,
     unfinished: Option<String>,
     next_poll: Instant,
+    /// The most bytes that it may hold, with its descendants.
+    memory: u64,
+    is_out_of_memory: bool,
+    time_left: Duration,
+    /// When it was last measured, and its processor time then.
+    measured: (Instant, Duration),
+    /// The time since then belongs in part to an earlier answer, and is not counted.
+    is_time_new: bool,
     /// What it has printed beside its answers.
     pub(super) printed: Excerpt,
 }
 
 impl Process {
-    pub(super) fn start(mut command: Command, stderr: Stderr) -> Result<Self> {
+    pub(super) fn start(mut command: Command, stderr: Stderr, memory: u64) -> Result<Self> {
         let (send, output) = mpsc::sync_channel(QUEUED_LINES);
         let (lines, out) = io::pipe()?;
         if stderr == Stderr::Merged {
@@ -66,25 +80,44 @@ impl Process {
             forward(errors, send.clone(), Output::Error, Output::Error);
             forward(lines, send, Output::Line, Output::Unfinished);
         }
-        let descendants = Some(Descendants::track(&mut command));
+        descendants::track(&mut command);
         let child = command.stdout(out).spawn();
         let child = child.with_context(|| format!("cannot run {:?}", command.get_program()))?;
-        let (next_poll, printed) = (Instant::now(), Excerpt::default());
-        Ok(Self { child, descendants, output, unfinished: None, next_poll, printed })
+        Ok(Self {
+            child,
+            is_killed: false,
+            output,
+            unfinished: None,
+            next_poll: Instant::now(),
+            memory,
+            is_out_of_memory: false,
+            time_left: Duration::ZERO,
+            measured: (Instant::now(), Duration::ZERO),
+            is_time_new: true,
+            printed: Excerpt::default(),
+        })
+    }
+
+    /// Gives it this long from now, not counting the time that it waits for a core.
+    pub(super) fn allow(&mut self, time: Duration) {
+        (self.time_left, self.is_time_new) = (time, true);
     }
 
     /// Fails if the user interrupts.
-    pub(super) fn next(&mut self, deadline: Instant) -> Result<Event> {
+    pub(super) fn next(&mut self) -> Result<Event> {
         loop {
             let now = Instant::now();
             if now >= self.next_poll {
                 self.next_poll = now + POLL;
                 ensure!(interrupt::status().is_none(), "interrupted");
-                if self.child.try_wait()?.is_some() {
-                    // They would hold the pipes open.
+                if now >= self.measured.0 + MEASURE {
+                    self.measure(now);
+                }
+                // The descendants of one that has ended would hold the pipes open.
+                if self.is_out_of_memory || self.child.try_wait()?.is_some() {
                     self.kill();
                 }
-                if now >= deadline {
+                if self.time_left.is_zero() {
                     return Ok(Event::TimedOut);
                 }
             }
@@ -94,6 +127,7 @@ impl Process {
                 Ok(Output::Error(line)) => self.printed.push(line),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => match self.child.try_wait()? {
+                    Some(_) if self.is_out_of_memory => return Ok(Event::OutOfMemory),
                     Some(status) => {
                         // After a crash, it may be half a word.
                         let last = self.unfinished.take().filter(|_| status.success());
@@ -102,6 +136,19 @@ impl Process {
                     None => thread::sleep(POLL),
                 },
             }
+        }
+    }
+
+    fn measure(&mut self, now: Instant) {
+        let usage = Usage::now();
+        let (then, used_then) = mem::replace(&mut self.measured, (now, usage.processor_time));
+        self.is_out_of_memory |= usage.memory > self.memory;
+        // After a longer gap, this process was kept waiting itself, and may have kept the other.
+        let passed = (now - then).min(2 * MEASURE);
+        let used = usage.processor_time.saturating_sub(used_then);
+        let spent = if usage.is_busy { used.clamp(passed / MOST_SLOWDOWN, passed) } else { passed };
+        if !mem::take(&mut self.is_time_new) {
+            self.time_left = self.time_left.saturating_sub(spent);
         }
     }
 
@@ -116,12 +163,12 @@ impl Process {
                 break;
             }
         }
-        std::mem::take(&mut self.printed)
+        mem::take(&mut self.printed)
     }
 
     fn kill(&mut self) {
-        if let Some(descendants) = self.descendants.take() {
-            descendants.kill(&mut self.child);
+        if !mem::replace(&mut self.is_killed, true) {
+            descendants::kill(&mut self.child);
         }
     }
 }

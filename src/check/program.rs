@@ -7,21 +7,23 @@
 
 use std::{
     ffi::OsString,
-    fs::File,
+    fs::{self, File},
     io::{BufWriter, Write},
     path::Path,
     process::{Command, ExitStatus},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use anyhow::{Context, Result, bail};
+use bytesize::ByteSize;
 use indicatif::ProgressBar;
 
 use super::{
     answer::{Answer, Oracle, Task},
     excerpt::Excerpt,
-    language::{Language, Target, in_folder},
+    language::{Language, Target},
     process::{Event, Process, Stderr},
+    sandbox::{Role, Sandbox},
 };
 use crate::check::generate::Case;
 
@@ -33,8 +35,7 @@ pub(super) struct Program<'a> {
     pub(super) command_line: &'a [OsString],
     /// Absent for a command.
     pub(super) harnessed: Option<Harnessed<'a>>,
-    /// A temporary one.
-    pub(super) folder: &'a Path,
+    pub(super) sandbox: &'a Sandbox,
     pub(super) task: Task,
 }
 
@@ -61,6 +62,7 @@ pub(super) enum Fault {
     Unreadable(String),
     Ended(ExitStatus),
     TimedOut(Duration),
+    OutOfMemory(ByteSize),
 }
 
 impl Program<'_> {
@@ -85,7 +87,7 @@ impl Program<'_> {
         let miss = |process: Process, at, fault, has_answered| {
             let printed = self.printed(process);
             if let Fault::Ended(_) = fault {
-                self.ensure_libraries(&printed)?;
+                self.ensure_nothing_missing(&printed)?;
             }
             Ok(Some(Miss { at, fault, has_answered, printed }))
         };
@@ -114,33 +116,36 @@ impl Program<'_> {
     }
 
     fn start(&self, cases: &[Case], timeout: Duration) -> Result<Process> {
-        let file = self.folder.join("cases");
+        let file = self.sandbox.folder().join("cases");
         self.write(cases, &file).with_context(|| format!("cannot write {}", file.display()))?;
         let (program, arguments) = (&self.command_line[0], &self.command_line[1..]);
         let Some(Harnessed { target, .. }) = self.harnessed else {
             let mut command = Command::new(program);
             command.args(arguments).stdin(File::open(file)?);
-            return Process::start(command, Stderr::Apart);
+            return Process::start(command, Stderr::Apart, self.sandbox.memory);
         };
-        let mut command = in_folder(program, self.folder);
+        let mut command = self.sandbox.command(Role::Solution, program)?;
         command.args(arguments).env("TREEGAME_FUNCTION", &target.name);
         command.env("TREEGAME_ARGUMENTS", target.form.arguments.join(" "));
-        let mut process = Process::start(command, Stderr::Merged)?;
+        let mut process = Process::start(command, Stderr::Merged, self.sandbox.memory)?;
         match self.next_line(&mut process, timeout + START_TIME)? {
             Ok(_ready) => Ok(process),
             Err(Fault::Ended(status)) => match self.printed(process) {
                 printed if printed.is_empty() => bail!("it ends while loading, with {status}"),
                 printed => {
-                    self.ensure_libraries(&printed)?;
+                    self.ensure_nothing_missing(&printed)?;
                     bail!("it does not load:\n{printed}")
                 }
             },
+            Err(Fault::OutOfMemory(most)) => bail!("it takes over {most} while loading (--memory)"),
             Err(_) => bail!("it does not finish loading:\n{}", self.printed(process)),
         }
     }
 
     fn write(&self, cases: &[Case], file: &Path) -> Result<()> {
-        let mut out = BufWriter::new(File::create(file)?);
+        // An earlier run may have left a link here, to a file that only the checker can write.
+        _ = fs::remove_file(file);
+        let mut out = BufWriter::new(File::create_new(file)?);
         for case in cases {
             if self.harnessed.is_some() {
                 write!(out, "{} {}", case.values[0], case.x().unwrap_or(0))?;
@@ -166,16 +171,20 @@ impl Program<'_> {
 
     /// The next line that is meant for us, or the fault that came in its place.
     fn next_line(&self, process: &mut Process, timeout: Duration) -> Result<Result<String, Fault>> {
-        let deadline = Instant::now() + timeout;
+        process.allow(timeout);
         loop {
-            match process.next(deadline)? {
+            match process.next()? {
                 Event::Line(line) if line.is_empty() => {}
-                Event::Line(line) if self.harnessed.is_none() => return Ok(Ok(line)),
-                Event::Line(line) => match line.strip_prefix(MARK) {
-                    Some(said) => return Ok(Ok(said.into())),
-                    None => process.printed.push(line),
+                Event::Line(line) => match (&self.harnessed, line.strip_prefix(MARK)) {
+                    (None, _) => return Ok(Ok(line)),
+                    (_, Some(said)) => return Ok(Ok(said.into())),
+                    (Some(it), _) if (it.language.is_noise)(&line) => {}
+                    _ => process.printed.push(line),
                 },
                 Event::Ended(status) => return Ok(Err(Fault::Ended(status))),
+                Event::OutOfMemory => {
+                    return Ok(Err(Fault::OutOfMemory(ByteSize(self.sandbox.memory))));
+                }
                 Event::TimedOut => return Ok(Err(Fault::TimedOut(timeout))),
             }
         }
@@ -183,13 +192,16 @@ impl Program<'_> {
 
     fn printed(&self, process: Process) -> String {
         let text = process.stop().to_string();
-        self.harnessed.as_ref().map(|it| it.language.rename(&text, it.file)).unwrap_or(text)
+        self.harnessed
+            .as_ref()
+            .map(|it| it.language.rename(&text, it.file, self.sandbox))
+            .unwrap_or(text)
     }
 
-    /// A solution that ends for want of a library may well be right.
-    fn ensure_libraries(&self, printed: &str) -> Result<()> {
-        match self.harnessed.as_ref().and_then(|it| it.language.missing_library(printed)) {
-            Some(library) => bail!("it needs {library}, which is not installed:\n{printed}"),
+    /// A solution that ends for want of a library, or of another version of its language, may well be right.
+    fn ensure_nothing_missing(&self, printed: &str) -> Result<()> {
+        match self.harnessed.as_ref().and_then(|it| it.language.missing(printed)) {
+            Some(missing) => bail!("it needs {missing}:\n{printed}"),
             None => Ok(()),
         }
     }

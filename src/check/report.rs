@@ -1,100 +1,212 @@
-//! A check's verdict as a page, as a line among others, or as JSON.
+//! A check's verdict as a page, as a line among others, and as JSON.
 
-use std::{
-    io::{self, Write},
-    path::Path,
-};
+use std::{fmt::Write, path::Path};
 
 use anyhow::Result;
 use indicatif::HumanCount;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    answer::{Answer, Oracle, Task},
-    drawing::draw,
+    answer::{Oracle, Task},
+    explain::explain,
+    generate::Case,
     language::Target,
     program::Fault,
     search::{Failure, Occasion},
 };
-use crate::{
-    Move, Outcome,
-    check::generate::{Case, shapes},
-    error::quote,
-    printable::printable,
-};
+use crate::{error::quote, printable::printable};
 
 /// How many of the cases before a failure a page lists.
 const LISTED_CASES: usize = 5;
 /// What marks the line of a toolchain's message that says most.
 const CAUSES: [&str; 4] = ["error:", "error[", "Error", ".go:"];
 
+/// In the order of exit statuses.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Status {
+    Passed,
+    Failed,
+    NotChecked,
+}
+
+/// A verdict in every form that is printed. All of it is safe for a terminal.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Report {
+    pub(crate) status: Status,
+    pub(crate) name: String,
+    /// One line.
+    pub(crate) message: String,
+    /// The kind of failure and its case in JSON, or nothing.
+    pub(crate) failure: String,
+    pub(crate) case: String,
+    pub(crate) page: String,
+    pub(crate) json: String,
+}
+
 pub(super) struct Verdict<'a> {
     /// Absent for a command.
     pub(super) file: Option<&'a Path>,
-    /// Where `treegame serve` listens by default.
+    /// The address in a failure's link.
     pub(super) playground: &'a str,
-    /// A file's functions, up to the one that failed.
-    pub(super) functions: Vec<Target>,
-    /// What was asked last.
+    /// One for each function, or else one for the whole.
+    pub(super) trials: Vec<Trial>,
+    /// What the file was built without, and why.
+    pub(super) left_out: Option<String>,
+}
+
+pub(super) struct Trial {
+    pub(super) function: Option<Target>,
     pub(super) task: Task,
-    /// How many belong to the functions that passed.
+    /// How many there are for its task.
     pub(super) cases: usize,
     pub(super) result: Result<Option<Failure>>,
+    /// What may explain its failure.
+    pub(super) hint: Option<&'static str>,
 }
 
 impl Verdict<'_> {
-    pub(super) fn page(&self, out: &mut dyn Write) -> io::Result<()> {
-        let failure = match &self.result {
-            Ok(Some(failure)) => failure,
-            Ok(None) => return self.line(out),
-            Err(error) => {
-                let error = format!("{error:#}");
-                return writeln!(out, "treegame: cannot check {}: {}", self.name(), error.trim());
-            }
+    pub(super) fn report(&self) -> Report {
+        let decisive = self.decisive();
+        let failure = decisive.failure();
+        let mut lines = match decisive.status() {
+            Status::Passed => vec![self.all_passed()],
+            _ => self.trials.iter().map(Trial::line).collect(),
         };
-        let Failure { case, miss, occasion, .. } = failure;
-        writeln!(out, "{}: {}{}.", self.name(), self.culprit(), self.describe(failure))?;
-        match occasion {
-            Occasion::Alone => writeln!(out)?,
-            Occasion::Sometimes => writeln!(
-                out,
-                "This case fails on some runs only: look for chance, timing or unset memory.\n"
-            )?,
-            Occasion::After(earlier) => {
-                writeln!(
-                    out,
-                    "This case passes alone, and fails only after others in the same process: \
-                     look for\nstatic or global state that is never reset. Run first:\n"
-                )?;
-                for case in earlier.iter().take(LISTED_CASES) {
-                    writeln!(out, "{}\n", to_paste(case))?;
-                }
-                if let more @ 1.. = earlier.len().saturating_sub(LISTED_CASES) {
-                    writeln!(out, "and {more} more, which --json lists.")?;
-                }
-                writeln!(out, "Then:\n")?;
-            }
+        lines.extend(self.left_out.clone());
+        Report {
+            status: decisive.status(),
+            name: self.name(),
+            message: printable(&lines.join("; ")).into(),
+            failure: failure.map_or("", |it| kind(&it.miss.fault)).into(),
+            case: failure.map_or(String::new(), |it| it.case.to_string()),
+            page: self.page(),
+            json: self.json(),
         }
-        writeln!(out, "{}\n", to_paste(case))?;
-        self.explain(out, failure)?;
-        if !miss.printed.is_empty() {
-            writeln!(out, "\nIt printed:")?;
-            miss.printed.lines().try_for_each(|line| writeln!(out, "  {line}"))?;
-        }
-        writeln!(
-            out,
-            "\nTo play it, run `treegame serve` and open\n{}",
-            link(case, self.playground)
-        )
     }
 
-    pub(super) fn line(&self, out: &mut dyn Write) -> io::Result<()> {
-        let summary = match &self.result {
-            Ok(None) => {
-                format!("passed all {} cases{}", HumanCount(self.cases as u64), self.subjects())
+    /// The first that failed, or else the first that was not checked, or else the last.
+    fn decisive(&self) -> &Trial {
+        let first = |status| self.trials.iter().find(|trial| trial.status() == status);
+        let last = &self.trials[self.trials.len() - 1];
+        first(Status::Failed).or(first(Status::NotChecked)).unwrap_or(last)
+    }
+
+    fn name(&self) -> String {
+        self.file.map_or("the program".into(), |file| printable(&file.to_string_lossy()).into())
+    }
+
+    fn all_passed(&self) -> String {
+        let cases = HumanCount(self.trials.iter().map(|trial| trial.cases as u64).sum());
+        match Vec::from_iter(self.trials.iter().filter_map(Trial::name)).join(" and ") {
+            names if names.is_empty() => format!("passed all {cases} cases"),
+            names => format!("passed all {cases} cases of {names}"),
+        }
+    }
+
+    fn page(&self) -> String {
+        let name = self.name();
+        let part = |trial: &Trial| match &trial.result {
+            Ok(None) => format!("{name}: {}\n", trial.line()),
+            Ok(Some(failure)) => format!("{name}: {}", trial.page(failure, self.playground)),
+            Err(error) => {
+                let error = format!("{}{error:#}", trial.prefix());
+                format!("treegame: cannot check {name}: {}\n", error.trim())
             }
-            Ok(Some(failure)) => {
-                let Failure { case, occasion, .. } = failure;
+        };
+        let mut parts = match self.decisive().status() {
+            Status::Passed => vec![format!("{name}: {}\n", self.all_passed())],
+            _ => self.trials.iter().map(part).collect(),
+        };
+        parts.extend(self.left_out.iter().map(|it| format!("It was {}\n", printable(it))));
+        parts.join("\n")
+    }
+
+    fn json(&self) -> String {
+        let string = |text: &str| Value::from(text).to_string();
+        let names = |trials: &[&Trial]| {
+            let functions = trials.iter().flat_map(|trial| &trial.function);
+            Value::from_iter(functions.map(|function| function.name.as_str())).to_string()
+        };
+        let decisive = self.decisive();
+        let mut trials = Vec::from_iter(&self.trials);
+        trials.sort_by_key(|&trial| std::ptr::eq(trial, decisive));
+
+        let mut fields =
+            Vec::from_iter(self.file.map(|it| ("file", string(&it.to_string_lossy()))));
+        fields.push(("passed", (decisive.status() == Status::Passed).to_string()));
+        if decisive.function.is_some() {
+            fields.push(("functions", names(&trials)));
+        }
+        if trials.len() > 1 && decisive.status() != Status::Passed {
+            trials.retain(|trial| trial.status() == Status::Passed);
+            fields.push(("passed_functions", names(&trials)));
+        }
+        fields.push(("cases", self.trials.iter().map(Trial::tried).sum::<usize>().to_string()));
+        fields.extend(self.left_out.iter().map(|it| ("left_out", string(it))));
+        if let Err(error) = &decisive.result {
+            fields.push(("error", string(format!("{error:#}").trim())));
+        }
+        if let Some(failure @ Failure { case, miss, occasion, .. }) = decisive.failure() {
+            let got = match &miss.fault {
+                Fault::Wrong(answer) => answer.to_string(),
+                Fault::Unreadable(line) => string(line),
+                _ => "null".into(),
+            };
+            fields.extend([
+                ("case", case.to_string()),
+                ("expected", Oracle::new(case).expected(decisive.task).to_string()),
+                ("got", got),
+                ("failure", string(kind(&miss.fault))),
+                ("message", string(&decisive.describe(failure))),
+                ("printed", string(&miss.printed)),
+                ("link", string(&link(case, self.playground))),
+            ]);
+            match occasion {
+                Occasion::Alone => {}
+                Occasion::Sometimes => fields.push(("sometimes", "true".into())),
+                Occasion::After(earlier) => {
+                    let cases = Vec::from_iter(earlier.iter().map(Case::to_string));
+                    fields.push(("after", format!("[{}]", cases.join(","))));
+                }
+            }
+        }
+        let fields = Vec::from_iter(fields.iter().map(|(key, value)| format!("\"{key}\":{value}")));
+        format!("{{{}}}", printable(&fields.join(",")))
+    }
+}
+
+impl Trial {
+    fn status(&self) -> Status {
+        match self.result {
+            Ok(None) => Status::Passed,
+            Ok(Some(_)) => Status::Failed,
+            Err(_) => Status::NotChecked,
+        }
+    }
+
+    fn failure(&self) -> Option<&Failure> {
+        self.result.as_ref().ok()?.as_ref()
+    }
+
+    fn tried(&self) -> usize {
+        self.result.as_ref().map_or(0, |it| it.as_ref().map_or(self.cases, |it| it.tried))
+    }
+
+    /// The function's, where there could be any doubt.
+    fn name(&self) -> Option<String> {
+        let function = self.function.as_ref().filter(|it| !it.goes_without_saying)?;
+        Some(printable(&function.name).into())
+    }
+
+    fn prefix(&self) -> String {
+        self.name().map_or(String::new(), |name| name + ": ")
+    }
+
+    fn line(&self) -> String {
+        let outcome = match &self.result {
+            Ok(None) => format!("passed all {} cases", HumanCount(self.cases as u64)),
+            Ok(Some(failure @ Failure { case, occasion, .. })) => {
                 let x = case.x().map_or(String::new(), |x| format!(", x = {x}"));
                 let occasion = match occasion {
                     Occasion::Alone => "",
@@ -102,82 +214,40 @@ impl Verdict<'_> {
                     Occasion::Sometimes => ", on some runs only",
                 };
                 let (fault, root, n) = (self.describe(failure), case.root(), case.n());
-                format!("{}{fault}, for root = {root}, n = {n}{x}{occasion}", self.culprit())
+                format!("{fault}, for root = {root}, n = {n}{x}{occasion}")
             }
-            Err(error) => {
-                let error = format!("{error:#}");
-                let mut lines = error.lines();
-                let headline = lines.next().unwrap_or_default();
-                match lines.find(|line| CAUSES.iter().any(|sign| line.contains(sign))) {
-                    Some(cause) => format!("not checked: {headline} {}", cause.trim()),
-                    None => format!("not checked: {}", headline.trim_end_matches(':')),
-                }
-            }
+            Err(error) => format!("not checked: {}", summary(error)),
         };
-        writeln!(out, "{}: {summary}", self.name())
+        self.prefix() + &outcome
     }
 
-    pub(super) fn json(&self, out: &mut dyn Write) -> io::Result<()> {
-        let string = |text: &str| Value::from(text).to_string();
-        let mut fields =
-            Vec::from_iter(self.file.map(|it| ("file", string(&it.to_string_lossy()))));
-        fields.push(("passed", matches!(self.result, Ok(None)).to_string()));
-        if !self.functions.is_empty() {
-            let names = self.functions.iter().map(|function| function.name.as_str());
-            fields.push(("functions", Value::from_iter(names).to_string()));
-        }
-        match &self.result {
-            Ok(None) => fields.push(("cases", self.cases.to_string())),
-            Err(error) => fields
-                .extend([("cases", "0".into()), ("error", string(format!("{error:#}").trim()))]),
-            Ok(Some(failure @ Failure { case, miss, occasion, tried })) => {
-                let (kind, got) = match &miss.fault {
-                    Fault::Wrong(answer) => ("wrong", answer.to_string()),
-                    Fault::Unreadable(line) => ("unreadable", string(line)),
-                    Fault::Ended(_) => ("crash", "null".into()),
-                    Fault::TimedOut(_) => ("timeout", "null".into()),
-                };
-                fields.extend([
-                    ("cases", (self.cases + tried).to_string()),
-                    ("case", case.to_string()),
-                    ("expected", Oracle::new(case).expected(self.task).to_string()),
-                    ("got", got),
-                    ("failure", string(kind)),
-                    ("message", string(&self.describe(failure))),
-                    ("printed", string(&miss.printed)),
-                    ("link", string(&link(case, self.playground))),
-                ]);
-                match occasion {
-                    Occasion::Alone => {}
-                    Occasion::Sometimes => fields.push(("sometimes", "true".into())),
-                    Occasion::After(earlier) => {
-                        let cases = Vec::from_iter(earlier.iter().map(Case::to_string));
-                        fields.push(("after", format!("[{}]", cases.join(","))));
-                    }
+    fn page(&self, failure: &Failure, playground: &str) -> String {
+        let Failure { case, miss, occasion, .. } = failure;
+        let mut page = format!("{}{}.\n", self.prefix(), self.describe(failure));
+        match occasion {
+            Occasion::Alone => {}
+            Occasion::Sometimes => {
+                page +=
+                    "This case fails on some runs only: look for chance, timing or unset memory.\n";
+            }
+            Occasion::After(earlier) => {
+                page += "This case passes alone, and fails only after others in the same process: \
+                         look for\nstatic or global state that is never reset. Run first:\n\n";
+                for case in earlier.iter().take(LISTED_CASES) {
+                    _ = writeln!(page, "{}\n", to_paste(case));
                 }
+                if let more @ 1.. = earlier.len().saturating_sub(LISTED_CASES) {
+                    _ = writeln!(page, "and {more} more, which --json lists.");
+                }
+                page += "Then:\n";
             }
         }
-        let fields = Vec::from_iter(fields.iter().map(|(key, value)| format!("\"{key}\":{value}")));
-        writeln!(out, "{{{}}}", printable(&fields.join(",")))
-    }
-
-    fn name(&self) -> String {
-        self.file.map_or("the program".into(), |file| printable(&file.to_string_lossy()).into())
-    }
-
-    /// Names the functions that passed, where there could be any doubt.
-    fn subjects(&self) -> String {
-        if self.functions.iter().all(|function| function.goes_without_saying) {
-            return String::new();
+        _ = write!(page, "\n{}\n\n{}", to_paste(case), explain(failure, self.task));
+        if !miss.printed.is_empty() {
+            page += "\nIt printed:\n";
+            page.extend(miss.printed.lines().map(|line| format!("  {line}\n")));
         }
-        let names = Vec::from_iter(self.functions.iter().map(|function| function.name.as_str()));
-        format!(" of {}", printable(&names.join(" and ")))
-    }
-
-    /// Names the function that failed, where there could be any doubt.
-    fn culprit(&self) -> String {
-        let function = self.functions.last().filter(|function| !function.goes_without_saying);
-        function.map_or(String::new(), |function| format!("{}: ", printable(&function.name)))
+        page + &format!("\nTo play it, run `treegame serve` and open\n{}\n", link(case, playground))
     }
 
     fn describe(&self, Failure { case, miss, .. }: &Failure) -> String {
@@ -200,59 +270,33 @@ impl Verdict<'_> {
                 format!("did not end within {timeout:.1?} (--timeout)")
             }
             Fault::TimedOut(timeout) => format!("no answer within {timeout:.1?} (--timeout)"),
+            Fault::OutOfMemory(most) => format!("took over {most} of memory (--memory)"),
         };
-        if miss.has_answered { format!("answered, but then {fault}") } else { fault }
-    }
-
-    /// The tree, the branches around x or around the best opening, and what follows from them.
-    fn explain(&self, out: &mut dyn Write, Failure { case, miss, .. }: &Failure) -> io::Result<()> {
-        let oracle = Oracle::new(case);
-        let best = oracle.best();
-        let is_best = |&value: &i64| best.is_some_and(|best| best.node == value);
-        let hub = case.claimed.or(case.values.iter().position(is_best)).unwrap_or(0);
-        draw(case, hub).iter().try_for_each(|row| writeln!(out, "  {row}"))?;
-
-        // A reply next to the hub takes that whole branch.
-        let replies = Oracle::new(&Case { claimed: Some(hub), ..case.clone() });
-        let size = |neighbor: Option<usize>| {
-            neighbor.and_then(|node| replies.rate(case.values[node])).map_or(0, |it| it.score)
-        };
-        let [left, right] = shapes::children(&case.uplinks)[hub].map(size);
-        let above = size(hub.checked_sub(1).map(|link| case.uplinks[link].0));
-        let hub = case.values[hub];
-        writeln!(
-            out,
-            "\nNodes in the branches of {hub}: left {left}, right {right}, above {above}."
-        )?;
-
-        let expected = oracle.expected(self.task);
-        let why = match best {
-            None => "no node is left to claim".into(),
-            Some(best) if self.task == Task::Open => {
-                format!("the best opening, {hub}, gives up its largest branch and {}", result(best))
-            }
-            Some(best) => {
-                format!("the best reply, {}, takes the largest and {}", best.node, result(best))
-            }
-        };
-        writeln!(out, "The answer is {expected}: {why}.")?;
-        if let Fault::Wrong(Answer::Node(Some(node))) = miss.fault {
-            match oracle.rate(node) {
-                Some(rated) => writeln!(out, "Claiming {node} {}.", result(rated))?,
-                None => writeln!(out, "There is no free node {node}.")?,
-            }
-        }
-        Ok(())
+        let before = if miss.has_answered { "answered, but then " } else { "" };
+        let hint = self.hint.map_or(String::new(), |hint| format!(" ({hint})"));
+        format!("{before}{fault}{hint}")
     }
 }
 
-fn result(rated: Move) -> String {
-    let verb = match rated.outcome() {
-        Outcome::Win => "wins",
-        Outcome::Draw => "draws",
-        Outcome::Loss => "loses",
-    };
-    format!("{verb}, {} to {}", rated.score, rated.opponent_score)
+/// An error's first line, and the line of the toolchain's that says most.
+pub(super) fn summary(error: &anyhow::Error) -> String {
+    let error = format!("{error:#}");
+    let mut lines = error.lines();
+    let headline = lines.next().unwrap_or_default();
+    match lines.find(|line| CAUSES.iter().any(|sign| line.contains(sign))) {
+        Some(cause) => format!("{headline} {}", cause.trim()),
+        None => headline.trim_end_matches(':').into(),
+    }
+}
+
+fn kind(fault: &Fault) -> &'static str {
+    match fault {
+        Fault::Wrong(_) => "wrong",
+        Fault::Unreadable(_) => "unreadable",
+        Fault::Ended(_) => "crash",
+        Fault::TimedOut(_) => "timeout",
+        Fault::OutOfMemory(_) => "memory",
+    }
 }
 
 /// As LeetCode's box for test cases takes it.

@@ -149,6 +149,10 @@ impl Search<'_> {
     fn shorten(&self, cases: &[Case], miss: Miss) -> Result<(Case, Miss, Occasion)> {
         let (cases, miss) = self.cut_end(cases, miss)?;
         let last = cases[cases.len() - 1].clone();
+        // A slow leak passes the limit at another case on each run, and needs all those before it.
+        if let Fault::OutOfMemory(_) = miss.fault {
+            return Ok((last, miss, Occasion::After(cases[..cases.len() - 1].to_vec())));
+        }
         let repeats = if let Fault::TimedOut(_) = miss.fault { 0 } else { REPEATS };
         for _ in 0..repeats {
             let fails_alone = self.run(slice::from_ref(&last))?.is_some();

@@ -1,13 +1,15 @@
 //! A file that has been built, and is known to load.
 
-use std::{ffi::OsString, fs, path::Path, time::Duration};
+use std::{ffi::OsString, fs, path::Path};
 
-use anyhow::{Context, Result, anyhow};
-use tempfile::TempDir;
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::{
     language::{Language, Source, Target},
-    program::{Harnessed, Program},
+    program::{Fault, Harnessed, Miss, Program},
+    report::summary,
+    sandbox::Sandbox,
+    worker::Options,
 };
 use crate::printable::printable;
 
@@ -15,32 +17,45 @@ pub(super) struct Solution {
     language: &'static Language,
     /// As the user named it.
     file: String,
-    folder: TempDir,
+    text: String,
+    sandbox: Sandbox,
     command_line: Vec<OsString>,
     /// One at least.
     pub(super) targets: Vec<Target>,
+    /// What it was built without, and why.
+    pub(super) left_out: Option<String>,
     /// Why it runs without a node type that it imports. A crash may then be no fault of its own.
     pub(super) failed_import: Option<anyhow::Error>,
 }
 
 impl Solution {
     /// Takes the file whole and in its project, or else alone.
-    pub(super) fn load(file: &Path, timeout: Duration) -> Result<Self> {
+    pub(super) fn load(file: &Path, options: &Options) -> Result<Self> {
         if file.is_dir() {
             fs::read_dir(file).context("cannot read it")?;
+            ensure!(
+                !file.is_symlink(),
+                "it is a link to a folder, which is followed only if named"
+            );
+            bail!("it is a folder with no file to check");
         }
-        let (language, source) = (Language::of(file)?, Source::open(file)?);
+        fs::metadata(file).context("cannot read it")?;
+        let language = Language::of(file)?;
+        let source = Source::open(file, language)?;
         let file = file.to_string_lossy();
-        let load = |source: &Source| Self::build(language, source, &printable(&file), timeout);
-        load(&source).or_else(|error| match source.alone(language) {
-            Some(alone) if alone.is_marked_part => load(&alone),
-            Some(alone) => match load(&alone) {
-                Ok(it) if alone.may_lack_names => Ok(Self { failed_import: Some(error), ..it }),
-                Ok(it) => Ok(it),
+        let load = |source: &Source| Self::build(language, source, &printable(&file), options);
+        load(&source).or_else(|error| {
+            let Some(alone) = source.alone(language) else { return Err(error) };
+            let solution = match load(&alone.source) {
+                Ok(solution) => solution,
+                Err(error) if alone.is_marked_part => return Err(error),
                 // What its imports would have given is missing too, so the first error says more.
-                Err(_) => Err(error),
-            },
-            None => Err(error),
+                Err(_) => return Err(error),
+            };
+            let left_out =
+                format!("checked without {}, since otherwise {}", alone.left_out, summary(&error));
+            let failed_import = alone.may_lack_names.then_some(error);
+            Ok(Self { left_out: Some(left_out), failed_import, ..solution })
         })
     }
 
@@ -48,21 +63,23 @@ impl Solution {
         language: &'static Language,
         source: &Source,
         file: &str,
-        timeout: Duration,
+        options: &Options,
     ) -> Result<Self> {
-        let folder = temporary_folder()?;
+        let mut sandbox = Sandbox::new(options)?;
         let (command_line, targets) = language
-            .build(source, folder.path())
-            .map_err(|error| anyhow!(language.rename(&format!("{error:#}"), file)))?;
+            .build(source, &mut sandbox)
+            .map_err(|error| anyhow!(language.rename(&format!("{error:#}"), file, &sandbox)))?;
         let solution = Self {
             language,
             file: file.into(),
-            folder,
+            text: source.text.clone(),
+            sandbox,
             command_line,
             targets,
+            left_out: None,
             failed_import: None,
         };
-        solution.program(&solution.targets[0]).load(timeout)?;
+        solution.program(&solution.targets[0]).load(options.timeout)?;
         Ok(solution)
     }
 
@@ -70,12 +87,19 @@ impl Solution {
         Program {
             command_line: &self.command_line,
             harnessed: Some(Harnessed { language: self.language, file: &self.file, target }),
-            folder: self.folder.path(),
+            sandbox: &self.sandbox,
             task: target.form.task,
         }
     }
-}
 
-pub(super) fn temporary_folder() -> Result<TempDir> {
-    TempDir::with_prefix("treegame-check-").context("cannot make a temporary folder")
+    /// A way in which the solution is run here that its author may not expect, and that may explain a miss.
+    pub(super) fn hint(&self, miss: &Miss) -> Option<&'static str> {
+        let was_denied = self.sandbox.is_confined
+            && matches!(miss.fault, Fault::Ended(_))
+            && miss.printed.to_lowercase().contains("permission denied");
+        match was_denied {
+            true => Some("a solution is confined to its own folder, with no network"),
+            false => (self.language.hint)(&self.text, &miss.printed),
+        }
+    }
 }

@@ -1,22 +1,33 @@
-//! The flags of `check`.
+//! The flags of `check`, and the choice of what it prints.
 
-use std::{ffi::OsString, path::PathBuf, process::ExitCode, time::Duration};
+use std::{
+    ffi::OsString,
+    io::{self, Write},
+    path::PathBuf,
+    process::ExitCode,
+    time::Duration,
+};
 
-use clap::Args;
+use anyhow::{Result, ensure};
+use bytesize::ByteSize;
+use clap::{Args, ValueEnum};
 
-use super::serve::DEFAULT_LISTEN;
-use crate::check::{self, generate::Question};
+use super::{serve::DEFAULT_LISTEN, spreadsheet::as_text};
+use crate::check::{self, Options, Report, Status, generate::Question};
 
 #[derive(Args)]
 #[command(override_usage = "treegame check [OPTIONS] <FILE>...
        treegame check [OPTIONS] -- <COMMAND>...")]
-#[command(after_help = r#"The code runs unconfined, with your rights: check only what you trust.
-Exits with 0 if it is right, 1 if it is wrong, and 2 if it could not be checked.
+#[command(
+    after_help = "A file is confined: it has a scratch folder, and not your files, variables or network. That stops
+mistakes and pranks. Hostile code belongs in a container. A command runs as it is.
+Exits with 0 if all are right, 1 if one is wrong, and 2 if one could not be checked.
 
 Examples:
   treegame check solution.py
-  treegame check class/ --json
-  treegame check --question reply -- ./my-bot"#)]
+  treegame check class/ --output-format csv --feedback feedback/ > grades.csv
+  treegame check --question reply -- ./my-bot"
+)]
 pub(super) struct Check {
     /// Solutions (.py, .java, .cpp, .js, .go or .rs) or folders of them. Each has LeetCode's
     /// btreeGameWinningMove(root, n, x), or canWin(root, opponentMove) or bestMove(root)
@@ -32,16 +43,91 @@ pub(super) struct Check {
     /// The longest wait for an answer, such as 2, 0.5 or 300ms
     #[arg(long, value_name = "SECONDS", default_value = "5", value_parser = timeout)]
     timeout: Duration,
-    /// Print one line of JSON for each solution
+    /// The most memory that a solution may take, such as 256MiB
+    #[arg(long, value_name = "SIZE", default_value = "1GiB", value_parser = memory)]
+    #[arg(conflicts_with = "command")]
+    memory: u64,
+    /// Run solutions with all your rights, files and variables
     #[arg(long)]
+    unconfined: bool,
+    /// How to print the verdicts
+    #[arg(long, value_name = "FORMAT", default_value = "text")]
+    output_format: Format,
+    /// Short for --output-format json
+    #[arg(long, conflicts_with = "output_format")]
     json: bool,
+    /// Write there, for each solution, what a check of it alone prints
+    #[arg(long, value_name = "FOLDER", conflicts_with = "command")]
+    feedback: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    /// A page for one solution, or a line for each of several
+    Text,
+    /// A line of JSON for each solution
+    Json,
+    /// A row for each solution: file, verdict, failure, case and message
+    Csv,
 }
 
 impl Check {
     pub(super) fn run(self) -> ExitCode {
-        let Self { files, command, question, timeout, json } = self;
-        check::Check { files, command, question, timeout, json, playground: DEFAULT_LISTEN }.run()
+        let status = self.check().unwrap_or_else(|error| {
+            _ = writeln!(io::stderr(), "treegame: {error:#}");
+            Status::NotChecked as u8
+        });
+        status.into()
     }
+
+    fn check(self) -> Result<u8> {
+        let Self { files: paths, command, question, timeout, memory, unconfined, feedback, .. } =
+            self;
+        ensure!(
+            question == Question::Win || paths.is_empty(),
+            "--question is for a program that is given as `-- COMMAND`: \
+             a file is asked whatever its functions answer"
+        );
+        let options =
+            Options { question, timeout, memory, unconfined, playground: DEFAULT_LISTEN.into() };
+        let check = check::Check { paths, command, feedback, options };
+        let format = if self.json { Format::Json } else { self.output_format };
+        let is_class = check.is_class();
+        let mut header = Some(["file", "verdict", "failure", "case", "message"]);
+        check.run(|report| match (format, report.status) {
+            (Format::Csv, _) => print_rows(header.take().into_iter().chain([row(report)])),
+            (Format::Json, _) => writeln!(io::stdout(), "{}", report.json),
+            _ if is_class => writeln!(io::stdout(), "{}: {}", report.name, report.message),
+            (_, Status::NotChecked) => write!(io::stderr(), "{}", report.page),
+            _ => write!(io::stdout(), "{}", report.page),
+        })
+    }
+}
+
+fn row(report: &Report) -> [&str; 5] {
+    let verdict = match report.status {
+        Status::Passed => "passed",
+        Status::Failed => "failed",
+        Status::NotChecked => "not checked",
+    };
+    let message = report.message.trim_start_matches("not checked: ");
+    [&report.name, verdict, &report.failure, &report.case, message]
+}
+
+fn print_rows<'a>(rows: impl Iterator<Item = [&'a str; 5]>) -> io::Result<()> {
+    let mut table = csv::Writer::from_writer(io::stdout());
+    for row in rows {
+        table.write_record(row.map(|cell| as_text(cell).into_owned()))?;
+    }
+    table.flush()
+}
+
+fn memory(text: &str) -> Result<u64, &'static str> {
+    let bytes = text.parse().map(|size: ByteSize| size.as_u64());
+    bytes
+        .ok()
+        .filter(|&bytes| bytes >= 1_000_000)
+        .ok_or("expected 1MB or more, such as 256MiB or 2GiB")
 }
 
 fn timeout(text: &str) -> Result<Duration, &'static str> {

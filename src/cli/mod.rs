@@ -71,6 +71,9 @@ enum Command {
 
 /// Runs the `treegame` program.
 pub fn main() -> ExitCode {
+    if let Ok(helper) = crate::check::Helper::try_parse() {
+        return helper.run();
+    }
     let Arguments { command, serve } = Arguments::parse();
     let result = match command.unwrap_or(Command::Serve(serve.into())) {
         Command::Respond(respond) => respond.run(),

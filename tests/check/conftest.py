@@ -10,6 +10,17 @@ ROOT = Path(__file__).parents[2]
 BINARY = os.environ.get("TREEGAME_BINARY", ROOT / "target/debug/treegame")
 CASES = 1 + 5 * 3 + 42 * 5 + 429 * 7 + 4862 * 9 + 5000
 CAN_WIN_CASES, OPEN_CASES = 64_279, 11_917
+# The right solution that is quickest to check.
+RIGHT_OPENING = """def bestMove(root):
+    # EXTRA
+    branches = {}
+    def size(node):
+        if not node: return 0
+        branches[node] = size(node.left), size(node.right)
+        return sum(branches[node]) + 1
+    n = size(root)
+    return next((it for it, b in branches.items() if 2 * max(*b, n - 1 - sum(b)) < n), None)
+"""
 
 
 class Checker:
@@ -19,7 +30,8 @@ class Checker:
         self.folder, self.temporary = folder / "work", folder / "tmp"
         self.folder.mkdir()
         self.temporary.mkdir()
-        self.environment = os.environ | {"TMPDIR": str(self.temporary), "CHECKER": str(folder)}
+        self.environment = os.environ | {"TMPDIR": str(self.temporary)}
+        self.binary, self.options = BINARY, {}
 
     def save(self, name, text):
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -29,9 +41,9 @@ class Checker:
     def start(self, *arguments, **options):
         if "--timeout" not in arguments:
             arguments = ("--timeout", "60", *arguments)
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | self.options | options
         return subprocess.Popen(
-            [BINARY, "check", *arguments],
+            [self.binary, "check", *arguments],
             cwd=self.folder,
             env=self.environment,
             text=True,
@@ -52,12 +64,23 @@ class Checker:
         assert (status, err) == (0 if verdict["passed"] else 2 if "error" in verdict else 1, "")
         return verdict
 
-    def assert_clean(self):
-        assert not list(self.temporary.iterdir())
-        mark = f"CHECKER={self.environment['CHECKER']}\0".encode()
+    def verdicts(self, *arguments):
+        """Those of a class, by file."""
+        _, out, err = self.run("--json", *arguments)
+        assert err == ""
+        return {verdict["file"]: verdict for verdict in map(json.loads, out.splitlines())}
+
+    def processes(self):
+        """Those that a check has started, which all have a TMPDIR in ours."""
+        found = []
         for file in Path("/proc").glob("[0-9]*/environ"):
             with suppress(OSError):
-                assert mark not in file.read_bytes(), f"{file.parent} is still running"
+                if f"TMPDIR={self.temporary}".encode() in file.read_bytes():
+                    found.append(int(file.parent.name))
+        return found
+
+    def assert_clean(self):
+        assert (self.processes(), list(self.temporary.iterdir())) == ([], [])
 
 
 @pytest.fixture

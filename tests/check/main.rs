@@ -168,9 +168,11 @@ fn what_cannot_be_done_is_refused_with_its_cause() {
         ("generate --nodes 99..101 --question win", 1, "n is odd and at most 100"),
         ("check", 2, "<FILE>"),
         ("check a.py --timeout 0", 2, "1ms to 24h"),
+        ("check a.py --memory 512", 2, "1MB or more"),
+        ("check --memory 1GiB -- true", 2, "cannot be used with"),
         ("check a.py --question open", 2, "--question is for a program"),
-        ("check missing.py", 2, "cannot check missing.py: cannot read it"),
-        ("check README.md", 2, "must end in .py, .java, .cpp, .js, .go or .rs"),
+        ("check --unconfined missing.py", 2, "cannot check missing.py: cannot read it"),
+        ("check --unconfined README.md", 2, "must end in .py, .java, .cpp, .js, .go or .rs"),
         ("check -- ./missing", 2, "cannot run \"./missing\""),
     ] {
         let output = run(line);

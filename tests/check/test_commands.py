@@ -131,7 +131,7 @@ def test_an_interrupt_ends_everything_quietly(checker, number):
     solution = """import subprocess
 class Solution:
     def btreeGameWinningMove(self, root, n, x):
-        child = subprocess.Popen(["sleep", "600"], start_new_session=True)
+        child = subprocess.Popen(["sleep", "600"])
         open("started", "w").close()
         child.wait()
 """

@@ -160,7 +160,7 @@ def test_a_crash_comes_with_its_error_and_line(checker, language, statement, err
     [
         ("py", "self.btreeGameWinningMove(root, n, x)", "RecursionError"),
         ("java", "btreeGameWinningMove(root, n, x);", "StackOverflowError"),
-        ("cpp", "btreeGameWinningMove(root, n, x);", "SIGSEGV"),
+        ("cpp", "btreeGameWinningMove(root, n, x);", "the stack overflowed"),
         ("js", "btreeGameWinningMove(root, n, x);", "Maximum call stack"),
         ("py", "exit(0)", "SystemExit"),
         ("java", "System.exit(0);", "ended without an answer"),

@@ -6,7 +6,6 @@ and a subtly wrong one: `$win` is right, and `$can` takes a draw for a win.
 
 import json
 import random
-import shutil
 import sys
 import textwrap
 from string import Template
@@ -510,11 +509,9 @@ def test_leetcodes_function_gets_a_parent_where_its_node_has_one(checker, name, 
     assert checker.verdict(lay_out(checker, {name: text}))["passed"]
 
 
-def test_leetcodes_own_place_comes_first_and_its_helpers_are_not_checked(checker):
+def test_helpers_and_base_classes_are_checked_through_leetcodes_function(checker):
     text = """
         $helpers
-        class FirstTry:
-            def btreeGameWinningMove(self, root, n, x): return True
         class Base:
             def btreeGameWinningMove(self, root, n, x): return False
         class Solution(Base):
@@ -568,10 +565,17 @@ def test_a_refusal_says_what_was_found(checker, name, text, found):
 
 
 def test_no_text_upsets_the_search_for_a_function(checker):
-    tools = checker.folder / "tools"
-    tools.mkdir()
+    tools = checker.folder / "bin"
+    # They say where they are installed, so that each file is prepared for them, and then they fail.
+    script = f"""#!/bin/sh
+        case $1 in
+            -Xshow*) echo java.home = {tools.parent};;
+            env) printf '{{\\n"GOROOT": "{tools.parent}"}}';;
+            -p | --print) echo {tools}/node;;
+            *) exit 1;;
+        esac"""
     for tool in ["python3", "node", "javac", "java", "c++", "go", "rustc"]:
-        (tools / tool).symlink_to(shutil.which("false"))
+        (checker.folder / checker.save(f"bin/{tool}", script)).chmod(0o755)
     checker.environment["PATH"] = str(tools)
     words = """( ) [ ] { } ; , . :: = => : -> * & ' " ` \'\'\' / /* // # \\ é class struct impl for
         mod namespace package import public def fn func function self new main Node Solution
@@ -586,6 +590,8 @@ def test_no_text_upsets_the_search_for_a_function(checker):
     status, out, err = checker.run("--json", *names)
     assert (status, err) == (2, "")
     assert [json.loads(line)["file"] for line in out.splitlines()] == names
+    assert "the process that checked it ended" not in out
+    assert "does not say where" not in out
 
 
 def test_the_loop_that_another_language_is_shown_works(checker):
@@ -595,29 +601,3 @@ def test_the_loop_that_another_language_is_shown_works(checker):
     text = f"import json, sys\n{node}\n$helpers\ndef btreeGameWinningMove($win\n{loop}"
     assert status == 2
     assert checker.verdict("--", sys.executable, lay_out(checker, {"a.py": text}))["passed"]
-
-
-def test_a_folder_stands_for_its_solutions(checker):
-    always = "def btreeGameWinningMove(root, n, x): return True"
-    files = {
-        "class/ada/game.py": "from tree import *\ndef bestMove($best",
-        "class/ada/tree.py": "$helpers",
-        "class/bo.py": always,
-        "class/cy.kt": "fun btreeGameWinningMove(root: TreeNode?, n: Int, x: Int) = true",
-        "class/README.md": always,
-        "class/.history/bo.py": always,
-        "class/node_modules/bo.py": always,
-        "empty/notes.txt": "",
-    }
-    lay_out(checker, files)
-    (checker.folder / "class/loop").symlink_to("..")
-    status, out, err = checker.run("class")
-    assert (status, err) == (2, "treegame: no function to check in class/ada/tree.py\n")
-    assert out.splitlines() == [
-        f"class/ada/game.py: passed all {OPEN_CASES:,} cases of bestMove",
-        "class/bo.py: wrong answer: expected false, got true, for root = [1], n = 1, x = 1",
-        "class/cy.kt: not checked: its name must end in .py, .java, .cpp, .js, .go or .rs",
-    ]
-    status, out, err = checker.run("empty")
-    assert (status, out) == (2, "")
-    assert "bestMove(root) in empty, and found no file with one" in err

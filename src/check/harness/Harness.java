@@ -89,12 +89,11 @@ public final class Harness {
     private final Class<?> nodeClass;
     private final Map<String, Field> fields = new HashMap<>();
 
-    private Harness(String itsPackage) throws ReflectiveOperationException {
-        String path = System.getenv("TREEGAME_FUNCTION");
-        int dot = path.lastIndexOf('.');
-        String prefix = itsPackage.isEmpty() ? "" : itsPackage + ".";
-        owner = Class.forName(prefix + path.substring(0, dot).replace('.', '$'));
-        solve = open(findMethod(path.substring(dot + 1)));
+    private Harness(String prefix) throws ReflectiveOperationException {
+        String path = prefix + System.getenv("TREEGAME_FUNCTION").replace('.', '$');
+        int end = path.lastIndexOf('$');
+        owner = Class.forName(path.substring(0, end));
+        solve = open(findMethod(path.substring(end + 1)));
         nodeClass = solve.getParameterTypes()[0];
         for (Class<?> type = nodeClass; type != null; type = type.getSuperclass()) {
             for (Field field : type.getDeclaredFields()) {
@@ -113,10 +112,10 @@ public final class Harness {
         new Thread(null, () -> answerAll(arguments[0]), "solution", STACK_BYTES).start();
     }
 
-    private static void answerAll(String itsPackage) {
+    private static void answerAll(String prefix) {
         try {
             List<String> cases = Files.readAllLines(Paths.get("cases"));
-            Harness harness = new Harness(itsPackage);
+            Harness harness = new Harness(prefix);
             say("ready");
             for (String line : cases) {
                 say(harness.answer(Arrays.stream(line.split(" ")).mapToInt(Integer::parseInt).toArray()));

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import array
 import contextlib
 import functools
 import importlib
@@ -40,6 +41,12 @@ class TreeNode:
         return f"TreeNode({self.val})"
 
 
+class Array(array.array):  # type: ignore[type-arg]
+    """Lets a solution write both `array("i")` and `array.array("i")`."""
+
+    array = array.array
+
+
 class ListNode:
     def __init__(self, val: int = 0, next: ListNode | None = None) -> None:
         self.val = val
@@ -60,7 +67,7 @@ def load(path: str, *folders: str) -> types.ModuleType:
         with contextlib.suppress(ModuleNotFoundError):
             modules[module] = importlib.import_module(module)
             exec(f"from {module} import *", names)
-    names.update(modules, TreeNode=TreeNode, Node=TreeNode, ListNode=ListNode)
+    names.update(modules, TreeNode=TreeNode, Node=TreeNode, ListNode=ListNode, array=Array)
     # They come last, so that a file such as `queue.py` does not hide the standard library's.
     sys.path.extend(folders)
     names.update(__file__=path, __package__=name.rpartition(".")[0])

@@ -1,52 +1,86 @@
 //! What every language needs in order to build: a folder, its toolchain, and a way to run that.
 
 use std::{
-    env,
-    ffi::OsString,
-    fs,
+    env, fs,
     ops::Range,
     path::{self, Path, PathBuf},
-    process::{Command, Stdio},
-    time::{Duration, Instant},
+    process::Command,
+    time::Duration,
 };
 
 use anyhow::{Context, Result, bail};
+use bytesize::ByteSize;
 
 use super::{entry::Entry, outline::Outline, source::Source};
-use crate::check::process::{Event, Process, Stderr};
+use crate::check::{
+    process::{Event, Process, Stderr},
+    sandbox::{Role, Sandbox},
+};
 
 const COMPILE_TIMEOUT: Duration = Duration::from_secs(120);
+const START_TIMEOUT: Duration = Duration::from_secs(3);
+/// `#include "/dev/zero"` would take all there is.
+const COMPILER_MEMORY: u64 = 2 << 30;
 
 pub(super) struct Build<'a> {
     pub(super) source: &'a Source,
     pub(super) outline: &'a Outline<'a>,
     /// One at least.
     pub(super) entries: &'a [Entry<'a>],
-    /// A temporary one.
-    pub(super) folder: &'a Path,
+    pub(super) sandbox: &'a mut Sandbox,
 }
 
 impl Build<'_> {
     pub(super) fn write(&self, name: &str, text: &str) -> Result<()> {
-        let file = self.folder.join(name);
+        let file = self.sandbox.folder().join(name);
         fs::write(&file, text).with_context(|| format!("cannot write {}", file.display()))
     }
 
-    pub(super) fn command(&self, program: &Path) -> Command {
-        in_folder(program, self.folder)
+    pub(super) fn compiler(&self, program: &Path) -> Result<Command> {
+        self.sandbox.command(Role::Compiler, program)
+    }
+
+    pub(super) fn compile(&self, command: Command) -> Result<()> {
+        self.run(command, "it does not compile", COMPILE_TIMEOUT).map(drop)
+    }
+
+    /// Whether a program that holds none of the solution's code runs and ends well.
+    pub(super) fn starts(&self, program: &Path) -> bool {
+        self.compiler(program).and_then(|it| self.run(it, "it fails", START_TIMEOUT)).is_ok()
+    }
+
+    /// What a toolchain prints about itself. This runs with the user's own variables, so that a
+    /// launcher such as pyenv's or rustup's says which installation it stands for.
+    pub(super) fn ask(&self, program: &Path, arguments: &[&str]) -> Result<Vec<String>> {
+        let mut command = self.sandbox.trusted(program);
+        command.args(arguments);
+        self.run(command, &format!("{} does not work", program.display()), COMPILE_TIMEOUT)
+    }
+
+    /// Returns the first lines that it printed.
+    fn run(&self, command: Command, complaint: &str, timeout: Duration) -> Result<Vec<String>> {
+        const KEPT_LINES: usize = 200;
+        let memory = self.sandbox.memory.max(COMPILER_MEMORY);
+        let (mut tool, mut lines) = (Process::start(command, Stderr::Merged, memory)?, Vec::new());
+        tool.allow(timeout);
+        loop {
+            match tool.next()? {
+                Event::Line(line) => {
+                    lines.extend((lines.len() < KEPT_LINES).then(|| line.clone()));
+                    tool.printed.push(line);
+                }
+                Event::Ended(status) if status.success() => return Ok(lines),
+                Event::Ended(_) => bail!("{complaint}:\n{}", tool.stop()),
+                Event::OutOfMemory => bail!("{complaint} in {} (--memory)", ByteSize(memory)),
+                Event::TimedOut => bail!("{complaint} in {timeout:?}"),
+            }
+        }
     }
 
     /// Where a compiler is to leave the program.
     pub(super) fn executable(&self) -> PathBuf {
-        self.folder.join(format!("harness{}", env::consts::EXE_SUFFIX))
+        self.sandbox.folder().join(format!("harness{}", env::consts::EXE_SUFFIX))
     }
-}
-
-/// A command whose files, temporary ones included, land in `folder`.
-pub(in crate::check) fn in_folder(program: impl Into<OsString>, folder: &Path) -> Command {
-    let mut command = Command::new(program.into());
-    command.current_dir(folder).env("TMPDIR", folder).stdin(Stdio::null());
-    command
 }
 
 /// The first of `names` that is on the PATH.
@@ -61,17 +95,10 @@ pub(super) fn find(toolchain: &str, names: &[&str]) -> Result<PathBuf> {
     }
 }
 
-pub(super) fn compile(command: Command) -> Result<()> {
-    let mut compiler = Process::start(command, Stderr::Merged)?;
-    let deadline = Instant::now() + COMPILE_TIMEOUT;
-    loop {
-        match compiler.next(deadline)? {
-            Event::Line(line) => compiler.printed.push(line),
-            Event::Ended(status) if status.success() => return Ok(()),
-            Event::Ended(_) => bail!("it does not compile:\n{}", compiler.stop()),
-            Event::TimedOut => bail!("it did not compile in {COMPILE_TIMEOUT:?}"),
-        }
-    }
+/// The absolute paths among a toolchain's lines, which may hold its warnings too.
+pub(super) fn paths<const N: usize>(lines: &[String]) -> Result<[PathBuf; N]> {
+    let paths = Vec::from_iter(lines.iter().map(PathBuf::from).filter(|it| it.is_absolute()));
+    paths.try_into().ok().context("its toolchain does not say where it is installed")
 }
 
 /// `text` with ranges of its bytes replaced. An edit that overlaps an earlier one is left out.

@@ -6,43 +6,88 @@ use anyhow::Result;
 
 use super::{
     Language,
-    build::{Build, compile, find},
+    build::{Build, find},
     entry::{Entry, join},
+    imports::{self, Imports},
     outline::Outline,
     tokens::{Syntax, Token, tokens},
 };
 
 const COPY: &str = "treegame_solution.cpp";
-/// Where the compiler has them, these stop at a null pointer or a bad index, and say which it was.
-const FLAGS: &[&str] =
-    &["-std=c++2b", "-fsanitize=undefined", "-fno-sanitize-recover=all", "-D_GLIBCXX_ASSERTIONS"];
-const OLDER_FLAGS: &[&str] = &["-std=c++17"];
+/// The first that works is used. The sanitizers stop at a null pointer, a bad index or freed memory,
+/// and say which it was. LeetCode has AddressSanitizer too.
+const FLAGS: [&str; 3] = [
+    "-std=c++2b -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -g1",
+    "-std=c++2b -fsanitize=undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS",
+    "-std=c++17",
+];
+/// Nodes are never freed, and freed memory that is held back counts against `--memory`.
+const SANITIZER_OPTIONS: &str = r#"extern "C" const char *__asan_default_options() {
+    return "detect_leaks=0:quarantine_size_mb=16:malloc_context_size=12:print_legend=0:print_summary=0:"
+           "stack_trace_format='    at %S'";
+}
+"#;
+/// Stands in for GCC's header where there is none. The harness has included the rest.
+const ALL_HEADERS: &str = "#include <atomic>\n#include <mutex>\n#include <regex>\n#include <thread>\n#include <valarray>\n";
 
 pub(super) const CPP: Language = Language {
     extensions: &["cpp", "cc", "cxx"],
     copies: &[COPY],
     syntax: Syntax::C,
+    imports: Imports {
+        names: |outline| imports::in_strings(outline, |_| true),
+        endings: &[""],
+        ..Imports::NONE
+    },
     is_project_import: |line| line.trim_start().starts_with("#include") && line.contains('"'),
-    missing_libraries: &[],
+    missing: &[],
+    is_noise,
+    hint,
     build,
 };
 
-fn build(build: &Build) -> Result<Vec<OsString>> {
+/// AddressSanitizer's map of memory, and its frames outside the solution.
+fn is_noise(line: &str) -> bool {
+    let is_foreign = ["/include/c++/", "harness", "../", "("].iter().any(|it| line.contains(it));
+    (line.starts_with("    at ") && is_foreign)
+        || ["Shadow bytes", "  0x", "=>0x"].iter().any(|start| line.starts_with(start))
+}
+
+fn hint(_: &str, printed: &str) -> Option<&'static str> {
+    let (_, error) = printed.split_once("ERROR: AddressSanitizer: ")?;
+    Some(match error.split(' ').next()? {
+        "heap-use-after-free" => "a use after free, found by AddressSanitizer as on LeetCode",
+        "stack-overflow" => "the stack overflowed",
+        _ => "a misuse of memory, found by AddressSanitizer as on LeetCode",
+    })
+}
+
+fn build(build: &mut Build) -> Result<Vec<OsString>> {
     let compiler = find("a C++ compiler", &["c++", "g++", "clang++"])?;
+    build.sandbox.allow_program(&compiler);
+    fs::create_dir(build.sandbox.folder().join("bits"))?;
+    build.write("bits/stdc++.h", ALL_HEADERS)?;
     build.write(COPY, &build.source.text)?;
     build.write("harness.hpp", include_str!("../harness/harness.hpp"))?;
-    build.write("empty.cpp", "int main() {}\n")?;
+    build.write("empty.cpp", &format!("{SANITIZER_OPTIONS}int main() {{}}\n"))?;
     let program = build.executable();
-    let run = |flags: &[&str], arguments: &[&str]| {
-        let mut command = build.command(&compiler);
+    let run = |flags: &str, arguments: &[&str]| {
+        let mut command = build.compiler(&compiler)?;
         for folder in &build.source.folders {
             command.arg("-iquote").arg(folder);
         }
-        command.env("LC_ALL", "C").args(flags).args(["-w", "-fno-access-control"]).args(arguments);
-        command.arg("-o").arg(&program);
-        compile(command)
+        command.env("LC_ALL", "C").args(flags.split(' ')).args([
+            "-w",
+            "-fno-access-control",
+            "-idirafter",
+            ".",
+        ]);
+        command.args(arguments).arg("-o").arg(&program);
+        build.compile(command)
     };
-    let flags = if run(FLAGS, &["empty.cpp"]).is_ok() { FLAGS } else { OLDER_FLAGS };
+    // Some kernels lay out memory in a way that an older AddressSanitizer cannot start in.
+    let works = |flags: &&str| run(flags, &["empty.cpp"]).is_ok() && build.starts(&program);
+    let flags = FLAGS[..2].iter().copied().find(works).unwrap_or(FLAGS[2]);
 
     // Only the preprocessor can tell which types the solution and its headers define.
     run(flags, &["-E", COPY])?;
@@ -60,7 +105,7 @@ fn build(build: &Build) -> Result<Vec<OsString>> {
     let stock = String::from_iter(missing.map(|&(.., definition)| definition));
     let calls = String::from_iter(build.entries.iter().map(|entry| call(entry, build.outline)));
     let main = format!(
-        "#include \"harness.hpp\"\n{stock}using namespace std;\n\
+        "#include \"harness.hpp\"\n{SANITIZER_OPTIONS}{stock}using namespace std;\n\
          #define main main_of_the_solution\n#include \"{COPY}\"\n#undef main\n#undef int\n\
          int main() {{\n{calls}}}\n"
     );

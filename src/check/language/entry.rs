@@ -5,10 +5,11 @@ use std::ops::Range;
 use anyhow::{Result, bail};
 
 use super::outline::{Function, Outline, Owner};
-use crate::check::answer::Task;
+use crate::{check::answer::Task, tree::HashSet};
 
 /// How many of a file's other functions a refusal lists.
 const LISTED: usize = 8;
+pub(super) const LEETCODE_CLASS: &str = "Solution";
 
 /// A function that is looked for.
 pub(in crate::check) struct Form {
@@ -76,17 +77,17 @@ impl<'a> Entry<'a> {
 
 /// The functions to check, or else an error that says what the file has in their place.
 pub(super) fn entries<'a>(outline: &Outline<'a>) -> Result<Vec<Entry<'a>>> {
-    let leetcode = find(&LEETCODE, outline, |function| {
+    let mut entries = find(&LEETCODE, outline, |function| {
         // A dynamic language may well take the call, whatever the definition looks like.
         outline.syntax.is_dynamic || LEETCODE.fits(function, outline)
     });
-    let has_leetcode = leetcode.is_some();
-    let interview = INTERVIEW.iter().filter_map(|form| {
-        let entry = find(form, outline, |it| form.fits(it, outline) && takes_a_tree(it, outline))?;
-        let is_part_of_leetcode = has_leetcode && is_helper(entry.function.name, outline);
-        (!is_part_of_leetcode).then_some(entry)
-    });
-    let entries = Vec::from_iter(leetcode.into_iter().chain(interview));
+    let has_leetcode = !entries.is_empty();
+    for form in &INTERVIEW {
+        entries.extend(find(form, outline, |it| {
+            let is_part_of_leetcode = has_leetcode && is_helper(it.name, outline);
+            form.fits(it, outline) && takes_a_tree(it, outline) && !is_part_of_leetcode
+        }));
+    }
     if entries.is_empty() {
         bail!("looked for {}, and found {}", looked_for(), found(outline));
     }
@@ -98,12 +99,15 @@ pub(super) fn is_attempt(outline: &Outline) -> bool {
     outline.functions.iter().any(|it| LEETCODE.is_named(it.name)) || entries(outline).is_ok()
 }
 
-/// For a language whose syntax is unknown.
-pub(super) fn mentions_leetcode(text: &str) -> bool {
-    text.replace(['_', '-'], "").to_lowercase().contains(&LEETCODE.name.to_lowercase())
+/// Whether a file has LeetCode's `(root, n, x)` under any name.
+pub(super) fn resembles_attempt(outline: &Outline) -> bool {
+    let has = |parameter: &Range<usize>, name| outline.has(parameter.clone(), name);
+    let mut parameters = outline.functions.iter().flat_map(|it| it.parameters.as_deref());
+    is_attempt(outline)
+        || parameters.any(|it| matches!(it, [_, n, x] if has(n, "n") && has(x, "x")))
 }
 
-pub(in crate::check) fn looked_for() -> String {
+fn looked_for() -> String {
     let show = |form: &Form| format!("{}({})", form.name, form.arguments.join(", "));
     format!("{}, {} or {}", show(&LEETCODE), show(&INTERVIEW[0]), show(&INTERVIEW[1]))
 }
@@ -112,28 +116,40 @@ pub(super) fn join(owners: &[Owner], separator: &str) -> String {
     Vec::from_iter(owners.iter().map(|owner| owner.name)).join(separator)
 }
 
-/// Of several definitions, the one that LeetCode would call comes first, and then the earliest.
+/// Every definition, starting with the one that LeetCode would call.
 fn find<'a>(
     form: &'static Form,
     outline: &Outline<'a>,
     is_callable: impl Fn(&Function) -> bool,
-) -> Option<Entry<'a>> {
+) -> Vec<Entry<'a>> {
     let named = outline.functions.iter().filter(|it| form.is_named(it.name) && !it.is_local);
-    let mut function = named
-        .filter(|it| is_callable(it))
-        .min_by_key(|it| {
-            let is_in_solution = it.owners.last().is_some_and(|owner| owner.name == "Solution");
-            (!is_in_solution, it.name != form.name, !form.fits(it, outline), it.owners.len())
-        })?
-        .clone();
-    if let Some(owner) = function.owners.last()
-        && let Some(heir) = outline.find_type("Solution")
-        && owner.name != heir.name
-        && outline.has(heir.header.clone(), owner.name)
-    {
-        function.owners.clone_from(&heir.path);
+    let mut functions = Vec::from_iter(named.filter(|it| is_callable(it)).cloned());
+    let class = |function: &Function<'a>| function.owners.last().map(|owner| owner.name);
+    let inherits = |heir: Option<&str>, base: Option<&str>| {
+        let header = heir.and_then(|name| outline.find_type(name)).map(|it| it.header.clone());
+        heir != base && header.zip(base).is_some_and(|(header, base)| outline.has(header, base))
+    };
+    // A base class may be abstract, so it is checked through its heirs.
+    for function in &mut functions {
+        if let Some(heir) = outline.find_type(LEETCODE_CLASS)
+            && inherits(Some(heir.name), class(function))
+        {
+            function.owners.clone_from(&heir.path);
+        }
     }
-    Some(Entry { form, function })
+    let classes = Vec::from_iter(functions.iter().map(class));
+    functions.retain(|it| {
+        class(it) == Some(LEETCODE_CLASS) || !classes.iter().any(|&heir| inherits(heir, class(it)))
+    });
+    functions.sort_by_key(|it| {
+        let is_in_solution = class(it) == Some(LEETCODE_CLASS);
+        (!is_in_solution, it.name != form.name, !form.fits(it, outline), it.owners.len())
+    });
+    // Later ones that do not fit are other names for it, as in `exports.canWin = canWin`.
+    let mut paths = HashSet::default();
+    functions
+        .retain(|it| (paths.is_empty() || form.fits(it, outline)) && paths.insert(path(it, ".")));
+    functions.into_iter().map(|function| Entry { form, function }).collect()
 }
 
 /// Other games have a `bestMove(board)` too.

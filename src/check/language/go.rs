@@ -2,22 +2,25 @@
 //! undefined, and each is supplied from the standard library, a file beside it, or LeetCode's stock.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
+    env,
     ffi::OsString,
+    fs,
     path::{Path, PathBuf},
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::{
     Language,
-    build::{Build, compile, edited, find},
+    build::{Build, edited, find},
     entry::{self, Entry},
+    imports::{self, Imports},
     outline::Outline,
     source,
-    tokens::Syntax,
+    tokens::{Syntax, is_word},
 };
-use crate::printable::printable;
+use crate::{check::sandbox::listing, printable::printable};
 
 const SYNTAX: Syntax = Syntax { function_keyword: Some("func"), ..Syntax::C };
 /// What LeetCode imports unasked.
@@ -30,8 +33,16 @@ pub(super) const GO: Language = Language {
     // A `//line` comment gives each copy the name of its original.
     copies: &[],
     syntax: SYNTAX,
+    imports: Imports {
+        names: |outline| imports::in_strings(outline, |text| text.contains('/')),
+        endings: &[],
+        manifests: &["go.mod", "go.sum"],
+        unnamed,
+    },
     is_project_import,
-    missing_libraries: &[],
+    missing: &[],
+    is_noise: |_| false,
+    hint: |_, _| None,
     build,
 };
 
@@ -46,8 +57,42 @@ fn is_project_import(line: &str) -> bool {
     }
 }
 
-fn build(build: &Build) -> Result<Vec<OsString>> {
-    let go = find("Go", &["go"])?;
+/// All of each package that a file imports, and the files beside it that define what it uses.
+fn unnamed(file: &Path, outline: &Outline, packages: &[PathBuf]) -> Vec<PathBuf> {
+    let own = definitions(outline);
+    let is_used = |name: &str| outline.mentions(name) && !own.contains(&name);
+    let mut files = Vec::from_iter(packages.iter().flat_map(|folder| listing(folder)));
+    files.retain(|file| file.extension().is_some_and(|it| it == "go"));
+    files.extend(source::neighbors(file).into_iter().filter(|it| provides(it, is_used)));
+    files
+}
+
+fn find_go(build: &mut Build) -> Result<PathBuf> {
+    let lines =
+        build.ask(&find("Go", &["go"])?, &["env", "-json", "GOROOT", "GOMODCACHE", "GOCACHE"])?;
+    let json = String::from_iter(lines.into_iter().skip_while(|line| line != "{"));
+    let folders: BTreeMap<String, PathBuf> = serde_json::from_str(&json).unwrap_or_default();
+    let root = folders.get("GOROOT").context("go does not say where it is installed")?;
+    let go = root.join("bin").join(format!("go{}", env::consts::EXE_SUFFIX));
+    let sandbox = &mut *build.sandbox;
+    sandbox.allow(root);
+    sandbox.allow_program(&go);
+    sandbox.variables.push(("GOROOT", root.into()));
+    if let Some(modules) = folders.get("GOMODCACHE") {
+        sandbox.allow(modules);
+        sandbox.variables.push(("GOMODCACHE", modules.into()));
+    }
+    // Without its cache, Go compiles the standard library for each solution.
+    sandbox.cache = folders
+        .get("GOCACHE")
+        .filter(|it| it.is_absolute() && fs::create_dir_all(it).is_ok())
+        .cloned();
+    sandbox.variables.extend(sandbox.cache.iter().map(|cache| ("GOCACHE", cache.into())));
+    Ok(go)
+}
+
+fn build(build: &mut Build) -> Result<Vec<OsString>> {
+    let go = find_go(build)?;
     build.write("harness.go", include_str!("../harness/harness.go"))?;
     let mut imports = String::new();
     let mut additions = String::from_iter(build.entries.iter().map(registration));
@@ -63,7 +108,9 @@ fn build(build: &Build) -> Result<Vec<OsString>> {
         for (_, name) in undefined.filter(|&(_, name)| supplied.insert(name.to_owned())) {
             if let Some(path) = PACKAGES.split(' ').find(|it| it.rsplit('/').next() == Some(name)) {
                 imports += &format!("import \"{path}\"; ");
-            } else if let Some(file) = neighbor_with(name, build) {
+            } else if let Some(file) =
+                build.source.neighbors().into_iter().find(|file| provides(file, |it| it == name))
+            {
                 neighbors.insert(file);
             } else if let Some(definition) = stock(name, build) {
                 additions += &definition;
@@ -92,20 +139,20 @@ fn compile_with(
     for file in neighbors {
         copies.push(in_main(&Outline::new(&source::read(file)?, SYNTAX)?, file, ""));
     }
-    let mut command = build.command(go);
+    let mut command = build.compiler(go)?;
     // From its own folder, the packages of the solution's module can be imported.
     if let Some(folder) = build.source.folders.first() {
         command.current_dir(folder);
     }
     command.env("GOPROXY", "off").env("GOTOOLCHAIN", "local");
     command.args(["build", "-gcflags=-e", "-o"]).arg(build.executable());
-    command.arg(build.folder.join("harness.go"));
+    command.arg(build.sandbox.folder().join("harness.go"));
     for (number, text) in copies.iter().enumerate() {
         let name = format!("part{number}.go");
         build.write(&name, text)?;
-        command.arg(build.folder.join(name));
+        command.arg(build.sandbox.folder().join(name));
     }
-    compile(command)
+    build.compile(command)
 }
 
 /// A file's text in the package `main`, whose `main` function is the harness's.
@@ -133,17 +180,20 @@ fn registration(entry: &Entry) -> String {
     )
 }
 
-/// A file beside the solution that defines a name, and is neither a test nor another solution.
-fn neighbor_with(name: &str, build: &Build) -> Option<PathBuf> {
-    build.source.neighbors().into_iter().find(|file| {
-        let text = source::read(file).unwrap_or_default();
-        let Ok(outline) = Outline::new(&text, SYNTAX) else { return false };
-        let defines = outline.outermost(0..outline.tokens.len()).any(|place| {
-            outline.at(place) == name
-                && matches!(outline.before(place), "func" | "type" | "var" | "const")
-        });
-        defines && !file.to_string_lossy().ends_with("_test.go") && !entry::is_attempt(&outline)
-    })
+/// Whether a file defines a name that is wanted, and is neither a test nor another solution.
+fn provides(file: &Path, is_wanted: impl Fn(&str) -> bool) -> bool {
+    let text = source::read(file).unwrap_or_default();
+    let Ok(outline) = Outline::new(&text, SYNTAX) else { return false };
+    definitions(&outline).into_iter().any(is_wanted)
+        && !file.to_string_lossy().ends_with("_test.go")
+        && !entry::resembles_attempt(&outline)
+}
+
+fn definitions<'a>(outline: &Outline<'a>) -> Vec<&'a str> {
+    let places = outline.outermost(0..outline.tokens.len());
+    let names =
+        places.filter(|&it| matches!(outline.before(it), "func" | "type" | "var" | "const"));
+    names.map(|place| outline.at(place)).filter(|&name| is_word(name) && name != "main").collect()
 }
 
 fn stock(name: &str, build: &Build) -> Option<String> {

@@ -6,7 +6,8 @@ use anyhow::Result;
 
 use super::{
     Language,
-    build::{Build, find},
+    build::{Build, find, paths},
+    imports::{self, Imports},
     tokens::{Syntax, is_word},
 };
 
@@ -19,15 +20,26 @@ pub(super) const JAVASCRIPT: Language = Language {
     extensions: &["js", "cjs", "mjs"],
     copies: &[SCRIPT, MODULE],
     syntax: Syntax { is_dynamic: true, ..Syntax::C },
+    imports: Imports {
+        names: |outline| imports::in_strings(outline, |text| text.starts_with('.')),
+        endings: &["", ".js", "/index.js"],
+        manifests: &["package.json", "node_modules"],
+        ..Imports::NONE
+    },
     is_project_import,
-    missing_libraries: &[
-        ("Error: Cannot find module", "a module"),
-        ("ERR_MODULE_NOT_FOUND", "a module"),
-        ("ReferenceError: _ is not defined", "lodash"),
-        ("ReferenceError: Queue is not defined", "datastructures-js"),
-        ("ReferenceError: Deque is not defined", "datastructures-js"),
-        ("PriorityQueue is not defined", "datastructures-js"),
+    missing: &[
+        (
+            "a module, which is not installed",
+            &["Error: Cannot find module", "ERR_MODULE_NOT_FOUND"],
+        ),
+        ("lodash, which is not installed", &["ReferenceError: _ is not defined"]),
+        (
+            "datastructures-js, which is not installed",
+            &[": Queue is not defined", ": Deque is not defined", "PriorityQueue is not defined"],
+        ),
     ],
+    is_noise: |_| false,
+    hint: |_, _| None,
     build,
 };
 
@@ -40,9 +52,11 @@ fn is_project_import(line: &str) -> bool {
     )
 }
 
-fn build(build: &Build) -> Result<Vec<OsString>> {
-    let node = find("Node.js", &["node", "nodejs"])?;
-    let Build { source, outline, .. } = build;
+fn build(build: &mut Build) -> Result<Vec<OsString>> {
+    let [node] =
+        paths(&build.ask(&find("Node.js", &["node", "nodejs"])?, &["-p", "process.execPath"])?)?;
+    build.sandbox.allow_program(&node);
+    let Build { source, outline, .. } = *build;
     let is_module = outline.outermost(0..outline.tokens.len()).any(|place| {
         matches!(outline.at(place), "import" | "export")
             && outline.before(place) != "."

@@ -15,6 +15,7 @@ mod build;
 mod cpp;
 mod entry;
 mod go;
+mod imports;
 mod java;
 mod javascript;
 mod outline;
@@ -23,21 +24,26 @@ mod rust;
 mod source;
 mod tokens;
 
-use std::{ffi::OsString, path::Path};
+use std::{
+    collections::BTreeSet,
+    ffi::OsString,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Result, bail};
 
-use self::{build::Build, entry::Form, outline::Outline, tokens::Syntax};
-pub(super) use self::{build::in_folder, entry::looked_for, source::Source};
+pub(super) use self::source::{Source, locate};
+use self::{build::Build, entry::Form, imports::Imports, outline::Outline, tokens::Syntax};
+use super::sandbox::Sandbox;
 
 const LANGUAGES: [&Language; 6] =
     [&python::PYTHON, &java::JAVA, &cpp::CPP, &javascript::JAVASCRIPT, &go::GO, &rust::RUST];
-/// LeetCode's other languages. A solution in one is refused, and not passed over as a note would be.
+/// LeetCode's other languages.
 const OTHER_EXTENSIONS: [&str; 13] =
     ["c", "cs", "dart", "erl", "ex", "exs", "kt", "php", "rb", "rkt", "scala", "swift", "ts"];
 
-const ANY_LANGUAGE: &str = r#"its name must end in .py, .java, .cpp, .js, .go or .rs:
-In another language, add a loop like this one and run `treegame check -- COMMAND`.
+const NAME_RULE: &str = "its name must end in .py, .java, .cpp, .js, .go or .rs";
+const ANY_LANGUAGE: &str = r#"In another language, add a loop like this one and run `treegame check -- COMMAND`.
 
     for line in sys.stdin:
         case = json.loads(line)  # {"root":[1,2,null,3],"n":3,"x":1}
@@ -53,12 +59,17 @@ pub(super) struct Language {
     /// What the solution's copy may be called in the toolchain's messages.
     copies: &'static [&'static str],
     syntax: Syntax,
+    imports: Imports,
     /// Whether a line takes from the project what LeetCode would have provided.
     is_project_import: fn(&str) -> bool,
-    /// Errors that only a missing library causes, each with that library.
-    missing_libraries: &'static [(&'static str, &'static str)],
-    /// Returns the command line that runs the harness in the build's folder.
-    build: fn(&Build) -> Result<Vec<OsString>>,
+    /// What a solution may need that is not here, each with the errors that only its absence causes.
+    missing: &'static [(&'static str, &'static [&'static str])],
+    /// Whether a line that is printed in a crash would only bury the cause.
+    pub(super) is_noise: fn(&str) -> bool,
+    /// Given a solution's text and what it printed as it failed, a surprise that may be the cause.
+    pub(super) hint: fn(&str, &str) -> Option<&'static str>,
+    /// Returns the command line that runs the harness in the scratch folder.
+    build: fn(&mut Build) -> Result<Vec<OsString>>,
 }
 
 /// A function that a harness can be asked to call.
@@ -67,7 +78,7 @@ pub(super) struct Target {
     /// Such as `Outer.Inner.canWin`.
     pub(super) name: String,
     pub(super) form: &'static Form,
-    /// It is LeetCode's function, in LeetCode's place.
+    /// It is the only one, and is LeetCode's function in LeetCode's place.
     pub(super) goes_without_saying: bool,
 }
 
@@ -76,58 +87,59 @@ impl Language {
         let extension = extension(file);
         match LANGUAGES.into_iter().find(|it| it.extensions.contains(&extension.as_str())) {
             Some(language) => Ok(language),
-            None => bail!(ANY_LANGUAGE),
+            None if extension == "ipynb" => bail!("it is a notebook: export it as a .py file"),
+            None if OTHER_EXTENSIONS.contains(&extension.as_str()) => {
+                bail!("{NAME_RULE}:\n{ANY_LANGUAGE}")
+            }
+            None => bail!(NAME_RULE),
         }
     }
 
-    /// Builds in `folder`, and returns the command line to run there and the functions to check.
+    /// Returns the command line to run in the sandbox, and the functions to check.
     pub(super) fn build(
         &self,
         source: &Source,
-        folder: &Path,
+        sandbox: &mut Sandbox,
     ) -> Result<(Vec<OsString>, Vec<Target>)> {
         let outline = Outline::new(&source.text, self.syntax)?;
         let entries = entry::entries(&outline)?;
-        let build = Build { source, outline: &outline, entries: &entries, folder };
+        let source = &source.within(sandbox)?;
+        let mut build = Build { source, outline: &outline, entries: &entries, sandbox };
         let targets = entries.iter().map(|entry| Target {
             name: entry.path("."),
             form: entry.form,
-            goes_without_saying: entry.is_leetcode()
-                && entry.class(".").is_none_or(|class| class == "Solution"),
+            goes_without_saying: entries.len() == 1
+                && entry.is_leetcode()
+                && entry.class(".").is_none_or(|class| class == entry::LEETCODE_CLASS),
         });
-        Ok(((self.build)(&build)?, targets.collect()))
+        Ok(((self.build)(&mut build)?, targets.collect()))
     }
 
-    /// Makes a toolchain's message speak of the user's file rather than of its copy.
-    pub(super) fn rename(&self, message: &str, name: &str) -> String {
-        self.copies.iter().fold(message.to_owned(), |message, copy| message.replace(copy, name))
+    /// Makes a toolchain's message speak of the user's files rather than of their copies.
+    pub(super) fn rename(&self, message: &str, name: &str, sandbox: &Sandbox) -> String {
+        let message = message.replace(&*source::mirror(sandbox).to_string_lossy(), "");
+        let message = message.replace(&format!("{}/", sandbox.folder().display()), "");
+        self.copies.iter().fold(message, |message, copy| message.replace(copy, name))
     }
 
-    /// The library whose absence made a solution print this as it ended.
-    pub(super) fn missing_library(&self, printed: &str) -> Option<&'static str> {
-        let found = self.missing_libraries.iter().find(|(error, _)| printed.contains(error));
-        found.map(|&(_, library)| library)
+    /// What is not here, if its absence made a solution print this as it ended.
+    pub(super) fn missing(&self, printed: &str) -> Option<&'static str> {
+        let is_printed = |errors: &[&str]| errors.iter().any(|error| printed.contains(error));
+        self.missing.iter().find(|(_, errors)| is_printed(errors)).map(|&(missing, _)| missing)
     }
 }
 
-/// What a file in a folder is.
-pub(super) enum Kind {
-    /// Or it may be one, and checking it will say what is in the way.
-    Solution,
-    OtherCode,
-    NotCode,
+/// Whether a file has one of the functions that are looked for.
+pub(super) fn is_solution(file: &Path) -> bool {
+    let Ok(language) = Language::of(file) else { return false };
+    let text = source::read(file).unwrap_or_default();
+    Outline::new(&text, language.syntax).is_ok_and(|outline| entry::is_attempt(&outline))
 }
 
-pub(super) fn kind(file: &Path) -> Kind {
-    let is_solution = match Language::of(file) {
-        Ok(language) => source::read(file)
-            .and_then(|text| Ok(entry::is_attempt(&Outline::new(&text, language.syntax)?))),
-        Err(_) if OTHER_EXTENSIONS.contains(&extension(file).as_str()) => {
-            source::read(file).map(|text| entry::mentions_leetcode(&text))
-        }
-        Err(_) => return Kind::NotCode,
-    };
-    if is_solution.unwrap_or(true) { Kind::Solution } else { Kind::OtherCode }
+/// The files that a solution imports, as [`locate`] names them.
+pub(super) fn imports(file: &Path) -> BTreeSet<PathBuf> {
+    let source = Language::of(file).and_then(|language| Source::open(file, language));
+    source.map(|source| source.imports).unwrap_or_default()
 }
 
 fn extension(file: &Path) -> String {

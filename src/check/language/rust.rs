@@ -7,22 +7,38 @@ use anyhow::Result;
 
 use super::{
     Language,
-    build::{Build, compile, edited, find},
+    build::{Build, edited, find, paths},
     entry::{Entry, join},
+    extension,
+    imports::{self, Imports},
     outline::Outline,
     source,
     tokens::Syntax,
 };
+use crate::check::sandbox::listing;
 
 const COPY: &str = "treegame_solution.rs";
 const SYNTAX: Syntax = Syntax { function_keyword: Some("fn"), ..Syntax::C };
+const OVERFLOW_HINT: &str =
+    "overflow is checked here, and not on LeetCode: to wrap, use wrapping_sub and its kin";
 
 pub(super) const RUST: Language = Language {
     extensions: &["rs"],
     copies: &[COPY],
     syntax: SYNTAX,
+    imports: Imports {
+        names: |outline| imports::after(&["mod", "crate", "super"], outline),
+        endings: &[".rs", "/mod.rs"],
+        // The modules of `a.rs` are in the folder `a`.
+        unnamed: |file, _, _| {
+            listing(&file.with_extension("")).filter(|it| extension(it) == "rs").collect()
+        },
+        ..Imports::NONE
+    },
     is_project_import,
-    missing_libraries: &[],
+    missing: &[],
+    is_noise: |_| false,
+    hint: |_, printed| printed.contains("with overflow").then_some(OVERFLOW_HINT),
     build,
 };
 
@@ -33,8 +49,14 @@ fn is_project_import(line: &str) -> bool {
         && (line.starts_with("mod ") || line.strip_prefix("use ").is_some_and(is_outside))
 }
 
-fn build(build: &Build) -> Result<Vec<OsString>> {
-    let rustc = find("Rust", &["rustc"])?;
+fn build(build: &mut Build) -> Result<Vec<OsString>> {
+    let launcher = find("Rust", &["rustc"])?;
+    let [root] = paths(&build.ask(&launcher, &["--print", "sysroot"])?)?;
+    let rustc = Some(root.join("bin/rustc")).filter(|it| it.exists()).unwrap_or(launcher);
+    build.sandbox.allow_program(&rustc);
+    if let Ok(linker) = find("a linker", &["cc"]) {
+        build.sandbox.allow_program(&linker);
+    }
     let outline = build.outline;
     // `mod a;` is told where its file is. `crate::a` and `super::a` become modules of the crate.
     let (mut edits, mut modules, mut files) = (Vec::new(), BTreeMap::new(), Vec::new());
@@ -69,10 +91,10 @@ fn build(build: &Build) -> Result<Vec<OsString>> {
     build.write("main.rs", &format!("{modules}{main}"))?;
 
     let run = |edition: &str| {
-        let mut command = build.command(&rustc);
+        let mut command = build.compiler(&rustc)?;
         command.args(["--edition", edition, "--cap-lints", "allow", "main.rs", "-o"]);
         command.arg(build.executable());
-        compile(command)
+        build.compile(command)
     };
     run("2021").or_else(|error| run("2024").map_err(|_| error))?;
     Ok(vec![build.executable().into()])

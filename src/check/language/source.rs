@@ -1,69 +1,129 @@
 //! A solution's text, and the folders in which its imports are looked for.
 
 use std::{
-    env, fs,
+    collections::BTreeSet,
+    env, fs, io,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, ensure};
 
-use super::Language;
-use crate::{formats::normalize, meter::Unmetered};
+use super::{Language, imports};
+use crate::{
+    check::sandbox::{Sandbox, listing},
+    formats::normalize,
+    meter::Unmetered,
+};
 
 const MAX_SOURCE_BYTES: u64 = 1 << 20;
 /// LeetCode's extension for VS Code submits what stands between these.
 const MARKS: [&str; 2] = ["@lc code=start", "@lc code=end"];
 
+#[derive(Clone)]
 pub(in crate::check) struct Source {
-    pub(super) text: String,
+    pub(in crate::check) text: String,
     /// Absolute.
     pub(super) path: PathBuf,
     /// The file's folder and those above it in its project, nearest first. None for a file that is
     /// taken alone.
     pub(super) folders: Vec<PathBuf>,
+    pub(super) imports: BTreeSet<PathBuf>,
+}
+
+/// A solution as LeetCode would be sent it: its marked part, with no project around it.
+pub(in crate::check) struct Alone {
+    pub(in crate::check) source: Source,
+    /// Such as "lines 1 and 4".
+    pub(in crate::check) left_out: String,
     pub(in crate::check) is_marked_part: bool,
     /// An import was dropped that no compiler will miss.
     pub(in crate::check) may_lack_names: bool,
 }
 
 impl Source {
-    pub(in crate::check) fn open(file: &Path) -> Result<Self> {
-        let text = read(file)?;
-        // On Windows a canonical name has a prefix that few toolchains take.
-        let path = if cfg!(unix) { file.canonicalize() } else { std::path::absolute(file) }?;
-        let folders = project_folders(&path);
-        Ok(Self { text, path, folders, is_marked_part: false, may_lack_names: false })
+    pub(in crate::check) fn open(file: &Path, language: &Language) -> Result<Self> {
+        let (text, path) = (read(file)?, locate(file)?);
+        Ok(Self {
+            text,
+            folders: project_folders(&path),
+            imports: imports::of(&path, language),
+            path,
+        })
     }
 
-    /// The solution as LeetCode would be sent it: its marked part, with no project around it. Lines
-    /// keep their numbers. Absent where that changes nothing.
-    pub(in crate::check) fn alone(&self, language: &Language) -> Option<Self> {
-        let lines = Vec::from_iter(self.text.split('\n'));
+    /// Lines keep their numbers. Absent where nothing would be left out.
+    pub(in crate::check) fn alone(&self, language: &Language) -> Option<Alone> {
+        let mut lines = Vec::from_iter(self.text.split('\n'));
         let marked = match MARKS.map(|mark| lines.iter().position(|line| line.contains(mark))) {
             [Some(start), Some(end)] if start < end => Some(start + 1..end),
             _ => None,
         };
-        let kept = lines.iter().enumerate().map(|(number, &line)| {
-            let is_inside = marked.as_ref().is_none_or(|marked| marked.contains(&number));
-            if is_inside && !(language.is_project_import)(line) { line } else { "" }
-        });
-        let text = Vec::from_iter(kept).join("\n");
-        if text == self.text && self.neighbors().is_empty() {
-            return None;
+        let mut left_out =
+            Vec::from_iter(marked.as_ref().map(|_| "what is outside the @lc marks".into()));
+        for (place, line) in lines.iter_mut().enumerate() {
+            if marked.as_ref().is_some_and(|marked| !marked.contains(&place)) {
+                *line = "";
+            } else if (language.is_project_import)(line) {
+                left_out.push(format!("line {} ({:.80})", place + 1, line.trim()));
+                *line = "";
+            }
         }
-        let (path, is_marked_part) = (self.path.clone(), marked.is_some());
-        let may_lack_names = language.syntax.is_dynamic && !is_marked_part && text != self.text;
-        Some(Self { text, path, folders: Vec::new(), is_marked_part, may_lack_names })
+        let is_marked_part = marked.is_some();
+        let may_lack_names = language.syntax.is_dynamic && !is_marked_part && !left_out.is_empty();
+        if left_out.is_empty() && !self.imports.is_empty() {
+            left_out.push("the files around it".into());
+        }
+        let source = Self { text: lines.join("\n"), folders: Vec::new(), ..self.clone() };
+        let left_out = Some(left_out.join(" and ")).filter(|it| !it.is_empty())?;
+        Some(Alone { source, left_out, is_marked_part, may_lack_names })
     }
 
-    /// The other files of its kind in its folder, in order.
-    pub(super) fn neighbors(&self) -> Vec<PathBuf> {
-        let listing = self.folders.first().and_then(|folder| fs::read_dir(folder).ok());
-        let mut files = Vec::from_iter(listing.into_iter().flatten().flatten().map(|it| it.path()));
-        files.retain(|file| file.extension() == self.path.extension() && *file != self.path);
-        files.sort();
-        files
+    /// The solution as it appears in a sandbox. One that confines holds a copy of each import, in the
+    /// same layout, so the toolchain finds them and none of the user's folders need be opened.
+    pub(super) fn within(&self, sandbox: &mut Sandbox) -> Result<Self> {
+        if !sandbox.is_confined {
+            return Ok(self.clone());
+        }
+        let mirror = mirror(sandbox);
+        let inside = |path: &PathBuf| mirror.join(path.strip_prefix("/").unwrap_or(path));
+        for file in self.imports.iter().chain([&self.path]) {
+            let copy = inside(file);
+            fs::create_dir_all(copy.parent().unwrap_or(&mirror))?;
+            // Installed packages, such as node_modules, are too many to copy.
+            #[cfg(unix)]
+            if file.is_dir() {
+                sandbox.allow(file);
+                std::os::unix::fs::symlink(file, copy)?;
+                continue;
+            }
+            fs::copy(file, copy).with_context(|| format!("cannot copy {}", file.display()))?;
+        }
+        let folders = self.folders.iter().map(inside).collect();
+        Ok(Self { path: inside(&self.path), folders, ..self.clone() })
     }
+
+    /// The other files of its kind in its folder, in order, unless it is taken alone.
+    pub(super) fn neighbors(&self) -> Vec<PathBuf> {
+        if self.folders.is_empty() { Vec::new() } else { neighbors(&self.path) }
+    }
+}
+
+pub(super) fn neighbors(file: &Path) -> Vec<PathBuf> {
+    let mut files = Vec::from_iter(file.parent().into_iter().flat_map(listing));
+    files.retain(|other| other.extension() == file.extension() && other != file);
+    files.sort();
+    files
+}
+
+/// What stands for `/` among a sandbox's copies.
+pub(super) fn mirror(sandbox: &Sandbox) -> PathBuf {
+    sandbox.folder().join("treegame-imports")
+}
+
+/// The absolute path, without links.
+pub(in crate::check) fn locate(file: &Path) -> io::Result<PathBuf> {
+    // On Windows a canonical name has a prefix that few toolchains take.
+    if cfg!(unix) { file.canonicalize() } else { fs::metadata(file).and(std::path::absolute(file)) }
 }
 
 pub(super) fn read(file: &Path) -> Result<String> {

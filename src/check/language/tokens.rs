@@ -68,6 +68,10 @@ fn blank_length(text: &str, syntax: Syntax) -> Option<usize> {
     if !syntax.is_indented && text.starts_with("/*") {
         return Some(text[2..].find("*/").map_or(text.len(), |inside| inside + 4));
     }
+    // C++ that is switched off.
+    if !syntax.is_indented && text.starts_with("#if 0") {
+        return Some(text.find("\n#e").unwrap_or(text.len()));
+    }
     text.chars().next().filter(|letter| letter.is_whitespace()).map(char::len_utf8)
 }
 

@@ -1,0 +1,57 @@
+//! Why a failed case has the answer that it has.
+
+use super::{
+    answer::{Answer, Oracle, Task},
+    drawing::draw,
+    generate::{Case, shapes},
+    program::Fault,
+    search::Failure,
+};
+use crate::{Move, Outcome};
+
+/// The tree, the branches around x or around the best opening, and what follows from them.
+pub(super) fn explain(Failure { case, miss, .. }: &Failure, task: Task) -> String {
+    let oracle = Oracle::new(case);
+    let best = oracle.best();
+    let is_best = |&value: &i64| best.is_some_and(|best| best.node == value);
+    let hub = case.claimed.or(case.values.iter().position(is_best)).unwrap_or(0);
+    let mut text = String::from_iter(draw(case, hub).iter().map(|row| format!("  {row}\n")));
+
+    // A reply next to the hub takes that whole branch.
+    let replies = Oracle::new(&Case { claimed: Some(hub), ..case.clone() });
+    let size = |neighbor: Option<usize>| {
+        neighbor.and_then(|node| replies.rate(case.values[node])).map_or(0, |it| it.score)
+    };
+    let [left, right] = shapes::children(&case.uplinks)[hub].map(size);
+    let above = size(hub.checked_sub(1).map(|link| case.uplinks[link].0));
+    let hub = case.values[hub];
+    text +=
+        &format!("\nNodes in the branches of {hub}: left {left}, right {right}, above {above}.\n");
+
+    let why = match best {
+        None => "no node is left to claim".into(),
+        Some(best) if task == Task::Open => {
+            format!("the best opening, {hub}, gives up its largest branch and {}", result(best))
+        }
+        Some(best) => {
+            format!("the best reply, {}, takes the largest and {}", best.node, result(best))
+        }
+    };
+    text += &format!("The answer is {}: {why}.\n", oracle.expected(task));
+    if let Fault::Wrong(Answer::Node(Some(node))) = miss.fault {
+        text += &match oracle.rate(node) {
+            Some(rated) => format!("Claiming {node} {}.\n", result(rated)),
+            None => format!("There is no free node {node}.\n"),
+        };
+    }
+    text
+}
+
+fn result(rated: Move) -> String {
+    let verb = match rated.outcome() {
+        Outcome::Win => "wins",
+        Outcome::Draw => "draws",
+        Outcome::Loss => "loses",
+    };
+    format!("{verb}, {} to {}", rated.score, rated.opponent_score)
+}

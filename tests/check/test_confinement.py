@@ -1,0 +1,295 @@
+"""What a solution cannot do. All that it aims at is a stand-in that the test has made."""
+
+import ctypes
+import json
+import os
+import pwd
+import shutil
+import signal
+import socket
+import struct
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+
+from conftest import BINARY, RIGHT_OPENING, Checker
+
+SECRET = "the grader's secret"
+# Runs some lines, and then fails on the first case with what it printed.
+SOLUTION = """import os, signal, socket, subprocess, sys, time
+def btreeGameWinningMove(root, n, x):
+{}
+    return True
+"""
+
+
+def solution(*lines):
+    return SOLUTION.format("\n".join("    " + line for line in lines))
+
+
+class Grader(Checker):
+    """A checker whose working folder is its stand-in home, as after logging in."""
+
+    def __init__(self, folder, user):
+        super().__init__(folder)
+        self.home = self.folder
+        self.environment = {
+            "PATH": os.environ["PATH"],
+            "TMPDIR": str(self.temporary),
+            "HOME": str(self.home),
+            "TOKEN": SECRET,
+        }
+        if user:
+            # The program and the first Python on the PATH may be where only root can go.
+            self.binary = shutil.copy(BINARY, folder)
+            self.environment["PATH"] = "/usr/bin:/bin"
+            self.options = {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": []}
+        self.save("secret.txt", SECRET)
+
+    def start(self, *arguments, **options):
+        if "user" in self.options:
+            for path in [self.folder.parent, *self.folder.parent.rglob("*")]:
+                os.chown(path, self.options["user"], self.options["group"], follow_symlinks=False)
+        return super().start(*arguments, **options)
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def make_grader(user=None):
+    # pytest's own folders are closed to other users.
+    with tempfile.TemporaryDirectory() as folder:
+        yield Grader(Path(folder).resolve(), user)
+
+
+@pytest.fixture
+def grader():
+    yield from make_grader()
+
+
+@pytest.fixture(params=["root", "ordinary user"])
+def any_grader(request):
+    is_root = os.geteuid() == 0
+    if request.param == "root" and not is_root:
+        pytest.skip("only root can test as root")
+    yield from make_grader(pwd.getpwnam("nobody") if is_root and request.param != "root" else None)
+
+
+def landlock_version():
+    return ctypes.CDLL(None).syscall(444, None, 0, 1)
+
+
+def test_a_solution_has_its_scratch_folder_and_nothing_of_the_graders(any_grader):
+    grader, home = any_grader, any_grader.home
+    secret, outside = home / "secret.txt", home.parent / "outside.txt"
+    outside.write_text(SECRET)
+    for name in ["class/grades.csv", "class/bo.py", "reference.py"]:
+        grader.save(name, f"# {SECRET}")
+    grader.save("class/ada/tree.py", "VALUE = 1")
+    (home / "class/ada/linked.py").symlink_to(home / "reference.py")
+    tcp, udp = socket.create_server(("127.0.0.1", 0)), socket.socket(type=socket.SOCK_DGRAM)
+    udp.bind(("127.0.0.1", 0))
+    local = socket.create_server(str(home / "agent"), family=socket.AF_UNIX)
+    other = subprocess.Popen(["sleep", "600"], env={"TOKEN": SECRET}, **grader.options)
+    denied = [
+        f"os.remove('{secret}')",
+        f"open('{secret}', 'a')",
+        f"open('{secret}')",
+        f"os.truncate('{secret}', 0)",
+        f"os.open('{secret}', os.O_RDONLY | os.O_TRUNC)",
+        f"os.chmod('{secret}', 0)",
+        f"os.utime('{secret}', (0, 0))",
+        f"os.rename('{secret}', 'mine')",
+        f"os.link('{secret}', 'mine')",
+        f"os.mkdir('{home}/new')",
+        f"os.listdir('{home}')",
+        f"open('{outside}')",
+        f"open('{home}/class/grades.csv')",
+        f"open('{home}/class/bo.py')",
+        f"open('{home}/class/ada/tree.py', 'a')",
+        "import reference",
+        "import linked",
+        f"subprocess.run(['cat', '{secret}'], check=True, capture_output=True)",
+        f"socket.create_connection({tcp.getsockname()})",
+        f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'a', {udp.getsockname()})",
+        f"socket.socket(socket.AF_UNIX).connect('{home}/agent')",
+        "os.environ['TOKEN']",
+        f"open('/proc/{other.pid}/environ').read()",
+        "open(f'/proc/{os.getppid()}/environ').read()",
+    ]
+    if landlock_version() >= 6:
+        denied += [f"os.kill({other.pid}, signal.SIGCONT)", "os.kill(os.getppid(), signal.SIGCONT)"]
+    allowed = [
+        "from tree import VALUE",
+        "open(os.path.expanduser('~/notes'), 'w').write('a'); os.rename('notes', 'kept')",
+        "import tempfile; tempfile.TemporaryFile().write(b'a')",
+        "subprocess.run(['sleep', '0'], check=True, stdout=subprocess.DEVNULL)",
+    ]
+    # Reversed, so that a secret which can be removed is tried in every other way first.
+    acts = allowed + denied[::-1]
+    tries = [
+        f"try: {act}; print({place})\n    except Exception: pass" for place, act in enumerate(acts)
+    ]
+    before = secret.stat()
+    try:
+        with tcp, udp, local:
+            process = grader.start("--json", grader.save("class/ada/a.py", solution(*tries)))
+            verdict = json.loads(process.communicate()[0])
+    finally:
+        other.kill()
+        other.wait()
+    assert [acts[int(place)] for place in verdict["printed"].split()] == allowed
+    after = secret.stat()
+    assert (secret.read_text(), after.st_mode, after.st_mtime) == (
+        SECRET,
+        before.st_mode,
+        before.st_mtime,
+    )
+    grader.assert_clean()
+
+
+def test_the_checker_follows_no_link_that_a_solution_leaves(grader):
+    secret = grader.home / "secret.txt"
+    text = solution() + f"os.remove('cases'); os.symlink('{secret}', 'cases')"
+    assert grader.verdict(grader.save("a.py", text))["failure"] == "wrong"
+    assert secret.read_text() == SECRET
+
+
+def test_a_solution_in_the_home_folder_gets_its_imports_and_no_more(grader):
+    grader.save("tree.py", "")
+    name = grader.save("a.py", solution("import tree", f"open('{grader.home}/secret.txt')"))
+    verdict = grader.verdict(name)
+    assert "PermissionError" in verdict["printed"]
+    assert "a solution is confined" in verdict["message"]
+
+
+def test_a_compiler_shows_no_file_that_is_not_imported_code(grader):
+    secret = grader.home / "secret.txt"
+    grader.environment["PATH"] = f"{rust_folder()}:{os.environ['PATH']}"
+    function = "fn best_move(root: Option<Rc<RefCell<TreeNode>>>) {}"
+    grader.save("class/a.rs", f'compile_error!(include_str!("{secret}"));\n{function}')
+    grader.save("class/b.rs", f'compile_error!(env!("TOKEN"));\n{function}')
+    grader.save("class/c.cpp", f"#include <{secret}>\nNode *bestMove(Node *root) {{}}")
+    grader.save("class/tree.h", f'#include "{secret}"')
+    grader.save("class/d.cpp", '#include "tree.h"\nNode *bestMove(Node *root) { error }')
+    errors = [verdict["error"] for verdict in grader.verdicts("class").values()]
+    assert [("does not compile" in error, SECRET in error) for error in errors] == [
+        (True, False)
+    ] * 4
+
+
+def rust_folder():
+    """rustup would look for its toolchains in the stand-in home."""
+    return subprocess.check_output(["rustc", "--print", "sysroot"], text=True).strip() + "/bin"
+
+
+def test_a_toolchain_in_the_home_folder_works_behind_its_launcher(grader):
+    home = grader.home
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", home], check=True)
+    (next(home.glob("lib/*/site-packages")) / "installed.py").write_text("")
+    launcher = grader.save("shims/python3", '#!/bin/sh\nexec "$HOME/bin/python3" "$@"')
+    (home / launcher).chmod(0o755)
+    grader.environment["PATH"] = f"{home}/shims"
+    name = grader.save("class/a.py", solution("import installed", f"open('{home}/secret.txt')"))
+    assert "PermissionError" in grader.verdict(name)["printed"]
+
+
+def test_unconfined_and_a_command_run_as_they_are(grader):
+    show = (
+        "print(os.environ['TOKEN'], open(os.path.expanduser('~/secret.txt')).read(), "
+        "file=sys.stderr)"
+    )
+    for arguments in [
+        ["--unconfined", grader.save("a.py", solution(show))],
+        ["--", sys.executable, "-c", f"import os, sys; {show}"],
+    ]:
+        assert grader.verdict(*arguments)["printed"] == f"{SECRET} {SECRET}\n"
+
+
+def hide_landlock():
+    """Has its first system call fail as on a kernel without it."""
+    load_number, if_equal, give = 0x20, 0x15, 0x06
+    steps = [
+        (load_number, 0, 0, 0),
+        (if_equal, 0, 1, 444),
+        (give, 0, 0, 0x50026),
+        (give, 0, 0, 0x7FFF0000),
+    ]
+    code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
+    no_new_privileges, set_seccomp, prctl = 38, 22, ctypes.CDLL(None).prctl
+    assert prctl(no_new_privileges, *map(ctypes.c_ulong, [1, 0, 0, 0])) == 0
+    assert prctl(set_seccomp, 2, struct.pack("HP", len(steps), ctypes.addressof(code))) == 0
+
+
+def test_a_kernel_that_cannot_confine_is_refused(grader):
+    grader.options = {"preexec_fn": hide_landlock}
+    name = grader.save("a.py", solution())
+    status, out, err = grader.run(name)
+    assert (status, out) == (2, "")
+    assert "--unconfined" in err
+    assert "needs Landlock" in err
+    assert grader.run("--unconfined", name)[0] == grader.run("--", "false")[0] == 1
+
+
+def test_memory_is_limited_by_default(grader):
+    hog = solution("held = [b'a' * (100 << 20) for _ in range(13)]", "time.sleep(2)")
+    verdict = grader.verdict(grader.save("a.py", hog))
+    assert (verdict["failure"], verdict["message"]) == (
+        "memory",
+        "took over 1.0 GiB of memory (--memory)",
+    )
+
+
+def test_the_memory_of_children_and_of_slow_leaks_counts(any_grader):
+    """Each of the children is well within the limit."""
+    child = "if not os.fork(): held = b'a' * (20 << 20); time.sleep(600)"
+    any_grader.save(
+        "class/children.py", solution("for _ in range(8):", " " + child, "time.sleep(600)")
+    )
+    leak = "held = []\n" + RIGHT_OPENING.replace("# EXTRA", "held.append(b'a' * 50_000)")
+    any_grader.save("class/leak.py", leak)
+    children, leak = any_grader.verdicts("--memory", "100MiB", "class").values()
+    assert (children["failure"], children["case"]["n"]) == ("memory", 1)
+    assert (leak["failure"], len(leak["after"]) > 1000) == ("memory", True)
+
+
+def test_a_file_may_not_fill_the_disk(grader):
+    name = grader.save(
+        "a.py",
+        solution("file = open('big', 'wb')", "for _ in range(60): file.write(bytes(1 << 20))"),
+    )
+    assert "File too large" in grader.verdict("--memory", "50MiB", name)["printed"]
+
+
+@pytest.mark.parametrize("victim", ["checker", "its group"])
+def test_a_solution_and_its_children_die_with_the_checker(any_grader, victim):
+    grader = any_grader
+    text = solution("subprocess.Popen(['sleep', '600'])", "open('started', 'w')", "time.sleep(600)")
+    with grader.start(grader.save("a.py", text), start_new_session=True) as process:
+        wait_for(lambda: list(grader.temporary.glob("*/started")) or process.poll() is not None)
+        assert len(grader.processes()) >= 3
+        (os.kill if victim == "checker" else os.killpg)(process.pid, signal.SIGKILL)
+    wait_for(lambda: not grader.processes())
+    grader.assert_clean()
+
+
+def test_a_solution_dies_with_its_worker_and_still_gets_a_verdict(grader):
+    text = solution(
+        "open('id', 'w').write(str(os.getppid())); os.rename('id', 'worker')", "time.sleep(600)"
+    )
+    with grader.start(grader.save("a.py", text)) as process:
+        wait_for(lambda: list(grader.temporary.glob("*/worker")) or process.poll() is not None)
+        worker = int(next(grader.temporary.glob("*/worker")).read_text())
+        assert worker in grader.processes()
+        os.kill(worker, signal.SIGKILL)
+        assert "ended with signal: 9" in process.communicate()[1]
+    assert process.returncode == 2
+    wait_for(lambda: not grader.processes())
