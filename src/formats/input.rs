@@ -7,7 +7,7 @@ use super::{Format, Options, Result};
 use crate::{Error, error::Reason, meter::Meter};
 
 /// How many lines a format may look at for evidence of itself, and how much of each.
-pub(super) const SAMPLE_LINES: usize = 1000;
+const SAMPLE_LINES: usize = 1000;
 const SAMPLE_WIDTH: usize = 1000;
 
 pub(crate) struct Input<'a> {
@@ -23,6 +23,7 @@ pub(crate) struct Input<'a> {
     pub(super) meter: &'a dyn Meter,
     field: &'static str,
     unreported_steps: Cell<usize>,
+    last_fault: Cell<usize>,
 }
 
 impl<'a> Input<'a> {
@@ -40,19 +41,21 @@ impl<'a> Input<'a> {
         meter.spend(text.len())?;
         let rest = line::after_front_matter(text);
         let body = line::after_comments(rest);
-        let lines = rest.split('\n').filter(|line| !line::is_blank(line));
+        let mut unread = rest;
+        let lines = std::iter::from_fn(|| line::take(&mut unread));
         let cut = |line: &'a str| &line[..line.floor_char_boundary(SAMPLE_WIDTH)];
         Ok(Self {
             text,
             top: text.len() - rest.len(),
             start: text.len() - body.len(),
-            body: body.trim_end(),
+            body: line::trim_end(body),
             sample: lines.take(SAMPLE_LINES).map(cut).collect(),
             options,
             max_nodes,
             meter,
             field,
             unreported_steps: Cell::new(0),
+            last_fault: Cell::new(0),
         })
     }
 
@@ -63,7 +66,7 @@ impl<'a> Input<'a> {
 
     /// The lines in `span` that are not blank.
     pub(super) fn lines(&'a self, span: Range<usize>) -> Lines<'a> {
-        Lines { input: self, lines: self.text[span].split('\n') }
+        Lines { input: self, rest: &self.text[span] }
     }
 
     /// The first lines that are not blank, each cut short. Pays for a few passes over them.
@@ -100,7 +103,8 @@ impl<'a> Input<'a> {
     /// Names the place of a byte offset. Costs a pass over the text, so it is for messages only.
     pub(super) fn place(&self, at: usize) -> String {
         let before = &self.text[..at];
-        let line = self.options.lines_before + before.split('\n').count();
+        let line =
+            self.options.lines_before + 1 + memchr::memchr_iter(b'\n', before.as_bytes()).count();
         match before.rsplit('\n').next().unwrap_or_default() {
             start if start.trim().is_empty() => format!("line {line}"),
             start => format!("line {line}, column {}", start.chars().count() + 1),
@@ -112,13 +116,14 @@ impl<'a> Input<'a> {
         format!("{} {predicate}", self.place(at))
     }
 
-    /// One for each doubt that has a place.
-    pub(super) fn notes<const N: usize>(&self, doubts: [(Option<usize>, &str); N]) -> Vec<String> {
-        doubts.into_iter().filter_map(|(at, doubt)| Some(self.note(at?, doubt))).collect()
+    pub(super) fn error(&self, reason: Reason, at: usize, message: impl Display) -> Error {
+        self.last_fault.set(at);
+        Error::new(reason, self.field, format!("{}: {message}", self.place(at)))
     }
 
-    pub(super) fn error(&self, reason: Reason, at: usize, message: impl Display) -> Error {
-        Error::new(reason, self.field, format!("{}: {message}", self.place(at)))
+    /// The offset of the latest error.
+    pub(super) fn last_fault(&self) -> usize {
+        self.last_fault.get()
     }
 
     pub(super) fn unreadable(&self, at: usize, message: impl Display) -> Error {
@@ -129,6 +134,11 @@ impl<'a> Input<'a> {
     pub(super) fn looks_like(&self, what: &str, hint: &str) -> Error {
         let at = self.text.len() - self.text.trim_start().len();
         self.unreadable(at, format!("this looks like {what}: {hint}"))
+    }
+
+    /// The same, with the command that converts a FILE of it.
+    pub(super) fn convertible(&self, what: &str, command: &str) -> Error {
+        self.looks_like(what, &format!("that is not read, so convert it with: {command}"))
     }
 
     pub(super) fn empty(&self) -> Error {
@@ -151,19 +161,6 @@ impl<'a> Input<'a> {
             Err(error) if self.is_misreading(&error) => Ok(None),
             other => other.map(Some),
         }
-    }
-
-    /// Adds advice to a fault of the text.
-    pub(super) fn advise(&self, error: Error, advice: &str) -> Error {
-        if self.is_misreading(&error) && error.kind() != Reason::AmbiguousTree {
-            self.reword(&error, format!("{} ({advice})", error.message()))
-        } else {
-            error
-        }
-    }
-
-    pub(super) fn reword(&self, error: &Error, message: String) -> Error {
-        Error::new(error.kind(), self.field, message).with_readings(error.readings().into())
     }
 
     pub(super) fn no_such_tree(&self, trees: usize) -> Error {
@@ -237,17 +234,15 @@ impl<'a> Input<'a> {
 #[derive(Clone)]
 pub(crate) struct Lines<'a> {
     input: &'a Input<'a>,
-    lines: std::str::Split<'a, char>,
+    rest: &'a str,
 }
 
 impl<'a> Iterator for Lines<'a> {
     type Item = Result<&'a str>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.lines.find_map(|line| match self.input.spend(line.len() + 1) {
-            Ok(()) if line::is_blank(line) => None,
-            paid => Some(paid.map(|()| line)),
-        })
+        let (length, line) = (self.rest.len(), line::take(&mut self.rest));
+        self.input.spend(length - self.rest.len()).map(|()| line).transpose()
     }
 }
 

@@ -16,8 +16,8 @@
 //! # Ok::<(), treegame::Error>(())
 //! ```
 
-// Each of `detect`, `read`, `build`, `syntax` and `text` imports only those after it. `detect` makes
-// a `Plan`, which `read` follows. Nothing recurses on the input's depth.
+// Each of `detect`, `read`, `build`, `syntax` and `text` imports only those after it. `detect` finds
+// each `Layout` that the text may have, and `read` reads it. Nothing recurses on the input's depth.
 
 mod build;
 mod convert;
@@ -40,7 +40,7 @@ pub use self::{
     file::{TreeFile, read},
     options::{Format, Options, Roots},
 };
-use self::{input::Input, text::decode};
+use self::{input::Input, text::decode, text::line};
 pub(crate) use self::{
     input::{MAX_LENGTH, check_length},
     labels::Labels,
@@ -85,8 +85,11 @@ fn parse_once(
     let has_backslashes = options.path_separator.contains('\\');
     let text = if has_backslashes { text.into() } else { decode::with_line_breaks(text, meter)? };
     let input = Input::new(&text, field, options, max_nodes, meter)?;
-    let sample = detect::Sample::new(&input);
-    let mut parsed = detect::plan(&sample).and_then(|plan| plan.read(&input))?;
+    let mut parsed = detect::read(&input)?;
+    // Counting line ends is much quicker, and mostly shows that all lines were read.
+    if memchr::memchr_iter(b'\n', text.trim_end().as_bytes()).count() >= parsed.lines_read {
+        parsed.passed_over = line::count(&text).saturating_sub(parsed.lines_read);
+    }
     let has_columns =
         matches!(parsed.format, Format::Table | Format::Paths | Format::Nested | Format::Proto);
     if !options.weight_column.is_empty() && !has_columns {
@@ -98,7 +101,6 @@ fn parse_once(
     if parsed.format != Format::Proto {
         parsed.notes.extend(options.unused(parsed.format));
     }
-    parsed.flags.insert(0, ("format", parsed.format.name().into()));
     parsed.flags.extend(parsed.is_rolled_up.then(|| ("rolled-up", "yes".into())));
     if field == "text" && !options.encoding.is_empty() {
         parsed.notes.push("--encoding has no effect: it is for bytes, and this is text".into());

@@ -1,15 +1,17 @@
 //! Turns the flags that a refusal offers into readings, by reading the text with each.
 
-use std::cell::Cell;
+use std::{cell::Cell, hash::BuildHasher};
 
 use super::{Options, Parsed, Result};
 use crate::error::{Error, Flags, Reading, Reason};
-use crate::meter::Meter;
+use crate::{meter::Meter, tree::Keyed};
 
 /// An offer may be refused with offers of its own: an encoding, then a key, then a tree's number.
 const MAX_DEPTH: usize = 3;
 /// So a refusal takes at most this many times as long as one reading.
 const MAX_TRIALS: usize = 12;
+
+const FOREST: &[&str] = &["roots", "tree-number"];
 
 /// What `read` gives with `options`. A refusal keeps only the offers that give a tree.
 pub(super) fn read_or_offer(
@@ -24,6 +26,7 @@ pub(super) fn read_or_offer(
     };
     let mut waiting = Vec::from_iter(error.readings().iter().rev().map(|it| (1, it.flags.clone())));
     let (mut tried, mut readings) = (Vec::<Flags>::new(), Vec::new());
+    let (hasher, mut trees) = (Keyed::default(), Vec::new());
     while let Some((depth, flags)) = waiting.pop().filter(|_| tried.len() < MAX_TRIALS) {
         let (given, mut flags) = (options.flags(), without_repeats(flags));
         flags.retain(|flag| !given.contains(flag));
@@ -35,15 +38,35 @@ pub(super) fn read_or_offer(
         tried.push(flags.clone());
         meter.used.set(0);
         match read(options.with(&flags), &meter) {
-            Ok(parsed) => readings.push(Reading { flags, summary: parsed.summary() }),
+            Ok(parsed) => {
+                let tree = digest(&parsed, &hasher);
+                if !trees.contains(&tree) {
+                    trees.push(tree);
+                    readings.push(Reading { flags, summary: parsed.summary() });
+                }
+            }
             Err(error) if is_from_host(&error) => return Err(error),
             Err(error) => {
-                let further = error.readings().iter().rev().filter(|_| depth < MAX_DEPTH);
+                // Once roots are joined or picked, nearly any reader makes a tree of any text.
+                let has =
+                    |flags: &Flags, names: &[&str]| flags.iter().any(|it| names.contains(&it.0));
+                let is_last = depth == MAX_DEPTH || has(&flags, FOREST);
+                let is_guess = has(&flags, &["format", "header"]);
+                let further = error.readings().iter().rev();
+                let further =
+                    further.filter(|it| !(is_last || (is_guess && has(&it.flags, FOREST))));
                 waiting.extend(further.map(|it| (depth + 1, [&*flags, &it.flags].concat())));
             }
         }
     }
     Err(error.with_readings(readings))
+}
+
+/// Shows where other flags have given the same tree.
+fn digest(tree: &Parsed, hasher: &Keyed) -> u64 {
+    let nodes = tree.nodes().map(|node| hasher.hash_one((node.id, node.parent, node.left)));
+    let labels = tree.labels.iter().map(|label| hasher.hash_one(label));
+    nodes.chain(labels).fold(hasher.hash_one(&tree.weights), u64::wrapping_add)
 }
 
 /// Of two values for one flag, the later counts.

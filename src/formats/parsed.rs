@@ -32,7 +32,6 @@ pub(crate) struct Parsed {
     /// Such as `read as an outline` or `linked by id and parent`.
     pub(super) method: String,
     /// How many lines hold the tree or its header.
-    #[expect(dead_code)]
     pub(super) lines_read: usize,
     /// How many lines hold neither a node nor a header, and are not blank.
     pub(super) passed_over: usize,

@@ -5,12 +5,25 @@ mod writers;
 
 use std::{cell::Cell, collections::HashMap};
 
-use self::spellings::{REFUSALS, TREES};
+use self::spellings::{CHOICES, REFUSALS, TREES};
 use super::*;
 use crate::{Node, meter::Unmetered};
 
 /// Reads `text` with flags written as `name=value name=value`.
 fn read(text: &str, flags: &str) -> Result<Parsed, Error> {
+    read_with(text, options(flags)?)
+}
+
+fn read_with(text: &str, options: Options) -> Result<Parsed, Error> {
+    parse(Content::Text(text), options, usize::MAX, &Unmetered)
+}
+
+/// The same, with the flags that `parsed` was found to have as well.
+fn read_again(text: &str, flags: &str, parsed: &Parsed) -> Result<Parsed, Error> {
+    read_with(text, options(flags)?.with(&parsed.flags))
+}
+
+fn options(flags: &str) -> Result<Options<'_>, Error> {
     let mut options = Options::default();
     for (name, value) in flags.split_whitespace().map(|flag| flag.split_once('=').unwrap()) {
         match name {
@@ -32,7 +45,7 @@ fn read(text: &str, flags: &str) -> Result<Parsed, Error> {
             _ => panic!("no flag {name}"),
         }
     }
-    parse(Content::Text(text), options, usize::MAX, &Unmetered)
+    Ok(options)
 }
 
 /// The tree as `root(<left >right child*weight)`, with children sorted and `_` for no name.
@@ -62,13 +75,39 @@ fn shape(parsed: &Parsed) -> String {
 }
 
 #[test]
-fn reads_each_spelling() {
-    let wrong: Vec<_> = TREES
-        .iter()
-        .map(|&(text, flags, tree)| (text, tree, read(text, flags).map(|parsed| shape(&parsed))))
-        .filter(|(_, tree, found)| found.as_deref() != Ok(tree))
-        .collect();
-    assert!(wrong.is_empty(), "{wrong:#?}");
+fn reads_each_spelling_and_returns_flags_that_read_it_again() {
+    let mut wrong = Vec::new();
+    for case @ &(text, flags, tree) in TREES {
+        match read(text, flags).map(|parsed| (read_again(text, flags, &parsed), parsed)) {
+            Err(error) => wrong.push(format!("{case:?}: {error}")),
+            Ok((_, parsed)) if shape(&parsed) != tree => {
+                wrong.push(format!("{case:?}: {}", shape(&parsed)))
+            }
+            Ok((Ok(again), parsed)) if shape(&again) == tree && again.notes == parsed.notes => {}
+            Ok((_, parsed)) => wrong.push(format!("{case:?}: not again with {:?}", parsed.flags)),
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn a_doubt_is_refused_with_flags_for_each_tree() {
+    let mut wrong = Vec::new();
+    for case @ &(text, trees) in CHOICES {
+        let Err(error) = read(text, "") else {
+            wrong.push(format!("{case:?} is read"));
+            continue;
+        };
+        let offered = Vec::from_iter(error.readings().iter().map(|reading| {
+            let parsed = read_with(text, Options::default().with(&reading.flags)).unwrap();
+            assert_eq!(parsed.summary(), reading.summary);
+            shape(&parsed)
+        }));
+        if !trees.iter().all(|&tree| offered.contains(&tree.into())) {
+            wrong.push(format!("{case:?}: {offered:?}, {error}"));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
 #[test]
@@ -85,36 +124,10 @@ fn refuses_with_the_place_and_a_hint() {
 }
 
 #[test]
-fn notes_what_is_in_doubt_and_nothing_else() {
+fn notes_what_was_added_and_nothing_else() {
     for (text, note) in [
         ("id,parent\nx,w", "\"w\" (line 2) has no row"),
-        ("id,manager,parent\n7,x,\n8,y,7", "--parent-column"),
-        ("Staff,by team\nid,parent,x\n7,", "line 2 is the header"),
-        ("7 8 2\n7 9 3", "first two columns"),
-        ("1 2 3\n2 4 5\n3 6 7", "id, left and right"),
-        ("x,\n#y,x\nz,x", "line 2 is passed over as a comment"),
-        ("id,parent\nx,\n% of y,x", "line 3 is passed over as a comment"),
-        ("{name: x, children: [{name: y, kids: [{name: z}]}]}", "\"kids\""),
-        ("[7,-1,8]", "--null -1"),
-        ("[2,0,1]", "--format parents"),
-        ("[1,2,3,null,4,5,6,null,null,7]", "--format heap"),
-        ("5 9\n1 2\n2 3\n2 4\n4 5", "--header yes"),
-        ("4 2\n1 2\n2 3\n2 4", "--header no"),
-        ("4\n5 6 7 8\n1 2\n2 3\n2 4", "edges start on line 3"),
         ("a/x\nb/y", "2 roots"),
-        ("a > b/x\na > b/y,z", "--path-separator '/'"),
-        ("graph id manager\nid x", "an adjacency list"),
-        ("a,b\n  a,c", "--format outline"),
-        ("x\n    y\n  z", "line 3 lines up with no line above"),
-        ("- x\n  - y\n    and so on", "line 3 has no bullet"),
-        ("4\tdocs\n4\tsrc\n4\tlib", "nothing nested"),
-        ("# Plan\n- A\n  - B\n  - C", "line 1 is passed over as a comment"),
-        ("src/\n├── a\n└── b\nLICENSE", "line 4 is outside the drawing"),
-        ("y;x\nx;\n3;-", "--header no"),
-        ("source: target\nB: source, -", "an adjacency list"),
-        ("1,2,3,null,null,4,null,null,null", "preorder"),
-        ("L1,L2,L3\na,b,b\na,c,d", "line 2 repeats"),
-        (r#"["x/a.rs", "x/b.rs"]"#, "a list of paths"),
         ("/a/b\n/a/b/c", "from \"/a\" down"),
     ] {
         let notes = read(text, "").unwrap().notes;
@@ -178,10 +191,9 @@ fn the_summary_accounts_for_every_line() {
 
 #[test]
 fn a_number_in_the_header_is_a_name_unless_it_counts_to_a_column_of_weights() {
-    let read = |text| read(text, "weight=1").map(|parsed| (shape(&parsed), parsed.notes)).unwrap();
-    assert_eq!(read("id,parent,1\nx,,5\ny,x,6"), ("x*5(y*6)".into(), vec![]));
-    let (tree, notes) = read("id,parent,1\n7,,5\n8,7,6");
-    assert!(tree == "7*7(8*8)" && notes[0].ends_with("pass --weight-column 3"), "{notes:?}");
+    assert_eq!(shape(&read("id,parent,1\nx,,5\ny,x,6", "weight=1").unwrap()), "x*5(y*6)");
+    let error = read("id,parent,1\n7,,5\n8,7,6", "weight=1").unwrap_err().to_string();
+    assert!(error.contains("--weight-column id") && error.contains("--weight-column 3"), "{error}");
 }
 
 #[test]

@@ -49,7 +49,7 @@ fn each_kind_of_text_gives_its_own_tree_or_a_refusal() {
         let is_served = (is_right(&unasked) || (unasked.code == 1 && may_refuse))
             && (settled_by.is_empty() || is_right(&open(&settled_by)))
             && !joins_another_tree;
-        if is_served == KNOWN_FAILURES.contains(&line) {
+        if !is_served {
             faults.push(format!(
                 "line {line}, {}: {:?} {}",
                 case["kind"],
@@ -60,11 +60,6 @@ fn each_kind_of_text_gives_its_own_tree_or_a_refusal() {
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
-
-const KNOWN_FAILURES: &[usize] = &[
-    9, 11, 15, 39, 41, 44, 45, 46, 72, 73, 74, 75, 76, 77, 78, 80, 81, 82, 83, 84, 85, 92, 93, 94,
-    95, 96, 97, 99,
-];
 
 #[test]
 fn a_refusal_lists_flags_that_can_be_pasted() {

@@ -31,111 +31,85 @@ const SOURCES: &[&str] =
     &["source", "sourceid", "src", "from", "fromid", "fromnode*", "node1", "sources"];
 const TARGETS: &[&str] =
     &["target", "targetid", "dst", "dest*", "to", "toid", "tonode*", "node2", "targets"];
+#[rustfmt::skip]
+const PATHS: &[&str] = &[
+    "*path", "paths", "fullname", "filename", "file", "files", "folder", "directory", "url",
+    "category", "categories", "taxonomy", "lineage", "wbs*",
+];
 
-/// The columns that were chosen, and how sure that is.
-#[derive(Default)]
-pub(super) struct Choice {
+/// What a header's names say about the links.
+pub(super) struct Links {
+    /// With the likeliest ids.
     pub(super) columns: Columns,
-    /// Whether the ids' header is a word that is as often data.
-    pub(super) is_unusual: bool,
-    /// Other columns whose headers could stand over the ids.
+    /// Whether those are called `id` or the like, or were asked for.
+    pub(super) has_own_ids: bool,
+    /// Other columns whose names could stand over the ids.
     pub(super) other_ids: Vec<usize>,
-    /// Where several columns could have served: their role, and a note on the choice.
-    pub(super) notes: Vec<(&'static str, String)>,
+    /// As `supervisor` beside `manager`.
+    pub(super) other_parent: Option<usize>,
 }
 
-impl Choice {
-    /// The columns that `header` names, if it is a header.
-    pub(super) fn named(options: &Options, header: &[Cow<str>]) -> Option<Self> {
-        let mut search = Search::new(header);
+impl Links {
+    /// `None` unless `header` names links: by numbers alone, any row would pass for one.
+    pub(super) fn of(options: &Options, header: &[Cow<str>]) -> Option<Self> {
+        let keys = keys(header);
         // Links that are asked for replace the usual ones.
         let usual = |names| if options.names_links() { &[][..] } else { names };
         let sides = |names| if options.parent_column.is_empty() { names } else { &[][..] };
-        let parent = search.find(options.parent_column, usual(PARENTS), "parent");
-        let left = search.find(options.left_column, sides(LEFTS), "left");
-        let right = search.find(options.right_column, sides(RIGHTS), "right");
+        let asked_id = find(header, options.id_column);
+        let choose = |asked: &str, usual| match asked {
+            "" => ranked(&keys, usual).find(|&column| Some(column) != asked_id),
+            asked => find(header, asked),
+        };
+        let parent = choose(options.parent_column, usual(PARENTS));
+        let left = choose(options.left_column, sides(LEFTS));
+        let right = choose(options.right_column, sides(RIGHTS));
         let mut columns = Columns { parent, left, right, ..Columns::default() };
-        let (mut other_ids, mut is_unusual) = (Vec::new(), false);
         if parent.or(left).or(right).is_none() {
-            columns.parent = Some(search.find("", usual(SOURCES), "parent")?);
-            columns.id = search.find(options.id_column, TARGETS, "id")?;
-            columns.kind = Kind::Edges;
-        } else {
-            // `parent_category_id` points at `category_id`, and `manager_name` at a name.
-            let parent_key = parent.map_or(String::new(), |parent| search.keys[parent].clone());
-            let owners = ["parent", "manager", "supervisor"];
-            let implied = owners.iter().find_map(|owner| parent_key.strip_prefix(owner));
-            let implied = implied.filter(|key| !key.is_empty());
-            let any_id: &[&str] = if parent_key.ends_with("id") { &["*id"] } else { &[] };
-            let tiers = [implied.as_slice(), IDS, any_id, NAMES, RARE_IDS];
-            columns.id =
-                tiers.iter().find_map(|names| search.find(options.id_column, names, "id"))?;
-            if search.keys[columns.id].starts_with("child") {
-                columns.kind = Kind::Links;
-            }
-            if options.id_column.is_empty() {
-                other_ids = search.all(&tiers.concat());
-                let usual = tiers[..tiers.len() - 1].concat();
-                is_unusual = !usual.iter().any(|it| matches(it, &search.keys[columns.id]));
-                // Under any header, the first column is likelier.
-                if is_unusual && !search.taken.contains(&0) {
-                    other_ids.insert(0, 0);
-                }
-            }
+            columns.parent = Some(choose("", usual(SOURCES))?);
+            (columns.id, columns.kind) = (choose(options.id_column, TARGETS)?, Kind::Edges);
+            return Some(Self {
+                columns,
+                has_own_ids: true,
+                other_ids: vec![],
+                other_parent: None,
+            });
         }
-        // The summary says which column has the ids.
-        search.notes.retain(|(role, _)| *role != "id" || !options.id_column.is_empty());
-        let choice = Self { columns, is_unusual, other_ids, notes: search.notes };
-        search.by_name.then(|| choice.with_extras(options, header))
-    }
-
-    /// Finds the weights and the names.
-    pub(super) fn with_extras(mut self, options: &Options, header: &[Cow<str>]) -> Self {
-        let mut search = Search::new(header);
-        self.columns.weight = search.find(options.weight_column, &[], "weight");
-        search.taken.clear();
-        self.columns.name = search.find(options.name_column, &[], "name");
-        self.notes.append(&mut search.notes);
-        self.find_names(options, header);
-        self
-    }
-
-    /// Finds the names that were not asked for, where the host wants them.
-    pub(super) fn find_names(&mut self, options: &Options, header: &[Cow<str>]) {
-        if options.finds_names && options.name_column.is_empty() {
-            self.columns.name = find(header, "", DISPLAY_NAMES).filter(|&it| it != self.columns.id);
+        // `parent_category_id` points at `category_id`, and `manager_name` at a name.
+        let parent_key = parent.map_or("", |parent| &keys[parent]);
+        let owners = ["parent", "manager", "supervisor"];
+        let implied = owners.iter().find_map(|owner| parent_key.strip_prefix(owner));
+        let own = [implied.filter(|key| !key.is_empty()).as_slice(), IDS].concat();
+        let any_id: &[&str] = if parent_key.ends_with("id") { &["*id"] } else { &[] };
+        let is_free = |column: &usize| ![parent, left, right].contains(&Some(*column));
+        let names = [&own, any_id, NAMES, RARE_IDS].concat();
+        let mut ids = ranked(&keys, &names).filter(is_free);
+        let is_named = |asked: &str| !asked.is_empty() && position(asked).is_none();
+        let first = (0..header.len()).find(is_free).filter(|_| options.columns().any(is_named));
+        columns.id = if options.id_column.is_empty() { ids.next().or(first) } else { asked_id }?;
+        if keys[columns.id].starts_with("child") {
+            columns.kind = Kind::Links;
         }
+        // `parent` says what it holds, and `manager_id` and `manager_name` say the same.
+        let is_other = |&other: &usize| keys[other].get(..3) != parent_key.get(..3);
+        let is_open = !options.names_links() && !parent_key.starts_with('p') && parent.is_some();
+        let other_parent = ranked(&keys, PARENTS).find(is_other).filter(|_| is_open);
+        let has_own_ids = asked_id.is_some() || own.contains(&&*keys[columns.id]);
+        let other_ids = ids.filter(|_| asked_id.is_none()).take(8).collect();
+        let is_by_number =
+            asked_id.is_some() && options.names_links() && !options.columns().any(is_named);
+        (!is_by_number).then_some(Self { columns, has_own_ids, other_ids, other_parent })
     }
+}
 
-    /// The columns of a table without a header: those asked for by number, else the first two.
-    pub(super) fn numbered(options: &Options) -> Self {
-        let (left, right) = (position(options.left_column), position(options.right_column));
-        let id = position(options.id_column).unwrap_or(0);
-        let first_other = (!options.names_links()).then_some(usize::from(id == 0));
-        let parent = position(options.parent_column).or(first_other);
-        let id = if parent == Some(id) && options.id_column.is_empty() { 1 } else { id };
-        let (weight, name) = (position(options.weight_column), position(options.name_column));
-        let columns = Columns { id, parent, left, right, weight, name, kind: Kind::Nodes };
-        Self { columns, ..Self::default() }
-    }
-
-    /// A column that was asked for and not found.
-    pub(super) fn missing<'a>(&self, options: &Options<'a>) -> Option<&'a str> {
-        let Columns { parent, left, right, weight, name, .. } = self.columns;
-        [
-            (options.parent_column, parent),
-            (options.left_column, left),
-            (options.right_column, right),
-            (options.weight_column, weight),
-            (options.name_column, name),
-        ]
-        .into_iter()
-        .find_map(|(asked, found)| (!asked.is_empty() && found.is_none()).then_some(asked))
-    }
-
-    pub(super) fn into_notes(self) -> impl Iterator<Item = String> {
-        self.notes.into_iter().map(|(_, note)| note)
-    }
+/// The columns of a table without a header: those asked for by number, else the first two.
+pub(super) fn numbered(options: &Options) -> Columns {
+    let (left, right) = (position(options.left_column), position(options.right_column));
+    let id = position(options.id_column).unwrap_or(0);
+    let first_other = (!options.names_links()).then_some(usize::from(id == 0));
+    let parent = position(options.parent_column).or(first_other);
+    let id = if parent == Some(id) && options.id_column.is_empty() { 1 } else { id };
+    Columns { id, parent, left, right, ..Columns::default() }
 }
 
 /// A column given by its number, from 1.
@@ -143,72 +117,41 @@ pub(super) fn position(column: &str) -> Option<usize> {
     column.parse::<usize>().ok()?.checked_sub(1)
 }
 
-/// The column of `header` that is asked for by name or number, or else the likeliest of `usual`.
-pub(super) fn find(header: &[Cow<str>], asked: &str, usual: &[&str]) -> Option<usize> {
-    Search::new(header).find(asked, usual, "")
+/// A number counts the columns if there are so many, and is otherwise a name, such as `2024`.
+pub(super) fn find(header: &[Cow<str>], asked: &str) -> Option<usize> {
+    let counted = position(asked).filter(|&column| column < header.len());
+    let exact = || header.iter().position(|name| name == asked);
+    let alike = || header.iter().position(|name| word::same_key(name, asked));
+    counted.or_else(exact).or_else(alike).filter(|_| !asked.is_empty())
 }
 
-struct Search<'a> {
-    header: &'a [Cow<'a, str>],
-    keys: Vec<String>,
-    taken: Vec<usize>,
-    /// Whether anything was found by its name: by number, any row would pass for a header.
-    by_name: bool,
-    notes: Vec<(&'static str, String)>,
+pub(super) fn display_names(header: &[Cow<str>]) -> Option<usize> {
+    ranked(&keys(header), DISPLAY_NAMES).next()
 }
 
-impl<'a> Search<'a> {
-    fn new(header: &'a [Cow<'a, str>]) -> Self {
-        let keys = header.iter().map(|name| word::key(name).collect()).collect();
-        Self { header, keys, taken: Vec::new(), by_name: false, notes: Vec::new() }
-    }
+pub(super) fn heads_paths(name: &str) -> bool {
+    let key = String::from_iter(word::key(name));
+    !name.contains(['/', '\\', '>', '.', ':']) && PATHS.iter().any(|it| matches(it, &key))
+}
 
-    /// The first few free columns that have one of the `usual` names.
-    fn all(&self, usual: &[&str]) -> Vec<usize> {
-        let free = (0..self.header.len()).filter(|column| !self.taken.contains(column));
-        let is_usual = |&column: &usize| usual.iter().any(|it| matches(it, &self.keys[column]));
-        free.filter(is_usual).take(8).collect()
-    }
+/// Whether `name` is a word for a column. `David` ends in "id", so few patterns count.
+pub(super) fn is_known(name: &str) -> bool {
+    let key = String::from_iter(word::key(name));
+    [IDS, NAMES, RARE_IDS, DISPLAY_NAMES, PARENTS].iter().any(|names| names.contains(&&*key))
+        || heads_paths(name)
+}
 
-    /// A number counts the columns if there are so many, and is otherwise a name, such as `2024`.
-    fn find_number(&mut self, asked: &str, column: usize, role: &'static str) -> Option<usize> {
-        let named = self.header.iter().position(|name| name == asked);
-        let found = if column < self.header.len() { column } else { named? };
-        if let Some(other) = named.filter(|&named| named != found) {
-            let (name, other) = (quote(&self.header[found]), other + 1);
-            let note = format!(
-                "the {role} is read from column {asked}, which is {name}; \
-                 for the one headed {asked}, pass --{role}-column {other}"
-            );
-            self.notes.push((role, note));
-        }
-        self.taken.push(found);
-        Some(found)
-    }
+pub(super) fn keys(header: &[Cow<str>]) -> Vec<String> {
+    header.iter().map(|name| word::key(name).collect()).collect()
+}
 
-    fn find(&mut self, asked: &str, usual: &[&str], role: &'static str) -> Option<usize> {
-        if let Some(column) = position(asked) {
-            return self.find_number(asked, column, role);
-        }
-        let rank = |column: usize| match asked {
-            "" => usual.iter().position(|pattern| matches(pattern, &self.keys[column])),
-            _ if self.header[column] == asked => Some(0),
-            _ => word::same_key(&self.header[column], asked).then_some(1),
-        };
-        let free = (0..self.header.len()).filter(|column| !self.taken.contains(column));
-        let ranked = free.filter_map(|column| Some((rank(column)?, column)));
-        let (_, best) = ranked.clone().min()?;
-        if let Some((_, other)) = ranked.filter(|&(_, column)| column != best).min() {
-            let (best, other) = (quote(&self.header[best]), quote(&self.header[other]));
-            let note = format!(
-                "the {role} is read from {best}, not {other}; --{role}-column changes that"
-            );
-            self.notes.push((role, note));
-        }
-        self.by_name = true;
-        self.taken.push(best);
-        Some(best)
-    }
+/// The columns whose keys match one of `patterns`, in the order of those.
+fn ranked(keys: &[String], patterns: &[&str]) -> impl Iterator<Item = usize> + use<> {
+    let rank = |key: &String| patterns.iter().position(|pattern| matches(pattern, key));
+    let mut ranks =
+        Vec::from_iter(keys.iter().zip(0..).filter_map(|(key, at)| Some((rank(key)?, at))));
+    ranks.sort_unstable();
+    ranks.into_iter().map(|(_, column)| column)
 }
 
 fn matches(pattern: &str, key: &str) -> bool {
@@ -216,4 +159,17 @@ fn matches(pattern: &str, key: &str) -> bool {
         Some((start, end)) => key.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
         None => key == pattern,
     }
+}
+
+/// The first few of a header's names, for a message.
+pub(super) fn list(names: impl Iterator<Item = impl AsRef<str>>) -> String {
+    let mut text = String::new();
+    for name in names.filter(|name| !name.as_ref().is_empty()) {
+        if text.len() > 300 {
+            return text + ", ...";
+        }
+        text += if text.is_empty() { "" } else { ", " };
+        text += &quote(name.as_ref());
+    }
+    text
 }

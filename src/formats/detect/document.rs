@@ -1,22 +1,96 @@
 //! Finds the tree in bracketed text: bare, in a LeetCode case, or in a JSON wrapper such as the
 //! schema's own messages.
 
-use super::label::{TREES, is_label};
-use super::{grid, keyed};
-use super::{parents, records, sample::Sample};
+use super::label::{self, TREES, is_label};
+use super::{columns, keyed, readings::Readings, records};
 use crate::error::quote;
-use crate::formats::read::{Layout, Plan, extras::Extras, extras::is_links, nested, nested::Keys};
-use crate::formats::syntax::Value;
-use crate::formats::text::{line, number, word};
-use crate::formats::{Format, Input, Result};
+use crate::formats::build::Array;
+use crate::formats::read::{
+    Layout, extras::Extras, extras::is_links, nested, nested::Keys, newick,
+};
+use crate::formats::syntax::{Value, literal::Literal, outline};
+use crate::formats::text::{line, word};
+use crate::formats::{Format, Input, Parsed, Result};
 
 /// As in `{"respond": {"tree": {"edges": ...`. This bounds the recursion.
 const MAX_WRAPPERS: usize = 6;
 
-pub(super) fn plan<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>> {
-    let input = sample.input;
-    let top = sample.literal(input.start..input.text.len())?;
-    let (mut plan, tree) = plan_top(sample, top)?;
+/// Whether the text opens a bracket, or a label does. A word in brackets that other text follows
+/// begins a path, an outline or a header.
+pub(super) fn has_brackets(input: &Input) -> Result<bool> {
+    let (body, first) = (input.body(), input.sample()?.first().copied().unwrap_or_default());
+    if !body.starts_with(['[', '{', '(']) {
+        return Ok(label::find(body).is_some()
+            && !outline::has_bullet(first)
+            && !input.wants(Format::Paths));
+    }
+    let word = body[1..].split([']', '}', ')']).next().unwrap_or_default();
+    let is_word =
+        word.contains(char::is_alphabetic) && !word.contains([',', ':', '[', '{', '(', '\n', '&']);
+    Ok(!is_word || !body.contains('\n') || body.ends_with(';'))
+}
+
+/// Without its semicolon, Newick may also be Python's tuples.
+pub(super) fn read_brackets<'a>(input: &'a Input<'a>) -> Result<Parsed> {
+    if input.options.format.is_some() || !newick::begins(input)? {
+        return read(input);
+    }
+    let mut readings = Readings::new(input);
+    readings.add(Layout::Newick.read(input))?;
+    if !input.text.contains(';') && !input.text.contains("#H") {
+        readings.add(read(input))?;
+    }
+    readings.decide()
+}
+
+/// Tries a level order without brackets: on one line, after a key, or with a line for each level and
+/// no value twice.
+pub(super) fn try_bare(readings: &mut Readings) -> Result<()> {
+    let (input, body) = (readings.input, readings.input.body());
+    let key = body.split_once([':', '=']).map_or("", |(key, _)| key.trim_end());
+    let is_one_line =
+        !body.contains('\n') && !body.contains(['/', '\\', '>']) && !readings.has_tree();
+    if input.options.format.is_some() || !input.options.path_separator.is_empty() {
+        return Ok(());
+    } else if is_one_line {
+        return readings.add(read(input));
+    } else if word::is_any(key, &KEYS) {
+        return try_numbers(readings);
+    }
+    fn values(line: &str) -> impl Iterator<Item = &str> + Clone {
+        line.split([' ', '\t', ',', ';']).filter(|value| !value.is_empty())
+    }
+    if input.sample()?.iter().all(|line| values(line).count() == 1 && !line.contains(['/', '\\'])) {
+        readings.offer([("format", "level-order")]);
+    }
+    let (mut slots, mut is_cut) = (1, false);
+    for line in input.lines(input.start..input.text.len()) {
+        let values = values(line?);
+        if is_cut || values.clone().count() > slots {
+            return Ok(());
+        }
+        is_cut = values.clone().count() < slots;
+        slots = 2 * values.filter(|&value| !word::is_null(value) && value != "N").count();
+    }
+    try_numbers(readings)
+}
+
+/// Several lines of words are hardly a level order.
+fn try_numbers(readings: &mut Readings) -> Result<()> {
+    let input = readings.input;
+    match input.attempt(read(input))? {
+        Some(tree) if tree.labels.is_empty() => readings.add(Ok(tree)),
+        _ => Ok(()),
+    }
+}
+
+/// What may stand before a level order without brackets.
+const KEYS: [&str; 3] = ["input", "root", "tree"];
+
+pub(super) fn read<'a>(input: &'a Input<'a>) -> Result<Parsed> {
+    let literal = Literal::parse(input, input.start..input.text.len())?;
+    let top = literal.top();
+    let (mut parsed, tree) = read_top(input, top)?;
     // A label and the lines of n and x belong to the tree.
     let is_own = |&(key, item): &(Option<Value>, Value)| {
         item.at() >= tree.at() && key.is_some_and(|key| word::is_any(key.source(), &["n", "x"]))
@@ -24,14 +98,13 @@ pub(super) fn plan<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>> {
     let unkeyed =
         top.entries().skip_while(|it| it.1.at() <= tree.at()).take_while(|it| it.0.is_none());
     let ends = unkeyed.chain(top.entries().filter(is_own)).map(|(_, item)| item.span().end);
-    plan.lines_read +=
+    parsed.lines_read =
         line::count(&input.text[input.start..ends.fold(tree.span().end, usize::max)]);
-    Ok(plan)
+    Ok(parsed)
 }
 
 /// Also returns the value that holds the tree.
-fn plan_top<'a>(sample: &'a Sample<'a>, top: Value<'a>) -> Result<(Plan<'a>, Value<'a>)> {
-    let input = sample.input;
+fn read_top<'a>(input: &'a Input<'a>, top: Value<'a>) -> Result<(Parsed, Value<'a>)> {
     // An empty list may be part of a label, as in `root[] =`.
     let last_opener = memchr::memrchr2(b'[', b'{', input.text.as_bytes()).unwrap_or(0);
     let is_tree = |item: Value| {
@@ -39,11 +112,11 @@ fn plan_top<'a>(sample: &'a Sample<'a>, top: Value<'a>) -> Result<(Plan<'a>, Val
         is_list || (item.is_quoted() && item.inside().starts_with('['))
     };
     let Some(first) = top.entries().find(|&(_, item)| is_tree(item)) else {
-        return Ok((plan_bare(input, top)?, top));
+        return Ok((read_bare(input, top)?, top));
     };
     if top.len() > 1 && top.entries().all(|(key, item)| key.is_none() && item.is_list()) {
         // JSON lines, or a pair on each line.
-        return Ok((plan_list(sample, top, input.options.format, 0)?, top));
+        return Ok((read_list(input, top, input.options.format, 0)?, top));
     }
     // In `a(b,c)`, the `a` is a node and must not pass for a label.
     let before = &input.text[input.start..first.1.at()];
@@ -57,10 +130,10 @@ fn plan_top<'a>(sample: &'a Sample<'a>, top: Value<'a>) -> Result<(Plan<'a>, Val
     let links = top.entries().find(|&entry| entry.1.is_list() && is_links(&key_of(entry)));
     let entry = links.unwrap_or(first);
     let (key, tree) = (key_of(entry), entry.1);
-    let mut plan =
-        plan_value(sample, &key, tree, 0).map_err(|it| keyed::advise(input, tree, it))?;
-    plan.extras.push(Extras { outer: top, key, tree, is_case: true });
-    Ok((plan, tree))
+    let mut parsed =
+        read_value(input, &key, tree, 0).map_err(|it| keyed::advise(input, tree, it))?;
+    Extras { outer: top, key, tree, is_case: true }.read(input, &mut parsed)?;
+    Ok((parsed, tree))
 }
 
 fn is_parents(key: &str) -> bool {
@@ -68,82 +141,86 @@ fn is_parents(key: &str) -> bool {
 }
 
 /// The first `count` values of a list that has no lists in it.
-fn plan_flat<'a>(input: &Input, list: Value<'a>, count: usize) -> Result<Plan<'a>> {
+fn read_flat<'a>(input: &'a Input<'a>, list: Value<'a>, count: usize) -> Result<Parsed> {
     if input.wants(Format::Parents) {
-        return parents::plan_list(input, list);
+        return read_parents(input, list);
     }
-    Ok(Plan::new(Layout::LevelOrder(list, count)))
+    Layout::LevelOrder(list, count).read(input)
 }
 
-fn plan_bare<'a>(input: &'a Input<'a>, top: Value<'a>) -> Result<Plan<'a>> {
+/// An array in brackets has a place for the root.
+fn read_parents<'a>(input: &'a Input<'a>, list: Value) -> Result<Parsed> {
+    let mut array = Array::default();
+    for value in list.items() {
+        if !array.push(input, &value.name(input)?, value.at())? {
+            return Err(value.unexpected(input, "the number of a parent"));
+        }
+    }
+    let mut parsed = Layout::Parents(array).read(input)?;
+    let is_unused = input.options.header.is_some() && list.source().starts_with(['[', '{', '(']);
+    parsed.notes.extend(
+        is_unused.then(|| "--header has no effect: an array in brackets has no count".into()),
+    );
+    Ok(parsed)
+}
+
+fn read_bare<'a>(input: &'a Input<'a>, top: Value<'a>) -> Result<Parsed> {
     if let Some((Some(key), first)) = top.entries().next() {
-        if !word::is_any(key.source(), &["input", "root", "tree"]) {
+        if !word::is_any(key.source(), &KEYS) {
             return Err(key.unexpected(input, "a value without a key"));
         }
         let others = top.entries().skip(1).take_while(|(key, _)| key.is_none());
         let (count, last) = others.fold((1, first), |(count, _), (_, item)| (count + 1, item));
-        let mut plan = plan_flat(input, top, count)?;
-        plan.extras.push(Extras { outer: top, key: String::new(), tree: last, is_case: true });
-        return Ok(plan);
+        let mut parsed = read_flat(input, top, count)?;
+        Extras { outer: top, key: String::new(), tree: last, is_case: true }
+            .read(input, &mut parsed)?;
+        return Ok(parsed);
     }
-    // Without brackets, any sentence or outline would pass for a level order of names.
-    let mut plan = plan_flat(input, top, usize::MAX)?;
-    let has_words =
-        plan.trial(input)?.labels.iter().any(|(_, name)| number::integer(name).is_none());
-    if has_words && input.options.format.is_none() {
-        if top.source().trim_end().contains('\n') {
-            let message = "found names but no links: if they are a level order, \
-                           pass --format level-order";
-            return Err(input.ambiguous(top.at(), message));
-        }
-        plan.notes.push("the words are read as the names of nodes in level order".into());
-    }
-    Ok(plan)
+    read_flat(input, top, usize::MAX)
 }
 
-fn plan_value<'a>(
-    sample: &'a Sample<'a>,
+fn read_value<'a>(
+    input: &'a Input<'a>,
     key: &str,
     value: Value<'a>,
     depth: usize,
-) -> Result<Plan<'a>> {
-    let input = sample.input;
+) -> Result<Parsed> {
     if depth > MAX_WRAPPERS || (is_parents(key) && (value.is_object() || !value.is_list())) {
         Err(value.unexpected(input, "a level order, rows, edges or nested nodes"))
     } else if is_parents(key) {
         // An array of parents looks just like a level order, but for its name.
-        parents::plan_list(input, value)
+        read_parents(input, value)
     } else if value.is_quoted() {
-        plan_quoted(sample, value)
+        read_quoted(input, value)
     } else if value.is_object() {
-        plan_object(sample, value, if depth > 0 { key } else { "" }, depth)
+        read_object(input, value, if depth > 0 { key } else { "" }, depth)
     } else {
         let implied = word::is_any(key, &["edges", "links"]).then_some(Format::Edges);
         let asked = input.options.format.filter(|&format| format != Format::Proto);
-        plan_list(sample, value, asked.or(implied), depth)
+        read_list(input, value, asked.or(implied), depth)
     }
 }
 
 /// A level order in a string, read in place so that errors point into the file.
-fn plan_quoted<'a>(sample: &'a Sample<'a>, string: Value<'a>) -> Result<Plan<'a>> {
-    let start = sample.input.offset(string.inside());
-    let top = sample.literal(start..start + string.inside().len())?;
+fn read_quoted<'a>(input: &'a Input<'a>, string: Value<'a>) -> Result<Parsed> {
+    let start = input.offset(string.inside());
+    let literal = Literal::parse(input, start..start + string.inside().len())?;
+    let top = literal.top();
     let list = top.items().next().filter(|first| first.is_list() && top.len() == 1).unwrap_or(top);
     match list.entries().next() {
-        Some((Some(key), _)) => Err(key.unexpected(sample.input, "a value without a key")),
-        _ => plan_flat(sample.input, list, usize::MAX),
+        Some((Some(key), _)) => Err(key.unexpected(input, "a value without a key")),
+        _ => read_flat(input, list, usize::MAX),
     }
 }
 
-fn plan_list<'a>(
-    sample: &'a Sample<'a>,
+fn read_list<'a>(
+    input: &'a Input<'a>,
     list: Value<'a>,
     format: Option<Format>,
     depth: usize,
-) -> Result<Plan<'a>> {
-    let input = sample.input;
+) -> Result<Parsed> {
     let Some(first) = list.items().next().filter(|first| first.is_list()) else {
-        return plan_flat(input, list, usize::MAX);
+        return read_flat(input, list, usize::MAX);
     };
     if let Some(stray) = list.items().find(|item| !item.is_list()) {
         return Err(stray.unexpected(input, "a row in brackets"));
@@ -151,61 +228,66 @@ fn plan_list<'a>(
     let is_alone = list.len() == 1;
     if is_alone && list.source().starts_with("([") {
         // As in `array([1, 2])`.
-        plan_value(sample, "", first, depth + 1)
+        read_value(input, "", first, depth + 1)
     } else if !first.is_object() {
         // A level order in two pairs of brackets must not shrink to one edge.
         if is_alone && first.items().filter(|it| !it.is_list()).count() > 2 && format.is_none() {
             return Err(first.unexpected(input, "an edge or a row"));
         }
-        records::plan_arrays(input, list, format)
+        records::read_arrays(input, list, format)
     } else if is_alone && (first.len() == 1 || nested::has_children(input, first)) {
-        plan_value(sample, "", first, depth + 1)
+        read_value(input, "", first, depth + 1)
     } else if list.items().any(|item| nested::has_children(input, item)) {
-        plan_rows_or_trees(input, list)
+        read_rows_or_trees(input, list)
     } else {
-        records::plan_objects(input, list)
+        records::read_objects(input, list)
     }
 }
 
 /// Objects that have children are rows if they link to one another, and otherwise each is a root.
-fn plan_rows_or_trees<'a>(input: &'a Input<'a>, list: Value<'a>) -> Result<Plan<'a>> {
+fn read_rows_or_trees<'a>(input: &'a Input<'a>, list: Value<'a>) -> Result<Parsed> {
     let are_nested = list.items().any(|item| nested::has_nested_children(input, item));
     let has_links = records::has_links(input, list)?;
     if has_links && !are_nested {
-        return records::plan_objects(input, list);
+        return records::read_objects(input, list);
     }
     if has_links
         && !input.wants(Format::Nested)
-        && let Some(mut rows) = input.attempt(records::plan_objects(input, list))?
-        && input.attempt(rows.trial(input))?.is_some_and(|tree| tree.len() == list.len())
+        && let Some(rows) = input.attempt(records::read_objects(input, list))?
+        && rows.len() == list.len()
     {
-        let note = "the rows link to one another, so what is nested in them is ignored";
-        return Ok(rows.with_notes([note]));
+        // What is nested in the rows only repeats them.
+        return Ok(rows);
     }
-    Ok(Plan::new(Layout::Nested(list.entries(), Keys::Fields)))
+    Layout::Nested(list.entries(), Keys::Fields).read(input)
 }
 
-fn plan_object<'a>(
-    sample: &'a Sample<'a>,
+fn read_object<'a>(
+    input: &'a Input<'a>,
     object: Value<'a>,
     outer_key: &str,
     depth: usize,
-) -> Result<Plan<'a>> {
-    let input = sample.input;
-    let plan_node = || Ok(Plan::new(Layout::Nested(object.alone(), Keys::Fields)));
+) -> Result<Parsed> {
+    let read_node = || Layout::Nested(object.alone(), Keys::Fields).read(input);
     if nested::has_children(input, object) {
-        return plan_node();
+        return read_node();
     }
     if let Some((sources, targets)) = object.get("sources").zip(object.get("targets")) {
-        return records::plan_parallel(input, sources, targets);
+        return records::read_parallel(input, sources, targets);
     }
-    if let Some(plan) = keyed::plan(input, object, outer_key)? {
-        return Ok(plan);
+    if let Some((ids, parents)) =
+        object.get("ids").zip(object.get("parents")).filter(|_| outer_key == "columns")
+    {
+        return records::read_columns(input, ids, parents, object.get("weights"));
+    }
+    if let Some(parsed) = keyed::read(input, object, outer_key)? {
+        return Ok(parsed);
     }
     let holds_tree = |key: &str, value: Value| match key {
         "levelOrder" => value.is_quoted() && !value.text().is_empty(),
         // A reply's links lead to its other pages.
         "links" if value.is_object() => value.get("sources").is_some(),
+        "columns" => value.get("ids").is_some(),
         _ => value.len() > 0,
     };
     let known = TREES
@@ -218,22 +300,21 @@ fn plan_object<'a>(
         (Some((key, tree)), ..) if !has_name || key != "nodes" || tree.len() > 1 => {
             (key.into(), tree)
         }
-        (None, None, _) if has_name => return plan_node(),
+        (None, None, _) if has_name => return read_node(),
         (None, Some((key, only)), None)
             if !has_name && (is_parents(&key) || only.items().any(Value::is_list)) =>
         {
             (key, only)
         }
-        _ => return plan_reply(sample, object, depth),
+        _ => return read_reply(input, object, depth),
     };
-    let mut plan = plan_value(sample, &key, tree, depth + 1)?;
-    plan.extras.push(Extras { outer: object, key: key.into(), tree, is_case: false });
-    Ok(plan)
+    let mut parsed = read_value(input, &key, tree, depth + 1)?;
+    Extras { outer: object, key: key.into(), tree, is_case: false }.read(input, &mut parsed)?;
+    Ok(parsed)
 }
 
 /// Finds the one value inside an API's reply that has children or rows.
-fn plan_reply<'a>(sample: &'a Sample<'a>, reply: Value<'a>, depth: usize) -> Result<Plan<'a>> {
-    let input = sample.input;
+fn read_reply<'a>(input: &'a Input<'a>, reply: Value<'a>, depth: usize) -> Result<Parsed> {
     let (mut found, mut objects) = (Vec::new(), vec![(reply, depth)]);
     while let Some((object, depth)) = objects.pop().filter(|_| found.len() < 2) {
         for (key, value) in object.fields() {
@@ -246,14 +327,17 @@ fn plan_reply<'a>(sample: &'a Sample<'a>, reply: Value<'a>, depth: usize) -> Res
     }
     match &found[..] {
         [(key, tree)] => {
-            let mut plan = plan_value(sample, "", *tree, depth + 1)?;
-            if nested::name(input, reply).is_some() {
-                let (key, place) = (quote(key), input.place(tree.at()));
-                plan.notes.push(format!(
-                    "the tree is read from {key} ({place}), and what is around it is no node"
-                ));
+            // An id may be the reply's own, but a name is likelier a node's.
+            let has_name = nested::name(input, reply).is_some_and(Value::is_quoted)
+                && reply.get("id").is_none();
+            let parsed = read_value(input, "", *tree, depth + 1)?;
+            if has_name && input.options.format.is_none() {
+                let message =
+                    format!("what is around {} may be a node, or only hold the tree", quote(key));
+                let error = input.ambiguous(tree.at(), message).offering(parsed.flags);
+                return Err(error.offering([("children-column", &**key)]));
             }
-            Ok(plan)
+            Ok(parsed)
         }
         [(first, _), (second, at), ..] => {
             let (first, second) = (quote(first), quote(second));
@@ -261,12 +345,15 @@ fn plan_reply<'a>(sample: &'a Sample<'a>, reply: Value<'a>, depth: usize) -> Res
             Err(input.ambiguous(at.at(), message))
         }
         [] => {
-            let other = "save a map of parents as a list of edges, \
-                         and a data frame with orient=\"records\"";
-            let hint = records::children_hint(std::iter::once(reply)).unwrap_or(other.into());
-            let keys = grid::list(reply.fields().map(|(key, _)| key));
-            let known = "children, left and right, nodes, edges or levelOrder";
-            Err(input.unreadable(reply.at(), format!("expected {known} but found {keys}: {hint}")))
+            let keys = columns::list(reply.fields().map(|(key, _)| key));
+            let message = format!(
+                "expected children, left and right, nodes, edges or levelOrder but found {keys}: \
+                 save a map of parents as a list of edges, and a data frame with orient=\"records\""
+            );
+            Err(match records::children_key(std::iter::once(reply)) {
+                Some(key) => records::offer_children(input, reply, key),
+                None => input.unreadable(reply.at(), message),
+            })
         }
     }
 }

@@ -1,63 +1,84 @@
 //! The first rows of a text, and the search for a header among them.
 
-use std::rc::Rc;
-
-use super::columns::Choice;
-use crate::formats::read::{Layout, Plan};
-use crate::formats::syntax::{MAX_CELLS, Row, Rows};
-use crate::formats::text::word;
+use crate::formats::syntax::{MAX_CELLS, Row, Rows, cells::Cells, rows::Source};
 use crate::formats::{Input, Result};
-use crate::{Error, error::quote};
 
-/// How many rows are searched for a separator, or for a header that names links.
-pub(super) const HEADER_ROWS: usize = 50;
-/// And for one of levels or paths, whose words are as often data.
-pub(super) const TITLE_ROWS: usize = 10;
+/// How many rows are searched for a header.
+const HEADER_ROWS: usize = 50;
 /// How many rows show what a column holds.
 pub(super) const GRID_ROWS: usize = 200;
 const MAX_BYTES: usize = 1 << 18;
 
+/// Those least likely to occur inside a name come first.
+const SEPARATORS: [&str; 18] = [
+    "\t|", "\t", "│", ";", "|", ",", "<->", "->", "<-", "=>", "→", "--", " - ", " > ", ": ", " ",
+    ":", "-",
+];
+
+/// Whether programs write this separator, and names seldom hold it.
+pub(super) fn is_spreadsheets(separator: &str) -> bool {
+    SEPARATORS[..6].contains(&separator)
+}
+
+/// The one that Excel's `sep=;` line declares, or else all that the first lines have.
+pub(super) fn separators(input: &Input) -> Result<Vec<&'static str>> {
+    let lines = input.sample()?;
+    let declared = lines.first().and_then(|line| line.trim_matches('"').strip_prefix("sep="));
+    if let Some(declared) = SEPARATORS.into_iter().find(|&it| Some(it) == declared) {
+        return Ok(vec![declared]);
+    }
+    let has = |mark: &str| lines.iter().take(HEADER_ROWS).any(|line| line.contains(mark));
+    // As in `my-app/src` and `C:\src`.
+    let is_in_paths = |mark: &str| matches!(mark, "-" | ":") && (has("/") || has("\\"));
+    let is_used = |mark: &&str| has(mark) || (*mark == " " && has("\u{A0}"));
+    let is_free = |mark: &&str| *mark != input.options.path_separator && !is_in_paths(mark);
+    Ok(SEPARATORS.into_iter().filter(is_used).filter(is_free).collect())
+}
+
+#[derive(Clone)]
 pub(super) struct Grid<'a> {
     /// All of them.
     pub(super) rows: Rows<'a>,
+    /// Ends before any row that cannot be read.
     pub(super) sample: Vec<Row<'a>>,
     comments: Vec<Row<'a>>,
-    /// Whether the sample ends at a row that cannot be read.
-    pub(super) is_broken: bool,
 }
 
 impl<'a> Grid<'a> {
-    pub(super) fn of(input: &Input, mut rows: Rows<'a>, most: usize) -> Result<Self> {
+    /// One for each separator that a header may have.
+    pub(super) fn all(input: &'a Input<'a>) -> Result<Vec<Self>> {
+        let mut separators = separators(input)?;
+        separators.retain(|&it| is_spreadsheets(it) || it == " ");
+        separators.into_iter().map(|separator| Self::split(input, separator, true)).collect()
+    }
+
+    pub(super) fn split(input: &'a Input<'a>, by: &'static str, is_headed: bool) -> Result<Self> {
+        Self::of(input, Rows::new(input, Source::Cells(Cells::new(input, by, is_headed))))
+    }
+
+    pub(super) fn of(input: &Input, mut rows: Rows<'a>) -> Result<Self> {
         let (all, mut sample, mut comments) = (rows.clone(), Vec::<Row>::new(), Vec::new());
-        let (mut cells, mut is_broken) = (0, false);
+        let mut cells = 0;
         for row in std::iter::from_fn(|| rows.next_or_comment()) {
-            let Some(row) = input.attempt(row)? else {
-                is_broken = true;
-                break;
-            };
+            let Some(row) = input.attempt(row)? else { break };
             if row.is_comment {
                 comments.extend((comments.len() < HEADER_ROWS).then_some(row));
                 continue;
             }
             cells += row.cells.len();
-            let is_full = |first: &Row| cells > 2 * MAX_CELLS || row.at > first.at + MAX_BYTES;
-            if sample.first().is_some_and(is_full) {
+            let is_full =
+                sample.len() > 1 && (cells > 2 * MAX_CELLS || row.at > sample[0].at + MAX_BYTES);
+            if is_full || sample.len() == GRID_ROWS {
                 break;
             }
             sample.push(row);
-            if sample.len() == most {
-                break;
-            }
         }
-        Ok(Self { rows: all, sample, comments, is_broken })
+        Ok(Self { rows: all, sample, comments })
     }
 
+    /// Empty for rows in brackets.
     pub(super) fn separator(&self) -> &'static str {
         self.rows.cells().map_or("", |cells| cells.separator)
-    }
-
-    pub(super) fn width(&self) -> usize {
-        self.sample.iter().map(|row| row.cells.len()).max().unwrap_or(0)
     }
 
     pub(super) fn above(&self, row: &Row) -> &[Row<'a>] {
@@ -68,84 +89,32 @@ impl<'a> Grid<'a> {
         &self.sample[self.sample.partition_point(|other| other.at <= row.at)..]
     }
 
-    /// Whether not even a comment is above `row`.
-    pub(super) fn is_first(&self, row: &Row) -> bool {
-        self.above(row).is_empty() && self.comments.iter().all(|other| other.at >= row.at)
-    }
-
-    /// The first row or comment, within `depth` rows, in which `recognize` finds a header's names.
-    pub(super) fn find_header<T>(
-        &self,
-        input: &Input,
-        depth: usize,
-        mut recognize: impl FnMut(&Row<'a>) -> Option<T>,
-    ) -> Result<Option<(&Row<'a>, T)>> {
-        let mut rows = Vec::from_iter(self.sample.iter().take(depth).chain(&self.comments));
-        rows.retain(|row| input.options.header != Some(false) && self.above(row).len() < depth);
-        rows.sort_by_key(|row| row.at);
-        for row in rows {
-            input.spend(row.cells.len() * 64)?;
-            if let Some(found) = recognize(row) {
-                return Ok(Some((row, found)));
-            }
-        }
-        Ok(None)
-    }
-
-    /// The rows under `header`, which must have the columns that were asked for.
-    pub(super) fn body(
-        &self,
-        input: &Input,
-        header: &Row<'a>,
-        choice: &mut Choice,
-    ) -> Result<Rows<'a>> {
-        if let Some(column) = choice.missing(&input.options) {
-            return Err(lacks(input, header, column));
-        }
-        // `--weight-column 1` means the column headed 1, if the first column has words.
-        let is_word = |cell: &str| cell.starts_with(char::is_alphabetic) && !word::is_blank(cell);
-        let has_words = |column| self.below(header).iter().any(|row| is_word(row.cell(column)));
-        let named = header.cells.iter().position(|name| name == input.options.weight_column);
-        let numbered = choice.columns.weight.filter(|&column| named.is_some_and(|it| it != column));
-        if numbered.is_some_and(has_words) {
-            choice.columns.weight = named;
-            choice.notes.retain(|(role, _)| *role != "weight");
-        }
-        let mut body = self.rows.after(header.at)?;
-        body.header = Some(Rc::new(header.clone()));
-        match body.peek()? {
-            Some(_) => Ok(body),
-            None => Err(input.unreadable(header.at, "there are no rows under this header")),
-        }
-    }
-
-    /// The plan for a `layout` of the rows under `header`.
-    pub(super) fn plan(&self, input: &Input, header: &Row, layout: Layout<'a>) -> Plan<'a> {
-        let mut plan = Plan::new(layout);
-        plan.columns = header.cells[..header.filled()].iter().map(|it| it.to_string()).collect();
-        if self.above(header).iter().any(|row| row.filled() > 1) {
-            let doubt =
-                "is the header, and the rows above it are passed over; --header no reads them";
-            plan.notes.push(input.note(header.at, doubt));
-        }
-        plan
+    /// Whether what `header` has in any of `columns` is also a node there, in another row.
+    pub(super) fn recurs(&self, header: &Row, columns: &[usize]) -> bool {
+        let mut names = Vec::from_iter(columns.iter().map(|&column| header.cell(column)));
+        names.retain(|name| !name.is_empty());
+        let mut others = self.above(header).iter().chain(self.below(header));
+        others.any(|row| columns.iter().any(|&column| names.contains(&row.cell(column))))
     }
 }
 
-pub(super) fn lacks(input: &Input, header: &Row, column: &str) -> Error {
-    let (column, names) = (quote(column), list(header.cells.iter()));
-    input.unreadable(header.at, format!("the header has no column {column}, only {names}"))
-}
-
-/// The first few of a header's names, for a message.
-pub(super) fn list(names: impl Iterator<Item = impl AsRef<str>>) -> String {
-    let mut text = String::new();
-    for name in names.filter(|name| !name.as_ref().is_empty()) {
-        if text.len() > 400 {
-            return text + " and more";
-        }
-        text += if text.is_empty() { "" } else { ", " };
-        text += &quote(name.as_ref());
+/// The first row or comment, by any separator, in which `recognize` finds a header's names.
+pub(super) fn find_header<'g, 'a, T>(
+    input: &Input,
+    grids: &'g [Grid<'a>],
+    mut recognize: impl FnMut(&Grid<'a>, &Row<'a>) -> Option<T>,
+) -> Result<Option<(&'g Grid<'a>, &'g Row<'a>, T)>> {
+    let mut rows = Vec::new();
+    for grid in grids.iter().filter(|_| input.options.header != Some(false)) {
+        let comments = grid.comments.iter().filter(|row| grid.above(row).is_empty());
+        rows.extend(grid.sample.iter().take(HEADER_ROWS).chain(comments).map(|row| (grid, row)));
     }
-    text
+    rows.sort_by_key(|(_, row)| row.at);
+    for (grid, row) in rows {
+        input.spend(row.cells.len() * 64)?;
+        if let Some(found) = recognize(grid, row) {
+            return Ok(Some((grid, row, found)));
+        }
+    }
+    Ok(None)
 }

@@ -1,46 +1,51 @@
 //! JSON whose keys are the names of nodes, and how it is told from JSON whose keys are fields.
 
-use super::{columns::Choice, label::TREES, records};
-use crate::formats::read::{Layout, Plan, nested, nested::Keys};
+use super::{columns::Links, label::TREES, records};
+use crate::formats::read::{Layout, nested, nested::Keys};
 use crate::formats::syntax::Value;
 use crate::formats::text::{number, word};
-use crate::formats::{Format, Input, Result};
+use crate::formats::{Format, Input, Parsed, Result};
 use crate::{Error, error::quote};
 
 /// Keys that say where something is, and not what it is called.
 const WRAPPERS: [&str; 7] = ["data", "result", "results", "response", "payload", "body", "value"];
 
 /// `None` where the keys of `object` are fields. `outer_key` is the key that it is under, if any.
-pub(super) fn plan<'a>(
+pub(super) fn read<'a>(
     input: &'a Input<'a>,
     object: Value<'a>,
     outer_key: &str,
-) -> Result<Option<Plan<'a>>> {
+) -> Result<Option<Parsed>> {
     // Any other key above a map could be one more of its nodes.
     let may_be_map = outer_key.is_empty() || is_wrapper(outer_key);
     let takes_values = input.wants(Format::Nested) && has_one_top(object);
     if has_rows(input, object)? {
-        records::plan_objects(input, object).map(Some)
+        records::read_objects(input, object).map(Some)
     } else if has_nodes(input, object) {
-        Ok(Some(Plan::new(Layout::Nested(object.entries(), Keys::Fields))))
+        Layout::Nested(object.entries(), Keys::Fields).read(input).map(Some)
     } else if may_be_map && is_map(input, object, takes_values)? {
         let top = nested::only_entry(object).map(|(key, _)| key.text());
-        let top = top.filter(|top| is_wrapper(top) && top != "root");
-        let note =
-            top.map(|top| format!("the key {} is read as a node, like the rest", quote(&top)));
-        Ok(Some(Plan::new(Layout::Nested(object.entries(), Keys::Children)).with_notes(note)))
+        let tree = Layout::Nested(object.entries(), Keys::Children).read(input)?;
+        match top.filter(|top| is_wrapper(top) && top != "root" && !input.wants(Format::Nested)) {
+            Some(top) => {
+                let message =
+                    format!("the key {} may be a node, or only hold the tree", quote(&top));
+                Err(input.ambiguous(object.at(), message).offering(tree.flags))
+            }
+            None => Ok(Some(tree)),
+        }
     } else {
         Ok(None)
     }
 }
 
-/// Adds to the refusal of `object` that it could be read as a map, where that is so.
+/// Offers to read `object` as a map in which every key is a node.
 pub(super) fn advise(input: &Input, object: Value, error: Error) -> Error {
     if !input.is_misreading(&error) || !has_one_top(object) {
         return error;
     }
     match is_map(input, object, true) {
-        Ok(true) => input.advise(error, "if every key is a node, pass --format nested"),
+        Ok(true) => error.offering([("format", "nested")]),
         Ok(false) => error,
         Err(refusal) => refusal,
     }
@@ -61,7 +66,7 @@ fn has_rows(input: &Input, object: Value) -> Result<bool> {
         return Ok(false);
     }
     let header = records::header(input, object)?;
-    let Some(Choice { columns, .. }) = Choice::named(&input.options, &header) else {
+    let Some(Links { columns, .. }) = Links::of(&input.options, &header) else {
         return Ok(false);
     };
     let cells = |column: usize| {

@@ -4,8 +4,18 @@ use crate::formats::syntax::literal::{KEY_ENDS, is_type};
 use crate::formats::text::word;
 
 /// The keys under which a wrapper holds its tree. In node-link JSON, the links outrank the nodes.
-pub(super) const TREES: [&str; 9] =
-    ["tree", "root", "levelOrder", "edges", "links", "nodes", "respond", "open", "evaluate"];
+pub(super) const TREES: [&str; 10] = [
+    "tree",
+    "root",
+    "levelOrder",
+    "edges",
+    "links",
+    "nodes",
+    "columns",
+    "respond",
+    "open",
+    "evaluate",
+];
 
 /// What introduces the first bracket, as in `Input: root[] = [`. A table with such a cell has
 /// separators before it.

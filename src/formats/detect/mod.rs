@@ -1,10 +1,14 @@
-//! Makes the plan for reading a text, or refuses it.
+//! Finds the one way to read a text, or refuses it.
 //!
-//! Each format has a sniffer, which says what evidence of the format it sees, and `decide` weighs it.
+//! 1. A signature picks one grammar, with no fallback: a drawing's twigs, brackets, a header with
+//!    known names, SWC's seven numbers, bullets, or a count that fits the lines below it.
+//! 2. Other text is put to every strict reader, and [`Readings`] matches on none, one or many.
+//! 3. Where a header does not settle a table's links, `search` finds them in the data.
+//! 4. A line is in the grammar, or is an error that names it.
+//! 5. A doubt is a refusal. It offers flags, which `offers` tries before anyone sees them.
+//!
+//! `--format` leaves only that format's readers, and lifts their strictness.
 
-mod adjacency;
-mod brackets;
-mod candidate;
 mod columns;
 mod contest;
 mod document;
@@ -13,114 +17,98 @@ mod grid;
 mod keyed;
 mod label;
 mod levels;
-mod links;
 mod outline;
-mod parents;
 mod paths;
-mod positional;
+mod readings;
 mod records;
-mod sample;
-mod shell;
-mod swc;
+mod rows;
+mod search;
+mod sheet;
 mod table;
-mod unlinked;
-mod unmarked;
 mod yaml;
 
-use self::candidate::{Candidate, Evidence, Sniffed};
-pub(super) use self::sample::Sample;
-use super::read::{Layout, Plan};
-use super::{Format, Input, Result};
-use crate::error::Reason;
+use self::{grid::Grid, readings::Readings, table::Table};
+use super::read::Layout;
+use super::{Format, Input, Parsed, Result};
 
-/// Where two of them see a mark, the earlier one wins.
-const SNIFFERS: [for<'a> fn(&'a Sample<'a>) -> Sniffed<'a>; 11] = [
-    foreign::sniff,
-    brackets::sniff,
-    levels::sniff_asked,
-    table::sniff,
-    swc::sniff,
-    levels::sniff,
-    foreign::sniff_headings,
-    outline::sniff,
-    paths::sniff,
-    contest::sniff,
-    adjacency::sniff,
-];
-
-pub(super) fn plan<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>> {
-    let input = sample.input;
-    let Some(wanted) = input.options.format else { return decide(sample) };
-    let plan = match wanted {
-        Format::Table | Format::Edges => decide(sample),
-        _ if input.body().is_empty() => Err(input.empty()),
-        Format::Newick => Ok(Plan::new(Layout::Newick)),
-        Format::Outline => outline::plan(input),
-        Format::Paths => paths::plan(sample),
-        Format::Parents => contest::plan_parents(sample),
-        Format::LevelOrder | Format::Heap | Format::Nested | Format::Proto => {
-            document::plan(sample)
-        }
+pub(super) fn read<'a>(input: &'a Input<'a>) -> Result<Parsed> {
+    if input.body().is_empty() {
+        return Err(foreign::headings(input)?.unwrap_or_else(|| input.empty()));
+    }
+    let Some(wanted) = input.options.format else {
+        // `--header` says that the caller knows the text to be rows.
+        let refusal = foreign::recognize(input)?.filter(|_| input.options.header.is_none());
+        return refusal.map_or_else(|| by_signature(input), Err);
     };
-    let mut plan = match plan.and_then(|plan| plan.checked(input)) {
+    let parsed = match wanted {
+        Format::Table | Format::Edges | Format::Paths => by_signature(input),
+        Format::Newick => Layout::Newick.read(input),
+        Format::Outline => outline::read(input),
+        Format::Parents => contest::read_parents(input),
+        Format::LevelOrder | Format::Heap | Format::Nested | Format::Proto => document::read(input),
+    };
+    match parsed {
         Err(error) if input.is_misreading(&error) => {
-            return Err(foreign::recognize(input)?.map_or(error, |named| named.refusal(input)));
+            Err(foreign::recognize(input)?.unwrap_or(error))
         }
-        plan => plan?,
-    };
-    let found = plan.trial(input)?.format;
-    if found != wanted && found != Format::Proto {
-        let message =
-            format!("--format is {}, but the text reads as {}", wanted.name(), found.name());
-        return Err(input.unreadable(input.start, message));
+        Ok(parsed) if parsed.format != wanted && parsed.format != Format::Proto => {
+            let (wanted, found) = (wanted.name(), parsed.format.name());
+            let message = format!("--format is {wanted}, but the text reads as {found}");
+            Err(input.unreadable(input.start, message).offering([("format", found)]))
+        }
+        other => other,
     }
-    Ok(plan)
 }
 
-/// Rows without a header and bare lists show nothing of themselves, and most text reads as one.
-/// So they yield to any format that shows its shape, but not to one that merely fits.
-fn decide<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>> {
-    let (input, mut candidates) = (sample.input, Vec::new());
-    for sniff in SNIFFERS {
-        match sniff(sample)? {
-            Some(marked) if marked.evidence == Evidence::Mark => return marked.into_plan(input),
-            candidate => candidates.extend(candidate),
+fn by_signature<'a>(input: &'a Input<'a>) -> Result<Parsed> {
+    let is_drawn = outline::is_drawn(input)?;
+    if is_drawn && input.allows(Format::Outline) {
+        return outline::read(input);
+    }
+    if !is_drawn && document::has_brackets(input)? {
+        return document::read_brackets(input);
+    }
+    let grids = Grid::all(input)?;
+    if !input.options.level_columns.is_empty() && input.allows(Format::Paths) {
+        return levels::read_asked(input, &grids);
+    }
+    let table = Table::find(input, &grids)?;
+    if let Some(table) = table.as_ref().filter(|table| table.is_signature) {
+        return table.read();
+    }
+    if let Some(parsed) = levels::read_named(input, &grids)? {
+        return Ok(parsed);
+    }
+    if let Some(parsed) = rows::read_swc(input)? {
+        return Ok(parsed);
+    }
+    if input.options.format.is_none() {
+        foreign::headings(input)?.map_or(Ok(()), Err)?;
+        if table.is_none() && outline::has_bullets(input)? {
+            return outline::read(input);
         }
     }
-    let strongest = candidates.iter().map(|it| it.evidence).max();
-    let fits = candidates.iter().filter(|it| it.evidence == Evidence::Fit);
-    let notes = Vec::from_iter(fits.map(Candidate::note));
-    candidates.retain(|it| Some(it.evidence) == strongest);
-    if strongest > Some(Evidence::Fit) {
-        return Ok(the_one(input, candidates)?.with_notes(notes));
-    }
-    let error = match unmarked::plan(sample) {
-        Ok(plan) => return Ok(plan.with_notes(notes)),
-        Err(error) if input.is_misreading(&error) => error,
-        Err(error) => return Err(error),
-    };
-    let rows = sample.grid()?.map(|grid| grid.rows.clone());
-    let is_ambiguous = error.kind() == Reason::AmbiguousTree;
-    if is_ambiguous && candidates.is_empty() {
-        Err(error)
-    } else if is_ambiguous {
-        Err(input.reword(&error, format!("{error}. It may also be {}", list(&candidates[..1]))))
-    } else if candidates.is_empty() {
-        let error = unlinked::advise(input, sample.bare()?, error)?;
-        Err(unlinked::explain(input, rows.or(sample.bare()?), error)?)
-    } else {
-        the_one(input, candidates).or_else(|error| Err(unlinked::explain(input, rows, error)?))
-    }
+    by_trial(input, table)
 }
 
-/// Takes the only candidate, or refuses the text and names them.
-fn the_one<'a>(input: &Input, candidates: Vec<Candidate<'a>>) -> Result<Plan<'a>> {
-    match <[_; 1]>::try_from(candidates) {
-        Ok([candidate]) => candidate.into_plan(input),
-        Err(all) => Err(input.ambiguous(input.start, format!("this may be {}", list(&all[..2])))),
+/// Where several give the same links, the first one's labels are kept.
+fn by_trial<'a>(input: &'a Input<'a>, table: Option<Table<'a>>) -> Result<Parsed> {
+    let mut readings = Readings::new(input);
+    if contest::try_cases(&mut readings)? {
+        return readings.decide();
     }
-}
-
-fn list(candidates: &[Candidate]) -> String {
-    Vec::from_iter(candidates.iter().map(Candidate::to_string)).join("; or ")
+    if let Some(table) = table {
+        table.try_links(&mut readings)?;
+    }
+    outline::try_indents(&mut readings)?;
+    let rows = rows::split(input)?;
+    let are_paths = paths::try_lines(&mut readings, rows.as_ref())?;
+    if let Some(rows) = rows.filter(|_| !are_paths) {
+        rows::try_rows(&mut readings, rows, input.options.format)?;
+    }
+    document::try_bare(&mut readings)?;
+    match readings.decide() {
+        Err(error) if input.is_misreading(&error) => Err(foreign::adjacency(input, error)?),
+        other => other,
+    }
 }

@@ -1,133 +1,114 @@
-//! Recognizes an outline, and finds the lines that belong to a drawing.
+//! Outlines: drawn, with bullets, or only indented.
 
 use std::ops::Range;
 
-use super::candidate::{Candidate, Evidence, Sniffed};
-use super::{grid::HEADER_ROWS, links::Links, sample::Sample};
-use crate::formats::read::{Layout, Plan};
+use super::readings::Readings;
+use crate::formats::read::Layout;
 use crate::formats::syntax::outline::{Item, Style, has_bullet, has_number, has_trunk, has_twig};
 use crate::formats::text::{line, line::is_padding, number};
-use crate::formats::{Input, Result};
+use crate::formats::{Format, Input, Parsed, Result};
 
-pub(super) fn sniff<'a>(sample: &'a Sample<'a>) -> Sniffed<'a> {
-    let (input, options) = (sample.input, &sample.input.options);
-    let lines = input.sample()?;
-    let style = style(lines);
-    if options.format.is_some() || (style == Style::Listed && has_dashes_for_cells(lines)) {
-        return Ok(None);
-    }
-    let bullets = lines.iter().take(HEADER_ROWS).filter(|line| has_bullet(line)).count();
-    if style == Style::Drawn || bullets > 1 {
-        return Candidate::marked(plan(input)?);
-    }
-    let items = Vec::from_iter(lines.iter().filter_map(|line| Item::of(line, style)));
-    let Some(top) = items.first() else { return Ok(None) };
-    let depths = || items.iter().map(|item| item.depth);
-    let is_nested = depths().min() == Some(top.depth) && depths().max() > Some(top.depth);
-    if !is_nested || is_indented_for_show(&items) {
-        return Ok(None);
-    }
-    // Pasted rows often have all lines but the first indented.
-    let is_flat = items[1..].iter().all(|item| item.depth == items[1].depth);
-    let may_be_rows =
-        top.name.starts_with(|c: char| c.is_ascii_digit()) || sample.has_clear_rows()?;
-    let describes_rows = sample.bare()?.is_some()
-        && (options.header.is_some() || options.columns().next().is_some());
-    let is_weak = (is_flat && may_be_rows) || describes_rows;
-    let evidence = if is_weak { Evidence::Fit } else { Evidence::Shape };
-    let candidate = Candidate::new(evidence, "an outline", "pass --format outline");
-    let links = sample.links()?;
-    let links = if links == Links::Few && is_flat { Links::Most } else { links };
-    Ok(Some(candidate.with_plan(input, plan(input))?.despite(links)))
+pub(super) fn is_drawn(input: &Input) -> Result<bool> {
+    Ok(input.sample()?.iter().any(|line| has_twig(line)))
 }
 
-fn style(lines: &[&str]) -> Style {
-    let count = |has: fn(&str) -> bool| lines.iter().filter(|line| has(line)).count();
-    if count(has_twig) > 0 {
-        Style::Drawn
-    } else if count(has_bullet) > 0 || 2 * count(has_number) >= lines.len() {
-        Style::Listed
-    } else {
-        Style::Plain
-    }
-}
-
-/// Whether what looks like bullets is the first cell of rows of three or more, such as `-  4  1`.
-fn has_dashes_for_cells(lines: &[&str]) -> bool {
-    let is_row = |line: &&str| {
+/// A dash may also be the first cell of a row, as in `-  4  1`.
+pub(super) fn has_bullets(input: &Input) -> Result<bool> {
+    let is_row = |line: &str| {
         let cells = line.split(['\t', '|']).flat_map(|it| it.split("  ")).map(str::trim);
         let mut cells = cells.filter(|cell| !cell.is_empty());
         cells.next().is_some_and(|first| first.chars().count() == 1) && cells.count() > 1
     };
-    let mut bullets = lines.iter().filter(|line| has_bullet(line)).peekable();
-    bullets.peek().is_some()
-        && bullets.all(is_row)
-        && !lines.iter().any(|it| it.starts_with(is_padding))
+    Ok(input.sample()?.iter().any(|line| has_bullet(line) && !is_row(line)))
 }
 
-/// Whether the lines are code, edges or numbers in columns, whose indentation means nothing.
+/// Tries lines of which some are indented below the first.
+pub(super) fn try_indents(readings: &mut Readings) -> Result<()> {
+    let input = readings.input;
+    let items = Vec::from_iter(input.sample()?.iter().filter_map(|it| Item::of(it, Style::Plain)));
+    let depths = || items.iter().map(|item| item.depth);
+    let is_nested = depths().min() == depths().next() && depths().max() > depths().next();
+    if (is_nested || has_bullets(input)?) && input.options.format.is_none() {
+        if is_indented_for_show(&items) {
+            readings.offer([("format", "outline")]);
+        } else {
+            readings.add(read(input))?;
+        }
+    }
+    Ok(())
+}
+
+/// Whether the lines are code, edges or a picture, or begin with numbers that line up on the right.
 fn is_indented_for_show(items: &[Item]) -> bool {
-    let most = |is_such: fn(&str) -> bool| {
-        2 * items.iter().filter(|item| is_such(item.name)).count() >= items.len()
+    let is_picture = |name: &str| name.contains('\\') && name.chars().all(|c| "/\\_ ".contains(c));
+    let is_edge = |name: &str| {
+        let mut words = name.split([' ', '\t', ',']).filter(|word| !word.is_empty());
+        name.contains("->")
+            || name.contains(" -- ")
+            || (words.clone().count() > 1 && words.all(number::is_number))
     };
-    let is_numbers =
-        |name: &str| name.split([' ', '\t', ',']).all(|it| it.is_empty() || number::is_number(it));
     let number_end = |item: &Item| {
         let number = item.name.split(is_padding).next().unwrap_or_default();
-        number.starts_with(|c: char| c.is_ascii_digit()).then_some(item.depth / 2 + number.len())
+        let is_number =
+            number.contains(char::is_numeric) && !number.starts_with(char::is_alphabetic);
+        is_number.then_some(item.depth / 2 + number.chars().count())
     };
-    most(|name| name.ends_with([',', ';', '{', '}', '[', '(']))
-        || items.iter().any(|item| matches!(item.name, "]" | "}"))
-        || most(|name| name.contains("->") || name.contains(" -- "))
+    items.iter().any(|item| matches!(item.name, "]" | "}" | "};" | "},") || is_picture(item.name))
+        || items[1..].iter().all(|item| is_edge(item.name))
         || items
             .iter()
-            .any(|item| item.name.contains('\\') && item.name.chars().all(|c| "/\\_ ".contains(c)))
-        || (items.iter().all(|item| is_numbers(item.name))
-            && most(|name| number::integer(name).is_none() && name.contains([' ', '\t', ','])))
-        || items
-            .iter()
-            .all(|item| number_end(item).is_some() && number_end(item) == number_end(&items[0]))
+            .all(|it| number_end(it).is_some() && number_end(it) == number_end(&items[0]))
 }
 
-pub(super) fn plan<'a>(input: &'a Input<'a>) -> Result<Plan<'a>> {
-    let style = style(input.sample()?);
-    if style != Style::Drawn {
-        let (above, last) = input.text.trim_end().rsplit_once('\n').unwrap_or_default();
-        let end = if is_count_of_files(last) { above.len() } else { input.text.len() };
-        let span = input.top..end.max(input.top);
-        return Ok(Plan::new(Layout::Outline(style, vec![span])));
+pub(super) fn read<'a>(input: &'a Input<'a>) -> Result<Parsed> {
+    if is_drawn(input)? {
+        return read_drawings(input);
     }
-    let (mut spans, mut notes) = (drawings(input)?, Vec::new());
+    let lines = input.sample()?;
+    let is_listed =
+        lines.iter().any(|it| has_bullet(it)) || lines.iter().skip(1).all(|it| has_number(it));
+    let (above, last) = line::trim_end(input.text).rsplit_once('\n').unwrap_or_default();
+    let end = if is_count_of_files(last) { above.len() } else { input.text.len() };
+    let span = input.top..end.max(input.top);
+    Layout::Outline(if is_listed { Style::Listed } else { Style::Plain }, vec![span]).read(input)
+}
+
+fn read_drawings<'a>(input: &'a Input<'a>) -> Result<Parsed> {
+    let mut spans = drawings(input)?;
     if let Some(span) = spans.first_mut()
-        && let Some(line) =
-            more_tops(input, input.text[input.top..span.start].lines().rev(), &mut notes)
+        && let Some(line) = more_tops(input, input.text[input.top..span.start].lines().rev())?
     {
         span.start = input.offset(line);
     }
     if let Some(span) = spans.last_mut()
-        && let Some(line) = more_tops(input, input.text[span.end..].lines().skip(1), &mut notes)
+        && let Some(line) = more_tops(input, input.text[span.end..].lines().skip(1))?
     {
         span.end = input.offset(line) + line.len();
     }
-    Ok(Plan::new(Layout::Outline(style, spans)).with_notes(notes))
+    Layout::Outline(Style::Drawn, spans).read(input)
 }
 
-/// The farthest of the lone words that touch a drawing, if they are files or packages as `docs/`,
-/// `README.md` and `pip==23.0` are. Other words get a note.
+/// The farthest of the lone words that touch a drawing, if they are nodes: files or packages such as
+/// `docs/`, `README.md` and `pip==23.0`. Of other words, flags must say so.
 fn more_tops<'a>(
     input: &Input,
     lines: impl Iterator<Item = &'a str> + Clone,
-    notes: &mut Vec<String>,
-) -> Option<&'a str> {
+) -> Result<Option<&'a str>> {
     let is_name = |part: &str| part.chars().all(|c| c.is_alphanumeric() || "._-/@+".contains(c));
     let mut words =
         lines.take_while(|it| it.contains(char::is_alphabetic) && it.split("==").all(is_name));
-    if words.clone().any(|word| word.trim_end_matches('.').contains(['.', '/'])) {
-        return words.last();
+    let are_files = words.clone().any(|word| word.trim_end_matches('.').contains(['.', '/']));
+    if are_files || input.options.roots.is_some() {
+        return Ok(words.last());
     }
-    let doubt = "is outside the drawing, and is passed over; if it is a node, draw it under a root";
-    notes.push(input.note(input.offset(words.next()?), doubt));
-    None
+    let Some(word) = words.next().filter(|_| !input.wants(Format::Outline)) else {
+        return Ok(None);
+    };
+    let error = input
+        .ambiguous(input.offset(word), "this word beside the drawing may be a node or a remark");
+    Err(error
+        .offering([("format", "outline")])
+        .offering([("format", "outline"), ("roots", "join")]))
 }
 
 /// The spans of the drawings. Each runs from the line that a twig hangs from to the last line under

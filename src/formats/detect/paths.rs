@@ -1,116 +1,141 @@
-//! Recognizes paths, as `find` and `du` print them or in a column of a table.
+//! Paths, as `find` and `du` print them or in a column of a table.
 
-mod listing;
-mod span;
+mod lines;
+mod remarks;
 
-use self::listing::Listing;
-use super::candidate::{Candidate, Evidence, Sniffed};
-use super::{columns::Choice, levels, links::Links, sample::Sample};
-use crate::formats::read::{Layout, Plan};
-use crate::formats::syntax::{path::is_aside, path::split_number, rows::Cut};
-use crate::formats::text::{line::is_padding, number, word};
-use crate::formats::{Input, Result};
+pub(super) use self::lines::try_lines;
+use super::{columns, readings::Readings, sheet::Sheet};
+use crate::error::Flags;
+use crate::formats::read::{Columns, Layout};
+use crate::formats::syntax::{Row, path::parts};
+use crate::formats::{Format, Input, Parsed, Result};
 use crate::tree::HashSet;
 
-pub(super) fn sniff<'a>(sample: &'a Sample<'a>) -> Sniffed<'a> {
-    let input = sample.input;
-    if input.options.format.is_some() || input.options.names_links() {
-        return Ok(None);
-    }
+const SEPARATORS: [&str; 7] = [" > ", " › ", " » ", "\\", "/", "::", ">"];
+/// Other text is full of these, so they need more evidence.
+const PUNCTUATION: [&str; 4] = [".", ":", "|", ";"];
+
+/// What shows that a separator parts paths, from the weakest up.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    /// Some of them have it. That is only worth offering.
+    Possible,
+    /// Their ancestors have no lines, as in `src/a.rs` above `src/b.rs`.
+    Implied,
+    /// Their parents have lines too, or the caller has named it.
+    Listed,
+}
+
+/// Each separator that `paths` have, and how well it fits them.
+fn separators<'a>(input: &Input<'a>, paths: &[&str]) -> Result<Vec<(&'a str, Fit)>> {
+    let has = |mark: &str| paths.iter().any(|path| path.contains(mark));
+    input.spend(16 * paths.iter().map(|path| path.len() + 1).sum::<usize>())?;
     if !input.options.path_separator.is_empty() {
-        return Candidate::marked(plan_lines(sample)?);
+        let given = input.options.path_separator;
+        return Ok(Vec::from_iter(has(given).then_some((given, Fit::Listed))));
     }
-    let Some(listing) = Listing::find(sample)?.filter(Listing::is_evident) else {
-        return Ok(sniff_flat(input.sample()?));
+    let is_part_of_another = |mark| match mark {
+        ">" => has(" > ") || has("->") || has("=>"),
+        ":" => has("::") || has(":/") || has(":\\"),
+        _ => false,
     };
-    let (nesting, is_numbered) = (listing.nesting, listing.cut == Some(Cut::Numbered));
-    // No edge list has lines that continue one another.
-    let is_proven = listing.cut.is_some()
-        && nesting.is_mostly_listed()
-        && listing.column == usize::from(is_numbered);
-    let links = if is_proven { Links::None } else { sample.links()? };
-    let candidate = |evidence| Candidate::new(evidence, "paths", "pass --format paths");
-    if 2 * nesting.arrows > nesting.paths && !is_proven {
-        return Ok((links == Links::None).then(|| candidate(Evidence::Fit)));
+    let marks = SEPARATORS.into_iter().chain(PUNCTUATION);
+    let marks = marks.filter(|&mark| has(mark) && !is_part_of_another(mark));
+    Ok(marks.filter_map(|mark| Some((mark, fit(paths, mark)?))).collect())
+}
+
+/// `None` where nothing is nested, or where the separator is only inside the names of other paths.
+fn fit(paths: &[&str], separator: &str) -> Option<Fit> {
+    let (mut listed, mut parents, mut tops) = (HashSet::default(), Vec::new(), HashSet::default());
+    let mut is_deep = true;
+    for path in paths {
+        let is_absolute = matches!(separator, "/" | "\\") && path.starts_with(separator);
+        let mut ends = Vec::from_iter(is_absolute.then_some(0));
+        ends.extend(parts(path, separator).map(|part| part.end));
+        tops.insert(&path[..ends.first().copied().unwrap_or(0)]);
+        listed.insert(&path[..ends.last().copied().unwrap_or(0)]);
+        parents.extend(ends.iter().nth_back(1).map(|&end| &path[..end]));
+        is_deep &= ends.len() > 2;
     }
-    let is_refused_as_rows = listing.separator.contains('>') && nesting.deep > 0;
-    if links == Links::Most && !is_refused_as_rows {
-        return Ok(None);
+    // What `find /srv/app` lists first has a parent without a line.
+    let unlisted = HashSet::from_iter(parents.iter().filter(|it| !listed.contains(*it)));
+    let is_punctuation = PUNCTUATION.contains(&separator);
+    let is_listed = unlisted.len() <= usize::from(!is_punctuation)
+        && parents.iter().any(|it| listed.contains(it));
+    let (are_all_nested, has_one_top) = (parents.len() == paths.len(), tops.len() == 1);
+    let has_other =
+        |top: &&str| SEPARATORS.iter().any(|&other| top.replace("://", "").contains(other));
+    if parents.is_empty() || (tops.iter().any(has_other) && !are_all_nested && !has_one_top) {
+        return None;
     }
-    let may_be_rows = if nesting.listed > 0 || listing.header.is_some() || is_numbered {
-        false
-    } else if listing.separator.contains('>') {
-        nesting.deep == 0
-    } else if nesting.paths == 1 {
-        nesting.deep == 0 || nesting.spaced == 1
-    } else {
-        sample.has_clear_rows()?
-    };
-    let candidate = candidate(if may_be_rows { Evidence::Fit } else { Evidence::Shape });
-    Ok(Some(candidate.with_plan(input, plan_listing(input, &listing))?.despite(links)))
+    // Dates and decimals have no letters, and `org.app.Main` has no spaces.
+    let are_words = paths.iter().any(|path| path.contains(char::is_alphabetic));
+    let is_package = separator == "."
+        && has_one_top
+        && is_deep
+        && paths.len() > 1
+        && !paths.iter().any(|path| path.contains([' ', '/', '\\', ',', '\t']));
+    let shares_tops = tops.len() < paths.len();
+    let has_cells =
+        !has_one_top && tops.iter().any(|top| top.contains([',', '\t']) || top.contains(": "));
+    let is_implied =
+        if is_punctuation { is_package } else { (are_all_nested || shares_tops) && !has_cells };
+    match (is_listed, is_implied && are_words) {
+        (true, _) => Some(Fit::Listed),
+        (_, true) => Some(Fit::Implied),
+        _ => (shares_tops || !is_punctuation).then_some(Fit::Possible),
+    }
 }
 
-/// Sizes beside distinct names, which would pass for edges wherever the sizes are equal.
-fn sniff_flat<'a>(lines: &[&str]) -> Option<Candidate<'a>> {
-    let lines = lines.iter().filter(|line| !is_aside(line));
-    let rows: Vec<_> = lines.clone().map(|line| split_number(line)).collect::<Option<_>>()?;
-    let has_units = rows.iter().any(|[size, ..]| number::has_unit(size));
-    let mut names = HashSet::default();
-    let is_entry = |&[size, gap, name]: &[_; 3]| {
-        (number::has_unit(size) || number::integer(size.trim_end_matches('B')).is_some())
-            && !matches!(gap, " " | " - ")
-            && !number::has_unit(name)
-            && (has_units || !(number::is_number(name) || word::is_blank(name)))
-            && !name.contains('\t')
-            && names.insert(name)
-    };
-    let is_indented = !has_units && lines.clone().any(|line| line.starts_with(is_padding));
-    // Plain numbers may well be nodes.
-    let evidence = if has_units { Evidence::Shape } else { Evidence::Fit };
-    let what = "a listing of sizes with nothing nested";
-    let hint =
-        "that is no tree, so list with `du -a`; if the numbers are nodes, pass --format edges";
-    (rows.len() > 1 && !is_indented && rows.iter().all(is_entry))
-        .then(|| Candidate::new(evidence, what, hint))
+/// Paths in a column are distinct. Implied ones need a header such as `path`, or to stand alone
+/// among figures: web addresses beside names are no tree.
+pub(super) fn try_columns<'a>(readings: &mut Readings, sheet: &Sheet<'a>) -> Result<()> {
+    let (input, options) = (sheet.input, &sheet.input.options);
+    let asked =
+        (!options.id_column.is_empty()).then(|| sheet.find("", options.id_column)).transpose()?;
+    for column in asked.map_or(0..sheet.width(), |asked| asked..asked + 1) {
+        let paths = Vec::from_iter(sheet.column(column));
+        if paths.contains(&"") && asked.is_none() {
+            continue;
+        }
+        let is_named = sheet.names().get(column).is_some_and(|name| columns::heads_paths(name));
+        let is_alone = (0..sheet.width()).all(|other| other == column || !sheet.has_words(other));
+        let is_asked =
+            asked.is_some() || input.wants(Format::Paths) || !options.path_separator.is_empty();
+        let is_distinct = is_asked || HashSet::from_iter(&paths).len() == paths.len();
+        for (separator, fit) in separators(input, &paths)? {
+            let is_sure =
+                fit == Fit::Listed || (fit == Fit::Implied && (is_named || is_alone || is_asked));
+            if is_distinct && (is_sure || (is_named && !sheet.has_words(column))) {
+                readings.add_if(is_sure, read(sheet, Some(column), separator))?;
+            } else if sheet.has_words(column) {
+                readings.offer(flags(sheet, Some(column), separator));
+            }
+        }
+    }
+    Ok(())
 }
 
-/// For a text that is said to be paths.
-pub(super) fn plan<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>> {
-    let levels = match levels::sniff_asked(sample)? {
-        None => levels::sniff(sample)?.filter(|levels| levels.evidence == Evidence::Mark),
-        asked => asked,
-    };
-    levels.map_or_else(|| plan_lines(sample), |levels| levels.into_plan(sample.input))
+fn flags(sheet: &Sheet, column: Option<usize>, separator: &str) -> Flags {
+    let mut flags = sheet.flags(Format::Paths, &[("id-column", column)]);
+    flags.push(("path-separator", separator.into()));
+    flags
 }
 
-fn plan_lines<'a>(sample: &'a Sample<'a>) -> Result<Plan<'a>> {
-    let input = sample.input;
-    let message = "found no paths: --path-separator says what is between their parts, \
-                   and --id-column where they are";
-    let listing = Listing::find(sample)?.ok_or_else(|| input.unreadable(input.start, message))?;
-    plan_listing(input, &listing)
-}
-
-fn plan_listing<'a>(input: &Input, listing: &Listing<'a>) -> Result<Plan<'a>> {
-    let (options, &Listing { ref grid, cut, column, separator, .. }) = (&input.options, listing);
-    let mut choice = Choice::numbered(options);
-    choice.columns.id = column;
-    let mut plan = if let Some(header) = &listing.header {
-        let mut choice = choice.with_extras(options, &header.cells);
-        let body = grid.body(input, header, &mut choice)?;
-        let plan = grid.plan(input, header, Layout::Paths(body, separator, choice.columns.clone()));
-        let is_doubtful = cut == Some(Cut::Whole) && options.header.is_none();
-        let doubt = "is taken for a header; --header no makes it a path";
-        plan.with_notes(
-            choice.into_notes().chain(is_doubtful.then(|| input.note(header.at, doubt))),
-        )
-    } else if choice.missing(options).is_some() {
-        return Err(input.unreadable(input.start, "with no header, columns go by number"));
-    } else {
-        Plan::new(Layout::Paths(grid.rows.clone(), separator, choice.columns))
-    };
-    plan.notes.extend(listing.rival.map(|rival| {
-        format!("the paths are split at '{separator}'; --path-separator '{rival}' fits too")
-    }));
-    Ok(plan)
+/// Without a `column`, each line is a path.
+fn read<'a>(sheet: &Sheet<'a>, column: Option<usize>, separator: &'a str) -> Result<Parsed> {
+    let columns = Columns { id: column.unwrap_or(0), ..Columns::default() };
+    let is_escaped = |row: &&Row| row.cell(columns.id).contains("\\/");
+    if let Some(row) = sheet
+        .sample
+        .iter()
+        .find(is_escaped)
+        .filter(|_| sheet.input.options.path_separator.is_empty())
+    {
+        let message = "a separator that is escaped inside a name is not read: rename the node";
+        return Err(sheet.input.ambiguous(row.at, message).offering(flags(sheet, column, "/")));
+    }
+    sheet.read(flags(sheet, column, separator), columns, |rows, columns| {
+        Layout::Paths(rows, separator, columns)
+    })
 }

@@ -1,39 +1,67 @@
 //! Rows in brackets: arrays, objects, or two parallel arrays.
 
-use std::{borrow::Cow, mem, rc::Rc};
+use std::borrow::Cow;
 
-use super::table::{self, Table};
-use super::{columns::Choice, grid, grid::HEADER_ROWS, positional};
-use crate::error::{Reason, quote};
-use crate::formats::read::{Columns, Layout, Plan};
+use super::{columns::Links, grid::Grid, readings::Readings, rows, sheet::Sheet, table::Table};
+use crate::error::{Error, Reason, quote};
+use crate::formats::read::{Columns, Layout};
 use crate::formats::syntax::{MAX_CELLS, Row, Rows, Value, rows::KEY, rows::Source};
-use crate::formats::text::word;
-use crate::formats::{Format, Input, Result};
+use crate::formats::text::number;
+use crate::formats::{Format, Input, Parsed, Result};
 use crate::tree::HashSet;
 
-pub(super) fn plan_arrays<'a>(
+pub(super) fn read_arrays<'a>(
     input: &'a Input<'a>,
     list: Value<'a>,
     format: Option<Format>,
-) -> Result<Plan<'a>> {
-    let rows = Rows::new(input, Source::Arrays(list.entries()));
-    match Table::of(input, rows.clone())? {
-        Some(table) => table.plan(input),
-        None => positional::plan_rows(input, rows, format),
+) -> Result<Parsed> {
+    let grid = Grid::of(input, Rows::new(input, Source::Arrays(list.entries())))?;
+    let mut readings = Readings::new(input);
+    match Table::find(input, std::slice::from_ref(&grid))? {
+        Some(table) if table.is_signature => return table.read(),
+        Some(table) => table.try_links(&mut readings)?,
+        None => {}
     }
+    rows::try_rows(&mut readings, grid, format)?;
+    readings.decide()
 }
 
-pub(super) fn plan_parallel<'a>(
+pub(super) fn read_parallel<'a>(
     input: &'a Input<'a>,
     sources: Value<'a>,
     targets: Value<'a>,
-) -> Result<Plan<'a>> {
+) -> Result<Parsed> {
     if sources.len() != targets.len() {
         let message = "sources and targets differ in length";
         return Err(input.error(Reason::UnequalEdgeArrays, targets.at(), message));
     }
     let rows = Rows::new(input, Source::Parallel(sources.entries(), targets.entries()));
-    Ok(Plan::new(Layout::Edges(rows, [0, 1])))
+    Layout::Edges(rows, [0, 1]).read(input)
+}
+
+/// The schema's `Columns`.
+pub(super) fn read_columns<'a>(
+    input: &'a Input<'a>,
+    ids: Value<'a>,
+    parents: Value<'a>,
+    weights: Option<Value<'a>>,
+) -> Result<Parsed> {
+    let weights = weights.filter(|weights| weights.len() > 0);
+    if let Some(other) = weights.into_iter().chain([parents]).find(|it| it.len() != ids.len()) {
+        return Err(input.error(Reason::UnequalColumns, other.at(), "expected one for each id"));
+    }
+    let rows = Rows::new(input, Source::Parallel(ids.entries(), parents.entries()));
+    let mut parsed =
+        Layout::Table(rows, Columns { parent: Some(1), ..Columns::default() }).read(input)?;
+    if parsed.len() != ids.len() || !parsed.labels.is_empty() {
+        return Err(ids.unexpected(input, "an integer id for every node"));
+    }
+    for (&id, value) in parsed.ids.iter().zip(weights.into_iter().flat_map(Value::items)) {
+        let weight = number::integer(&value.text()).filter(|&weight| weight >= 0);
+        let weight = weight.ok_or_else(|| value.unexpected(input, "a weight of 0 or more"))?;
+        input.push(&mut parsed.weights, (id, weight))?;
+    }
+    Ok(parsed)
 }
 
 /// The keys of all the objects in `list`, which make their header.
@@ -57,48 +85,46 @@ pub(super) fn header<'a>(input: &Input, list: Value<'a>) -> Result<Vec<Cow<'a, s
 
 /// Whether the objects in `list` have keys that link them.
 pub(super) fn has_links(input: &Input, list: Value) -> Result<bool> {
-    Ok(Choice::named(&input.options, &header(input, list)?).is_some())
+    Ok(Links::of(&input.options, &header(input, list)?).is_some())
 }
 
-pub(super) fn plan_objects<'a>(input: &'a Input<'a>, list: Value<'a>) -> Result<Plan<'a>> {
-    let header = header(input, list)?;
-    let Some(mut choice) = Choice::named(&input.options, &header) else {
-        let hint = children_hint(list.items());
-        let hint = hint.unwrap_or("--id-column and --parent-column name those that do".into());
-        let keys = grid::list(header.iter());
-        let message = format!("no keys that link these rows were recognized among {keys}: {hint}");
-        return Err(input.unreadable(list.at(), message));
+pub(super) fn read_objects<'a>(input: &'a Input<'a>, list: Value<'a>) -> Result<Parsed> {
+    let keys = Row::new(list.at(), header(input, list)?);
+    let sheet =
+        Sheet::of_objects(input, Rows::new(input, Source::Objects(list.entries(), 0)), keys)?;
+    let links = Links::of(&input.options, sheet.names()).filter(|_| !input.wants(Format::Paths));
+    let mut parsed = match (links, children_key(list.items())) {
+        (Some(links), _) => Table::new(sheet, links).read()?,
+        (None, Some(key)) if input.options.id_column.is_empty() => {
+            return Err(offer_children(input, list, key));
+        }
+        (None, _) => {
+            let mut readings = Readings::new(input);
+            rows::try_sheet(&mut readings, &sheet, input.options.format)?;
+            readings.decide()?
+        }
     };
-    if let Some(key) = choice.missing(&input.options) {
-        return Err(input.unreadable(list.at(), format!("no row has the key {}", quote(key))));
-    }
-    // Rows hold only the cells that may be read, however many keys there are.
-    let Columns { id, parent, left, right, weight, name, .. } = &mut choice.columns;
-    let needed = Vec::from_iter([parent, left, right, weight].into_iter().flatten().chain([id]));
-    let mut rows = Rows::new(input, Source::Objects(list.entries(), needed.len()));
-    let kept = needed.into_iter().chain(name).chain(&mut choice.other_ids).enumerate();
-    let keys =
-        Vec::from_iter(kept.map(|(place, column)| header[mem::replace(column, place)].clone()));
-    rows.header = Some(Rc::new(Row::new(list.at(), keys.clone())));
-    table::settle_ids(input, &rows, &keys, &mut choice)?;
-    let mut plan = Plan::new(table::layout(input, rows, &choice.columns));
-    plan.columns = header.into_iter().map(Cow::into_owned).collect();
     let unused = input.options.header.map(|_| "--header has no effect: the keys name the columns");
-    Ok(plan.with_notes(choice.into_notes()).with_notes(unused))
+    parsed.notes.extend(unused.map(String::from));
+    Ok(parsed)
 }
 
-/// Offers the key under which one of `objects` lists objects like itself, or another's name.
-pub(super) fn children_hint<'a>(
+/// The key under which one of the first `objects` lists objects like itself, or another's name.
+pub(super) fn children_key<'a>(
     objects: impl Iterator<Item = Value<'a>> + Clone,
-) -> Option<String> {
-    let mut objects = objects.take(HEADER_ROWS);
+) -> Option<Cow<'a, str>> {
+    let mut objects = objects.take(50);
     let names = Vec::from_iter(objects.clone().filter_map(|it| Some(it.items().next()?.source())));
     let (key, _) = objects.find_map(|object| {
         let (own, _) = object.fields().next()?;
         let is_child = |it: Value| it.get(&own).is_some() || names.contains(&it.source());
-        object
-            .fields()
-            .find(|(key, it)| it.items().next().is_some_and(is_child) && word::is_safe(key))
+        object.fields().find(|(_, it)| it.items().next().is_some_and(is_child))
     })?;
-    Some(format!("if {0} holds a node's children, pass --children-column {0}", quote(&key)))
+    Some(key)
+}
+
+pub(super) fn offer_children(input: &Input, holder: Value, key: Cow<str>) -> Error {
+    let message =
+        format!("{} may hold a node's children: --children-column names that key", quote(&key));
+    input.unreadable(holder.at(), message).offering([("children-column", key)])
 }

@@ -1,10 +1,7 @@
 //! Tells YAML from an outline, and from a case's labels.
 
-use super::{
-    candidate::{Candidate, Evidence},
-    label,
-};
-use crate::formats::{Input, convert, text::line};
+use super::label;
+use crate::formats::{Input, text::line};
 
 /// One line of YAML: how deep its text starts, whether it is an item, and any `key: value`.
 struct YamlLine<'a> {
@@ -36,41 +33,22 @@ impl<'a> YamlLine<'a> {
     }
 }
 
-pub(super) fn recognize<'a>(input: &Input, lines: &[&str]) -> Option<Candidate<'a>> {
+/// Whether the text begins as only YAML does: with keys, one of which holds lines or a list.
+pub(super) fn is_yaml(input: &Input, lines: &[&str]) -> bool {
     let is_content =
         |line: &&&str| line::remark(line).is_none() && !matches!(line.trim(), "---" | "...");
-    let lines = lines.iter().filter(is_content).map(|line| YamlLine::of(line));
-    if input.body().starts_with(['[', '{', '('])
-        || lines.clone().take(3).all(|it| it.entry.is_none())
-    {
-        return None;
-    }
-    let lines = Vec::from_iter(lines);
-    let pairs = || lines.iter().zip(&lines[1..]);
-    let opened = pairs().filter(|(line, next)| line.opens(next)).count();
-    // In an outline any line may have others under it. In YAML only a long string's does.
-    let strays = pairs().filter(|(line, next)| next.indent > line.indent && !line.opens(next));
-    let is_outline =
-        strays.clone().any(|(line, next)| line.is_item && line.entry.is_none() && next.is_item)
-            || strays.count() > opened;
-    let is_flat_map = lines.len() > 1 && lines.iter().all(|line| line.entry.is_some());
+    let lines = Vec::from_iter(lines.iter().filter(is_content).map(|line| YamlLine::of(line)));
     let is_case = label::find(input.body()).is_some_and(label::introduces_tree);
-    let has_list = |line: &YamlLine| line.entry.is_some_and(|(_, value)| value.starts_with('['));
-    let is_prose = |line: &YamlLine| line.indent == 0 && !line.is_item && line.entry.is_none();
-    let is_children = |line: &YamlLine| line.entry.is_some_and(|(key, _)| key == "children");
-    let lists = lines.iter().filter(|line| has_list(line));
-    let holds_nodes = is_flat_map && (lists.clone().any(is_children) || lists.count() > 1);
-    if is_case || is_outline || lines.iter().any(is_prose) || !(opened > 0 || holds_nodes) {
-        return None;
+    if input.body().starts_with(['[', '{', '(']) || is_case {
+        return false;
     }
-    let has_values =
-        lines.iter().any(|line| line.entry.is_some_and(|(_, value)| !value.is_empty()));
-    if has_values {
-        return Some(Candidate::foreign(Evidence::Mark, "YAML", convert::YAML));
+    for (line, next) in lines.iter().zip(lines.iter().skip(1)) {
+        let has_list = next.entry.is_some_and(|(_, value)| value.starts_with('['));
+        if line.opens(next) || (line.entry.is_some() && has_list) {
+            return true;
+        } else if line.entry.is_none() || next.indent > line.indent {
+            return false;
+        }
     }
-    let hint = format!(
-        "if each line is a node, pass --format outline, or else convert it with: {}",
-        convert::YAML
-    );
-    Some(Candidate::new(Evidence::Mark, "YAML", hint))
+    false
 }

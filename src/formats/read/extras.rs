@@ -15,18 +15,18 @@ pub(crate) struct Extras<'a> {
 }
 
 impl Extras<'_> {
-    pub(super) fn read(self, input: &Input, parsed: &mut Parsed) -> Result<()> {
+    pub(crate) fn read(self, input: &Input, parsed: &mut Parsed) -> Result<()> {
         if self.is_case {
             return read_case(input, self.outer, (&self.key, self.tree), parsed);
         }
         let is_proto = match &*self.key {
             "nodes" => parsed.labels.is_empty(),
-            "edges" => self.tree.is_object(),
+            "edges" | "columns" => self.tree.is_object(),
             other => other == "levelOrder",
         };
         if is_proto && parsed.format != Format::Proto {
             parsed.notes.extend(input.options.unused(parsed.format));
-            parsed.format = Format::Proto;
+            (parsed.format, parsed.flags) = (Format::Proto, vec![("format", "proto".into())]);
         }
         read_wrapper(input, self.outer, self.tree, parsed)
     }
@@ -74,9 +74,8 @@ fn read_case(
     // A listing may have a name in brackets, and then its other lines are no prose.
     let is_lone_name = parsed.len() == 1 && !parsed.labels.is_empty() && tree_key.is_empty();
     if is_lone_name && top.len() > 1 && n.or(x).is_none() {
-        let message = "one name in brackets among other text is no tree: \
-                       --format outline or --format paths reads a listing";
-        return Err(input.unreadable(tree.at(), message));
+        let error = input.unreadable(tree.at(), "one name in brackets among other text is no tree");
+        return Err(error.offering([("format", "outline")]).offering([("format", "paths")]));
     }
     if let Some(n) = n {
         check_count(input, n, parsed)?;

@@ -38,9 +38,9 @@ pub(super) fn read<'a>(mut draft: Draft<'a>, list: Value<'a>, count: usize) -> R
         let slot = index - first_slot;
         let parent = slot.checked_sub(1).and_then(|slot| *slots.get(slot / 2)?);
         if !is_gap && slot > 0 && parent.is_none() {
-            let advice = if heap { "" } else { "; if gaps have child slots, pass --format heap" };
-            let message = format!("{} has no parent{advice}", quote(source));
-            return Err(input.error(Reason::InvalidLevelOrder, value.at(), message));
+            let message = format!("{} has no parent", quote(source));
+            let error = input.error(Reason::InvalidLevelOrder, value.at(), message);
+            return Err(error.offering([("format", "heap")]));
         } else if !is_gap {
             let side = parent.map(|_| if slot % 2 == 1 { Side::Left } else { Side::Right });
             let node = draft.add(name, value.at(), parent)?;
@@ -51,10 +51,9 @@ pub(super) fn read<'a>(mut draft: Draft<'a>, list: Value<'a>, count: usize) -> R
         }
     }
     if input.options.format.is_none() {
-        let others = other_readings(input, &draft.nodes, list)?;
-        draft.notes.extend(others.iter().map(|other| format!("this may instead be {other}")));
+        check_no_other_tree(input, &draft.nodes, list)?;
     }
-    draft.notes.extend(census.check(input)?);
+    census.check(input)?;
     let mut parsed = draft.finish(if heap { Format::Heap } else { Format::LevelOrder })?;
     if !census.has_names && !parsed.labels.is_empty() {
         parsed.notes.push("some values repeat, so they are names and not ids".into());
@@ -62,70 +61,41 @@ pub(super) fn read<'a>(mut draft: Draft<'a>, list: Value<'a>, count: usize) -> R
     Ok(parsed)
 }
 
-/// What else the list may be, each with what to do then. Refuses it where that is as likely.
-fn other_readings(input: &Input, nodes: &[Entry], list: Value) -> Result<Vec<&'static str>> {
-    let has_no_gaps = nodes.len() == list.len();
-    if has_no_gaps && is_marked_as_parents(nodes) {
-        let message = "this may be an array of parents or a level order: \
-                       pass --format parents or --format level-order";
-        return Err(input.ambiguous(list.at(), message));
-    }
-    // A key such as `root =` or `levelOrder` says what the list is.
-    let is_alone = list.source().trim().len() == input.body().len();
-    let is_parents = has_no_gaps && is_tree_of_parents(input, nodes)?;
-    let is_heap = is_alone && is_other_as_heap(input, nodes)?;
-    let is_preorder = is_alone && is_other_as_preorder(input, nodes, list)?;
-    let is_paths = 2 * nodes.iter().filter(|node| node.name.contains('/')).count() > nodes.len();
-    let others = [
-        (is_parents, "an array of parents: pass --format parents"),
-        (is_heap, "a heap array: pass --format heap"),
-        (is_preorder, "a preorder listing: that is not read, so save it as nested JSON"),
-        (is_paths, "a list of paths: put each on a line of its own, as `jq -r '.[]'` does"),
-    ];
-    Ok(others.into_iter().filter_map(|(fits, other)| fits.then_some(other)).collect())
-}
-
-/// `[-1,0,0,1]` or `[0,1,1,2]`: the mark of a root, then positions in the list.
-fn is_marked_as_parents(nodes: &[Entry]) -> bool {
-    let values = || nodes.iter().map(|node| number::integer(&node.name));
-    let has_siblings = || values().zip(values().skip(1)).any(|(a, b)| a == b);
-    let first = match values().next().flatten() {
-        Some(-1) if nodes.len() > 2 => 0,
-        Some(0) if has_siblings() => 1,
-        _ => return false,
+/// A list is a level order by definition, unless it plainly shows another tree and no key such as
+/// `root =` says what it is.
+fn check_no_other_tree(input: &Input, nodes: &[Entry], list: Value) -> Result<()> {
+    let has_key =
+        input.text[input.start..list.at()].contains(char::is_alphabetic) || list.is_object();
+    let is_bare = !list.source().starts_with(['[', '{', '(']);
+    let message = if has_key || nodes.is_empty() {
+        return Ok(());
+    } else if nodes.len() == list.len() && are_parents(input, nodes)? {
+        "this may be a level order or an array of parents"
+    } else if is_bare && is_other_as_preorder(input, nodes, list)? {
+        "this may be a level order or a preorder listing: save a preorder as nested JSON"
+    } else if nodes[1..].iter().all(|node| node.name.contains('/')) && nodes.len() > 2 {
+        "this may be a list of paths: put each on a line of its own, as `jq -r '.[]'` does"
+    } else {
+        return Ok(());
     };
-    let positions = first..first + nodes.len() as i64;
-    values().skip(1).all(|value| value.is_some_and(|value| positions.contains(&value)))
+    let error = input.ambiguous(list.at(), message).offering([("format", "level-order")]);
+    Err(error.offering([("format", "parents")]))
 }
 
-fn is_tree_of_parents(input: &Input, nodes: &[Entry]) -> Result<bool> {
+/// Whether the values make a tree as parents, and either repeat or have a root's -1 first.
+fn are_parents(input: &Input, nodes: &[Entry]) -> Result<bool> {
     let mut array = Array::default();
     for entry in nodes {
         if !array.push(input, &entry.name, entry.at())? {
             return Ok(false);
         }
     }
-    Ok(nodes.len() > 2 && array.is_tree(input, &mut Pieces::default())?)
-}
-
-/// Whether the list is also a tree, and another one, if its gaps have child slots too.
-fn is_other_as_heap(input: &Input, nodes: &[Entry]) -> Result<bool> {
-    let slot = |entry: &Entry| {
-        let is_right = entry.side == Some(Side::Right);
-        entry.parent().map_or(0, |parent| 2 * parent + 1 + usize::from(is_right))
-    };
-    let mut is_other = false;
-    for parent in nodes.iter().filter_map(Entry::parent) {
-        input.spend(1)?;
-        // In a heap, the parent is whatever lies in the slot that has the parent's number.
-        if slot(&nodes[parent]) != parent {
-            if nodes.binary_search_by_key(&parent, slot).is_err() {
-                return Ok(false);
-            }
-            is_other = true;
-        }
+    if nodes.len() < 3 || !array.is_tree(input, &mut Pieces::default())? {
+        return Ok(false);
     }
-    Ok(is_other)
+    let is_marked = array.cells[0].0.is_none();
+    array.cells.sort_unstable();
+    Ok(is_marked || !array.cells.is_sorted_by(|a, b| a.0 < b.0))
 }
 
 /// Whether the list has every gap, and would give some node another parent if read depth first.
@@ -205,21 +175,16 @@ impl<'a> Census<'a> {
         }
     }
 
-    /// Returns a note.
-    fn check(&self, input: &Input) -> Result<Option<String>> {
+    fn check(&self, input: &Input) -> Result<()> {
         // Bare values are all integers or all words, so that a typo or numpy's `...` is no node.
         if let Some(odd) = self.oddity.or(self.word.filter(|_| self.has_numbers)) {
             return Err(odd.unexpected(input, "a 64-bit integer, null or a name in quotes"));
         }
         // Some write -1 or 0 for a gap, and among letters `N` may be a node.
-        let [[minus_one, minus_one_again], [_, zero_again], [n, n_again]] = self.suspects;
+        let [[_, minus_one_again], [_, zero_again], [n, n_again]] = self.suspects;
         let doubt = (minus_one_again.or(zero_again.filter(|_| !self.has_nulls)))
             .or(n.filter(|_| n_again.is_none() && self.has_names));
-        let note = "-1 is read as a node; --null -1 makes it a gap";
-        match doubt {
-            _ if !input.options.null.is_empty() => Ok(None),
-            Some(doubt) => Err(doubt.gap_or_node(input)),
-            None => Ok(minus_one.filter(|_| !self.has_nulls).map(|_| note.into())),
-        }
+        let doubt = doubt.filter(|_| input.options.null.is_empty());
+        doubt.map_or(Ok(()), |doubt| Err(doubt.gap_or_node(input)))
     }
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::columns::{self, Columns};
 use crate::error::quote;
 use crate::formats::build::{Draft, Trie};
-use crate::formats::{Parsed, Result};
+use crate::formats::{Format, Parsed, Result};
 use crate::formats::{syntax::Rows, text::word};
 
 pub(super) fn read<'a>(
@@ -20,6 +20,7 @@ pub(super) fn read<'a>(
     // The nodes of the row above, each with its level.
     let mut path: Vec<(usize, usize)> = Vec::new();
     let (mut continued, mut padded, mut unknown) = (None, None, None);
+    let mut has_repeats = false;
     for row in rows.by_ref() {
         let row = row?;
         input.spend(levels.len())?;
@@ -36,6 +37,8 @@ pub(super) fn read<'a>(
         let Some(&(first, _)) = parts.first() else {
             return Err(input.unreadable(row.at, "this row has nothing in any level's column"));
         };
+        let top = path.first().filter(|&&(level, _)| level == first);
+        has_repeats |= top.is_some_and(|&(_, top)| trie.draft.nodes[top].name == *parts[0].1);
         // Merged cells are saved as blanks under the first.
         path.truncate(path.partition_point(|&(level, _)| level < first));
         continued = continued.or((!path.is_empty() && row.cells.len() > 1).then_some(row.at));
@@ -56,17 +59,23 @@ pub(super) fn read<'a>(
         columns.give_extras(&mut trie.draft, node, &row)?;
     }
     trie.refuse_totals()?;
-    let notes = &mut trie.draft.notes;
-    notes.extend(input.notes([
-        (continued, "begins with blank cells, which are read as the same as those above them"),
-        (padded, "repeats its last name, and each repeat is a node; if it is filler, delete it"),
-    ]));
-    notes.extend(unknown.map(|(at, word)| {
-        let (name, place) = (quote(&word), input.place(at));
-        format!("{name} ({place}) is read as a node; --null {name} makes it a blank")
-    }));
     let mut parsed = trie.finish()?;
-    let method = format!("read as levels from {}", columns::list(rows, levels));
+    if let Some((at, word)) = unknown.filter(|_| input.options.null.is_empty()) {
+        let error = input.ambiguous(at, format!("{} may be a node or a blank", quote(&word)));
+        return Err(error.offering([("null", "null")]).offering([("null", word)]));
+    }
+    let doubts = [
+        (
+            continued.filter(|_| has_repeats),
+            "the blank cells that begin this row may repeat those above, or mean none: fill them in",
+        ),
+        (padded, "this row repeats its last name: if that is filler and no node, delete it"),
+    ];
+    for (at, doubt) in doubts.into_iter().filter(|_| !input.wants(Format::Paths)) {
+        at.map_or(Ok(()), |at| Err(input.ambiguous(at, doubt).offering([("format", "paths")])))?;
+    }
+    let blanks = if continued.is_some() { ", where blanks repeat the cells above" } else { "" };
+    let method = format!("read as levels from {}{blanks}", columns::list(rows, levels));
     parsed.method = columns.describe(rows, method);
     Ok(parsed)
 }

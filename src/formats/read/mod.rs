@@ -15,12 +15,10 @@ mod table;
 use std::ops::Range;
 
 pub(crate) use self::columns::{Columns, Kind};
-use self::{extras::Extras, nested::Keys};
+use self::nested::Keys;
 use super::build::{Array, Draft};
 use super::syntax::{Rows, Value, literal::Entries, outline::Style};
-use super::text::line;
 use super::{Format, Input, Parsed, Result};
-use crate::Error;
 
 /// A format, and where in the text its parts are.
 pub(crate) enum Layout<'a> {
@@ -37,107 +35,58 @@ pub(crate) enum Layout<'a> {
     Outline(Style, Vec<Range<usize>>),
     /// The first so many values of a list.
     LevelOrder(Value<'a>, usize),
-    /// With the number of the first node.
-    Parents(Array, u32),
+    Parents(Array),
     Nested(Entries<'a>, Keys),
     Newick,
 }
 
-/// How to read a text.
-pub(crate) struct Plan<'a> {
-    pub(crate) layout: Layout<'a>,
-    /// What stands around a tree in brackets, from the inside out.
-    pub(crate) extras: Vec<Extras<'a>>,
-    /// A table's header.
-    pub(crate) columns: Vec<String>,
-    /// What is in doubt about the plan.
-    pub(crate) notes: Vec<String>,
-    /// Whether the layout is that of the tree that `--tree-number` picks.
-    pub(crate) has_picked_tree: bool,
-    /// The lines that hold the tree, as far as the reader does not count them.
-    pub(crate) lines_read: usize,
-    /// Kept from a trial, so that nothing is read twice.
-    outcome: Option<Result<Parsed>>,
-}
-
-impl<'a> Plan<'a> {
-    pub(crate) fn new(layout: Layout<'a>) -> Self {
-        Self {
-            layout,
-            extras: Vec::new(),
-            columns: Vec::new(),
-            notes: Vec::new(),
-            has_picked_tree: false,
-            lines_read: 0,
-            outcome: None,
-        }
+impl<'a> Layout<'a> {
+    pub(crate) fn read(self, input: &'a Input<'a>) -> Result<Parsed> {
+        self.read_into(Draft::new(input))
     }
 
-    pub(crate) fn with_notes(mut self, notes: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.notes.extend(notes.into_iter().map(Into::into));
-        self
-    }
-
-    /// What the plan gives, for choosing among plans.
-    pub(crate) fn trial(&mut self, input: &'a Input<'a>) -> Result<&Parsed> {
-        let outcome = self.take_outcome(input);
-        self.outcome.insert(outcome).as_ref().map_err(Error::clone)
-    }
-
-    /// The plan, if it gives a tree.
-    pub(crate) fn checked(mut self, input: &'a Input<'a>) -> Result<Self> {
-        self.trial(input)?;
-        Ok(self)
-    }
-
-    pub(crate) fn read(mut self, input: &'a Input<'a>) -> Result<Parsed> {
-        let mut parsed = self.take_outcome(input)?;
-        parsed.notes.append(&mut self.notes);
-        parsed.columns = self.columns;
-        // Counting line ends is much quicker, and mostly shows that all lines were read.
-        let ends = memchr::memchr_iter(b'\n', input.text.trim_end().as_bytes()).count();
-        if ends >= self.lines_read {
-            parsed.passed_over = line::count(input.text).saturating_sub(self.lines_read);
-        }
-        Ok(parsed)
-    }
-
-    fn take_outcome(&mut self, input: &'a Input<'a>) -> Result<Parsed> {
-        let mut parsed = self.outcome.take().unwrap_or_else(|| self.read_layout(input))?;
-        self.extras.drain(..).try_for_each(|extras| extras.read(input, &mut parsed))?;
-        Ok(parsed)
-    }
-
-    fn read_layout(&mut self, input: &'a Input<'a>) -> Result<Parsed> {
+    /// For the case that `--tree-number` has picked already.
+    pub(crate) fn read_case(self, input: &'a Input<'a>) -> Result<Parsed> {
         let mut draft = Draft::new(input);
-        draft.tree_number.take_if(|_| self.has_picked_tree);
-        draft.weights.are_json = match &self.layout {
-            Layout::Table(rows, _) => rows.cells().is_none(),
-            other => matches!(other, Layout::Nested(..)),
+        draft.tree_number = None;
+        self.read_into(draft)
+    }
+
+    fn read_into(mut self, mut draft: Draft<'a>) -> Result<Parsed> {
+        let input = draft.input;
+        draft.weights.are_json = match &self {
+            Self::Table(rows, _) => rows.cells().is_none(),
+            other => matches!(other, Self::Nested(..)),
         };
-        let lines_read = &mut self.lines_read;
-        let parsed = match &mut self.layout {
-            Layout::Table(rows, columns) => table::read(draft, rows, columns),
-            Layout::Edges(rows, ends) => edges::read(draft, rows, *ends),
-            Layout::LoneNode(at) => {
+        let mut parsed = match &mut self {
+            Self::Table(rows, columns) => table::read(draft, rows, columns),
+            Self::Edges(rows, ends) => edges::read(draft, rows, *ends),
+            Self::LoneNode(at) => {
                 draft.add("1".into(), *at, None)?;
                 draft.finish(Format::Edges)
             }
-            Layout::Levels(rows, levels, columns) => levels::read(draft, rows, levels, columns),
-            Layout::Paths(rows, separator, columns) => paths::read(draft, rows, separator, columns),
-            Layout::Outline(style, spans) => outline::read(draft, *style, spans, lines_read),
-            Layout::LevelOrder(list, count) => level_order::read(draft, *list, *count),
-            Layout::Parents(array, first) => parents::read(draft, array, *first),
-            Layout::Nested(tops, keys) => nested::read(draft, tops.clone(), *keys),
-            Layout::Newick => newick::read(draft, lines_read),
-        };
-        if let Layout::Table(rows, ..)
-        | Layout::Edges(rows, ..)
-        | Layout::Levels(rows, ..)
-        | Layout::Paths(rows, ..) = &self.layout
+            Self::Levels(rows, levels, columns) => levels::read(draft, rows, levels, columns),
+            Self::Paths(rows, separator, columns) => paths::read(draft, rows, separator, columns),
+            Self::Outline(style, spans) => outline::read(draft, *style, spans),
+            Self::LevelOrder(list, count) => level_order::read(draft, *list, *count),
+            Self::Parents(array) => parents::read(draft, array),
+            Self::Nested(tops, keys) => nested::read(draft, tops.clone(), *keys),
+            Self::Newick => newick::read(draft),
+        }?;
+        parsed.flags = vec![("format", parsed.format.name().into())];
+        if let Self::Table(rows, _)
+        | Self::Edges(rows, _)
+        | Self::Levels(rows, ..)
+        | Self::Paths(rows, ..) = &self
         {
-            *lines_read += rows.lines_read;
+            parsed.lines_read = rows.lines_read;
+            let has_names = !parsed.labels.is_empty() && input.options.format.is_none();
+            if let Some(at) = rows.cells().and_then(|it| it.doubted_comment).filter(|_| has_names) {
+                let message =
+                    "this may be a comment or a row: put its first cell in quotes for a row";
+                return Err(input.ambiguous(at, message).offering(parsed.flags));
+            }
         }
-        parsed
+        Ok(parsed)
     }
 }

@@ -120,7 +120,15 @@ pub(super) fn read<'a>(draft: Draft<'a>, tops: Entries<'a>, keys: Keys) -> Resul
         }
     }
     reader.check()?;
-    reader.draft.finish(Format::Nested)
+    // Under any other key, a top may be a report, as the last of `tree -J` is.
+    let are_known = keys == Keys::Fields
+        && !reader.is_binary
+        && word::same_key(children_key(input), "children");
+    let draft = reader.draft;
+    if are_known && draft.tops().all(|top| !draft.nodes[top].name.is_empty()) {
+        return draft.finish_listing(Format::Nested);
+    }
+    draft.finish(Format::Nested)
 }
 
 #[derive(Clone, Copy)]
@@ -207,12 +215,12 @@ impl<'a> Reader<'a> {
                     return Err(item.unexpected(input, expected));
                 }
                 self.add_keyed(node, item, Keys::Fields)?;
-            } else if self.draft.notes.is_empty() && self.may_hold_nodes(item) {
-                let (key, place) = (quote(&key), input.place(item.at()));
-                let advice = "if it should be, name that key with --children-column";
-                self.draft.notes.push(format!(
-                    "what is under {key} ({place}) is not read as children; {advice}"
-                ));
+            } else if input.options.children_column.is_empty() && self.may_hold_nodes(object, item)
+            {
+                let message = format!("what is under {} may be children too", quote(&key));
+                let error = input.ambiguous(item.at(), message);
+                let error = error.offering([("children-column", "children")]);
+                return Err(error.offering([("children-column", key)]));
             }
         }
         let field =
@@ -228,8 +236,11 @@ impl<'a> Reader<'a> {
             .map_or(Ok(()), |name| self.draft.call(node, name.text()))
     }
 
-    fn may_hold_nodes(&self, list: Value) -> bool {
-        let is_node = |item| name(self.input, item).is_some() || has_children(self.input, item);
+    /// Whether `list` has nodes with children, or named ones in an `object` that has no children.
+    fn may_hold_nodes(&self, object: Value, list: Value) -> bool {
+        let is_leaf = !has_children(self.input, object);
+        let is_node =
+            |it| has_children(self.input, it) || (is_leaf && name(self.input, it).is_some());
         list.items().any(is_node) || children(self.input, list).next().is_some()
     }
 

@@ -8,7 +8,7 @@ use crate::formats::{
 };
 use crate::{Error, error::quote, tree::HashSet};
 
-pub(super) fn read(mut draft: Draft, lines_read: &mut usize) -> Result<Parsed> {
+pub(super) fn read(mut draft: Draft) -> Result<Parsed> {
     let (input, mut start) = (draft.input, draft.input.start);
     let mut cursor = Cursor { input, at: input.start, hybrids: HashSet::default() };
     let wanted = input.options.tree_number;
@@ -31,14 +31,17 @@ pub(super) fn read(mut draft: Draft, lines_read: &mut usize) -> Result<Parsed> {
             None if is_last => break,
             None if draft.takes_forest() => {}
             None => {
-                let message = "a second tree begins here: pass --tree-number to pick one";
-                return Err(input.unreadable(cursor.at, message));
+                let error = input.unreadable(cursor.at, "a second tree begins here");
+                return Err(error
+                    .offering([("tree-number", "1")])
+                    .offering([("tree-number", "2")]));
             }
         }
     }
-    *lines_read = line::count(&input.text[start..cursor.at]);
     draft.tree_number = None;
-    draft.finish(Format::Newick)
+    let mut parsed = draft.finish(Format::Newick)?;
+    parsed.lines_read = line::count(&input.text[start..cursor.at]);
+    Ok(parsed)
 }
 
 /// Whether the text opens a bracket after any `[comments]`.

@@ -2,74 +2,53 @@
 
 use std::ops::Range;
 
-use crate::formats::syntax::outline::{Item, Style, uncolored};
-use crate::formats::text::line;
-use crate::formats::{Format, Input, Parsed, Result, build::Draft};
+use crate::formats::syntax::outline::{Item, Style, has_bullet, has_number, uncolored};
+use crate::formats::{Format, Parsed, Result, build::Draft};
 
-pub(super) fn read(
-    mut draft: Draft,
-    style: Style,
-    spans: &[Range<usize>],
-    lines_read: &mut usize,
-) -> Result<Parsed> {
-    let (input, mut doubts) = (draft.input, Doubts::default());
+pub(super) fn read(mut draft: Draft, style: Style, spans: &[Range<usize>]) -> Result<Parsed> {
+    let input = draft.input;
     // The ancestors of the next line, with their depths.
     let mut open: Vec<(usize, usize)> = Vec::new();
+    // The first line that only `--format outline` reads, and what is odd about it.
+    let mut doubt = None;
+    let (mut has_tabs, mut has_spaces, mut has_plain_tops) = (false, false, false);
     for line in spans.iter().flat_map(|span| input.lines(span.clone())) {
         let line = line?;
         let at = input.offset(line);
-        let Some(item) = Item::of(line, style) else {
-            if open.is_empty() && line::is_sure_comment(line) {
-                doubts.title.get_or_insert(at);
-            }
-            continue;
-        };
+        let Some(item) = Item::of(line, style) else { continue };
         if style == Style::Drawn && ["─┬─", "───", "-+-"].iter().any(|it| item.name.contains(it))
         {
             let message = "this drawing has several nodes on a line: only one on each is read";
             return Err(input.unreadable(at, message));
         }
         let kept = open.partition_point(|&(depth, _)| depth < item.depth);
-        doubts.watch(line, at, open.get(kept).is_some_and(|&(depth, _)| depth != item.depth));
-        if style == Style::Listed && !item.is_marked && !open.is_empty() {
-            doubts.unmarked.get_or_insert(at);
-        }
+        let margin = &line[..line.len() - line.trim_start().len()];
+        (has_tabs, has_spaces) =
+            (has_tabs || margin.contains('\t'), has_spaces || margin.contains(' '));
+        // A line without a bullet is a node where it heads a list, as the first line does.
+        has_plain_tops |= open.is_empty() && !item.is_marked;
+        let heads_list = || {
+            let next = input.text[at + line.len()..].lines().nth(1).unwrap_or_default();
+            has_plain_tops && kept == 0 && (has_bullet(next) || has_number(next))
+        };
+        let oddity = if style == Style::Listed && !item.is_marked && !heads_list() {
+            Some("has no bullet: it may be a node, a remark, or the rest of the line above")
+        } else if style != Style::Drawn && open.get(kept).is_some_and(|it| it.0 != item.depth) {
+            Some("lines up with no line above it")
+        } else {
+            (has_tabs && has_spaces).then_some("mixes tabs with spaces above it")
+        };
+        doubt = doubt.or(oddity.map(|oddity| (at, oddity)));
         open.truncate(kept);
         let name = if style == Style::Drawn { uncolored(item.name) } else { item.name.into() };
         let node = draft.add(name, at, open.last().map(|&(_, parent)| parent))?;
         input.push(&mut open, (item.depth, node))?;
     }
-    draft.notes.extend(doubts.notes(input));
-    let parsed = draft.finish_listing(Format::Outline)?;
-    *lines_read = parsed.len() - usize::from(parsed.added_root.is_some());
+    let mut parsed = draft.finish_listing(Format::Outline)?;
+    if let Some((at, oddity)) = doubt.filter(|_| !input.wants(Format::Outline)) {
+        let error = input.ambiguous(at, format!("this line {oddity}"));
+        return Err(error.offering([("format", "outline")]));
+    }
+    parsed.lines_read = parsed.len() - usize::from(parsed.added_root.is_some());
     Ok(parsed)
-}
-
-/// The first line of each kind that may not mean what it was taken for.
-#[derive(Default)]
-struct Doubts {
-    title: Option<usize>,
-    uneven: Option<usize>,
-    unmarked: Option<usize>,
-    tab: Option<usize>,
-    space: Option<usize>,
-}
-
-impl Doubts {
-    fn watch(&mut self, line: &str, at: usize, is_uneven: bool) {
-        let margin = &line[..line.len() - line.trim_start().len()];
-        self.uneven = self.uneven.or(is_uneven.then_some(at));
-        self.tab = self.tab.or(margin.contains('\t').then_some(at));
-        self.space = self.space.or(margin.contains(' ').then_some(at));
-    }
-
-    fn notes(self, input: &Input) -> Vec<String> {
-        let mixed = self.tab.zip(self.space).map(|(tab, space)| tab.max(space));
-        input.notes([
-            (self.title, "is passed over as a comment; without its # it is a node"),
-            (self.uneven, "lines up with no line above: it goes under the nearest less indented"),
-            (self.unmarked, "has no bullet, and is read as a node all the same"),
-            (mixed, "mixes tabs with spaces above: a tab counts as 4"),
-        ])
-    }
 }

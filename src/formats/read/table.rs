@@ -147,7 +147,8 @@ impl<'a> Table<'a> {
         let Some(parent) = self.rowless.filter(is_refused) else { return Ok(()) };
         let has_no_match = draft.nodes.iter().all(|it| it.parent().is_none_or(|up| up >= listed));
         let (case, at) = (self.other_case(parent, listed), draft.nodes[parent].at());
-        let may_be_forest = case.is_none() && !has_no_match;
+        let may_be_forest =
+            case.is_none() && !has_no_match && draft.tops().all(|top| top >= listed);
         let hint = match case {
             Some(other) => other,
             None if has_no_match => format!("; no parent is in {ids}"),

@@ -40,34 +40,6 @@ impl<'a> Cells<'a> {
         }
     }
 
-    /// Whether the separator is one that is often inside a name.
-    pub(crate) fn splits_names(&self) -> bool {
-        matches!(self.separator, " " | "-" | " - " | ":" | ": ")
-    }
-
-    /// A note on the first comment that looks like a row, such as `#rust,languages`.
-    pub(crate) fn doubt_comments(&self) -> Option<String> {
-        let text = self.input.text;
-        memchr::memchr2(b'#', b'%', text.as_bytes())
-            .or_else(|| memchr::memchr(b'/', text.as_bytes()))?;
-        let (mut at, mut is_in_body) = (0, false);
-        for line in text.split_inclusive('\n') {
-            match self.comment(line) {
-                None => is_in_body |= !line.trim().is_empty(),
-                Some(remark) => {
-                    let is_spaced = remark.starts_with([' ', '#', '%']);
-                    let is_prose = is_spaced && (!is_in_body || self.separator == " ");
-                    if !is_prose && remark.trim().contains(self.separator) {
-                        let doubt = "is passed over as a comment; quotes make it a row";
-                        return Some(self.input.note(at, doubt));
-                    }
-                }
-            }
-            at += line.len();
-        }
-        None
-    }
-
     fn looks_like_row(&self, remark: &str) -> bool {
         let is_spaced = remark.starts_with([' ', '#', '%']);
         let is_prose = is_spaced && (self.height == 0 || self.separator == " ");

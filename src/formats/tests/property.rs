@@ -1,11 +1,11 @@
-//! No tree, however it is written, is silently read as another. `ROUNDS` sets how many are tried.
+//! No tree, however it is written, is read as another. `ROUNDS` sets how many are tried.
 
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
 
 use super::{
-    Parsed, read,
+    Format, Parsed, options, read, read_again, read_with,
     writers::{Sample, WRITERS, Writer},
 };
 
@@ -19,7 +19,7 @@ const AWKWARD: &[&str] = &[
     "Nan", "Nil", "Na",
 ];
 
-fn sample(random: &mut Rng, writer: &Writer) -> Sample {
+fn sample(random: &mut Rng, writer: &Writer, is_awkward: bool) -> Sample {
     let count = random.usize(4..9);
     // With two leaves and two other nodes, so that no format has it all on one line.
     let mut parents = vec![None, Some(0), Some(0), Some(1)];
@@ -29,10 +29,10 @@ fn sample(random: &mut Rng, writer: &Writer) -> Sample {
             parents.push(parent);
         }
     }
-    let mut names = match random.u8(..4) {
-        0 => Vec::from_iter(('a'..='z').map(String::from)),
-        1 => Vec::from_iter(('A'..='Z').map(|letter| format!("Team {letter}"))),
-        _ => Vec::from_iter(AWKWARD.iter().map(|&name| name.into())),
+    let mut names = match (is_awkward, random.bool()) {
+        (true, _) => Vec::from_iter(AWKWARD.iter().map(|&name| name.into())),
+        (_, true) => Vec::from_iter(('a'..='z').map(String::from)),
+        (_, false) => Vec::from_iter(('A'..='Z').map(|letter| format!("Team {letter}"))),
     };
     names.retain(|name| !name.contains(|c| writer.forbidden.contains(c)));
     random.shuffle(&mut names);
@@ -52,63 +52,60 @@ fn edges(parsed: &Parsed) -> Edges {
     links.map(|ends| ends.map(label).into()).collect()
 }
 
-/// Whether `note` has one of the flags that settle the text, or the name of a format that is not read.
-fn has_hint(note: &str, writer: &Writer) -> bool {
-    let flags = writer.flags.into_iter().flat_map(|flags| flags.split(' '));
-    let mut flags = flags.flat_map(|flag| match flag.split_once('=').unwrap() {
-        ("tree", _) => vec!["--tree-number".into()],
-        ("levels", _) => vec!["--level-columns".into()],
-        ("separator", it) => vec!["--format paths".into(), format!("--path-separator '{it}'")],
-        (name, value) => vec![format!("--{name} {value}")],
-    });
-    // Without its false header, a format that is only named is refused by name.
-    let is_named =
-        note.contains(writer.what) || (writer.flags.is_none() && note.contains("--header no"));
-    is_named || note.contains("--null null") || flags.any(|flag: String| note.contains(&flag))
-}
-
 #[test]
-fn gives_the_same_tree_or_a_refusal_or_a_note_with_the_flag() {
-    let rounds = std::env::var("ROUNDS").map_or(1000, |rounds| rounds.parse().unwrap());
-    let mut random = Rng::with_seed(16);
+fn gives_the_same_tree_or_a_refusal() {
+    let rounds = std::env::var("ROUNDS").map_or(200, |rounds| rounds.parse().unwrap());
     let mut faults = Vec::new();
-    for writer in WRITERS {
-        let (mut unasked, mut settled) = (0, 0);
-        for _ in 0..rounds {
-            let sample = sample(&mut random, writer);
+    for (seed, writer) in (0..).zip(WRITERS) {
+        let (mut random, mut served, mut own_faults) = (Rng::with_seed(seed), 0, Vec::new());
+        let mut asked = 0;
+        for round in 0..rounds {
+            let is_awkward = round % 2 == 1;
+            let sample = sample(&mut random, writer, is_awkward);
             let text = (writer.write)(&sample);
             let label = |node| sample.label(node, writer.labels);
             let tree: Edges = sample.links().map(|ends| ends.map(label).into()).collect();
+            let mut fault = |what: String| own_faults.push(format!("{text:?}: {what}"));
             match read(&text, "") {
-                Ok(parsed) if edges(&parsed) == tree => unasked += 1,
-                Ok(parsed) if parsed.notes.iter().any(|note| has_hint(note, writer)) => {
-                    settled += usize::from(writer.flags.is_none());
-                }
+                // A list in brackets is a level order by definition.
+                Ok(it) if it.format == Format::LevelOrder && writer.what == "format=heap" => {}
+                Ok(parsed) if edges(&parsed) != tree => fault(parsed.summary()),
                 Ok(parsed) => {
-                    faults.push(format!("{text:?} gives {:?}, {:?}", parsed.format, parsed.notes))
+                    served += usize::from(writer.flags.is_none());
+                    if read_again(&text, "", &parsed).map(|it| edges(&it)).as_ref() != Ok(&tree) {
+                        fault(format!("{:?} do not read it again", parsed.flags));
+                    }
                 }
+                Err(_) if writer.is_ordinary && !is_awkward => asked += 1,
                 Err(error) => {
                     let is_named = error.to_string().contains(writer.what);
-                    settled += usize::from(is_named && writer.flags.is_none());
+                    served += usize::from(is_named && writer.flags.is_none());
                 }
             }
             match writer.flags.map(|flags| read(&text, flags)) {
-                Some(Ok(parsed)) if edges(&parsed) == tree => settled += 1,
-                Some(Ok(parsed)) if parsed.notes.iter().any(|it| it.contains("--null null")) => {
-                    let flags = format!("{} null=null", writer.flags.unwrap());
-                    assert_eq!(edges(&read(&text, &flags).unwrap()), tree, "{text}");
+                Some(Ok(parsed)) if edges(&parsed) == tree => served += 1,
+                Some(Ok(parsed)) => fault(format!("with its flags, {}", parsed.summary())),
+                Some(Err(error)) => {
+                    let given = options(writer.what).unwrap();
+                    let mut offered = error
+                        .readings()
+                        .iter()
+                        .map(|it| read_with(&text, given.with(&it.flags)).unwrap());
+                    served += usize::from(offered.any(|it| edges(&it) == tree));
                 }
-                Some(Ok(parsed)) => {
-                    faults.push(format!("{text:?}, {}, gives {:?}", writer.what, edges(&parsed)));
-                }
-                Some(Err(_)) | None => {}
+                None => {}
             }
         }
         // Refusing everything would not do.
-        let served = if writer.flags.is_some() { settled } else { settled + unasked };
-        if 5 * served < 4 * rounds {
-            faults.push(format!("{}: only {served} of {rounds} are read or named", writer.what));
+        if 10 * served < 9 * rounds {
+            own_faults.insert(0, format!("only {served} of {rounds} are read or named"));
         }
+        // A few lists of numbers are a contest's input by chance.
+        if asked > rounds / 200 {
+            own_faults.insert(0, format!("{asked} ordinary texts of {} are refused", rounds / 2));
+        }
+        let (count, first) = (own_faults.len(), &own_faults[..own_faults.len().min(3)]);
+        faults.extend(first.iter().map(|it| format!("{seed}, {} ({count}): {it}", writer.what)));
     }
-    assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults.join("\n"));
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

@@ -24,6 +24,8 @@ pub(super) struct Writer {
     /// Names with any of these are left out, since the format cannot hold them.
     pub(super) forbidden: &'static str,
     pub(super) max_children: usize,
+    /// Whether it must be read without flags, where its names are plain.
+    pub(super) is_ordinary: bool,
     pub(super) write: fn(&Sample) -> String,
 }
 
@@ -32,7 +34,15 @@ const fn named(
     forbidden: &'static str,
     write: fn(&Sample) -> String,
 ) -> Writer {
-    Writer { what, flags: None, labels: Labels::Names, forbidden, max_children: usize::MAX, write }
+    Writer {
+        what,
+        flags: None,
+        labels: Labels::Names,
+        forbidden,
+        max_children: usize::MAX,
+        is_ordinary: false,
+        write,
+    }
 }
 
 const fn read(
@@ -41,7 +51,20 @@ const fn read(
     forbidden: &'static str,
     write: fn(&Sample) -> String,
 ) -> Writer {
-    Writer { what: flags, flags: Some(flags), labels, forbidden, max_children: usize::MAX, write }
+    Writer {
+        what: flags,
+        flags: Some(flags),
+        labels,
+        forbidden,
+        max_children: usize::MAX,
+        is_ordinary: true,
+        write,
+    }
+}
+
+/// For a text that may well be another tree.
+const fn doubtful(writer: Writer) -> Writer {
+    Writer { is_ordinary: false, ..writer }
 }
 
 const fn binary(writer: Writer) -> Writer {
@@ -54,7 +77,7 @@ const PUNCTUATION: &str = " ,;:|\"'#%()[]{}<>*+-/";
 pub(super) const WRITERS: &[Writer] = &[
     binary(read("format=level-order", Labels::Names, "", |it| it.slots(false, |node| json(&it.names[node])))),
     binary(read("format=level-order", Labels::NumbersFrom(0), "", |it| it.slots(false, |node| node.to_string()))),
-    binary(read("format=heap", Labels::Names, "", |it| it.slots(true, |node| json(&it.names[node])))),
+    doubtful(binary(read("format=heap", Labels::Names, "", |it| it.slots(true, |node| json(&it.names[node]))))),
     binary(read("format=proto", Labels::NumbersFrom(0), "", |it| format!("{{\"levelOrder\":\"{}\"}}", it.slots(false, |node| node.to_string())))),
     binary(read("format=table", Labels::Names, "", |it| format!("id,left,right\n{}", it.sides()))),
     read("format=table", Labels::Names, "", |it| format!("id,parent\n{}", it.rows(",", csv))),
@@ -65,13 +88,13 @@ pub(super) const WRITERS: &[Writer] = &[
     read("format=edges header=no", Labels::Names, PUNCTUATION, |it| it.edges(" ", plain)),
     read("format=edges header=no", Labels::Names, ",;|#%>-\"[{(", |it| it.edges(" -> ", plain)),
     read("format=edges header=no", Labels::NumbersFrom(0), "", |it| it.numbered_edges(0)),
-    read("header=yes", Labels::NumbersFrom(1), "", |it| format!("{} 3\n{}", it.len(), it.numbered_edges(1))),
+    doubtful(read("header=yes", Labels::NumbersFrom(1), "", |it| format!("{} 3\n{}", it.len(), it.numbered_edges(1)))),
     read("tree=1", Labels::NumbersFrom(1), "", Sample::contest),
-    read("tree=2", Labels::NumbersFrom(1), "", |it| format!("2\n{0}{0}", it.contest())),
-    read("format=parents", Labels::NumbersFrom(0), "", |it| format!("[-1,{}]", it.parent_numbers(0, ","))),
-    read("format=parents", Labels::NumbersFrom(1), "", |it| format!("1 {}", it.parent_numbers(1, " "))),
+    doubtful(read("tree=2", Labels::NumbersFrom(1), "", |it| format!("2\n{0}{0}", it.contest()))),
+    doubtful(read("format=parents", Labels::NumbersFrom(0), "", |it| format!("[-1,{}]", it.parent_numbers(0, ",")))),
+    doubtful(read("format=parents", Labels::NumbersFrom(1), "", |it| format!("1 {}", it.parent_numbers(1, " ")))),
     read("format=parents", Labels::NumbersFrom(1), "", |it| format!("{}\n{}", it.len(), it.parent_numbers(1, " "))),
-    read("format=parents", Labels::NumbersFrom(0), "", |it| format!("{}\n{}", it.len(), it.parent_numbers(0, "\n"))),
+    doubtful(read("format=parents", Labels::NumbersFrom(0), "", |it| format!("{}\n{}", it.len(), it.parent_numbers(0, "\n")))),
     read("format=table", Labels::NumbersFrom(1), "", Sample::swc),
     read("format=paths", Labels::Paths("/"), "/", |it| it.paths("", "/", false)),
     read("separator=/", Labels::Paths("/"), "/", |it| it.paths("", "/", true)),
@@ -80,7 +103,7 @@ pub(super) const WRITERS: &[Writer] = &[
     read("format=paths", Labels::Paths(" > "), ">", |it| it.paths("", " > ", false)),
     read("separator=.", Labels::Paths("."), "./", |it| it.paths("", ".", false)),
     read("format=paths", Labels::Paths(" > "), "", |it| format!("{}\n{}", it.level_header(), it.levels())),
-    read("levels=1,2,3,4,5,6,7,8 header=no", Labels::Paths(" > "), ";|", Sample::levels),
+    doubtful(read("levels=1,2,3,4,5,6,7,8 header=no", Labels::Paths(" > "), ";|", Sample::levels)),
     read("format=outline", Labels::Names, "", |it| it.outline(["  "; 4], "")),
     read("format=outline", Labels::Names, "", |it| it.outline(["\t"; 4], "")),
     read("format=outline", Labels::Names, "-", |it| it.outline(["  "; 4], "- ")),
@@ -90,10 +113,10 @@ pub(super) const WRITERS: &[Writer] = &[
     read("format=nested", Labels::Names, "", |it| it.fold(0, &treelib)),
     read("format=nested", Labels::Names, "", |it| format!("{{{}}}", it.fold(0, &|name, inside| format!("{}:{{{inside}}}", json(name))))),
     read("format=newick", Labels::Names, "", Sample::newick),
-    read("format=outline", Labels::Names, "", |it| it.among_others(&it.outline(["├── ", "└── ", "│   ", "    "], ""))),
-    read("format=outline", Labels::Names, "", |it| it.among_others(&it.outline(["+--- ", "\\--- ", "|    ", "     "], ""))),
+    doubtful(read("format=outline", Labels::Names, "", |it| it.among_others(&it.outline(["├── ", "└── ", "│   ", "    "], "")))),
+    doubtful(read("format=outline", Labels::Names, "", |it| it.among_others(&it.outline(["+--- ", "\\--- ", "|    ", "     "], "")))),
     read("format=outline", Labels::Names, "-", |it| format!("---\ntitle: Plan\n---\n{}", it.outline(["  "; 4], "- "))),
-    read("format=paths", Labels::Paths("/"), "/", |it| it.among_others(&it.paths("4.0K\t", "/", false))),
+    doubtful(read("format=paths", Labels::Paths("/"), "/", |it| it.among_others(&it.paths("4.0K\t", "/", false)))),
     named("Graphviz", "", |it| format!("digraph {{\n{}}}\n", it.edges(" -> ", json))),
     named("Mermaid", PUNCTUATION, |it| format!("flowchart LR\n{}", it.edges(" --> ", plain))),
     named("network", PUNCTUATION, |it| format!("((x)h#H1,(h#H1,{}));", it.newick().trim_end_matches(';'))),

@@ -12,11 +12,23 @@ pub(crate) fn is_blank(line: &str) -> bool {
     line.chars().all(is_padding)
 }
 
+/// Removes and returns the first line of `text` that is not blank.
+pub(crate) fn take<'a>(text: &mut &'a str) -> Option<&'a str> {
+    let mark = text.len() - text.trim_ascii_start().trim_start_matches(is_padding).len();
+    let start = text[..mark].rfind('\n').map_or(0, |end| end + 1);
+    let end = memchr::memchr(b'\n', &text.as_bytes()[mark..]).map_or(text.len(), |it| mark + it);
+    let line = &text[start..end];
+    *text = &text[end..];
+    (mark < end).then_some(line)
+}
+
+pub(crate) fn trim_end(text: &str) -> &str {
+    text.trim_ascii_end().trim_end_matches(is_padding)
+}
+
 /// How many lines are not blank.
-pub(crate) fn count(text: &str) -> usize {
-    let starts = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1).chain([0]);
-    let first_mark = |start: usize| text[start..].chars().find(|&c| c == '\n' || !is_padding(c));
-    starts.filter_map(first_mark).filter(|&c| c != '\n').count()
+pub(crate) fn count(mut text: &str) -> usize {
+    std::iter::from_fn(|| take(&mut text)).count()
 }
 
 /// What follows the mark of a comment.
