@@ -301,7 +301,7 @@ fn a_table_ends_quietly_at_a_closed_pipe() {
     assert_eq!((run.code, &*run.err), (0, ""));
 }
 
-/// Large enough to be read, looked up and sorted in two halves.
+/// Large enough to be read, split, looked up and sorted on two cores.
 #[test]
 fn a_large_table_keeps_each_rows_parent_and_name() {
     let mut random = fastrand::Rng::with_seed(1);
@@ -311,13 +311,23 @@ fn a_large_table_keeps_each_rows_parent_and_name() {
         [label(node), format!("Person {node}"), parent]
     }));
     random.shuffle(&mut rows);
-    let remark = "x".repeat(800);
-    let lines = rows.iter().map(|row| format!("{},{remark}\n", row.join(",")));
+    // Some lines are left to the general reader, and one inside quotes only looks like a row.
+    let plain = "x".repeat(900);
+    let remarks =
+        [&*plain, " padded ", "\"\nstray,Stray,,\n\"", "\n\n# A comment", "\"a \"\"b\"\"\""];
+    let mut remark = || remarks[if random.usize(..20) == 0 { random.usize(..5) } else { 0 }];
+    let lines = rows.iter().map(|row| format!("{},{}\n", row.join(","), remark()));
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, format!("id,name,parent,remark\n{}", String::from_iter(lines))).unwrap();
 
     let table = feed(&["open", file.path().to_str().unwrap(), "--table"], "").out;
     let found = table.lines().skip(1).map(|line| Vec::from_iter(line.split(',').take(3)));
     rows.sort();
-    assert!(found.eq(rows));
+    assert!(found.eq(&rows));
+
+    // An error ends both threads, and names its line.
+    let mut lines = Vec::from_iter(rows.iter().map(|row| row.join(",") + "\n"));
+    lines[9000] = "a,b,c,d\n".into();
+    let refusal = feed(&["open", "-"], format!("id,name,parent\n{}", lines.concat())).err;
+    assert!(refusal.contains("line 9002: more cells than the header's 3"), "{refusal}");
 }

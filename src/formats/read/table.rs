@@ -30,13 +30,13 @@ fn link_rows<'a>(draft: Draft<'a>, rows: &mut Rows<'a>, columns: &Columns) -> Re
     let links = Vec::from_iter(links.filter_map(|(column, side)| Some((column?, side))));
     let mut table = Table { input, draft, rowless: None };
     // Ids come first: whether `0` or `NA` means "none" depends on whether a row has that id.
-    let (mut cells, mut under_zero) = (Vec::new(), 0);
-    while let Some(mut row) = rows.next().transpose()? {
+    let (mut cells, mut under_zero, mut rules) = (Vec::new(), 0, 0);
+    rows.each(|row| {
         // Among operators `-` is a node, but not in a row that has no id.
         let is_dashes = || row.filled() > 0 && row.cells.iter().all(|it| matches!(&**it, "" | "-"));
         if row.cell(columns.id).is_empty() && is_dashes() {
-            rows.lines_read = rows.lines_read.saturating_sub(1);
-            continue;
+            rules += 1;
+            return Ok(());
         }
         under_zero += usize::from(columns.parent.and_then(|parent| row.number(parent)) == Some(0));
         for &(column, _) in &links {
@@ -44,8 +44,9 @@ fn link_rows<'a>(draft: Draft<'a>, rows: &mut Rows<'a>, columns: &Columns) -> Re
             input.keep(&cell)?;
             large::push(input, &mut cells, cell, row.at)?;
         }
-        table.add(&mut row, columns)?;
-    }
+        table.add(row, columns)
+    })?;
+    rows.lines_read = rows.lines_read.saturating_sub(rules);
     let listed = table.draft.nodes.len();
     let known = table.look_up(&cells)?;
     // One row under 0 is the root. Several are the children of a root without a row.

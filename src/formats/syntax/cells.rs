@@ -5,6 +5,7 @@
 
 use std::borrow::Cow;
 
+use super::plain::{Splitter, is_trim};
 use super::row::{MAX_CELLS, Row};
 use crate::formats::text::line::{self, is_box_drawing, is_padding};
 use crate::formats::{Input, Result};
@@ -15,7 +16,7 @@ const MAX_REMARK_CELLS: usize = 50;
 #[derive(Clone)]
 pub(crate) struct Cells<'a> {
     input: &'a Input<'a>,
-    at: usize,
+    pub(super) at: usize,
     /// A space stands for any run of blanks.
     pub(crate) separator: &'static str,
     /// Under a header every cell is data. Without one, a line may end in a remark.
@@ -123,44 +124,14 @@ impl<'a> Cells<'a> {
         self.input.spend(blanks)
     }
 
-    /// The quick way through a line of a spreadsheet's CSV, which is neither decoration nor the last,
-    /// and in which no cell has padding, or quotes other than a pair around it.
-    fn split(&self, line: &'a str) -> Option<Vec<Cow<'a, str>>> {
+    pub(super) fn splitter(&self) -> Option<Splitter> {
         let &[separator @ (b',' | b';' | b'\t')] = self.separator.as_bytes() else { return None };
-        let is_last = self.rest()[line.len()..].chars().all(char::is_whitespace);
-        let start = line.strip_prefix('"').unwrap_or(line);
-        if !self.headed
-            || is_last
-            || !start.starts_with(char::is_alphanumeric)
-            || start.starts_with("sep=")
-        {
-            return None;
-        }
-        let (mut cells, mut rest) = (Vec::with_capacity(8), line);
-        while cells.len() < self.max_cells {
-            let (cell, after) = match rest.strip_prefix('"') {
-                Some(inside) => {
-                    let end = memchr::memchr(b'"', inside.as_bytes())?;
-                    (&inside[..end], &inside[end + 1..])
-                }
-                None => {
-                    rest.split_at(memchr::memchr(separator, rest.as_bytes()).unwrap_or(rest.len()))
-                }
-            };
-            let is_trim = is_mark(cell.as_bytes().first()) && is_mark(cell.as_bytes().last());
-            let is_padded =
-                !is_trim && (cell.starts_with(is_padding) || cell.ends_with(is_padding));
-            if is_padded || cell.as_bytes().first() == Some(&b'\'') {
-                return None;
-            }
-            cells.push(cell.into());
-            match after.as_bytes().first() {
-                None => return Some(cells),
-                Some(&next) if next == separator => rest = &after[1..],
-                Some(_) => return None,
-            }
-        }
-        None
+        self.headed.then_some(Splitter { separator, max_cells: self.max_cells })
+    }
+
+    fn split(&self, line: &'a str) -> Option<Vec<Cow<'a, str>>> {
+        let (splitter, mut cells) = (self.splitter()?, Vec::with_capacity(8));
+        splitter.split(line, &self.rest()[line.len()..], &mut cells).map(|()| cells)
     }
 
     fn cells(&mut self) -> Result<Vec<Cow<'a, str>>> {
@@ -234,8 +205,7 @@ impl<'a> Cells<'a> {
         let length = length.unwrap_or(rest.len());
         self.at += length;
         let cell = &rest[..length];
-        let is_trim = is_mark(cell.as_bytes().first()) && is_mark(cell.as_bytes().last());
-        let cell = if is_trim { cell } else { cell.trim_matches(is_padding) };
+        let cell = if is_trim(cell) { cell } else { cell.trim_matches(is_padding) };
         // Graphviz and Mermaid end an edge with a semicolon.
         cell.strip_suffix(';').filter(|_| self.has_arrows()).unwrap_or(cell)
     }
@@ -264,7 +234,7 @@ impl<'a> Cells<'a> {
     }
 
     fn skip_padding(&mut self) {
-        if is_mark(self.rest().as_bytes().first()) {
+        if self.rest().as_bytes().first().is_some_and(u8::is_ascii_graphic) {
             return;
         }
         let keeps = |c| c == '\n' || (c == '\t' && self.separator.starts_with('\t'));
@@ -279,11 +249,6 @@ impl<'a> Iterator for Cells<'a> {
     fn next(&mut self) -> Option<Self::Item> {
         self.row().inspect_err(|_| self.at = self.input.text.len()).transpose()
     }
-}
-
-/// Most cells begin and end so, which shows quickly that they have no padding.
-fn is_mark(byte: Option<&u8>) -> bool {
-    byte.is_some_and(u8::is_ascii_graphic)
 }
 
 /// The count of rows that a SQL shell prints last.

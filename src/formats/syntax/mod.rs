@@ -4,6 +4,7 @@ pub(crate) mod cells;
 pub(crate) mod literal;
 pub(crate) mod outline;
 pub(crate) mod path;
+mod plain;
 mod row;
 pub(crate) mod rows;
 

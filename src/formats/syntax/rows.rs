@@ -41,7 +41,7 @@ pub(crate) enum Source<'a> {
 /// Gives the rows of data. A clone goes on from the same place.
 #[derive(Clone)]
 pub(crate) struct Rows<'a> {
-    input: &'a Input<'a>,
+    pub(super) input: &'a Input<'a>,
     pub(crate) source: Source<'a>,
     pub(crate) header: Option<Rc<Row<'a>>>,
     /// The lines of the rows so far. Those in brackets have none of their own.

@@ -92,8 +92,9 @@ impl Amount {
 
 /// Points of 10 to the minus `decimals`, in the file's unit.
 pub(crate) fn decimal(points: i64, decimals: u32) -> String {
-    let mut digits = format!("{points:0width$}", width = decimals as usize + 1);
+    let mut digits = points.to_string();
     if decimals > 0 {
+        digits.insert_str(0, &"0".repeat((decimals as usize + 1).saturating_sub(digits.len())));
         digits.insert(digits.len() - decimals as usize, '.');
     }
     digits
