@@ -30,7 +30,7 @@ impl Parent {
 
     /// Rounding n numbers and their total in the same way parts the sums by n - 1 points at most.
     fn is_within_rounding(&self) -> bool {
-        self.shortfall() <= self.noise + self.contents.count - 1
+        self.shortfall() < self.noise + self.contents.count
     }
 }
 
