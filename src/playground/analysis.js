@@ -65,7 +65,7 @@ export class Analysis {
     const { source, draft, work, change, edits, moves, viewed, side } = setup;
     const ask = this.#questions;
     if (draft || isLost(source.content)) return { isWaiting: false };
-    const read = ask.reading.about(source.content, source.options);
+    const read = ask.reading.about(source, source.found);
     if (!read.answer) {
       const isOldLink = source.content.isLinked && !work && change !== "text";
       const refusal = isOldLink && read.error instanceof Refusal && read.error;

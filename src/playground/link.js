@@ -21,6 +21,8 @@ export function encode(setup) {
   const tree = text ?? data;
   if (tree === undefined || tree.length > LONGEST_LINK) return undefined;
   const fields = new URLSearchParams((work ?? source).options);
+  const found = [...fields.keys()].filter((name) => !(name in source.options));
+  if (found.length > 0) fields.set("found", found.join());
   if (moves) fields.set("moves", moves.join());
   if (edits.blocked) fields.set("blocked", edits.blocked.join());
   for (const [name, pairs] of Object.entries({ weights: edits.points, amounts: edits.amounts })) {
@@ -54,13 +56,16 @@ export function decode(fragment) {
  * @param {Record<string, string>} fields
  * @returns {Setup}
  */
-function read({ tree, data, length, moves, blocked, weights, amounts, side, hints, ...others }) {
+function read({ tree, data, length, moves, blocked, weights, amounts, side, hints, ...rest }) {
   const body = tree ?? data;
   if (body === undefined) throw new Error("it holds no tree");
   if (length && length !== String(body.length))
     throw new Error("its tree was cut short or changed");
   const content = { [tree === undefined ? "data" : "text"]: body, isLinked: true };
-  const set = Object.entries(others).filter(([name, value]) => value && OPTIONS.has(name));
+  const set = Object.entries(rest).filter(([name, value]) => value && OPTIONS.has(name));
+  const { found = [], chosen = [] } = Object.groupBy(set, ([name]) =>
+    rest.found?.split(",").includes(name) ? "found" : "chosen",
+  );
   const edits = {
     blocked: list("blocked", blocked, ID),
     points: pairs(list("weights", weights, POINTS)),
@@ -68,7 +73,7 @@ function read({ tree, data, length, moves, blocked, weights, amounts, side, hint
   };
   const start = list("moves", moves, ID);
   const settings = { side: side === "1" || side === "2" ? side : "both", hints: hints !== "off" };
-  const source = { content, options: Object.fromEntries(set) };
+  const source = { content, options: Object.fromEntries(chosen), found: Object.fromEntries(found) };
   return { ...fresh(source, settings), edits, start, moves: start };
 }
 

@@ -23,8 +23,9 @@ const MOST_NODES = 400_000;
  * @property {string} [nameColumn] The column of names, where the user chose none.
  */
 
-/** @type {(content: Content, options: Options, signal: AbortSignal) => Promise<Reading>} */
-export async function read(content, options, signal) {
+/** @type {(source: Source, defaults: Options | undefined, signal: AbortSignal) => Promise<Reading>} */
+export async function read({ content, options: chosen }, defaults, signal) {
+  const options = { ...defaults, ...chosen };
   if (content.damage) throw new Refusal(content.damage.message);
   if (!/^\s*\d{1,9}\s*$/.test(options.tree_number || "1")) {
     throw new Refusal(`--tree-number takes a whole number from 1, not “${options.tree_number}”.`);
@@ -68,9 +69,9 @@ export async function read(content, options, signal) {
  * with all of its roots, and with nothing rolled up.
  * @type {(source: Source, refusal: Refusal, signal: AbortSignal) => Promise<Reading>}
  */
-export function readAsBefore({ content, options }, { readings }, signal) {
-  const likely = { ...toOptions(readings[0]?.options), roots: "join", tree_number: "", ...options };
-  return read(content, { ...likely, rolled_up: options.weight_column ? "no" : "" }, signal);
+export function readAsBefore(source, { readings }, signal) {
+  const likely = { ...toOptions(readings[0]?.options), roots: "join", tree_number: "" };
+  return read(source, { ...likely, rolled_up: source.options.weight_column ? "no" : "" }, signal);
 }
 
 export const flag = (/** @type {string} */ option) => `--${option.replace("_", "-")}`;

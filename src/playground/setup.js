@@ -14,7 +14,8 @@
  * @property {{fragment: string, message: string}} [damage] The link that should have held it.
  *
  * @typedef {Record<string, string>} Options Those that are set, by their fields in `ParseOptions`.
- * @typedef {{content: Content, options: Options}} Source
+ * @typedef {{content: Content, options: Options, found?: Options}} Source `found` has a link's
+ *   options that nobody chose. They hold for this very source, and go with any change to it.
  * @typedef {Record<Id, string>} Amounts Weights in the file's unit, such as "2.5".
  *
  * @typedef {object} Edits

@@ -31,6 +31,16 @@ visit(
   },
 );
 
+visit("a link's detected options hold for its own text, and for no other", async (user) => {
+  await user.paste("id,parent\n1,\n2,1");
+  assert.match(await user.copy("link"), /#format=table&.*found=format,/);
+  const friend = await user.follow(`${server.url}#format=parents&found=format&tree=[-1,0,1,1]`);
+  await friend.sees({ read: /^4 nodes.*parents/, "in-force": "" });
+  await friend.page.focus("#text");
+  await friend.keys("End", "ArrowLeft", ",", "2", "ControlOrMeta+Enter");
+  await friend.sees({ headline: "Choose a reading" });
+});
+
 visit("a link typed into the open tab is followed", async (user, page) => {
   await page.goto(`${server.url}#tree=[1,2,3]&moves=2`);
   await user.until("#outlook", "Blue wins 2 to 1");
