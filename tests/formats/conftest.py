@@ -26,7 +26,7 @@ class Treegame:
     def convert(self, data, name, folder, *flags):
         """Runs the command in the refusal of `data`, which must say `name`."""
         refused = self.run(data, *flags)
-        message = refused.stderr.decode().strip()
+        message = refused.stderr.decode().split("\n")[0]
         assert refused.returncode == 1
         assert name in message
         command = re.search(r": ((?:awk|grep|gvpr|jq|perl|python3|xlsx2csv|yq) .*FILE)$", message)

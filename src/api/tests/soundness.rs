@@ -44,7 +44,7 @@ pub(crate) fn check(data: &[u8]) -> bool {
     let tree = match read(data, options) {
         Ok(tree) => tree,
         Err(error) => {
-            assert!(error.to_string().len() < 2000, "{}: {error}", shown());
+            assert!(error.message().len() < 2000, "{}: {error}", shown());
             return false;
         }
     };

@@ -48,7 +48,7 @@ impl<'a> Grid<'a> {
     /// One for each separator that a header may have.
     pub(super) fn all(input: &'a Input<'a>) -> Result<Vec<Self>> {
         let mut separators = separators(input)?;
-        separators.retain(|&it| is_spreadsheets(it) || it == " ");
+        separators.retain(|&it| is_spreadsheets(it) || matches!(it, " " | "->" | "→"));
         separators.into_iter().map(|separator| Self::split(input, separator, true)).collect()
     }
 

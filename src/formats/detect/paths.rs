@@ -3,7 +3,7 @@
 mod lines;
 mod remarks;
 
-pub(super) use self::lines::try_lines;
+pub(super) use self::lines::{is_pair_of_paths, try_lines};
 use super::{columns, readings::Readings, sheet::Sheet};
 use crate::error::Flags;
 use crate::formats::read::{Columns, Layout};
@@ -47,7 +47,7 @@ fn separators<'a>(input: &Input<'a>, paths: &[&str]) -> Result<Vec<(&'a str, Fit
 /// `None` where nothing is nested, or where the separator is only inside the names of other paths.
 fn fit(paths: &[&str], separator: &str) -> Option<Fit> {
     let (mut listed, mut parents, mut tops) = (HashSet::default(), Vec::new(), HashSet::default());
-    let mut is_deep = true;
+    let mut is_deep = false;
     for path in paths {
         let is_absolute = matches!(separator, "/" | "\\") && path.starts_with(separator);
         let mut ends = Vec::from_iter(is_absolute.then_some(0));
@@ -55,7 +55,7 @@ fn fit(paths: &[&str], separator: &str) -> Option<Fit> {
         tops.insert(&path[..ends.first().copied().unwrap_or(0)]);
         listed.insert(&path[..ends.last().copied().unwrap_or(0)]);
         parents.extend(ends.iter().nth_back(1).map(|&end| &path[..end]));
-        is_deep &= ends.len() > 2;
+        is_deep |= ends.len() > 2;
     }
     // What `find /srv/app` lists first has a parent without a line.
     let unlisted = HashSet::from_iter(parents.iter().filter(|it| !listed.contains(*it)));
@@ -73,6 +73,7 @@ fn fit(paths: &[&str], separator: &str) -> Option<Fit> {
     let is_package = separator == "."
         && has_one_top
         && is_deep
+        && are_all_nested
         && paths.len() > 1
         && !paths.iter().any(|path| path.contains([' ', '/', '\\', ',', '\t']));
     let shares_tops = tops.len() < paths.len();

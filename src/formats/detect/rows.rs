@@ -40,7 +40,7 @@ pub(super) fn split<'a>(input: &'a Input<'a>) -> Result<Option<Grid<'a>>> {
             continue;
         }
         // The first line may be a title.
-        if grid.sample.iter().skip(1).all(is_split) {
+        if grid.sample.len() > 1 && grid.sample.iter().skip(1).all(is_split) {
             return Ok(Some(grid));
         }
         if fallback.is_none() && grid.sample.iter().rev().take(2).any(is_split) {
@@ -85,7 +85,11 @@ pub(super) fn try_rows<'a>(
     let Some(first) = grid.sample.first() else {
         return readings.add(Layout::Edges(grid.rows, [0, 1]).read(input));
     };
-    let sheet = find_top(input, &grid)?;
+    let mut sheet = find_top(input, &grid)?;
+    // Under a header, `#1` is an id and no comment.
+    if let Some(header) = sheet.header.clone().filter(|_| grid::is_spreadsheets(grid.separator())) {
+        sheet = Sheet::under(input, &Grid::split(input, grid.separator(), true)?, &header)?;
+    }
     if let Some(name) =
         options.columns().find(|it| position(it).is_none() && sheet.header.is_none())
     {
@@ -118,7 +122,12 @@ pub(super) fn try_rows<'a>(
         _ => {}
     }
     try_sheet(readings, &sheet, format)?;
-    if sheet.header.is_none() && options.header.is_none() && may_be_header(&grid, first) {
+    let is_prose = grid.separator() == " " && first.cells.len() > 2;
+    if sheet.header.is_none()
+        && options.header.is_none()
+        && !is_prose
+        && may_be_header(&grid, first)
+    {
         readings.offer([("header", "yes")]);
     }
     Ok(())
@@ -161,11 +170,19 @@ fn find_top<'a>(input: &'a Input<'a>, grid: &Grid<'a>) -> Result<Sheet<'a>> {
     }
 }
 
-/// Whether `row` has only words, and no other row has any of them.
+/// Whether `row` has only words, and no other row has any of them, nor begins a path as it does.
 fn may_be_header(grid: &Grid, row: &Row) -> bool {
     let columns = Vec::from_iter(0..row.cells.len().min(MAX_COLUMNS));
     let is_words = row.cells.iter().take(2).all(|cell| !number::is_number(cell));
-    is_words && row.filled() > 1 && !grid.below(row).is_empty() && !grid.recurs(row, &columns)
+    let is_path = |&column: &usize| {
+        let top = row.cell(column).split_once(['/', '\\', '>']).map(|(top, _)| top.trim_end());
+        top.is_some_and(|top| grid.below(row).iter().any(|it| it.cell(column).starts_with(top)))
+    };
+    is_words
+        && !columns.iter().any(is_path)
+        && row.filled() > 1
+        && !grid.below(row).is_empty()
+        && !grid.recurs(row, &columns)
 }
 
 /// Tries the rows in each way that their cells allow.
@@ -238,11 +255,12 @@ fn try_first_columns(readings: &mut Readings, sheet: &Sheet, format: Option<Form
     let is_indented =
         sheet.sample.iter().any(|row| indent(input, row) != indent(input, &sheet.sample[0]));
     let has_words = sheet.has_words(0) || sheet.has_words(1);
-    let has_slashes = [0, 1].map(|it| sheet.column(it).any(|cell| cell.contains(['/', '\\'])));
+    let has_slashes = sheet.column(1).any(|cell| cell.contains(['/', '\\']))
+        && !sheet.sample.iter().all(paths::is_pair_of_paths);
     // Lines that begin with the same word are names with spaces, in an outline or a path.
 
     let is_spaced = sheet.rows.cells().is_some_and(|cells| cells.separator == " ");
-    if is_spaced && has_words && !is_chain && (is_indented || has_slashes == [false, true]) {
+    if is_spaced && has_words && !is_chain && (is_indented || has_slashes) {
         return Ok(());
     }
     let is_plain = !(is_indented && has_words && is_spaced);

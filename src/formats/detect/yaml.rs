@@ -39,7 +39,8 @@ pub(super) fn is_yaml(input: &Input, lines: &[&str]) -> bool {
         |line: &&&str| line::remark(line).is_none() && !matches!(line.trim(), "---" | "...");
     let lines = Vec::from_iter(lines.iter().filter(is_content).map(|line| YamlLine::of(line)));
     let is_case = label::find(input.body()).is_some_and(label::introduces_tree);
-    if input.body().starts_with(['[', '{', '(']) || is_case {
+    let is_prose = |line: &YamlLine| line.indent == 0 && !line.is_item && line.entry.is_none();
+    if input.body().starts_with(['[', '{', '(']) || is_case || lines.iter().any(is_prose) {
         return false;
     }
     for (line, next) in lines.iter().zip(lines.iter().skip(1)) {

@@ -99,6 +99,7 @@ pub(super) const WRITERS: &[Writer] = &[
     read("format=paths", Labels::Paths("/"), "/", |it| it.paths("", "/", false)),
     read("separator=/", Labels::Paths("/"), "/", |it| it.paths("", "/", true)),
     read("format=paths", Labels::Paths("/"), "/", |it| it.paths("4.0K\t", "/", false)),
+    read("format=table", Labels::Names, "", |it| format!("Name,Team,Area Manager\n{}", it.rows(",Ops,", csv))),
     read("format=paths", Labels::Paths("\\"), "", |it| it.paths("", "\\", false)),
     read("format=paths", Labels::Paths(" > "), ">", |it| it.paths("", " > ", false)),
     read("separator=.", Labels::Paths("."), "./", |it| it.paths("", ".", false)),

@@ -10,10 +10,9 @@ use crate::formats::syntax::path::{is_aside, split_number};
 use crate::formats::syntax::{Row, Rows, rows::Cut};
 
 use crate::formats::{Format, Input, Result};
-use crate::tree::HashSet;
 
-/// `cells` are the same lines as rows, if some separator splits them. Returns whether each line is
-/// plainly a number and a path, which no edge joins.
+/// `cells` are the same lines as rows, if some separator splits them. Returns whether they are no
+/// rows, as when each is plainly a number and a path.
 pub(crate) fn try_lines<'a>(readings: &mut Readings<'a>, cells: Option<&Grid>) -> Result<bool> {
     let (input, options) = (readings.input, &readings.input.options);
     let lines = Vec::from_iter(input.sample()?.iter().copied().filter(|line| !is_aside(line)));
@@ -36,7 +35,7 @@ pub(crate) fn try_lines<'a>(readings: &mut Readings<'a>, cells: Option<&Grid>) -
     let Some(entries) =
         entries.filter(|it| !it.is_empty() && it.iter().all(|[.., rest]| !rest.contains('\t')))
     else {
-        return whole.map_or(Ok(()), |whole| whole.try_whole(readings, cells)).map(|()| false);
+        return whole.map_or(Ok(false), |whole| whole.try_whole(readings, cells));
     };
     let numbered = Listing::of(input, Cut::Numbered)?;
     // In `2024 pics/a.jpg` the number may be part of a name.
@@ -50,7 +49,7 @@ pub(crate) fn try_lines<'a>(readings: &mut Readings<'a>, cells: Option<&Grid>) -
     if let Some(whole) = whole.filter(|_| !is_set_off) {
         let fit = whole.fit(0)?;
         if fit == Some(Fit::Listed) || (fit.is_some() && is_one_number) {
-            return whole.try_whole(readings, cells).map(|()| false);
+            return whole.try_whole(readings, cells);
         } else if numbered.fit(0)?.max(numbered.fit(1)?) != Some(Fit::Listed) {
             whole.try_whole(readings, cells)?;
         }
@@ -95,24 +94,23 @@ impl<'a> Listing<'a> {
         Ok(self.separators(column)?.into_iter().map(|(_, fit)| fit).max())
     }
 
-    /// Lines that all have cells are whole paths only if their one top has the cells' separator, as
-    /// `Doe, J/notes` has.
-    fn try_whole(&self, readings: &mut Readings, cells: Option<&Grid>) -> Result<()> {
-        let Some(mark) = cells.filter(|cells| are_rows(cells)).map(Grid::separator) else {
-            return self.try_column(readings, 0);
+    /// Lines that all have cells are whole paths only if all begin with the same cell, as the files
+    /// in `docs/Doe, J` do. Unless `--format` settles it, they may be rows even then.
+    fn try_whole(&self, readings: &mut Readings, cells: Option<&Grid>) -> Result<bool> {
+        let Some(cells) = cells.filter(|cells| are_rows(cells)) else {
+            return self.try_column(readings, 0).map(|()| false);
         };
+        let (mark, first) = (cells.separator(), cells.sample[0].cell(0));
+        let is_one_folder = mark != "\t"
+            && cells.sample.iter().all(|row| row.cell(0) == first)
+            && !cells.sample.iter().all(is_pair_of_paths);
         for (separator, fit) in self.separators(0)? {
-            let tops = HashSet::from_iter(
-                self.sheet.column(0).filter_map(|it| it.split(separator).next()),
-            );
-            let is_in_top =
-                tops.len() == 1 && mark != "\t" && tops.iter().all(|top| top.contains(mark));
-            if fit > Fit::Possible && (is_in_top || separator == mark) {
+            if fit > Fit::Possible && (is_one_folder || separator == mark) {
                 let is_asked = self.sheet.input.wants(Format::Paths) || separator == mark;
                 readings.add_if(is_asked, read(&self.sheet, None, separator))?;
             }
         }
-        Ok(())
+        Ok(readings.has_tree() && self.sheet.input.wants(Format::Paths))
     }
 
     fn try_column(&self, readings: &mut Readings, column: usize) -> Result<()> {
@@ -133,11 +131,16 @@ impl<'a> Listing<'a> {
 
 /// Whether every line has cells that are no words of a name.
 fn are_rows(cells: &Grid) -> bool {
-    let is_pair =
-        |row: &Row| matches!(&row.cells[..], [a, b] if a.contains(SLASHES) && b.contains(SLASHES));
     match cells.separator() {
-        " " => cells.sample.iter().all(is_pair),
+        _ if cells.sample.is_empty() => false,
+        " " => cells.sample.iter().all(is_pair_of_paths),
         "-" | ":" | " > " => false,
         _ => cells.sample.iter().all(|row| row.cells.len() > 1),
     }
+}
+
+/// As the edge `src/a src/b` is, and the path `C:\My Files\a` is not.
+pub(crate) fn is_pair_of_paths(row: &Row) -> bool {
+    let [a, b] = [0, 1].map(|column| row.cell(column).split_once(SLASHES).map(|(top, _)| top));
+    a.is_some() && a == b
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::{Fit, separators};
 use crate::error::quote;
 use crate::formats::detect::columns;
 use crate::formats::syntax::path::{is_aside, split_number};
@@ -23,14 +24,13 @@ pub(super) struct Remarks<'a> {
 
 impl<'a> Remarks<'a> {
     pub(super) fn of(input: &'a Input<'a>, cut: Cut) -> Result<Self> {
-        let mut nested =
-            input.sample()?.iter().filter(|it| is_nested(it) && !is_aside(it)).peekable();
+        let lines = Vec::from_iter(input.sample()?.iter().copied().filter(|it| !is_aside(it)));
+        let is_slash =
+            |&(mark, fit): &(&str, Fit)| mark.starts_with(SLASHES) && fit > Fit::Possible;
+        let has_slashes = cut == Cut::Whole && separators(input, &lines)?.iter().any(is_slash);
         let is_anchored = |line: &&str| matches!(top(line).as_bytes(), [] | [b'.'] | [_, b':']);
-        Ok(Self {
-            input,
-            cut,
-            are_anchored: nested.peek().is_some().then(|| nested.all(is_anchored)),
-        })
+        let are_anchored = lines.iter().filter(|line| is_nested(line)).all(is_anchored);
+        Ok(Self { input, cut, are_anchored: has_slashes.then_some(are_anchored) })
     }
 
     /// `--roots` makes every line a node.
@@ -38,7 +38,7 @@ impl<'a> Remarks<'a> {
         if self.cut == Cut::Numbered {
             return split_number(line).is_none();
         }
-        let is_path = is_nested(line) || line.contains('>') || matches!(line.trim(), "." | "..");
+        let is_path = is_nested(line) || matches!(line.trim(), "." | "..");
         let is_header = || columns::heads_paths(line) || line.trim().bytes().all(|it| it == b'-');
         !is_path
             && self.input.options.roots.is_none()
