@@ -136,6 +136,10 @@ async fn ten_million_nodes_work_in_every_form_however_deep_or_wide() {
     assert_eq!(ratings(&answer.moves), [(N / 2, N / 2, N / 2), (N / 2 + 1, N / 2, N / 2)]);
     let answer = client.evaluate(evaluate(path.edges(rng), &[1, N - 1])).await.unwrap();
     assert_eq!(rating(&answer.get_ref().best.unwrap()), (2, N / 2, N / 2));
+    let (ids, parents) = (1..=N).map(|id| (id, (id + 1).min(N))).unzip();
+    let columns = Some(v1::Columns { ids, parents, weights: Vec::new() });
+    let answer = client.open(open(v1::Tree { columns, ..Default::default() })).await.unwrap();
+    assert_eq!(rating(&answer.get_ref().best.unwrap()), (N / 2, N / 2, N / 2));
     let request = v1::RespondRequest { max_moves: 2, ..respond(star.edges(rng), 1) };
     let answer = client.respond(request).await.unwrap().into_inner();
     assert_eq!((ratings(&answer.moves), answer.branches.len()), (vec![(2, 1, N), (3, 1, N)], 16));

@@ -37,6 +37,19 @@ def test_what_is_no_integer_is_refused_by_its_field(server, value):
     assert "`opponent_move`" in json.loads(response.body)["message"]
 
 
+def test_columns_go_in_and_a_table_comes_out(server):
+    columns = {"ids": [-1, str(2**63 - 1)], "parents": ["-1", -1.0], "weights": ["1e1", 3]}
+    request = {"tree": {"columns": columns}, "includeTable": True}
+    assert json.loads(server.post("Open", request).body)["table"] == {
+        "nodes": ["-1", str(2**63 - 1)],
+        "parents": ["-1", "-1"],
+        "subtrees": ["13", "3"],
+        "bestReplies": [str(2**63 - 1), "-1"],
+        "scores": ["10", "3"],
+        "opponentScores": ["3", "10"],
+    }
+
+
 def test_base64_may_be_broken_into_lines(server):
     whole = server.post("ParseTree", {"data": "WzEsMiwzXQ=="})
     assert whole.status == 200

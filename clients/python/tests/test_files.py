@@ -1,5 +1,6 @@
 """The Python package beside the command line: the files that it reads, and its rows."""
 
+import gzip
 import json
 import pickle
 import warnings
@@ -73,6 +74,11 @@ def test_every_node_of_a_file_has_a_key_of_its_own(client, saved, text, options,
 def test_a_files_encoding_can_be_named(client, saved):
     path = saved("id,parent\n社長,\n部長,社長\n", "shift_jis")
     assert client.ask(Respond(client.read(path, encoding="shift_jis"), "部長")).best.node == "社長"
+
+
+def test_a_file_may_be_compressed(client, tmp_path):
+    (tmp_path / "org.csv.gz").write_bytes(gzip.compress((TREES / "org.csv").read_bytes()))
+    assert client.ask(Open(client.read(tmp_path / "org.csv.gz"))).best.node == "Board"
 
 
 def test_notes_are_warnings_at_the_callers_line(client, saved):

@@ -399,6 +399,8 @@ def test_a_narrow_float_never_stands_for_its_neighbor(client, column):
         list,
         pl.Series,
         pa.array,
+        lambda it: pl.Series(it, dtype=pl.Int128),
+        lambda it: pl.Series(it, dtype=pl.UInt64),
         lambda it: pd.Series(it, dtype="Int64"),
         lambda it: pd.Series(it, dtype="int64[pyarrow]"),
         lambda it: pd.Series(it, dtype="Int64").astype("category"),

@@ -15,7 +15,7 @@ from ._errors import Error
 Array: TypeAlias = NDArray[Any]
 
 # As any of the libraries names a type that numpy has too.
-NUMERIC = re.compile(r"u?int\d+|(half)?float\d*|double|bool(ean)?")
+NUMERIC = re.compile(r"u?int(8|16|32|64)|(half)?float\d*|double|bool(ean)?")
 TEXT = re.compile(r"str|(large_)?string")
 
 

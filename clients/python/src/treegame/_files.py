@@ -1,5 +1,6 @@
 """A file's tree, as the service reads it, under the file's own keys."""
 
+import gzip
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
@@ -30,11 +31,7 @@ def read_file(
     servers: Servers, path: Path, blocked: Iterable[Key] | None, options: dict[str, Any]
 ) -> tuple[Tree, list[str]]:
     """Returns the notes too."""
-    request = pb.ParseTreeRequest(options=_options(options))
-    if path.stat().st_size > MAX_FILE_BYTES:
-        fault = "no request holds 2 GiB: load the two columns of links, and pass them as Tree(a, b)"
-        raise Error("MESSAGE_TOO_LARGE", f"{path}: {fault}")
-    request.data = path.read_bytes()
+    request = pb.ParseTreeRequest(options=_options(options), data=_content(path))
     parsed = Call(servers, "ParseTree", request.SerializeToString()).result()
     if isinstance(parsed, Refusal):
         raise _explained(parsed, path, is_local=servers.local is not None)
@@ -47,6 +44,17 @@ def read_file(
     tree._unit, tree._summary = Unit(parsed.weight_decimals, Decimal), parsed.summary
     tree.options = _keywords(parsed.options)
     return tree, [f"{path}: {note}" for note in parsed.notes]
+
+
+def _content(path: Path) -> bytes:
+    if path.stat().st_size <= MAX_FILE_BYTES:
+        content = path.read_bytes()
+        if path.suffix.lower() == ".gz":
+            content = gzip.decompress(content)
+        if len(content) <= MAX_FILE_BYTES:
+            return content
+    fault = "no request holds 2 GiB: load the two columns of links, and pass them as Tree(a, b)"
+    raise Error("MESSAGE_TOO_LARGE", f"{path}: {fault}")
 
 
 def _options(given: dict[str, Any]) -> pb.ParseOptions:

@@ -47,7 +47,9 @@ def key_column(source: Any, field: str) -> Column:
     if values.dtype.kind == "f" and (values == np.rint(values)).all():
         _check_exact(np.abs(values).max(initial=0), field)
         return Column(values.astype(np.int64), gaps)
-    if values.dtype.kind in "ib" or (values.dtype.kind == "u" and values.max() <= MAX_INT64):
+    if values.dtype.kind in "ib" or (
+        values.dtype.kind == "u" and values.max(initial=0) <= MAX_INT64
+    ):
         return Column(values.astype(np.int64, copy=False), gaps)
     if set(map(type, column.filled())) == {str}:
         return column
