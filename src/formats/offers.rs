@@ -32,7 +32,13 @@ pub(super) fn read_or_offer(
         flags.retain(|flag| !given.contains(flag));
         let is_same =
             |other: &Flags| other.len() == flags.len() && flags.iter().all(|it| other.contains(it));
-        if flags.is_empty() || options.with(&flags).check().is_err() || tried.iter().any(is_same) {
+        // A value comes from the text, and goes to a terminal and a shell.
+        let is_typable = flags.iter().all(|(_, value)| !value.contains(char::is_control));
+        if flags.is_empty()
+            || !is_typable
+            || options.with(&flags).check().is_err()
+            || tried.iter().any(is_same)
+        {
             continue;
         }
         tried.push(flags.clone());

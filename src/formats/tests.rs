@@ -204,6 +204,16 @@ fn a_refusal_offers_nothing_for_a_cycle_or_a_chain() {
 }
 
 #[test]
+fn an_offer_quotes_the_text_for_a_shell_and_has_no_control_characters() {
+    let refusal = |key: &str| {
+        let text = format!(r#"{{"name": "x", "{key}": [{{"name": "y"}}]}}"#);
+        read(&text, "").unwrap_err().to_string()
+    };
+    assert!(refusal("it's $(x)").contains(r"--children-column 'it'\''s $(x)'  (2 nodes"));
+    assert!(!refusal(r"a\u001b[2J").contains(['\x1B', '\n']));
+}
+
+#[test]
 fn says_which_flags_have_no_effect() {
     for (text, flags, note) in [
         ("[7,8]", "header=yes", "--header has no effect"),

@@ -9,6 +9,7 @@
 //!
 //! `--format` leaves only that format's readers, and lifts their strictness.
 
+mod brackets;
 mod columns;
 mod contest;
 mod document;
@@ -19,11 +20,13 @@ mod label;
 mod levels;
 mod outline;
 mod paths;
+mod positional;
 mod readings;
 mod records;
 mod rows;
 mod search;
 mod sheet;
+mod swc;
 mod table;
 mod yaml;
 
@@ -65,8 +68,8 @@ fn by_signature<'a>(input: &'a Input<'a>) -> Result<Parsed> {
     if is_drawn && input.allows(Format::Outline) {
         return outline::read(input);
     }
-    if !is_drawn && document::has_brackets(input)? {
-        return document::read_brackets(input);
+    if !is_drawn && brackets::begin(input)? {
+        return brackets::read(input);
     }
     let grids = Grid::all(input)?;
     if !input.options.level_columns.is_empty() && input.allows(Format::Paths) {
@@ -79,7 +82,7 @@ fn by_signature<'a>(input: &'a Input<'a>) -> Result<Parsed> {
     if let Some(parsed) = levels::read_named(input, &grids)? {
         return Ok(parsed);
     }
-    if let Some(parsed) = rows::read_swc(input)? {
+    if let Some(parsed) = swc::read(input)? {
         return Ok(parsed);
     }
     if input.options.format.is_none() {
@@ -106,7 +109,7 @@ fn by_trial<'a>(input: &'a Input<'a>, table: Option<Table<'a>>) -> Result<Parsed
     if let Some(rows) = rows.filter(|_| !are_paths) {
         rows::try_rows(&mut readings, rows, input.options.format)?;
     }
-    document::try_bare(&mut readings)?;
+    brackets::try_bare(&mut readings)?;
     match readings.decide() {
         Err(error) if input.is_misreading(&error) => Err(foreign::adjacency(input, error)?),
         other => other,

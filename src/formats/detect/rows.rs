@@ -1,15 +1,14 @@
-//! Rows whose header names no links, or that have none: tells titles and counts from data, and tries
-//! them as a table and as edges.
+//! Rows whose header names no links, or that have none: tells titles and counts from data.
 
 use super::columns::{self, position};
 use super::grid::{self, Grid};
+use super::positional::{self, read_edges};
 use super::{levels, paths, readings::Readings, search, sheet::MAX_COLUMNS, sheet::Sheet};
 use crate::formats::read::{Columns, Layout};
+use crate::formats::syntax::Row;
 use crate::formats::syntax::rows::{Rows, Source, inline_ends};
-use crate::formats::syntax::{Row, path::split_number};
 use crate::formats::text::{line, number, word};
-use crate::formats::{Format, Input, Parsed, Result};
-use crate::{Error, tree::HashSet};
+use crate::formats::{Format, Input, Result};
 
 /// The lines as cells, by the first separator that splits them all, or else the last of them.
 pub(super) fn split<'a>(input: &'a Input<'a>) -> Result<Option<Grid<'a>>> {
@@ -48,31 +47,6 @@ pub(super) fn split<'a>(input: &'a Input<'a>) -> Result<Option<Grid<'a>>> {
         }
     }
     Ok(fallback)
-}
-
-/// SWC, in which neurons are traced: id, type, x, y, z, radius and parent.
-pub(super) fn read_swc<'a>(input: &'a Input<'a>) -> Result<Option<Parsed>> {
-    const PARENT: usize = 6;
-    let options = &input.options;
-    let is_open = input.allows(Format::Table) && options.header != Some(true);
-    if !is_open || !input.body().starts_with(|c: char| c.is_ascii_digit()) {
-        return Ok(None);
-    }
-    let is_point = |row: &Row| {
-        [0, 1, PARENT].iter().all(|&column| row.number(column).is_some_and(|number| number >= -1))
-            && (2..PARENT).all(|it| number::is_number(row.cell(it)) || row.cell(it) == "NA")
-    };
-    // Some programs put tabs between some of the columns, and spaces between the rest.
-    for separator in [" ", ","] {
-        let grid = Grid::split(input, separator, false)?;
-        if !grid.sample.is_empty() && grid.sample.iter().all(is_point) {
-            let mut columns = columns::numbered(options);
-            columns.parent = if options.names_links() { columns.parent } else { Some(PARENT) };
-            let is_list = grid.sample.len() == 1 && grid.sample[0].number(PARENT) != Some(-1);
-            return (!is_list).then(|| Sheet::whole(input, &grid).read_links(&columns)).transpose();
-        }
-    }
-    Ok(None)
 }
 
 /// `format` says what the rows are, where that is known.
@@ -214,7 +188,7 @@ pub(super) fn try_sheet<'a>(
         return Ok(());
     }
     if sheet.header.is_none() || (sheet.width() == 2 && options.id_column.is_empty()) {
-        try_first_columns(readings, sheet, format)?;
+        positional::try_first_columns(readings, sheet, format)?;
     } else {
         readings.offer(sheet.flags(Format::Edges, &[]));
     }
@@ -222,179 +196,7 @@ pub(super) fn try_sheet<'a>(
         search::try_links(readings, sheet)?;
     }
     if sheet.header.is_some() {
-        readings.add(Err(unlinked(sheet)))?;
+        readings.add(Err(sheet.unlinked()))?;
     }
     Ok(())
-}
-
-/// As id and parent, as id, left and right, and as the ends of an edge.
-fn try_first_columns(readings: &mut Readings, sheet: &Sheet, format: Option<Format>) -> Result<()> {
-    let (input, columns) = (sheet.input, columns::numbered(&sheet.input.options));
-    let is_chain = sheet.column(1).any(|second| sheet.column(0).any(|first| first == second));
-    // Any pairs of cells are a forest.
-    let takes_forest = input.options.roots.is_some() || input.options.tree_number.is_some();
-    let is_settled = readings.has_tree();
-    if takes_forest && is_settled && !is_chain {
-        return Ok(());
-    } else if format.is_some() || input.options.columns().next().is_some() {
-        return readings.add(sheet.read_links(&columns));
-    }
-    if is_flat_listing(sheet) {
-        let message = "this looks like a listing of sizes with nothing nested, which is no tree: list with `du -a`";
-        return readings.add(Err(input
-            .unreadable(sheet.at(), message)
-            .offering(sheet.flags(Format::Edges, &[]))));
-    }
-    let survey = match Survey::of(sheet) {
-        Ok(survey) => survey,
-        Err(error) => {
-            readings.offer(sheet.flags(Format::Edges, &[]));
-            return readings.add(Err(error));
-        }
-    };
-    let is_indented =
-        sheet.sample.iter().any(|row| indent(input, row) != indent(input, &sheet.sample[0]));
-    let has_words = sheet.has_words(0) || sheet.has_words(1);
-    let has_slashes = sheet.column(1).any(|cell| cell.contains(['/', '\\']))
-        && !sheet.sample.iter().all(paths::is_pair_of_paths);
-    // Lines that begin with the same word are names with spaces, in an outline or a path.
-
-    let is_spaced = sheet.rows.cells().is_some_and(|cells| cells.separator == " ");
-    if is_spaced && has_words && !is_chain && (is_indented || has_slashes) {
-        return Ok(());
-    }
-    let is_plain = !(is_indented && has_words && is_spaced);
-    if sheet.width() > 2 && sheet.header.is_none() {
-        let sides = Columns { parent: None, left: Some(1), right: Some(2), ..columns.clone() };
-        let is_node = |cell| number::integer(cell).is_some() || word::is_blank(cell);
-        let is_alike = if has_words { sheet.has_words(2) } else { sheet.column(2).all(is_node) };
-        match input
-            .attempt(sheet.read_links(&sides))?
-            .filter(|it| it.nodes().any(|node| node.right.is_some()))
-        {
-            // A third column of anything else would not lead to rows, and to all of them.
-            Some(tree) if tree.len() == survey.rows => return readings.add(Ok(tree)),
-            Some(tree) if is_alike && sheet.width() == 3 => {
-                // Among names, `NA` may be one more.
-                let may_be_name = |cell: &str| word::is_any(cell, &["na", "false"]);
-                let has_doubt = has_words && (1..3).any(|it| sheet.column(it).any(may_be_name));
-                readings.add_if(is_plain && !has_doubt, Ok(tree))?;
-            }
-            _ => {}
-        }
-    }
-    if survey.has_null || survey.has_mark {
-        let table = sheet.read_links(&columns);
-        // No node among numbers is called -1 or NA.
-        let is_rooted =
-            table.as_ref().is_ok_and(|tree| tree.len() <= survey.rows + usize::from(takes_forest));
-        let is_sure = is_rooted && !survey.has_zero && !has_words;
-        readings.add_if(is_plain && (is_rooted || survey.has_null), table)?;
-        if survey.has_null || is_sure {
-            return Ok(());
-        }
-    }
-    // A third column of numbers is a length.
-    let are_lengths = |row: &Row| row.cells.iter().skip(2).all(|cell| number::is_number(cell));
-    if sheet.width() == 2 || sheet.sample.iter().all(are_lengths) {
-        return readings
-            .add_if(is_plain && !(has_words && sheet.header.is_some()), read_edges(sheet));
-    }
-    match input.attempt(read_edges(sheet))? {
-        _ if is_settled => Ok(()),
-        Some(tree) => {
-            let message = "what follows the first two cells may be nodes too";
-            readings.add(Err(input.ambiguous(sheet.at(), message).offering(tree.flags)))
-        }
-        None => readings.add(Err(unlinked(sheet))),
-    }
-}
-
-fn unlinked(sheet: &Sheet) -> Error {
-    let names =
-        columns::list(sheet.header.iter().chain(&sheet.sample).take(1).flat_map(|row| &row.cells));
-    let message = format!(
-        "no columns that link the rows were recognized among {names}: \
-         --id-column and --parent-column name those that do"
-    );
-    sheet.input.unreadable(sheet.at(), message)
-}
-
-/// Sizes beside distinct names, which would pass for edges wherever the sizes are equal.
-fn is_flat_listing(sheet: &Sheet) -> bool {
-    let mut names = HashSet::default();
-    sheet.has_words(1)
-        && sheet.sample.iter().all(|row| {
-            let line = sheet.input.text[row.at..].lines().next().unwrap_or_default();
-            split_number(line).is_some_and(|[size, gap, name]| {
-                !matches!(gap, " " | " - ")
-                    && (number::has_unit(size) || !number::is_size(name))
-                    && !name.contains('\t')
-                    && names.insert(name)
-            })
-        })
-}
-
-fn indent(input: &Input, row: &Row) -> usize {
-    input.text[row.at..].find(|c: char| !line::is_padding(c)).unwrap_or(0)
-}
-
-fn read_edges(sheet: &Sheet) -> Result<Parsed> {
-    let input = sheet.input;
-    let is_list =
-        |row: &Row| row.cells.len() > 4 && (0..row.cells.len()).all(|it| row.number(it).is_some());
-    if matches!(&sheet.sample[..], [only] if is_list(only)) {
-        let message = "these are too many numbers for one edge: put each edge on a line of its own";
-        return Err(input.unreadable(sheet.at(), message));
-    }
-    let ends = Columns { id: 1, parent: Some(0), ..Columns::default() };
-    sheet.read(sheet.flags(Format::Edges, &[]), ends, |rows, ends| {
-        Layout::Edges(rows, [ends.parent.unwrap_or(0), ends.id])
-    })
-}
-
-/// What the second cells say of a root.
-#[derive(Default)]
-struct Survey {
-    rows: usize,
-    /// Whether one says "no parent" in a way that no node is named.
-    has_null: bool,
-    /// Whether one may: `NA`, `-1`, or the only 0.
-    has_mark: bool,
-    has_zero: bool,
-}
-
-impl Survey {
-    /// Refuses uneven rows. They are a node's neighbors, or names with spaces.
-    fn of(sheet: &Sheet) -> Result<Self> {
-        let (input, mut survey) = (sheet.input, Self::default());
-        let has_arrows = sheet.rows.cells().is_some_and(|cells| cells.has_arrows());
-        let (mut width, mut zeros) = (0, 0);
-        for row in sheet.rows.clone() {
-            let row = row?;
-            if width < 2 {
-                width = row.cells.len();
-            } else if row.filled() > width || (row.filled() > 1 && row.cells.len() < width) {
-                let message =
-                    format!("{} cells where the rows above have {width}", row.cells.len());
-                return Err(input.unreadable(row.at, message));
-            }
-            let (parent, numbers) = (row.cell(1), [row.number(0), row.number(1)]);
-            let may_be_name = word::is_also_name(parent);
-            let is_name = (may_be_name && has_arrows) || input.is_given_name(parent);
-            survey.has_null |= (word::is_null(parent) && !may_be_name)
-                || (row.cells.len() > 1 && ["", input.options.null, row.cell(0)].contains(&parent));
-            survey.has_mark |= (word::is_blank(parent) && !is_name) || numbers[1] == Some(-1);
-            if numbers.contains(&Some(0)) {
-                zeros += 1;
-                survey.has_zero = zeros == 1 && numbers[1] == Some(0);
-            }
-            survey.rows += 1;
-            // All but a few rows add a node.
-            input.check_rows(survey.rows.saturating_sub(2))?;
-        }
-        survey.has_zero &= !survey.has_mark && survey.rows > 1;
-        survey.has_mark |= survey.has_zero;
-        Ok(survey)
-    }
 }

@@ -25,9 +25,8 @@ pub(super) fn try_links(readings: &mut Readings, sheet: &Sheet) -> Result<()> {
         let is_tried =
             sheet.header.is_none() && columns.id == 0 && columns.parent.or(columns.left) == Some(1);
         // Any column that says the same in each row could be the parent of all.
-        let is_constant =
-            |column| sheet.column(column).all(|it| it == sheet.sample[0].cell(column));
-        if columns.parent.is_some_and(is_constant) {
+
+        if columns.parent.is_some_and(|parent| sheet.is_constant(parent)) {
             readings.offer(sheet.table_flags(Format::Table, columns));
         } else if !is_tried {
             let reading = sheet.read_links(columns);
@@ -92,9 +91,7 @@ pub(super) fn links(sheet: &Sheet) -> Result<Found> {
             let parents = Columns { id, parent: Some(other), ..Columns::default() };
             if links > 0 && 2 * links + 1 >= rows.len() {
                 found.columns.push(parents);
-            } else if rows.len() > 1
-                && sheet.column(other).all(|it| it == rows[0].cell(other) && !is_none(it))
-            {
+            } else if rows.len() > 1 && sheet.is_constant(other) && !is_none(rows[0].cell(other)) {
                 stars.push(parents);
             }
             if links > 0

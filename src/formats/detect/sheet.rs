@@ -72,6 +72,10 @@ impl<'a> Sheet<'a> {
         self.sample.iter().map(move |row| row.cell(column))
     }
 
+    pub(super) fn is_constant(&self, column: usize) -> bool {
+        self.column(column).all(|cell| cell == self.sample[0].cell(column))
+    }
+
     /// Whether a cell of the column is neither a figure nor a word for nothing.
     pub(super) fn has_words(&self, column: usize) -> bool {
         let is_word = |cell: &str| cell.contains(char::is_alphabetic) && !number::is_number(cell);
@@ -107,6 +111,16 @@ impl<'a> Sheet<'a> {
             }
             _ => Ok(found),
         }
+    }
+
+    pub(super) fn unlinked(&self) -> Error {
+        let first = self.header.iter().chain(&self.sample).take(1);
+        let names = columns::list(first.flat_map(|row| &row.cells));
+        let message = format!(
+            "no columns that link the rows were recognized among {names}: \
+             --id-column and --parent-column name those that do"
+        );
+        self.input.unreadable(self.at(), message)
     }
 
     pub(super) fn lacks(&self, column: &str) -> Error {
