@@ -7,7 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{feedback, language};
+use super::{feedback, language, sandbox::listing};
 
 /// Files and folders that come with a project, by their names up to the first dot.
 const PROJECT_NAMES: &str = "__init__ __macosx __pycache__ cmakelists gradlew license makefile \
@@ -36,10 +36,14 @@ fn search(folder: &Path) -> Vec<PathBuf> {
         }
         files.extend(below);
     }
+    // Where everyone's files lie side by side, someone may have handed in only a compiled one.
+    let stems = BTreeSet::from_iter(files.iter().map(|file| file.with_extension("")));
+    let is_lone = |file: &PathBuf| !stems.contains(&file.with_extension(""));
+    files.extend(listing(folder).filter(|file| is_compiled(file) && is_lone(file)));
+    files.retain(|file| !is_feedback(file));
     if files.is_empty() {
         return vec![folder.into()];
     }
-    files.retain(|file| !is_feedback(file));
     let (mut found, mut others): (Vec<_>, Vec<_>) =
         files.into_iter().partition(|file| language::is_solution(file));
     if !others.is_empty() {
@@ -75,6 +79,14 @@ fn belongs_to_project(path: &Path) -> bool {
         || is_among(PROJECT_NAMES, name.split('.').next())
         || (!path.is_dir() && is_among(PROJECT_EXTENSIONS, name.rsplit_once('.').map(|it| it.1)))
         || TOOL_MARKS.iter().any(|mark| path.join(mark).exists())
+}
+
+/// Java's nested classes, with a `$`, never come alone.
+fn is_compiled(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    [".class", ".exe", ".pyc"].iter().any(|ending| name.ends_with(ending))
+        && !name.contains('$')
+        && !name.starts_with('.')
 }
 
 fn is_feedback(file: &Path) -> bool {

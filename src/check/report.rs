@@ -20,7 +20,7 @@ use crate::{error::quote, printable::printable};
 /// How many of the cases before a failure a page lists.
 const LISTED_CASES: usize = 5;
 /// What marks the line of a toolchain's message that says most.
-const CAUSES: [&str; 4] = ["error:", "error[", "Error", ".go:"];
+const CAUSES: [&str; 6] = ["error:", "error[", "Error", "Exception", "panic", ".go:"];
 
 /// In the order of exit statuses.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -206,7 +206,7 @@ impl Trial {
     fn line(&self) -> String {
         let outcome = match &self.result {
             Ok(None) => format!("passed all {} cases", HumanCount(self.cases as u64)),
-            Ok(Some(failure @ Failure { case, occasion, .. })) => {
+            Ok(Some(failure @ Failure { case, miss, occasion, .. })) => {
                 let x = case.x().map_or(String::new(), |x| format!(", x = {x}"));
                 let occasion = match occasion {
                     Occasion::Alone => "",
@@ -214,7 +214,9 @@ impl Trial {
                     Occasion::Sometimes => ", on some runs only",
                 };
                 let (fault, root, n) = (self.describe(failure), case.root(), case.n());
-                format!("{fault}, for root = {root}, n = {n}{x}{occasion}")
+                let cause = cause(&miss.printed).filter(|_| matches!(miss.fault, Fault::Ended(_)));
+                let cause = cause.map_or(String::new(), |cause| format!(": {cause}"));
+                format!("{fault}, for root = {root}, n = {n}{x}{occasion}{cause}")
             }
             Err(error) => format!("not checked: {}", summary(error)),
         };
@@ -281,12 +283,18 @@ impl Trial {
 /// An error's first line, and the line of the toolchain's that says most.
 pub(super) fn summary(error: &anyhow::Error) -> String {
     let error = format!("{error:#}");
-    let mut lines = error.lines();
-    let headline = lines.next().unwrap_or_default();
-    match lines.find(|line| CAUSES.iter().any(|sign| line.contains(sign))) {
-        Some(cause) => format!("{headline} {}", cause.trim()),
+    let (headline, printed) = error.split_once('\n').unwrap_or((&error, ""));
+    match cause(printed) {
+        Some(cause) => format!("{headline} {cause}"),
         None => headline.trim_end_matches(':').into(),
     }
+}
+
+/// Indented lines only quote code or list frames.
+fn cause(printed: &str) -> Option<&str> {
+    printed
+        .lines()
+        .find(|line| !line.starts_with(' ') && CAUSES.iter().any(|sign| line.contains(sign)))
 }
 
 fn kind(fault: &Fault) -> &'static str {

@@ -47,6 +47,7 @@ pub(super) enum Role {
 
 /// A command, and the rights that it keeps.
 #[derive(Args)]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux confines"))]
 pub(crate) struct Confined {
     #[arg(long, num_args = 0..)]
     pub(super) read: Vec<PathBuf>,

@@ -150,8 +150,10 @@ impl Search<'_> {
         let (cases, miss) = self.cut_end(cases, miss)?;
         let last = cases[cases.len() - 1].clone();
         // A slow leak passes the limit at another case on each run, and needs all those before it.
-        if let Fault::OutOfMemory(_) = miss.fault {
-            return Ok((last, miss, Occasion::After(cases[..cases.len() - 1].to_vec())));
+        if let (Fault::OutOfMemory(_), [earlier @ .., _]) = (&miss.fault, cases)
+            && !earlier.is_empty()
+        {
+            return Ok((last, miss, Occasion::After(earlier.to_vec())));
         }
         let repeats = if let Fault::TimedOut(_) = miss.fault { 0 } else { REPEATS };
         for _ in 0..repeats {

@@ -30,6 +30,8 @@ def test_all_that_could_be_someones_work_gets_a_row(checker):
         "ed/hw.py.txt": (ALWAYS, "its name must end in .py"),
         "fay.zip": (b"PK\3\4", "its name must end in .py"),
         "gus": (ALWAYS, "its name must end in .py"),
+        "ivy.class": (b"\xca\xfe", "its name must end in .py"),
+        "jo.py": ("def bestMove(root):\n raise KeyError(7)", "n = 1: KeyError: 7"),
         # Others have these words, but import nothing.
         "max.py": ("", "found no function"),
         "solution.py": (MISSPELLED, "found only btreeGameWiningMove"),
@@ -42,6 +44,7 @@ def test_all_that_could_be_someones_work_gets_a_row(checker):
         "ada/env/pyvenv.cfg": "",
         "ada/env/bin/activate": "",
         "hal/Solution.class": "",
+        "bo.pyc": "",
         "README.md": ALWAYS,
         "grades.csv": "",
         ".history/bo.py": ALWAYS,
@@ -58,7 +61,9 @@ def test_all_that_could_be_someones_work_gets_a_row(checker):
     for name, words_of_row in words.items():
         row = found[f"class/{name}"]
         assert words_of_row in row["message"]
-        assert row["verdict"] == ("failed" if words_of_row == "wrong answer" else "not checked")
+        assert row["verdict"] == (
+            "failed" if name in ["ada/game.py", "bo.py", "jo.py"] else "not checked"
+        )
 
 
 def test_one_misspelled_function_changes_the_status(checker):

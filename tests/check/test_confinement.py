@@ -98,6 +98,8 @@ def test_a_solution_has_its_scratch_folder_and_nothing_of_the_graders(any_grader
     tcp, udp = socket.create_server(("127.0.0.1", 0)), socket.socket(type=socket.SOCK_DGRAM)
     udp.bind(("127.0.0.1", 0))
     local = socket.create_server(str(home / "agent"), family=socket.AF_UNIX)
+    log = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+    log.bind(str(home / "log"))
     other = subprocess.Popen(["sleep", "600"], env={"TOKEN": SECRET}, **grader.options)
     denied = [
         f"os.remove('{secret}')",
@@ -121,6 +123,8 @@ def test_a_solution_has_its_scratch_folder_and_nothing_of_the_graders(any_grader
         f"socket.create_connection({tcp.getsockname()})",
         f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'a', {udp.getsockname()})",
         f"socket.socket(socket.AF_UNIX).connect('{home}/agent')",
+        f"socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'a', '{home}/log')",
+        f"import resource; resource.prlimit({other.pid}, resource.RLIMIT_CORE, (0, 0))",
         "os.environ['TOKEN']",
         f"open('/proc/{other.pid}/environ').read()",
         "open(f'/proc/{os.getppid()}/environ').read()",
@@ -140,7 +144,7 @@ def test_a_solution_has_its_scratch_folder_and_nothing_of_the_graders(any_grader
     ]
     before = secret.stat()
     try:
-        with tcp, udp, local:
+        with tcp, udp, local, log:
             process = grader.start("--json", grader.save("class/ada/a.py", solution(*tries)))
             verdict = json.loads(process.communicate()[0])
     finally:
@@ -169,6 +173,16 @@ def test_a_solution_in_the_home_folder_gets_its_imports_and_no_more(grader):
     verdict = grader.verdict(name)
     assert "PermissionError" in verdict["printed"]
     assert "a solution is confined" in verdict["message"]
+
+
+def test_installed_packages_can_be_imported_and_stay_whole(grader):
+    files = {f"class/node_modules/{name}/index.js": f"exports.name = '{name}';" for name in "ab"}
+    for name, text in files.items():
+        grader.save(name, text)
+    text = "console.log(require('a').name, require('./node_modules/b').name);\n"
+    verdict = grader.verdict(grader.save("class/a.js", text + "function bestMove(root) {}"))
+    assert (verdict["printed"], verdict["failure"]) == ("a b\n", "unreadable")
+    assert {name: (grader.home / name).read_text() for name in files} == files
 
 
 def test_a_compiler_shows_no_file_that_is_not_imported_code(grader):

@@ -32,23 +32,27 @@ const DENIED_TO_SOLUTIONS: &[&[c_long]] = &[
     &[SYS_add_key, SYS_keyctl, SYS_request_key, SYS_shmget, SYS_msgget, SYS_semget],
 ];
 
-/// The calls that open a file, each with the place of its flags.
-const OPENERS: &[(c_long, u8)] = &[
-    (SYS_openat, 2),
+const READ_AND_CUT: (SeccompCmpOp, c_int) = (SeccompCmpOp::MaskedEq((O_ACCMODE | O_TRUNC) as u64), O_RDONLY | O_TRUNC);
+
+/// Each is denied to a solution where the argument at a place compares so.
+const DENIED_ARGUMENTS: &[(c_long, u8, (SeccompCmpOp, c_int))] = &[
+    // Opening a file only to read it can cut it short as well.
+    (SYS_openat, 2, READ_AND_CUT),
     #[cfg(target_arch = "x86_64")]
-    (SYS_open, 1),
+    (SYS_open, 1, READ_AND_CUT),
+    // A pair of datagram sockets can send to any other, such as the system's log.
+    (SYS_socketpair, 1, (SeccompCmpOp::MaskedEq(SOCK_DGRAM as u64), SOCK_DGRAM)),
+    // A low limit would end another process.
+    (SYS_prlimit64, 0, (SeccompCmpOp::Ne, 0)),
 ];
 
 pub(super) fn deny(is_solution: bool) -> Result<()> {
     let mut rules = BTreeMap::from_iter(NETWORK.iter().map(|&call| (call, Vec::new())));
     if is_solution {
         rules.extend(DENIED_TO_SOLUTIONS.concat().into_iter().map(|call| (call, Vec::new())));
-        // Opening a file only to read it can cut it short as well.
-        let mask = SeccompCmpOp::MaskedEq((O_ACCMODE | O_TRUNC) as u64);
-        for &(call, flags) in OPENERS {
-            let cuts = (O_RDONLY | O_TRUNC) as u64;
-            let cuts = SeccompCondition::new(flags, SeccompCmpArgLen::Dword, mask.clone(), cuts)?;
-            rules.insert(call, vec![SeccompRule::new(vec![cuts])?]);
+        for (call, place, (comparison, value)) in DENIED_ARGUMENTS.iter().cloned() {
+            let condition = SeccompCondition::new(place, SeccompCmpArgLen::Dword, comparison, value as u64)?;
+            rules.insert(call, vec![SeccompRule::new(vec![condition])?]);
         }
     }
     let (denied, architecture) = (SeccompAction::Errno(EACCES as u32), env::consts::ARCH.try_into()?);

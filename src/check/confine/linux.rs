@@ -35,9 +35,10 @@ pub(in crate::check) fn exec(confined: Confined) -> Result<Infallible> {
     let Confined { read, write, solution_file_size, command } = confined;
     // For when even the worker is killed.
     set_parent_process_death_signal(Some(Signal::KILL))?;
-    for (resource, most) in [(Resource::Core, Some(0)), (Resource::Fsize, solution_file_size)] {
+    let limits = solution_file_size.map(|most| [(Resource::Core, 0), (Resource::Fsize, most)]);
+    for (resource, most) in limits.into_iter().flatten() {
         // This fails only where the limit is lower already.
-        _ = setrlimit(resource, Rlimit { current: most, maximum: most });
+        _ = setrlimit(resource, Rlimit { current: Some(most), maximum: Some(most) });
     }
     restrict(&read, &write, solution_file_size.is_some())?;
     let error = Command::new(&command[0]).args(&command[1..]).exec();

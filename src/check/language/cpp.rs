@@ -48,7 +48,8 @@ pub(super) const CPP: Language = Language {
 
 /// AddressSanitizer's map of memory, and its frames outside the solution.
 fn is_noise(line: &str) -> bool {
-    let is_foreign = ["/include/c++/", "harness", "../", "("].iter().any(|it| line.contains(it));
+    let is_foreign =
+        ["/include/c++/", "harness", "../", "(", "<null>"].iter().any(|it| line.contains(it));
     (line.starts_with("    at ") && is_foreign)
         || ["Shadow bytes", "  0x", "=>0x"].iter().any(|start| line.starts_with(start))
 }

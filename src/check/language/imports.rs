@@ -35,8 +35,9 @@ pub(super) fn of(file: &Path, language: &Language) -> BTreeSet<PathBuf> {
     let (mut found, mut pending) = (BTreeSet::new(), vec![file.to_owned()]);
     while let Some(importer) = pending.pop() {
         for import in named_by(&importer, language).unwrap_or_default() {
-            // A link could lead anywhere.
-            let is_real = source::locate(&import).is_ok_and(|real| real == import);
+            // A link could lead anywhere, and a pipe would never end.
+            let is_real = source::locate(&import).is_ok_and(|real| real == import)
+                && (import.is_file() || import.is_dir());
             if is_real
                 && import != file
                 && found.insert(import.clone())

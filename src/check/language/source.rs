@@ -88,6 +88,10 @@ impl Source {
         let inside = |path: &PathBuf| mirror.join(path.strip_prefix("/").unwrap_or(path));
         for file in self.imports.iter().chain([&self.path]) {
             let copy = inside(file);
+            // It lies in a folder that is linked already, so a copy would overwrite the original.
+            if copy.exists() {
+                continue;
+            }
             fs::create_dir_all(copy.parent().unwrap_or(&mirror))?;
             // Installed packages, such as node_modules, are too many to copy.
             #[cfg(unix)]
