@@ -1,4 +1,4 @@
-//! The start and the end of a program's output, however long it is.
+//! The start and the end of a program's output, however long it is, and its most telling line.
 
 use std::{collections::VecDeque, fmt};
 
@@ -6,6 +6,8 @@ use crate::printable::printable;
 
 /// How many lines are kept at each end.
 const KEPT: usize = 20;
+/// What marks the line of a toolchain's message that says most.
+const CAUSES: [&str; 6] = ["error:", "error[", "Error", "Exception", "panic", ".go:"];
 
 #[derive(Default)]
 pub(super) struct Excerpt {
@@ -37,4 +39,21 @@ impl fmt::Display for Excerpt {
         }
         Ok(())
     }
+}
+
+/// An error's first line, and the line of the toolchain's that says most.
+pub(super) fn summary(error: &anyhow::Error) -> String {
+    let error = format!("{error:#}");
+    let (headline, printed) = error.split_once('\n').unwrap_or((&error, ""));
+    match cause(printed) {
+        Some(cause) => format!("{headline} {cause}"),
+        None => headline.trim_end_matches(':').into(),
+    }
+}
+
+/// Indented lines only quote code or list frames.
+pub(super) fn cause(printed: &str) -> Option<&str> {
+    printed
+        .lines()
+        .find(|line| !line.starts_with(' ') && CAUSES.iter().any(|sign| line.contains(sign)))
 }

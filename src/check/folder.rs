@@ -7,7 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{feedback, language, sandbox::listing};
+use super::{feedback, language, system::listing};
 
 /// Files and folders that come with a project, by their names up to the first dot.
 const PROJECT_NAMES: &str = "__init__ __macosx __pycache__ cmakelists gradlew license makefile \

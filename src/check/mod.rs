@@ -19,6 +19,7 @@ mod folder;
 pub(crate) mod generate;
 mod interrupt;
 mod language;
+mod options;
 mod process;
 mod program;
 mod report;
@@ -26,30 +27,31 @@ mod sandbox;
 mod search;
 mod shrink;
 mod solution;
+mod system;
 mod usage;
 mod worker;
 
 use std::{
     collections::BTreeMap,
-    env,
     ffi::OsString,
     io::{self, Write},
     num::NonZero,
     path::PathBuf,
-    process::{Command, ExitCode},
+    process::ExitCode,
     sync::{Mutex, mpsc},
     thread,
-    time::Duration,
 };
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use self::{feedback::Feedback, worker::Job};
+use self::{
+    feedback::Feedback,
+    worker::{Job, progress_bar},
+};
 pub(crate) use self::{
+    options::Options,
     report::{Report, Status},
-    worker::Options,
 };
 
 pub(crate) struct Check {
@@ -139,7 +141,7 @@ fn run_jobs(jobs: &[Job], mut deliver: impl FnMut(&Job, Report) -> Result<()>) -
 #[derive(Parser)]
 pub(crate) enum Helper {
     CheckWorker(Job),
-    CheckConfined(sandbox::Confined),
+    CheckConfined(confine::Confined),
 }
 
 impl Helper {
@@ -153,26 +155,4 @@ impl Helper {
             ExitCode::FAILURE
         })
     }
-}
-
-fn this_program() -> io::Result<Command> {
-    // This name holds even after an upgrade has replaced the file.
-    let path =
-        if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { env::current_exe()? };
-    Ok(Command::new(path))
-}
-
-/// Drawn on standard error, and only if that is a terminal.
-fn progress_bar(unit: &'static str, is_wanted: bool) -> ProgressBar {
-    if !is_wanted {
-        return ProgressBar::hidden();
-    }
-    let style = ProgressStyle::with_template("{spinner} {msg:9} {wide_bar} {human_pos} {prefix}");
-    let bar = ProgressBar::no_length()
-        .with_style(style.expect("the template is valid"))
-        .with_message("checking")
-        .with_prefix(unit)
-        .with_finish(ProgressFinish::AndClear);
-    bar.enable_steady_tick(Duration::from_millis(100));
-    bar
 }

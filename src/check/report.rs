@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::{
     answer::{Oracle, Task},
+    excerpt::{cause, summary},
     explain::explain,
     generate::Case,
     language::Target,
@@ -19,8 +20,6 @@ use crate::{error::quote, printable::printable};
 
 /// How many of the cases before a failure a page lists.
 const LISTED_CASES: usize = 5;
-/// What marks the line of a toolchain's message that says most.
-const CAUSES: [&str; 6] = ["error:", "error[", "Error", "Exception", "panic", ".go:"];
 
 /// In the order of exit statuses.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -278,23 +277,6 @@ impl Trial {
         let hint = self.hint.map_or(String::new(), |hint| format!(" ({hint})"));
         format!("{before}{fault}{hint}")
     }
-}
-
-/// An error's first line, and the line of the toolchain's that says most.
-pub(super) fn summary(error: &anyhow::Error) -> String {
-    let error = format!("{error:#}");
-    let (headline, printed) = error.split_once('\n').unwrap_or((&error, ""));
-    match cause(printed) {
-        Some(cause) => format!("{headline} {cause}"),
-        None => headline.trim_end_matches(':').into(),
-    }
-}
-
-/// Indented lines only quote code or list frames.
-fn cause(printed: &str) -> Option<&str> {
-    printed
-        .lines()
-        .find(|line| !line.starts_with(' ') && CAUSES.iter().any(|sign| line.contains(sign)))
 }
 
 fn kind(fault: &Fault) -> &'static str {

@@ -3,16 +3,18 @@
 use std::{
     env,
     ffi::{OsStr, OsString},
-    fs,
     path::{Path, PathBuf},
     process::{Command, Stdio},
 };
 
 use anyhow::{Context, Result};
-use clap::Args;
 use tempfile::TempDir;
 
-use super::{confine, this_program, worker::Options};
+use super::{
+    confine,
+    options::Options,
+    system::{home, listing, this_program},
+};
 
 /// What any toolchain may need to read. Through `/proc`, Landlock shows no other process's memory,
 /// variables or files.
@@ -43,21 +45,6 @@ pub(super) enum Role {
     /// It reads the solution, but runs none of its code.
     Compiler,
     Solution,
-}
-
-/// A command, and the rights that it keeps.
-#[derive(Args)]
-#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux confines"))]
-pub(crate) struct Confined {
-    #[arg(long, num_args = 0..)]
-    pub(super) read: Vec<PathBuf>,
-    #[arg(long, num_args = 0..)]
-    pub(super) write: Vec<PathBuf>,
-    /// Absent for a compiler.
-    #[arg(long)]
-    pub(super) solution_file_size: Option<u64>,
-    #[arg(last = true, required = true)]
-    pub(super) command: Vec<OsString>,
 }
 
 impl Sandbox {
@@ -143,14 +130,4 @@ impl Sandbox {
             .envs(self.variables.clone());
         Ok(command)
     }
-}
-
-/// The user's home folder, with links resolved.
-pub(super) fn home() -> Option<PathBuf> {
-    env::home_dir()?.canonicalize().ok()
-}
-
-/// Nothing, where the folder cannot be read.
-pub(super) fn listing(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }

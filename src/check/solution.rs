@@ -5,11 +5,11 @@ use std::{ffi::OsString, fs, path::Path};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::{
+    excerpt::summary,
     language::{Language, Source, Target},
+    options::Options,
     program::{Fault, Harnessed, Miss, Program},
-    report::summary,
     sandbox::Sandbox,
-    worker::Options,
 };
 use crate::printable::printable;
 
@@ -41,7 +41,7 @@ impl Solution {
         }
         fs::metadata(file).context("cannot read it")?;
         let language = Language::of(file)?;
-        let source = Source::open(file, language)?;
+        let source = language.open(file)?;
         let file = file.to_string_lossy();
         let load = |source: &Source| Self::build(language, source, &printable(&file), options);
         load(&source).or_else(|error| {

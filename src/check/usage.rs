@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use super::sandbox::listing;
+use super::system::listing;
 
 /// The unit of times in `/proc`.
 const TICK: Duration = Duration::from_millis(10);

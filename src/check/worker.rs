@@ -9,40 +9,23 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use clap::{Args, ValueEnum};
-use indicatif::ProgressBar;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{
-    generate::{LEETCODE_NODES, Question, SMALL_NODES},
+    generate::{LEETCODE_NODES, SMALL_NODES},
     interrupt,
+    options::Options,
     program::{Fault, Program},
-    progress_bar,
     report::{Report, Trial, Verdict},
     sandbox::Sandbox,
     search::Search,
     solution::Solution,
-    this_program,
+    system::this_program,
 };
 
 const LARGER_CASES: u64 = 5000;
-
-#[derive(Args, Clone)]
-pub(crate) struct Options {
-    /// What a command is to answer.
-    #[arg(long)]
-    pub(crate) question: Question,
-    #[arg(long, value_parser = humantime::parse_duration)]
-    pub(crate) timeout: Duration,
-    /// In bytes.
-    #[arg(long)]
-    pub(crate) memory: u64,
-    #[arg(long)]
-    pub(crate) unconfined: bool,
-    /// The address in a failure's link.
-    #[arg(long)]
-    pub(crate) playground: String,
-}
 
 /// A file to check, or else a command.
 #[derive(Args)]
@@ -122,7 +105,7 @@ impl Job {
                 if let (Fault::Ended(_), Some(error)) =
                     (&failure.miss.fault, &solution.failed_import)
                 {
-                    return Err(anyhow::anyhow!("{error:#}"));
+                    return Err(anyhow!("{error:#}"));
                 }
             }
             trials.push(trial);
@@ -161,4 +144,19 @@ impl Job {
         let (file, playground) = (self.file.as_deref(), &self.options.playground);
         Verdict { file, playground, trials, left_out }
     }
+}
+
+/// Drawn on standard error, and only if that is a terminal.
+pub(super) fn progress_bar(unit: &'static str, is_wanted: bool) -> ProgressBar {
+    if !is_wanted {
+        return ProgressBar::hidden();
+    }
+    let style = ProgressStyle::with_template("{spinner} {msg:9} {wide_bar} {human_pos} {prefix}");
+    let bar = ProgressBar::no_length()
+        .with_style(style.expect("the template is valid"))
+        .with_message("checking")
+        .with_prefix(unit)
+        .with_finish(ProgressFinish::AndClear);
+    bar.enable_steady_tick(Duration::from_millis(100));
+    bar
 }

@@ -4,7 +4,7 @@ use std::{convert::Infallible, path::PathBuf};
 
 use anyhow::{Result, bail};
 
-use crate::check::sandbox::Confined;
+use super::Confined;
 
 const NEEDS: &str = "that needs Linux on x86-64, ARM64 or RISC-V";
 

@@ -19,8 +19,8 @@ use rustix::{
     thread::{CapabilitySet, capabilities, set_capabilities},
 };
 
-use super::calls;
-use crate::check::sandbox::{Confined, listing};
+use super::{Confined, calls};
+use crate::check::system::listing;
 
 /// An older kernel enforces what it knows of this: files since Linux 5.13, and signals since 6.12.
 const LANDLOCK: ABI = ABI::V9;

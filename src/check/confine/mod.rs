@@ -1,4 +1,23 @@
-//! Gives up every right that a `sandbox::Confined` does not list, where the system can do that.
+//! Gives up every right that a [`Confined`] does not list, where the system can do that.
+
+use std::{ffi::OsString, path::PathBuf};
+
+use clap::Args;
+
+/// A command, and the rights that it keeps.
+#[derive(Args)]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux confines"))]
+pub(crate) struct Confined {
+    #[arg(long, num_args = 0..)]
+    pub(super) read: Vec<PathBuf>,
+    #[arg(long, num_args = 0..)]
+    pub(super) write: Vec<PathBuf>,
+    /// Absent for a compiler.
+    #[arg(long)]
+    pub(super) solution_file_size: Option<u64>,
+    #[arg(last = true, required = true)]
+    pub(super) command: Vec<OsString>,
+}
 
 cfg_select! {
     all(

@@ -20,7 +20,7 @@ use super::{
     source,
     tokens::{Syntax, is_word},
 };
-use crate::{check::sandbox::listing, printable::printable};
+use crate::{check::system::listing, printable::printable};
 
 const SYNTAX: Syntax = Syntax { function_keyword: Some("func"), ..Syntax::C };
 /// What LeetCode imports unasked.

@@ -10,7 +10,7 @@ use std::{
 };
 
 use super::{Language, extension, outline::Outline, source, tokens::is_word};
-use crate::check::sandbox::home;
+use crate::check::system::home;
 
 const HEADERS: [&str; 5] = ["h", "hh", "hpp", "hxx", "inc"];
 

@@ -95,6 +95,11 @@ impl Language {
         }
     }
 
+    pub(super) fn open(&self, file: &Path) -> Result<Source> {
+        let source = Source::open(file)?;
+        Ok(Source { imports: imports::of(&source.path, self), ..source })
+    }
+
     /// Returns the command line to run in the sandbox, and the functions to check.
     pub(super) fn build(
         &self,
@@ -138,7 +143,7 @@ pub(super) fn is_solution(file: &Path) -> bool {
 
 /// The files that a solution imports, as [`locate`] names them.
 pub(super) fn imports(file: &Path) -> BTreeSet<PathBuf> {
-    let source = Language::of(file).and_then(|language| Source::open(file, language));
+    let source = Language::of(file).and_then(|language| language.open(file));
     source.map(|source| source.imports).unwrap_or_default()
 }
 

@@ -15,7 +15,7 @@ use super::{
     source,
     tokens::Syntax,
 };
-use crate::check::sandbox::listing;
+use crate::check::system::listing;
 
 const COPY: &str = "treegame_solution.rs";
 const SYNTAX: Syntax = Syntax { function_keyword: Some("fn"), ..Syntax::C };

@@ -8,9 +8,9 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Language, imports};
+use super::Language;
 use crate::{
-    check::sandbox::{Sandbox, listing},
+    check::{sandbox::Sandbox, system::listing},
     formats::normalize,
     meter::Unmetered,
 };
@@ -41,14 +41,10 @@ pub(in crate::check) struct Alone {
 }
 
 impl Source {
-    pub(in crate::check) fn open(file: &Path, language: &Language) -> Result<Self> {
+    /// Its imports are not looked for.
+    pub(super) fn open(file: &Path) -> Result<Self> {
         let (text, path) = (read(file)?, locate(file)?);
-        Ok(Self {
-            text,
-            folders: project_folders(&path),
-            imports: imports::of(&path, language),
-            path,
-        })
+        Ok(Self { text, folders: project_folders(&path), imports: BTreeSet::new(), path })
     }
 
     /// Lines keep their numbers. Absent where nothing would be left out.
