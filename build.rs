@@ -29,7 +29,8 @@ mod generate {
         let schema = protox::compile([SCHEMA], ["proto"])?;
         json(&schema)?;
         let stubs = tonic_prost_build::configure().btree_map(".").generate_default_stubs(true);
-        stubs.compile_fds(schema.clone())?;
+        // Unboxed, the table would make every answer in a batch much larger to move.
+        stubs.boxed(".treegame.v1.OpenResponse.table").compile_fds(schema.clone())?;
         if cfg!(feature = "server") { served(schema) } else { Ok(()) }
     }
 

@@ -83,10 +83,10 @@ impl Asked<'_> {
         })
     }
 
-    fn table(&self) -> Result<v1::NodeTable, Error> {
+    fn table(&self) -> Result<Box<v1::NodeTable>, Error> {
         let NodeTable { nodes, parents, subtrees, best_replies, scores, opponent_scores } =
             self.analyzer.table_metered(self.meter)?;
-        Ok(v1::NodeTable { nodes, parents, subtrees, best_replies, scores, opponent_scores })
+        Ok(v1::NodeTable { nodes, parents, subtrees, best_replies, scores, opponent_scores }.into())
     }
 
     /// Whether a list of this many int64s could be too large for an answer.

@@ -58,7 +58,7 @@ async fn a_table_comes_whole_or_not_at_all() {
         scores: vec![3, 4, 1],
         opponent_scores: vec![4, 3, 6],
     };
-    assert_eq!(table, expected);
+    assert_eq!(*table, expected);
 
     // Only once it is worked out does this table show itself to be over 4 MiB.
     let (ids, parents) = (-130_000..0).map(|id| (id, (id + 1).min(-1))).unzip();

@@ -86,7 +86,10 @@ impl<F: FnMut(&Game) -> [i64; 2]> Oracle<F> {
         }
         let (_, Answer::Open(answer)) = self.open(game, &Listing::Best(0)) else { unreachable!() };
         let question = v1::OpenRequest { include_table: true, ..Default::default() };
-        (Question::Open(question), Answer::Open(v1::OpenResponse { table: Some(table), ..answer }))
+        (
+            Question::Open(question),
+            Answer::Open(v1::OpenResponse { table: Some(table.into()), ..answer }),
+        )
     }
 
     pub fn evaluate(
