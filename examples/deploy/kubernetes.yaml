@@ -9,21 +9,32 @@ spec:
   template:
     metadata:
       labels: { app: treegame }
+      annotations:
+        prometheus.io/scrape: "true"
+        prometheus.io/port: "9090"
+        prometheus.io/path: /metrics
     spec:
       # --drain-delay, --drain-timeout and 5 seconds to spare.
       terminationGracePeriodSeconds: 30
       automountServiceAccountToken: false
+      volumes:
+        # kubectl create secret tls treegame-tls --cert=cert.pem --key=key.pem
+        - { name: tls, secret: { secretName: treegame-tls } }
       containers:
         - name: treegame
           image: treegame:0.1.0
           args:
             - serve
+            - --tls-cert=/tls/tls.crt
+            - --tls-key=/tls/tls.key
             - --drain-delay=5s
             - --drain-timeout=20s
             # A Service balances connections, not calls. This gives new replicas their share.
             - --max-connection-age=5m
             # Half of the memory limit.
             - --memory-budget=2GiB
+          volumeMounts:
+            - { name: tls, mountPath: /tls, readOnly: true }
           ports:
             - { name: grpc, containerPort: 50051 }
             - { name: admin, containerPort: 9090 }
@@ -54,7 +65,7 @@ metadata:
 spec:
   selector: { app: treegame }
   ports:
-    - { name: grpc, port: 50051, targetPort: grpc, appProtocol: kubernetes.io/h2c }
+    - { name: grpc, port: 50051, targetPort: grpc, appProtocol: https }
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler

@@ -3,6 +3,7 @@
 import json
 import re
 import socket
+from pathlib import Path
 
 import grpc
 import pytest
@@ -11,6 +12,7 @@ from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from grpc_health.v1.health_pb2_grpc import HealthStub
 
 from replica import FREE_PORT, ROOT, Replica, output, path_question, run
+from treegame.v1.treegame_pb2_grpc import TreeGameServiceStub
 
 DEPLOY = ROOT / "examples/deploy"
 # The last instruction of each kind, which is the final stage's.
@@ -84,7 +86,7 @@ def test_the_image_is_built_with_the_crates_rust_and_is_not_root():
     assert all(int(number) > 0 for number in IMAGE["USER"].split(":"))
 
 
-def test_the_pod_serves_and_its_probes_follow_the_drain():
+def test_the_pod_serves_over_tls_and_its_probes_follow_the_drain(pem, tmp_path):
     def probe(server, kind):
         settings = CONTAINER[kind]["grpc"]
         address = dict(zip(PORTS, [server, server.admin], strict=True))[settings["port"]].address
@@ -92,7 +94,15 @@ def test_the_pod_serves_and_its_probes_follow_the_drain():
             request = HealthCheckRequest(service=settings.get("service"))
             return HealthStub(channel).Check(request).status
 
-    with container(CONTAINER["args"]) as server:
+    # A secret of the type `tls` has these two files.
+    (tmp_path / "tls.crt").symlink_to(pem.cert)
+    (tmp_path / "tls.key").symlink_to(pem.key)
+    [mount] = CONTAINER["volumeMounts"]
+    args = [it.replace(f"={mount['mountPath']}/", f"={tmp_path}/") for it in CONTAINER["args"]]
+    with container(args) as server:
+        scraped = POD["metadata"]["annotations"]
+        assert int(scraped["prometheus.io/port"]) == PORTS[1]
+        assert server.admin.http("GET", scraped["prometheus.io/path"]).status == 200
         for kind in ["readinessProbe", "livenessProbe"]:
             assert probe(server, kind) == HealthCheckResponse.SERVING
         limit = int(CONTAINER["resources"]["limits"]["memory"].removesuffix("Gi")) << 30
@@ -100,8 +110,9 @@ def test_the_pod_serves_and_its_probes_follow_the_drain():
         server.drain()
         assert probe(server, "readinessProbe") == HealthCheckResponse.NOT_SERVING
         question, score = path_question(7)
-        with server.client() as client:
-            assert client.Respond(question).best.score == score
+        credentials = grpc.ssl_channel_credentials(Path(pem.ca).read_bytes())
+        with grpc.secure_channel(server.address, credentials) as channel:
+            assert TreeGameServiceStub(channel).Respond(question).best.score == score
         assert server.process.wait() == 0
 
 
@@ -112,6 +123,9 @@ def test_the_manifest_agrees_with_itself_and_the_image():
     ports = {it["name"]: it["containerPort"] for it in CONTAINER["ports"]}
     assert list(ports.values()) == PORTS == [int(it) for it in IMAGE["EXPOSE"].split()]
     assert [ports[it["targetPort"]] for it in SERVICE["spec"]["ports"]] == PORTS[:1]
+    [volume], [mount] = POD["spec"]["volumes"], CONTAINER["volumeMounts"]
+    assert volume["name"] == mount["name"]
+    assert f"secret tls {volume['secret']['secretName']} " in (ROOT / "docs/deployment.md").read_text()
     labels = POD["metadata"]["labels"]
     assert SERVICE["spec"]["selector"] == DEPLOYMENT["spec"]["selector"]["matchLabels"] == labels
     assert AUTOSCALER["spec"]["scaleTargetRef"]["name"] == DEPLOYMENT["metadata"]["name"]

@@ -4,9 +4,12 @@ import contextlib
 import itertools
 import re
 import socket
+import ssl
 import subprocess
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import grpc
 import pytest
@@ -14,6 +17,7 @@ from grpc import StatusCode
 
 from replica import ELEVEN, ENVIRONMENT, ROOT, Conversation, Endpoint, path_question, until
 from treegame.v1 import treegame_pb2 as pb
+from treegame.v1.treegame_pb2_grpc import TreeGameServiceStub
 
 POLICY = re.search(r"```json\n(.*?)```", (ROOT / "docs/clients.md").read_text(), re.S)[1]
 RETRIES = [("grpc.service_config", POLICY)]
@@ -27,7 +31,7 @@ def cluster(serve, tmp_path):
     """Starts the proxy and two replicas with the given flags."""
     with contextlib.ExitStack() as stack:
 
-        def start(*flags):
+        def start(*flags, env=None, tls=None):
             one, two = serve(*flags), serve(*flags)
             with socket.create_server(("127.0.0.1", 0)) as listener:
                 proxy = Endpoint(f"127.0.0.1:{listener.getsockname()[1]}")
@@ -35,13 +39,13 @@ def cluster(serve, tmp_path):
                 addresses = {"REPLICA_ONE": one.address, "REPLICA_TWO": two.address}
                 process = subprocess.Popen(
                     ["haproxy", "-dW", "-db", "-f", ROOT / "examples/deploy/haproxy.cfg"],
-                    env=ENVIRONMENT | addresses | {"LISTEN": f"fd@{listener.fileno()}"},
+                    env=ENVIRONMENT | addresses | (env or {}) | {"LISTEN": f"fd@{listener.fileno()}"},
                     pass_fds=[listener.fileno()],
                     stderr=stack.enter_context(proxy.log.open("w")),
                 )
             stack.enter_context(process)
             stack.callback(process.kill)
-            assert proxy.http("GET", "/healthz").status == 200
+            assert proxy.http("GET", "/healthz", tls=tls).status == 200
             return proxy, one, two
 
         yield start
@@ -94,6 +98,34 @@ def test_connect_and_errors_pass_through(cluster):
         for tree, words in [("[1,x]", "INVALID_ARGUMENT"), (" " * 100_000, "--max-message-size")]:
             with pytest.raises(grpc.RpcError, match=words):
                 client.Open(pb.OpenRequest(tree=pb.Tree(level_order=tree)))
+
+
+def test_with_a_certificate_it_takes_both_protocols_over_tls(cluster, pem, tmp_path):
+    both = tmp_path / "both.pem"
+    both.write_bytes(Path(pem.cert).read_bytes() + Path(pem.key).read_bytes())
+    tls = ssl.create_default_context(cafile=pem.ca)
+    proxy, *_ = cluster(env={"CERTIFICATE": str(both)}, tls=tls)
+    assert b'"canWin":true' in proxy.post("Open", {"tree": {"levelOrder": ELEVEN}}, tls=tls).body
+    question, score = path_question(1)
+    credentials = grpc.ssl_channel_credentials(Path(pem.ca).read_bytes())
+    with grpc.secure_channel(proxy.address, credentials) as channel:
+        assert TreeGameServiceStub(channel).Respond(question).best.score == score
+
+
+def test_metrics_stay_behind_it(cluster):
+    proxy, *_ = cluster()
+    for path in ["/metrics", "/metrics?x", "//metrics", "/%6detrics", "/./metrics"]:
+        assert proxy.http("GET", path).status == 404
+
+
+def test_an_idle_channel_outlasts_the_time_for_a_request(cluster):
+    proxy, *_ = cluster()
+    with grpc.insecure_channel(proxy.address) as channel:
+        TreeGameServiceStub(channel).Respond(path_question(1)[0])
+        states = []
+        channel.subscribe(states.append)
+        time.sleep(12)
+        assert states == [grpc.ChannelConnectivity.READY]
 
 
 def test_sigterm_fails_no_call_under_the_documented_retry_policy(cluster):
