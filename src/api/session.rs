@@ -155,8 +155,10 @@ impl Session {
             let message = "the request has no question: set respond, open, evaluate or review";
             Error::new(Reason::MissingQuestion, "question", message)
         })?;
-        // Whatever has been built by now, the sum is the same, so a refusal for memory is final.
-        meter.reserve(self.yet_to_build())?;
+        if reuse_tree {
+            // Whatever has been built by now, the sum is the same, so a refusal for memory is final.
+            meter.reserve(self.yet_to_build())?;
+        }
         let analyzer = match &self.remembered {
             Some(analyzer) => analyzer,
             None => self.remembered.insert(Analyzer::unprepared(tree.build(limits, meter)?).into()),

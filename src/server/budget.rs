@@ -46,8 +46,8 @@ pub(super) enum Purpose {
 #[derive(Debug)]
 pub(crate) struct Budget {
     pub(crate) bytes: usize,
-    pub(super) waits: Waits,
     pub(super) make_way: Notify,
+    waits: Waits,
     max_wait: Duration,
     pools: [Pool; 3],
     /// All the bytes that were ever leased, and all that came back.
@@ -74,11 +74,11 @@ impl Pool {
 }
 
 impl Budget {
-    pub(super) fn new(bytes: usize, max_wait: Duration) -> Arc<Self> {
+    pub(super) fn new(bytes: usize, max_wait: Duration, waits: Waits) -> Arc<Self> {
         let sixteenth = bytes / 16;
         Arc::new(Self {
             bytes,
-            waits: Waits::new(),
+            waits,
             make_way: Notify::new(),
             max_wait,
             pools: [3 * sixteenth, 12 * sixteenth, sixteenth + SPARE_BACKLOG].map(Pool::new),
@@ -146,12 +146,14 @@ impl Lease {
     }
 
     /// Refuses a size that no amount of waiting would make room for.
+    #[inline]
     pub(super) fn check(&self, bytes: usize) -> Result<(), Error> {
-        let largest = self.pool().largest;
-        if bytes <= largest {
-            return Ok(());
-        }
-        let sizes = [bytes, largest, self.budget.bytes];
+        if bytes <= self.pool().largest { Ok(()) } else { Err(self.exceeds(bytes)) }
+    }
+
+    #[cold]
+    fn exceeds(&self, bytes: usize) -> Error {
+        let sizes = [bytes, self.pool().largest, self.budget.bytes];
         let [needed, most, budget] = sizes.map(|bytes| ByteSize(bytes as u64));
         let (part, advice) = match self.purpose {
             Purpose::Work => ("work", "send a smaller tree or ask for less"),
@@ -161,7 +163,7 @@ impl Lease {
             "the request's {part} needs {needed} of memory or more, and may have {most} of this \
              server's {budget} (--memory-budget): {advice}"
         );
-        Err(Error::new(Reason::ExceedsMemoryBudget, "", message))
+        Error::new(Reason::ExceedsMemoryBudget, "", message)
     }
 
     /// Grows to `bytes` if that takes no waiting, and returns whether it has them.

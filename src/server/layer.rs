@@ -2,7 +2,7 @@
 
 use std::{
     convert::Infallible,
-    pin::Pin,
+    pin::{Pin, pin},
     sync::Arc,
     task::{Context, Poll, ready},
 };
@@ -14,7 +14,7 @@ use tonic::{Code, Status, body::Body};
 
 use super::{
     budget::{FREE, Lease},
-    call::{Call, REQUEST_ID, Shared, Upload},
+    call::{Call, GRPC_ACCEPT_ENCODING, REQUEST_ID, Shared, Upload},
     gate::mark_compressed,
     lock, web,
 };
@@ -36,7 +36,7 @@ where
     let request = request.map(|body| Upload::new(call.clone(), body));
     async move {
         let _busy = call.peer.busy();
-        let response = match call.in_time(answer(request)).await.flatten() {
+        let response = match call.in_time(pin!(answer(request))).await.flatten() {
             Ok(response) => response,
             Err(error) if call.is_grpc => call.refuse(error).into_http(),
             Err(error) => web::failure(&call, error),
@@ -44,7 +44,7 @@ where
         let (mut head, body) = response.into_parts();
         head.headers.extend(call.caller.request_id.clone().map(|id| (REQUEST_ID, id)));
         if call.is_grpc {
-            head.headers.insert("grpc-accept-encoding", HeaderValue::from_static("gzip,identity"));
+            head.headers.insert(GRPC_ACCEPT_ENCODING, HeaderValue::from_static("gzip,identity"));
         }
         // What is not gRPC names its code in an extension.
         reply.code = code_in(&head.headers).or(head.extensions.get().copied());

@@ -4,28 +4,24 @@ use std::time::Duration;
 
 use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
-pub(super) struct Figures {
-    pub(super) cpu: Duration,
-    pub(super) resident_bytes: u64,
-    pub(super) virtual_bytes: u64,
-    /// In seconds of Unix time.
-    pub(super) start_time: u64,
-    pub(super) open_files: Option<u64>,
-    pub(super) max_files: Option<u64>,
-    pub(super) threads: Option<u64>,
-}
+/// A metric's name, its meaning, and its value where the system gives one.
+type Figure = (&'static str, &'static str, Option<u64>);
 
-pub(super) fn figures() -> Option<Figures> {
+/// The CPU time so far, and the other figures that every Prometheus client gives of its process.
+pub(super) fn figures() -> Option<(Duration, [Figure; 6])> {
     let kind = ProcessRefreshKind::nothing().with_memory().with_cpu().with_tasks();
-    inspect(kind, |process| Figures {
-        cpu: Duration::from_millis(process.accumulated_cpu_time()),
-        resident_bytes: process.memory(),
-        virtual_bytes: process.virtual_memory(),
-        start_time: process.start_time(),
-        open_files: process.open_files().map(|count| count as u64),
-        max_files: process.open_files_limit().map(|count| count as u64),
-        // The list leaves out the main thread.
-        threads: process.tasks().map(|tasks| tasks.len() as u64 + 1),
+    let count = |count: Option<usize>| count.map(|count| count as u64);
+    inspect(kind, |it| {
+        let figures = [
+            ("process_resident_memory_bytes", "Resident memory", Some(it.memory())),
+            ("process_virtual_memory_bytes", "Virtual memory", Some(it.virtual_memory())),
+            ("process_start_time_seconds", "When it started, in Unix time", Some(it.start_time())),
+            ("process_open_fds", "Open file descriptors", count(it.open_files())),
+            ("process_max_fds", "The limit on them", count(it.open_files_limit())),
+            // The list leaves out the main thread.
+            ("process_threads", "Threads", count(it.tasks().map(|tasks| tasks.len() + 1))),
+        ];
+        (Duration::from_millis(it.accumulated_cpu_time()), figures)
     })
 }
 

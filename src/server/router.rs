@@ -3,7 +3,7 @@
 
 use std::{convert::Infallible, mem, sync::Arc};
 
-use futures_util::StreamExt;
+use futures_util::{StreamExt, TryFutureExt};
 use http::{Method, Request, Response, header};
 use http_body::Body as _;
 use http_body_util::{BodyStream, StreamBody};
@@ -69,17 +69,18 @@ impl Router {
     ) -> impl Future<Output = Result<Response<Body>, Infallible>> {
         let is_head = request.method() == Method::HEAD;
         let origin = origin::check(&request, &self.shared.config.cors_origin);
-        let grants = origin.is_ok().then(|| origin::grants(&request));
+        let grants = origin.as_ref().ok().and_then(|()| origin::grants(&request));
         let shared = self.shared.clone();
         let response = layer::serve(&shared, request, |request| self.route(origin, request));
-        async move {
-            let mut response = response.await?;
-            response.headers_mut().extend(grants.unwrap_or_default());
+        response.map_ok(move |mut response| {
+            if let Some(grants) = grants {
+                response.headers_mut().extend(grants);
+            }
             if is_head {
                 leave_out_body(&mut response);
             }
-            Ok(response)
-        }
+            response
+        })
     }
 
     async fn route(

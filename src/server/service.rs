@@ -15,7 +15,7 @@ use tower::Service;
 use self::tree_game_service_server::{TreeGameService, TreeGameServiceServer};
 use super::{
     answer::{self, Answers, Format},
-    call::{Call, SERVICE, Shared, Upload, refusals::unsupported},
+    call::{Call, GRPC_ENCODING, SERVICE, Shared, Upload, refusals::unsupported},
     codec::Encoded,
     gate::gate,
     layer,
@@ -87,7 +87,6 @@ impl TreeGame {
 pub(super) async fn call(
     mut request: http::Request<Upload>,
 ) -> Result<http::Response<Body>, Error> {
-    const ENCODING: &str = "grpc-encoding";
     let call = request.body().call.clone();
     if !call.route.is_analysis() {
         let method = request.uri().path().rsplit('/').next().unwrap_or_default();
@@ -96,11 +95,11 @@ pub(super) async fn call(
     call.admit(request.headers())?;
     // The gate has the limit, and says which flag sets it. The workers see to gzip.
     let server = TreeGameServiceServer::new(TreeGame(call.clone()));
-    request.headers_mut().remove(ENCODING);
+    request.headers_mut().remove(GRPC_ENCODING);
     let Ok(mut response) =
         server.max_decoding_message_size(usize::MAX).call(request.map(gate)).await;
     if call.gzip.writes {
-        response.headers_mut().insert(ENCODING, HeaderValue::from_static("gzip"));
+        response.headers_mut().insert(GRPC_ENCODING, HeaderValue::from_static("gzip"));
     }
     Ok(response)
 }

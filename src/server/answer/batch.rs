@@ -142,15 +142,18 @@ impl Reader<'_> {
     async fn read(&mut self, mut requests: Requests) -> Result<(), Status> {
         let queue = self.queue.clone();
         loop {
-            let request = tokio::select! {
-                biased;
-                request = requests.message() => request?,
-                Ok(place) = queue.reserve(), if !self.pending.messages.is_empty() => {
-                    place.send(self.take_pending());
-                    continue;
-                }
+            let request = match requests.next().now_or_never() {
+                Some(request) => request,
+                None => tokio::select! {
+                    biased;
+                    request = requests.next() => request,
+                    Ok(place) = queue.reserve(), if !self.pending.messages.is_empty() => {
+                        place.send(self.take_pending());
+                        continue;
+                    }
+                },
             };
-            let Some(request) = request else { break };
+            let Some(request) = request.transpose()? else { break };
             let is_leased = self.pending.push(request.bytes);
             if !is_leased || self.pending.bytes >= CHUNK {
                 self.hand_on(is_leased).await.map_err(|error| self.call.refuse(error))?;
@@ -169,7 +172,9 @@ impl Reader<'_> {
         let (answered, until_answered) = oneshot::channel();
         self.pending._answered = (!is_leased).then_some(answered);
         if let Ok(place) = self.queue.clone().reserve_owned().await {
+            let count = self.pending.messages.len();
             place.send(self.take_pending());
+            self.pending.messages.reserve(count);
         }
         _ = until_answered.await;
         Ok(())

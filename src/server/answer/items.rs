@@ -163,7 +163,7 @@ impl Items {
         let answered = job.attempt(item.len(), kept, |job| self.answer(gzip.open(item, job)?, job));
         let is_answered = answered.unwrap_or(Ok(false))?;
         if is_answered && let Some(nodes) = job.tree_size.get() {
-            self.tally.tree(nodes);
+            self.tally.trees.add(nodes);
         }
         Ok(is_answered)
     }
@@ -234,7 +234,10 @@ impl Items {
 
     /// Moves on to the next item, once this one's answer has been pushed.
     fn count(&mut self, response: &BatchAnalyzeResponse) {
-        self.tally.item(response);
+        self.tally.batch_items += 1;
+        if let Some(Answer::Error(error)) = &response.answer {
+            self.tally.refusals.push(error.reason.clone());
+        }
         self.index += 1;
         self.is_early = false;
     }

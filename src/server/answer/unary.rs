@@ -92,7 +92,7 @@ async fn convert(
     let (job, task) = run(job, task, |task| task.output.is_some()).await?;
     if let Some(nodes) = job.tree_size.get() {
         let mut tally = Tally::default();
-        tally.tree(nodes);
+        tally.trees.add(nodes);
         call.count(tally);
     }
     Ok((job, task.output.expect("it is done")?))

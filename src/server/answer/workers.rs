@@ -27,7 +27,7 @@ type Work = Box<dyn FnOnce() + Send>;
 /// Its threads end with it.
 pub(crate) struct Workers {
     pub(crate) cores: usize,
-    pub(crate) waits: Waits,
+    waits: Waits,
     queues: Vec<mpsc::Sender<Work>>,
 }
 
@@ -35,11 +35,11 @@ pub(crate) struct Workers {
 pub(crate) struct Turns([Arc<Semaphore>; LANES.len()]);
 
 impl Workers {
-    pub(crate) fn new() -> io::Result<Self> {
+    pub(crate) fn new(waits: Waits) -> io::Result<Self> {
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
         let queues =
             LANES.iter().map(|&(name, each, nice)| start_threads(each * cores, name, nice));
-        Ok(Self { cores, waits: Waits::new(), queues: queues.collect::<io::Result<_>>()? })
+        Ok(Self { cores, waits, queues: queues.collect::<io::Result<_>>()? })
     }
 
     pub(crate) fn turns(&self) -> Turns {

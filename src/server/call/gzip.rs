@@ -6,7 +6,7 @@ use std::{
 };
 
 use flate2::{Compression, read::MultiGzDecoder, write::GzEncoder};
-use http::{HeaderMap, HeaderValue};
+use http::{HeaderMap, HeaderName, HeaderValue, header};
 
 use super::refusals::{check_size, malformed, unsupported};
 use crate::{
@@ -14,6 +14,8 @@ use crate::{
     meter::Meter,
 };
 
+pub(crate) const GRPC_ENCODING: HeaderName = HeaderName::from_static("grpc-encoding");
+pub(crate) const GRPC_ACCEPT_ENCODING: HeaderName = HeaderName::from_static("grpc-accept-encoding");
 /// The meter hears of each block that is inflated, and of each that is read.
 const OUTPUT_BLOCK: u64 = 64 << 10;
 const INPUT_BLOCK: usize = 4 << 10;
@@ -39,13 +41,13 @@ pub(crate) struct Gzip {
 impl Gzip {
     /// What a request asks for.
     pub(crate) fn of(headers: &HeaderMap, is_grpc: bool, limit: usize) -> Self {
-        let (used, accepted, least) = match is_grpc {
-            true => ("grpc-encoding", "grpc-accept-encoding", WORTH_COMPRESSING),
-            false => ("content-encoding", "accept-encoding", 0),
+        let (used, accepted, name, least) = match is_grpc {
+            true => (GRPC_ENCODING, GRPC_ACCEPT_ENCODING, "grpc-encoding", WORTH_COMPRESSING),
+            false => (header::CONTENT_ENCODING, header::ACCEPT_ENCODING, "content-encoding", 0),
         };
         let encoding = headers.get(used).map_or(&b"identity"[..], HeaderValue::as_bytes);
         let reads = encoding.eq_ignore_ascii_case(b"gzip");
-        let unknown = (!reads && !encoding.eq_ignore_ascii_case(b"identity")).then_some(used);
+        let unknown = (!reads && !encoding.eq_ignore_ascii_case(b"identity")).then_some(name);
         // Most clients offer gzip on every call. Only those that use it are asking for it.
         let writes = reads && headers.get_all(accepted).iter().any(lists_gzip);
         Self { reads, writes, unknown, least, limit }

@@ -15,7 +15,7 @@ use std::{
     time::Duration,
 };
 
-use http::{HeaderMap, Request};
+use http::{HeaderMap, HeaderName, Request};
 use tokio::{
     sync::{OwnedSemaphorePermit, Semaphore},
     time::{Instant, sleep_until, timeout_at},
@@ -23,7 +23,7 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status};
 
-pub(crate) use self::gzip::{Gzip, is_gzip};
+pub(crate) use self::gzip::{GRPC_ACCEPT_ENCODING, GRPC_ENCODING, Gzip, is_gzip};
 use self::record::{Caller, Record, Recorder};
 pub(super) use self::{
     record::{REQUEST_ID, code_name},
@@ -64,8 +64,9 @@ pub(super) struct Shared {
 impl Shared {
     pub(super) fn new(config: Config, budget: usize) -> io::Result<Arc<Self>> {
         let places = Arc::new(Semaphore::new(most_calls(budget)));
-        let (budget, workers) = (Budget::new(budget, config.max_wait), Workers::new()?);
-        let metrics = Arc::new(Metrics::new(budget.clone(), workers.waits.clone()));
+        let metrics = Metrics::new();
+        let budget = Budget::new(budget, config.max_wait, metrics.waits_on("memory"));
+        let workers = Workers::new(metrics.waits_on("worker"))?;
         let recorder = Recorder::start(metrics.clone())?;
         let (draining, stopping) = Default::default();
         Ok(Self { config, budget, workers, metrics, recorder, draining, stopping, places }.into())
@@ -165,7 +166,7 @@ impl Call {
 
     /// Counts questions that have been answered.
     pub(super) fn count(&self, tally: Tally) {
-        self.largest_tree.fetch_max(tally.largest_tree(), Relaxed);
+        self.largest_tree.fetch_max(tally.trees.largest, Relaxed);
         self.shared.metrics.add(tally);
     }
 
@@ -199,11 +200,13 @@ impl Call {
 
 /// gRPC's or Connect's timeout.
 pub(crate) fn timeout(headers: &HeaderMap) -> Option<Duration> {
+    const CONNECT: HeaderName = HeaderName::from_static("connect-timeout-ms");
+    const GRPC: HeaderName = HeaderName::from_static("grpc-timeout");
     let header = |name| headers.get(name)?.to_str().ok().filter(|text| text.len() <= 10);
-    if let Some(millis) = header("connect-timeout-ms") {
+    if let Some(millis) = header(CONNECT) {
         return millis.parse().ok().map(Duration::from_millis);
     }
-    let text = header("grpc-timeout")?;
+    let text = header(GRPC)?;
     let (count, unit) = text.split_at(text.len().checked_sub(1)?);
     let unit = match unit {
         "n" => Duration::from_nanos(1),

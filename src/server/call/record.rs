@@ -19,6 +19,7 @@ use crate::{
 };
 
 pub(crate) const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
+const TRACEPARENT: HeaderName = HeaderName::from_static("traceparent");
 /// The most bytes of a caller's text that are logged or echoed.
 const LONGEST_TEXT: usize = 128;
 /// Records gather for this long, so that a busy server wakes the thread seldom.
@@ -67,8 +68,8 @@ impl Recorder {
         let mut writing = lock(&self.writing);
         mem::swap(&mut *writing, &mut lock(&self.unwritten));
         for record in writing.drain(..) {
-            let Record { route, code, reason, duration, .. } = record;
-            self.metrics.end_call(route.name(), code_name(code), reason, duration);
+            self.metrics.end_call(record.route.name(), code_name(record.code), record.duration);
+            record.reason.inspect(|reason| self.metrics.refusal(reason.name()));
             record.log();
         }
     }
@@ -138,7 +139,7 @@ fn request_id(headers: &HeaderMap) -> Option<HeaderValue> {
 
 /// The second part of W3C's `traceparent`, where that is well formed.
 fn trace_id(headers: &HeaderMap) -> Option<String> {
-    let parts = Vec::from_iter(headers.get("traceparent")?.to_str().ok()?.split('-').take(4));
+    let parts = Vec::from_iter(headers.get(TRACEPARENT)?.to_str().ok()?.split('-').take(4));
     let is_hex = |part: &&str| part.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
     let is_valid = parts.iter().map(|part| part.len()).eq([2, 32, 16, 2])
         && parts.iter().all(is_hex)

@@ -124,7 +124,7 @@ impl Upload {
         if !backlog.try_grow(len.min(budget.stream_window())) {
             return Err(budget.overloaded());
         }
-        lease.grow(len).await?;
+        Box::pin(lease.grow(len)).await?;
         lock(message).merge(lease);
         Ok(())
     }
@@ -145,12 +145,14 @@ impl Upload {
 
     /// The next bytes, from a caller who must not dawdle.
     pub(crate) async fn next_soon(&mut self) -> Result<Option<Bytes>, Error> {
-        let (call, since) =
-            (self.call.clone(), *self.waiting_since.get_or_insert_with(Instant::now));
+        let since = *self.waiting_since.get_or_insert_with(Instant::now);
+        let call = self.call.clone();
+        // Boxed, as are other waits that are rare, to keep every call's future small.
+        let neglected = async { Box::pin(call.neglected(since, 0, too_slow)).await };
         let data = tokio::select! {
             biased;
             data = self.next() => data?,
-            error = call.neglected(since, 0, too_slow) => return Err(error),
+            error = neglected => return Err(error),
         };
         self.received += data.as_ref().map_or(0, Bytes::len);
         if self.received >= PROGRESS {

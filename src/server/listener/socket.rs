@@ -19,6 +19,8 @@ use tonic::transport::server::Connected;
 
 use super::Peer;
 
+/// h2 buffers all that it can read. So after this much, calls and other connections get a turn.
+const TURN: usize = 256 << 10;
 /// How long a closing socket waits for the peer, and how much longer for each byte on its way there.
 const LINGER: Duration = Duration::from_secs(1);
 const LINGER_PER_BYTE: Duration = Duration::from_micros(20);
@@ -27,6 +29,7 @@ pub(super) struct Socket<S> {
     stream: S,
     peer: Arc<Peer>,
     cut: Fuse<oneshot::Receiver<Infallible>>,
+    read_this_turn: usize,
     /// When all that was written will have crossed a link of 50 kB/s.
     delivered: Instant,
     lingering: Option<Pin<Box<Sleep>>>,
@@ -36,7 +39,17 @@ impl<S> Socket<S> {
     /// The socket works until the second result is dropped.
     pub(super) fn new(stream: S, peer: Arc<Peer>) -> (Self, impl Send + use<S>) {
         let (line, cut) = oneshot::channel();
-        (Self { stream, peer, cut: cut.fuse(), delivered: Instant::now(), lingering: None }, line)
+        (
+            Self {
+                stream,
+                peer,
+                cut: cut.fuse(),
+                read_this_turn: 0,
+                delivered: Instant::now(),
+                lingering: None,
+            },
+            line,
+        )
     }
 
     fn open(&mut self, context: &mut Context) -> Result<Pin<&mut S>>
@@ -71,7 +84,16 @@ impl<S: AsyncRead + Unpin> AsyncRead for Socket<S> {
         context: &mut Context,
         buffer: &mut ReadBuf,
     ) -> Poll<Result<()>> {
-        self.open(context)?.poll_read(context, buffer)
+        if self.read_this_turn >= TURN {
+            self.read_this_turn = 0;
+            context.waker().wake_by_ref();
+            return Poll::Pending;
+        }
+        let before = buffer.filled().len();
+        let read = self.open(context)?.poll_read(context, buffer);
+        let len = buffer.filled().len() - before;
+        self.read_this_turn = if read.is_ready() { self.read_this_turn + len } else { 0 };
+        read
     }
 }
 

@@ -31,16 +31,15 @@ fn is_own<B>(origin: &str, request: &Request<B>) -> bool {
 }
 
 /// The headers that let a page that passed [`check`] ask, and read the answer.
-pub(crate) fn grants<B>(request: &Request<B>) -> HeaderMap {
-    let mut grants = HeaderMap::new();
-    if let Some(origin) = request.headers().get(header::ORIGIN) {
-        grants.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin.clone());
-        grants.insert(header::VARY, HeaderValue::from_static("origin"));
-        grants.insert(
+pub(crate) fn grants<B>(request: &Request<B>) -> Option<HeaderMap> {
+    let mut grants = HeaderMap::from_iter([
+        (header::ACCESS_CONTROL_ALLOW_ORIGIN, request.headers().get(header::ORIGIN)?.clone()),
+        (header::VARY, HeaderValue::from_static("origin")),
+        (
             header::ACCESS_CONTROL_EXPOSE_HEADERS,
             HeaderValue::from_static("retry-after, x-request-id"),
-        );
-    }
+        ),
+    ]);
     if request.headers().contains_key(header::ACCESS_CONTROL_REQUEST_METHOD) {
         grants.insert(header::ACCESS_CONTROL_ALLOW_METHODS, HeaderValue::from_static("POST"));
         grants.insert(header::ACCESS_CONTROL_MAX_AGE, HeaderValue::from(7200));
@@ -48,5 +47,5 @@ pub(crate) fn grants<B>(request: &Request<B>) -> HeaderMap {
     if let Some(names) = request.headers().get(header::ACCESS_CONTROL_REQUEST_HEADERS) {
         grants.insert(header::ACCESS_CONTROL_ALLOW_HEADERS, names.clone());
     }
-    grants
+    Some(grants)
 }
