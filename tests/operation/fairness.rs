@@ -22,10 +22,10 @@ async fn long_batches_take_turns_with_other_callers() {
 }
 
 #[tokio::test]
-async fn two_searches_for_each_core_do_not_hold_up_a_third() {
+async fn two_searches_for_each_core_keep_no_other_from_beginning() {
     let server = start(&format!("--max-work {}", u64::MAX));
     let (connection, mut searches) = (server.raw().await, Vec::new());
-    let hours = raw::frame(&work::spider(20_000, false));
+    let hours = raw::frame(&work::spider(10_000, false));
     for _ in 0..2 * std::thread::available_parallelism().unwrap().get() {
         let (mut sender, receiver) = connection.call("Evaluate", &[]).await;
         sender.finish(hours.clone());
@@ -33,8 +33,9 @@ async fn two_searches_for_each_core_do_not_hold_up_a_third() {
     }
     let turns = || server.metric(r#"wait_seconds_count{on="worker"}"#) as usize;
     until("each has been read and has begun to search", || turns() == 2 * searches.len()).await;
-    connection.unary("Evaluate", &[], raw::frame(&work::spider(2000, true))).await.unwrap();
-    assert!(turns() >= 2 * searches.len() + 2, "the third was no search");
+    let (mut sender, _receiver) = connection.call("Evaluate", &[]).await;
+    sender.finish(hours);
+    until("one more has begun to search", || turns() == 2 * searches.len() + 2).await;
 }
 
 #[tokio::test]

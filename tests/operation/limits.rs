@@ -199,7 +199,7 @@ async fn an_item_that_finds_no_memory_fails_alone_unless_its_stream_holds_a_tree
         for (item, expected) in [
             (item(path(LARGE), 1), Err("OVERLOADED")),
             (item(None, 1), Err("NO_TREE_TO_REUSE")),
-            (item(path(LARGE / 2), 1), Ok((2, LARGE / 2 - 1, 1))),
+            (item(path(125_000), 1), Ok((2, 124_999, 1))),
         ] {
             sender.queue(raw::frame(&item));
             assert_eq!(verdict(&receiver.answer().await.unwrap().unwrap()), expected);

@@ -44,7 +44,7 @@ async fn a_message_holds_nothing_but_empty_nodes() {
 
 #[tokio::test]
 async fn small_gzip_messages_inflate_hugely() {
-    let server = with_budget(64);
+    let server = with_budget(16);
     let honest = raw::gzip(&vec![0; 1 << 20]).repeat(200);
     let understated = [&honest[..honest.len() - 4], &(40u32 << 20).to_le_bytes()].concat();
     for bomb in [honest, understated] {
