@@ -129,23 +129,39 @@ async fn what_could_never_fit_the_budget_does_not_wait() {
 
 #[tokio::test]
 async fn exceeding_the_budget_is_final_for_a_question_about_a_remembered_tree() {
-    let (server, mut fitted) = (start("--memory-budget 16MiB"), Vec::new());
+    let server = start("--memory-budget 16MiB");
     let mut client = server.client().await;
-    for max_moves in (10_000..75_000).step_by(5000) {
+    // The search closes in on the largest answer that fits, where the last allocation decides.
+    let (mut fits, mut exceeds) = (0, 75_000);
+    while exceeds - fits > 100 {
+        let max_moves = u32::midpoint(fits, exceeds);
         let listing = v1::OpenRequest { max_moves, ..open(None) };
         let question = Some(v1::batch_analyze_request::Question::Open(listing));
         let again = v1::BatchAnalyzeRequest { question, ..item(None, 1) };
         let items = vec![item(path(75_000), 1), again.clone(), again];
         let answers = batch(&mut client, items).await.unwrap();
-        let [first, second] = [1, 2].map(|index| match &answers[index].answer {
+        match [1, 2].map(|index| match &answers[index].answer {
             Some(v1::batch_analyze_response::Answer::Error(error)) => &*error.reason,
             _ => "OK",
-        });
-        assert_eq!(first, second, "with {max_moves} moves");
-        fitted.push(first.to_owned());
+        }) {
+            ["OK", "OK"] => fits = max_moves,
+            ["EXCEEDS_MEMORY_BUDGET", "EXCEEDS_MEMORY_BUDGET"] => exceeds = max_moves,
+            other => panic!("{other:?} with {max_moves} moves"),
+        }
     }
-    fitted.dedup();
-    assert_eq!(fitted, ["OK", "EXCEEDS_MEMORY_BUDGET"]);
+    assert!(fits > 0 && exceeds < 75_000, "{fits} moves fit, and {exceeds} do not");
+}
+
+#[tokio::test]
+async fn an_item_that_cannot_be_inflated_beside_the_remembered_tree_takes_its_place() {
+    let server = start("--memory-budget 16MiB");
+    let padded = item(level_order(&format!("{ELEVEN}{}", " ".repeat(8 << 20))), 3);
+    let (mut sender, mut receiver) = server.raw().await.call("BatchAnalyze", GZIP).await;
+    sender.queue([raw::frame(&item(path(LARGE), 1)), raw::frame(&item(None, 1))].concat().into());
+    sender.finish(raw::frame_bytes(1, &raw::gzip(&padded.encode_to_vec())));
+    for expected in [(2, LARGE - 1, 1), (2, LARGE - 1, 1), (1, 8, 3)] {
+        assert_eq!(verdict(&receiver.answer().await.unwrap().unwrap()), Ok(expected));
+    }
 }
 
 #[tokio::test]

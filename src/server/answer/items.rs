@@ -102,12 +102,14 @@ impl Items {
         }
     }
 
-    /// Fails the next item of a stream without reading it, and forgets the tree that it may have been
-    /// meant to replace. That takes no lease: there may be none to be had.
+    /// Fails the next item of a stream. That takes no lease: there may be none to be had.
     pub(super) fn refuse(&mut self, refusal: Error) {
         let Input::Stream(chunk) = &self.input else { unreachable!("a list fails as a whole") };
         self.pass_message(chunk.messages[self.at].len());
-        self.session = Session::default();
+        // An item that was never read may have been meant to replace the tree.
+        if refusal.kind() != Reason::ExceedsMemoryBudget {
+            self.session = Session::default();
+        }
         let answer = Some(Answer::Error(refusal.into()));
         let response = BatchAnalyzeResponse { id: String::new(), answer, index: Some(self.index) };
         prost::encoding::message::encode(RESPONSES, &response, &mut self.answers);
@@ -138,10 +140,6 @@ impl Items {
                 Ok(true) => self.pass_message(chunk.messages[self.at].len()),
                 Ok(false) => return Ok(false),
                 Err(error) if error.kind() == Reason::Cancelled => return Err(error),
-                // An item that cannot be inflated beside the tree gets the room of the tree too.
-                Err(error) if error.kind() == Reason::ExceedsMemoryBudget && self.kept() > 0 => {
-                    self.session = Session::default();
-                }
                 Err(error) => self.refuse(error),
             },
             Input::List(list, _) => {
@@ -159,8 +157,7 @@ impl Items {
     /// Returns whether the item was answered.
     fn attempt(&mut self, item: &[u8], job: &mut Job) -> Result<bool, Error> {
         job.unsent = self.unsent();
-        let (gzip, kept) = (self.gzip, self.kept());
-        let answered = job.attempt(item.len(), kept, |job| self.answer(gzip.open(item, job)?, job));
+        let answered = job.attempt(item.len(), self.kept(), |job| self.answer(item, job));
         let is_answered = answered.unwrap_or(Ok(false))?;
         if is_answered && let Some(nodes) = job.tree_size.get() {
             self.tally.trees.add(nodes);
@@ -168,7 +165,20 @@ impl Items {
         Ok(is_answered)
     }
 
-    fn answer(&mut self, request: Cow<[u8]>, job: &Job) -> Result<bool, Error> {
+    /// An item that cannot be inflated beside the remembered tree gets the tree's room too.
+    fn open<'a>(&mut self, item: &'a [u8], job: &Job) -> Result<Cow<'a, [u8]>, Error> {
+        match self.gzip.open(item, job) {
+            Err(error) if error.kind() == Reason::ExceedsMemoryBudget && self.kept() > 0 => {
+                self.session = Session::default();
+                job.release_above(0);
+                self.gzip.open(item, job)
+            }
+            opened => opened,
+        }
+    }
+
+    fn answer(&mut self, item: &[u8], job: &Job) -> Result<bool, Error> {
+        let request = self.open(item, job)?;
         let is_list = matches!(self.input, Input::List(..));
         let mut limits = self.limits;
         if is_list {

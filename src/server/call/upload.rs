@@ -24,7 +24,7 @@ use super::{
 use crate::{
     error::Error,
     server::{
-        budget::{Budget, FREE, Lease, Purpose},
+        budget::{Budget, Lease, Purpose},
         lock,
     },
 };
@@ -91,7 +91,7 @@ impl Call {
     }
 
     fn had_tiny_frames(&self) -> bool {
-        lock(&self.intake.backlog).bytes() > 4 * self.shared.budget.stream_window()
+        lock(&self.intake.backlog).bytes() > 2 * self.shared.budget.stream_window()
     }
 }
 
@@ -115,15 +115,16 @@ impl Upload {
         let (budget, message) = (&self.call.shared.budget, &self.call.intake.message);
         check_size(len, self.call.shared.config.max_message_size)?;
         self.waiting_since = None;
-        if len <= FREE || lock(message).try_grow(len) && lock(message).check(len).is_ok() {
+        lock(message).check(len)?;
+        if lock(message).try_grow(len) {
             return Ok(());
         }
-        let mut lease = lock(message).split(usize::MAX);
-        lease.check(len)?;
+        // While the call waits, HTTP/2 buffers the start of the message.
         let mut backlog = budget.lease(Purpose::Backlog);
         if !backlog.try_grow(len.min(budget.stream_window())) {
             return Err(budget.overloaded());
         }
+        let mut lease = lock(message).split(usize::MAX);
         Box::pin(lease.grow(len)).await?;
         lock(message).merge(lease);
         Ok(())
