@@ -162,3 +162,14 @@ def test_rows_make_a_table_under_the_callers_keys_with_its_failures(client):
     table = pd.DataFrame(rows(client.ask_many(Respond(tree, move) for move in "axc")))
     assert list(table.best.fillna(table.error)) == ["b", "UNKNOWN_MOVE", "b"]
     assert (table.score.sum(), set(table.question)) == (5.5, {"respond"})
+
+
+PACKED = gzip.compress(b"id,parent\n1,\n2,1\n")
+DAMAGED = {"plain": b"[1,2,3]", "cut short": PACKED[:-9], "garbled": PACKED[:10] + b"\xff" * 20}
+
+
+@pytest.mark.parametrize("kind", DAMAGED)
+def test_a_damaged_gz_file_is_refused_by_name(client, tmp_path, kind):
+    (path := tmp_path / "org.csv.gz").write_bytes(DAMAGED[kind])
+    with pytest.raises(Error, match=r"UNREADABLE_TREE: .*org\.csv\.gz: .*gzip"):
+        client.read(path)

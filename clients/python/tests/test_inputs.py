@@ -152,6 +152,42 @@ def test_weights_and_masks_go_to_their_own_nodes(client, kind):
     assert openings(client, map(EXTRAS[kind], SAMPLES)) == openings(client, plain)
 
 
+def outcome(client, *arguments, **keywords):
+    try:
+        tree = Tree(*arguments, **keywords)
+        return repr(tree), repr(client.ask(Open(tree, max_moves=99, table=True)))
+    except Error as error:
+        return error.reason
+
+
+@pytest.mark.parametrize("key", [int, str, lambda number: number + 2**63 - 3])
+def test_small_dicts_and_lists_are_read_as_other_collections_are(client, key):
+    pick, answered = random.Random(1), 0
+    for _ in range(120):
+        keys = [key(number) for number in pick.sample(range(-1, 6), pick.randint(2, 6))]
+        parents = {node: pick.choice(keys[:at]) for at, node in enumerate(keys) if at}
+        for node in pick.sample(keys[:1] * 3 + keys[1:2], pick.randrange(3)):
+            parents[node] = pick.choice([None, None, node, "", key(pick.randrange(-1, 7))])
+        weights = {node: pick.randrange(9) for node in pick.sample(keys, 2)}
+        weights |= pick.choice([{}] * 9 + [{key(7): 1}, {keys[0]: -1}, {keys[0]: 0.5}])
+        pairs, order = list(parents.items()), [keys[0], None, *keys[1:]]
+        for plain, other, given in [
+            (parents, types.MappingProxyType(parents), None),
+            (parents, types.MappingProxyType(parents), weights),
+            (pairs, tuple(pairs), weights),
+            (order, tuple(order), weights),
+        ]:
+            expected = outcome(client, other, weights=given)
+            assert outcome(client, plain, weights=given) == expected, (plain, given)
+            answered += isinstance(expected, tuple)
+    assert 240 < answered < 480
+
+
+def test_empty_bytes_are_no_node(client):
+    tree = Tree(np.array([b"a", b"b", b"c"]), np.array([b"", b"a", b"a"]))
+    assert client.ask(Open(tree)).best == (b"a", Outcome.WIN, 2, 1)
+
+
 @pytest.mark.parametrize("column", [tuple, collections.deque, pl.Series, pa.array, chunked])
 def test_a_lone_column_is_a_level_order_and_its_cells_are_moves(client, column):
     order, history = [1, 2, 3, None, 4, 5], [2, 3]
@@ -193,6 +229,7 @@ REFUSED = [
     (lambda: Tree([1, 2], {1: None, 2: 1}), "dict has no rows"),
     (lambda: Tree(PATH[["id"]], PATH[["parent"]]), "whole frame"),
     (lambda: Tree([1, 2, 3], weights={4, 5, 6}), "set has no rows"),
+    (lambda: Tree(PATH.id, PATH.parent, weights=PATH[["cost"]].values), "INVALID_W.*one column"),
     (lambda: Tree({(1, 2), (3, 2)}, weights=[4, 5]), "no column of nodes"),
     (lambda: Tree(TWICE.id, TWICE.parent, weights=TWICE.cost[::-1]), "labels repeat"),
     (lambda: Tree(PATH.id, PATH.parent, weights=PATH.set_index("id").cost[::-1]), "to_dict"),

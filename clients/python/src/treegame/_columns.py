@@ -83,6 +83,9 @@ def _of_objects(cells: list[Any], field: str) -> Column:
 
 def _single(cell: Any, field: str) -> Any:
     if not isinstance(cell, Hashable):
+        if field == "tree.weights":
+            fault = f"{field} holds {cell!r:.40}, not a number: pass one column of numbers"
+            raise Error("INVALID_WEIGHT", fault, field)
         hint = "pass the nodes, or the mask itself"
         hint = hint if field == "tree.blocked" else "a dict must map each node to its parent"
         raise Error("UNREADABLE_TREE", f"{field} holds {cell!r:.40}, not a node: {hint}", field)
@@ -132,7 +135,7 @@ def unboxed(value: Any) -> Any:
 
 
 def is_empty(value: Any) -> bool:
-    if isinstance(value, str):
+    if isinstance(value, str | bytes):
         return not value
     try:
         return value is None or bool(value != value)

@@ -1,6 +1,7 @@
 """A file's tree, as the service reads it, under the file's own keys."""
 
 import gzip
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
@@ -50,11 +51,18 @@ def _content(path: Path) -> bytes:
     if path.stat().st_size <= MAX_FILE_BYTES:
         content = path.read_bytes()
         if path.suffix.lower() == ".gz":
-            content = gzip.decompress(content)
+            content = _inflated(content, path)
         if len(content) <= MAX_FILE_BYTES:
             return content
     fault = "no request holds 2 GiB: load the two columns of links, and pass them as Tree(a, b)"
     raise Error("MESSAGE_TOO_LARGE", f"{path}: {fault}")
+
+
+def _inflated(content: bytes, path: Path) -> bytes:
+    try:
+        return gzip.decompress(content)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise Error("UNREADABLE_TREE", f"{path}: this is no whole gzip file: {error}") from None
 
 
 def _options(given: dict[str, Any]) -> pb.ParseOptions:

@@ -140,10 +140,10 @@ def numbered(*columns: Column) -> tuple[Keys, list[Column]]:
     return Names(keys, np.arange(len(keys)) + FIRST_STAND_IN), list(map(Column, ids, gaps))
 
 
-def few_names(keys: list[Key]) -> tuple[Keys, list[int]]:
-    """As `numbered`, for a short list with no gaps."""
+def few_names(keys: list[Key]) -> tuple[Keys, dict[Key, int]]:
+    """As `numbered`, for a short list with no gaps. Also returns each key's id."""
     ids = {key: id for id, key in enumerate(sorted(set(keys)), FIRST_STAND_IN)}
-    return Names(objects(list(ids)), np.array(list(ids.values()))), [ids[key] for key in keys]
+    return Names(objects(list(ids)), np.array(list(ids.values()))), ids
 
 
 def _ranks(keys: list[Key]) -> Array:

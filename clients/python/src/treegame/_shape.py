@@ -190,14 +190,18 @@ def _of_links(
     return shape
 
 
+def may_mean_no_parent(key: Key, children: int) -> bool:
+    """For a parent that has no row. As in a file, 0 over several rows is the root."""
+    return key in (-1, "-1") or (key in (0, "0") and children == 1)
+
+
 def _check_marks(keys: Keys, links: Links) -> None:
-    """Refuses a parent that may mean "none". As in a file, 0 over several rows is the root."""
     counts = np.bincount(links.targets, minlength=len(links.ids))
     counts[links.listed] = 0
     for key, children in zip(
         keys.keys(links.ids[counts > 0]).tolist(), counts[counts > 0], strict=True
     ):
-        if key in (-1, "-1") or (key in (0, "0") and children == 1):
+        if may_mean_no_parent(key, children):
             fault = (
                 f'the parent {key!r} has no row: if it means "no parent", put None in its place;'
                 " if it is a node, give it a row or pass pairs, as in Tree(zip(a, b))"

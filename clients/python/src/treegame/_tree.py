@@ -1,17 +1,16 @@
 """A tree, turned into the service's message. The service checks it."""
 
 from collections.abc import Iterable, Mapping
-from itertools import chain
-from types import NoneType
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from ._columns import Array
 from ._errors import Error
-from ._keys import INTEGERS, MAX_INT64, MIN_INT64, Key, Keys, few_names
+from ._keys import INTEGERS, Key, Keys
 from ._nodes import blocked_ids
 from ._shape import Shape, ids_in, is_graph, level_order, read_shape
+from ._small import is_level_order, write_small
 from ._weights import WHOLE, Unit, read_weights
 from .v1 import treegame_pb2 as pb
 
@@ -63,8 +62,8 @@ class Tree:
         blocked: Iterable[Key] | None = None,
         roots: Literal["join", "apart"] | None = None,
     ) -> None:
-        is_bare = parents is None and weights is None and blocked is None and roots is None
-        if is_bare and self._take_plain(nodes):
+        is_bare = parents is None and blocked is None and roots is None
+        if is_bare and self._take_plain(nodes, weights):
             return
         _check_arguments(nodes, weights, roots)
         shape, points = read_shape(nodes, parents, joins_roots=roots is not None), None
@@ -82,29 +81,17 @@ class Tree:
             tops = shape.ids[shape.ids == shape.parents]
         self._summary = _summary(len(shape.ids), shape.keys.keys(tops).tolist())
 
-    def _take_plain(self, nodes: Any) -> bool:
-        """The usual small trees of a large batch, for which arrays would be most of the cost."""
-        if type(nodes) is str and nodes.startswith("[") and '"' not in nodes:
+    def _take_plain(self, nodes: Any, weights: Any) -> bool:
+        """Takes a tree that needs no arrays, and returns whether it is one."""
+        if weights is None and type(nodes) is str and nodes.startswith("[") and '"' not in nodes:
             self._content = nodes
-            return True
-        if type(nodes) is not list:
-            return False
-        types = set(map(type, nodes))
-        if types <= {int, NoneType}:
+        elif weights is None and is_level_order(nodes):
             self._content = level_order(nodes)
-            return True
-        if not types <= {tuple, list} or set(map(len, nodes)) != {2} or len(nodes) > 1000:
+        elif small := write_small((request := pb.OpenRequest()).tree, nodes, weights):
+            self._content, self._keys = request.SerializeToString(), small.keys
+            self._summary = _summary(len(small.ids), small.roots)
+        else:
             return False
-        ends = list(chain.from_iterable(nodes))
-        types = set(map(type, ends))
-        if types == {str} and all(ends):
-            self._keys, ends = few_names(ends)
-        elif types != {int} or min(ends) < MIN_INT64 or max(ends) > MAX_INT64:
-            return False
-        request = pb.OpenRequest()
-        request.tree.edges.sources.extend(ends[::2])
-        request.tree.edges.targets.extend(ends[1::2])
-        self._content, self._summary = request.SerializeToString(), _summary(len(nodes) + 1, [])
         return True
 
     def __repr__(self) -> str:
