@@ -19,7 +19,7 @@ use treegame::v1;
 const TIME: Duration = Duration::from_secs(4);
 
 /// The nodes of a short search and of a long one.
-const SEARCHED: [usize; 2] = [60, 400];
+const SEARCHED: [usize; 2] = [100, 400];
 
 /// A method, and the whole body of a call to it.
 #[derive(Clone)]

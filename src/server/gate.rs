@@ -91,7 +91,7 @@ impl Gate {
 
     /// Returns the next message's prefix, once the message has its lease.
     async fn admit_message(&mut self) -> Result<Bytes, Error> {
-        self.upload.call.intake.is_arriving.store(true, Relaxed);
+        self.upload.begin_message();
         let mut prefix = Vec::with_capacity(PREFIX);
         let (flag, len) = loop {
             prefix.extend_from_slice(&self.take(PREFIX - prefix.len()).await?);

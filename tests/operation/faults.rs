@@ -1,6 +1,6 @@
 //! Callers who give up, vanish or fall silent, and a machine that runs short.
 
-use std::{collections::BTreeSet, net::TcpStream};
+use std::net::TcpStream;
 
 use futures_util::future::join_all;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -149,33 +149,53 @@ fn tiny_listing(opponent: i64, max_moves: u32) -> Bytes {
     raw::frame(&v1::BatchAnalyzeRequest { question, ..item(None, 1) })
 }
 
-/// The backlog pool has room for some of these streams, and not for all.
+/// Long answers that nobody reads stop each stream. The backlog pool has room for some, but not all.
 #[tokio::test]
 async fn a_flood_of_tiny_questions_is_answered_or_put_off_and_its_connection_is_replaced() {
-    const QUESTIONS: i64 = 12_000;
-    let server = start("--memory-budget 16MiB --admin-listen 127.0.0.1:0");
-    let connection = server.raw().await;
+    const QUESTIONS: i64 = 16_000;
+    let server = start("--memory-budget 64MiB --admin-listen 127.0.0.1:0");
+    let (connection, mut streams) = (server.raw().await, Vec::new());
     let opponent = |index: i64| index % 50 + 1;
-    let stream = async |(mut sender, mut receiver): (raw::Sender, raw::Receiver)| {
-        sender.queue(raw::frame(&item(path(200), 1)));
-        (1..=QUESTIONS).for_each(|index| sender.queue(tiny_listing(opponent(index), 20)));
+    let listing = |index| tiny_listing(opponent(index), if index < 120 { 2000 } else { 0 });
+    let questions = Vec::from_iter((1..=QUESTIONS).map(listing));
+    for _ in 0..14 {
+        let (mut sender, receiver) = connection.call("BatchAnalyze", &[]).await;
+        sender.queue(raw::frame(&item(path(2000), 1)));
+        questions.iter().for_each(|question| sender.queue(question.clone()));
         sender.finish(Bytes::new());
+        streams.push(receiver);
+    }
+    until("the pool is full", || server.metric("memory_used_bytes") > 44e6).await;
+
+    let read = async |mut receiver: raw::Receiver| {
         for opponent in (0..=QUESTIONS).map(opponent) {
+            let expected = Ok((opponent + 1, 2000 - opponent, opponent));
             match receiver.answer().await {
-                Ok(it) => {
-                    assert_eq!(verdict(&it.unwrap()), Ok((opponent + 1, 200 - opponent, opponent)))
-                }
-                Err(status) => return reason(&status),
+                Ok(answer) => assert_eq!(verdict(&answer.unwrap()), expected),
+                Err(status) => return assert!(matches!(&*reason(&status), "OVERLOADED" | "IDLE")),
             }
         }
         assert_eq!(receiver.next().await.unwrap(), None);
-        "OK".into()
     };
-    let calls = join_all((0..20).map(|_| connection.call("BatchAnalyze", &[]))).await;
-    let ends = BTreeSet::from_iter(join_all(calls.into_iter().map(stream)).await);
-    assert_eq!(Vec::from_iter(ends), ["OK", "OVERLOADED"]);
+    join_all(streams.into_iter().map(read)).await;
     until("the connection has closed", || server.metric("connections") == 0.0).await;
     until_budget_is_free(&server).await;
+}
+
+#[tokio::test]
+async fn a_busy_stream_is_not_idle_for_a_message_that_once_came_in_parts() {
+    let server = start("--idle-timeout 2s");
+    let (mut sender, mut receiver) = server.raw().await.call("BatchAnalyze", &[]).await;
+    let question = raw::frame(&item(level_order(ELEVEN), 3));
+    for cut in [9, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2] {
+        for part in [question.slice(..cut), question.slice(cut..)] {
+            if !part.is_empty() {
+                sender.queue(part);
+            }
+            tokio::time::sleep(Duration::from_millis(110)).await;
+        }
+        assert_eq!(verdict(&receiver.answer().await.unwrap().unwrap()), Ok((1, 8, 3)));
+    }
 }
 
 pub async fn flush_behind_a_slow_tree(call: (raw::Sender, raw::Receiver), questions: u64) {

@@ -169,14 +169,17 @@ impl Reader<'_> {
         if !is_leased || self.queue.capacity() == 0 {
             self.call.lease_backlog()?;
         }
-        let (answered, until_answered) = oneshot::channel();
-        self.pending._answered = (!is_leased).then_some(answered);
-        if let Ok(place) = self.queue.clone().reserve_owned().await {
-            let count = self.pending.messages.len();
-            place.send(self.take_pending());
-            self.pending.messages.reserve(count);
+        let Ok(place) = self.queue.clone().reserve_owned().await else { return Ok(()) };
+        let mut chunk = self.take_pending();
+        self.pending.messages.reserve(chunk.messages.len());
+        if is_leased {
+            place.send(chunk);
+        } else {
+            let (answered, until_answered) = oneshot::channel();
+            chunk._answered = Some(answered);
+            place.send(chunk);
+            _ = until_answered.await;
         }
-        _ = until_answered.await;
         Ok(())
     }
 

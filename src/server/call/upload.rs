@@ -110,11 +110,16 @@ impl Upload {
         Self { call, body, foreign_error: None, waiting_since: None, received: 0 }
     }
 
+    /// Follows a message's first byte. The time since a stream's last message does not count.
+    pub(crate) fn begin_message(&mut self) {
+        self.waiting_since = None;
+        self.call.intake.is_arriving.store(true, Relaxed);
+    }
+
     /// Comes before reading a message of `len` bytes, and waits until there is room for it.
     pub(crate) async fn admit(&mut self, len: usize) -> Result<(), Error> {
         let (budget, message) = (&self.call.shared.budget, &self.call.intake.message);
         check_size(len, self.call.shared.config.max_message_size)?;
-        self.waiting_since = None;
         lock(message).check(len)?;
         if lock(message).try_grow(len) {
             return Ok(());
@@ -127,6 +132,7 @@ impl Upload {
         let mut lease = lock(message).split(usize::MAX);
         Box::pin(lease.grow(len)).await?;
         lock(message).merge(lease);
+        self.waiting_since = None;
         Ok(())
     }
 
