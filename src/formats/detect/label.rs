@@ -20,8 +20,8 @@ pub(super) const TREES: [&str; 10] = [
 /// What introduces the first bracket, as in `Input: root[] = [`. A table with such a cell has
 /// separators before it.
 pub(super) fn find(body: &str) -> Option<&str> {
-    let mut brackets =
-        memchr::memchr2_iter(b'[', b'{', body.as_bytes()).map(|at| body.split_at(at));
+    let start = &body.as_bytes()[..body.len().min(1 << 16)];
+    let mut brackets = memchr::memchr2_iter(b'[', b'{', start).map(|at| body.split_at(at));
     let (label, _) = brackets.find(|(_, list)| !list.starts_with("[]"))?;
     let lines_above = || label.trim_end().rsplit_once('\n').map_or("", |(above, _)| above);
     let is_label = label.lines().nth(6).is_none()

@@ -88,10 +88,12 @@ pub(super) fn try_rows<'a>(
             }));
         }
         // The numbers of the nodes and of the edges.
-        (Some(count @ 2..), 2) if first.number(1) == Some(count - 1) && count == lines() => {
-            if input.allows(Format::Edges) {
-                readings.add(read_edges(&Sheet::below(input, &grid, first)?))?;
-            }
+        (Some(count @ 2..), 2)
+            if first.number(1) == Some(count - 1)
+                && input.allows(Format::Edges)
+                && count == lines() =>
+        {
+            readings.add(read_edges(&Sheet::below(input, &grid, first)?))?;
         }
         _ => {}
     }

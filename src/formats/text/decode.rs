@@ -18,19 +18,20 @@ pub(crate) fn decode<'a>(data: &'a [u8], label: &str, meter: &dyn Meter) -> Resu
             format!("--encoding takes a label such as shift_jis, gbk or latin1, not {label}");
         return Err(Error::new(Reason::ConflictingOptions, "options.encoding", message));
     }
-    let marked = Encoding::for_bom(data).map(|(marked, _)| marked);
-    let encoding = marked.or(asked).unwrap_or(UTF_8);
-    // Valid UTF-8 is not copied.
-    let is_copied = encoding != UTF_8 || Encoding::utf8_valid_up_to(data) < data.len();
-    meter.pass(data.len(), if is_copied { 4 } else { 0 })?;
-    let (text, _, is_damaged) = encoding.decode(data);
-    let refuse = |why: String| Error::new(Reason::UnreadableTree, "data", why);
-    let start = &text[..text.floor_char_boundary(SNIFFED_BYTES)];
-    if start.trim_end_matches('\0').contains('\0') || (is_damaged && text.contains('\0')) {
-        return Err(refuse(name_binary(data)));
-    }
-    if !is_damaged {
+    let (encoding, mark) = Encoding::for_bom(data).unwrap_or((asked.unwrap_or(UTF_8), 0));
+    // UTF-8 is not copied.
+    meter.pass(data.len(), if encoding == UTF_8 { 0 } else { 3 })?;
+    let text = encoding.decode_without_bom_handling_and_without_replacement(&data[mark..]);
+    let is_binary =
+        |text: &str| text.trim_end_matches('\0').bytes().take(SNIFFED_BYTES).any(|it| it == 0);
+    if let Some(text) = text.filter(|text| !is_binary(text)) {
         return Ok(text);
+    }
+    meter.pass(data.len(), 4)?;
+    let (text, _, _) = encoding.decode(data);
+    let refuse = |why: String| Error::new(Reason::UnreadableTree, "data", why);
+    if text.contains('\0') {
+        return Err(refuse(name_binary(data)));
     }
     let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
     let (line, name) = (1 + before.matches('\n').count(), encoding.name());
