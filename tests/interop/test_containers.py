@@ -125,7 +125,9 @@ def test_the_manifest_agrees_with_itself_and_the_image():
     assert [ports[it["targetPort"]] for it in SERVICE["spec"]["ports"]] == PORTS[:1]
     [volume], [mount] = POD["spec"]["volumes"], CONTAINER["volumeMounts"]
     assert volume["name"] == mount["name"]
-    assert f"secret tls {volume['secret']['secretName']} " in (ROOT / "docs/deployment.md").read_text()
+    assert (
+        f"secret tls {volume['secret']['secretName']} " in (ROOT / "docs/deployment.md").read_text()
+    )
     labels = POD["metadata"]["labels"]
     assert SERVICE["spec"]["selector"] == DEPLOYMENT["spec"]["selector"]["matchLabels"] == labels
     assert AUTOSCALER["spec"]["scaleTargetRef"]["name"] == DEPLOYMENT["metadata"]["name"]

@@ -39,7 +39,10 @@ def cluster(serve, tmp_path):
                 addresses = {"REPLICA_ONE": one.address, "REPLICA_TWO": two.address}
                 process = subprocess.Popen(
                     ["haproxy", "-dW", "-db", "-f", ROOT / "examples/deploy/haproxy.cfg"],
-                    env=ENVIRONMENT | addresses | (env or {}) | {"LISTEN": f"fd@{listener.fileno()}"},
+                    env=ENVIRONMENT
+                    | addresses
+                    | (env or {})
+                    | {"LISTEN": f"fd@{listener.fileno()}"},
                     pass_fds=[listener.fileno()],
                     stderr=stack.enter_context(proxy.log.open("w")),
                 )
