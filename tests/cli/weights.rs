@@ -133,7 +133,10 @@ fn a_row_of_totals_is_refused() {
         ("Level 1,Level 2,w\nA,B,5\nA,C,7\nTotal,,12", W, 4),
         ("Level 1,Level 2\nA,B\nA,C\nGrand Total,", "", 4),
         ("Level 1,Level 2,Level 3,w\nA,B,x,5\nA,B,y,7\nA,B Total,,12", W, 4),
+        ("Level 1,Level 2,Level 3,w\nA,B,x,5\nA,B,y,7\nA,Total B,,12", W, 4),
+        ("Level 1,Level 2,w\nA,B,5\nA,C,7\nTotal budget (EUR),,12", W, 4),
         ("path,w\na/b,5\na/c,7\nTotal,12", W, 4),
+        ("path,w\na/b,5\na/c,7\nProject total,12", W, 4),
         ("a/b\na/c\nTOTAL", "", 3),
         ("Costs\n  Food\n  Home\nTotal: 1,285", "", 4),
         ("- Costs\n  - Food\n  - Home\n- Total", "", 4),
@@ -152,6 +155,7 @@ fn a_row_of_totals_is_refused() {
     ] {
         assert_eq!(open(text, "").code, 0, "{text}");
     }
+    assert_eq!(scores("4\ta/b\n8\ta\n3\tTotal sales.csv", "--weight-column 1"), "7 to 4");
 }
 
 #[test]

@@ -32,7 +32,13 @@ impl Draft<'_> {
             && has(first, char::is_numeric)
             && has(last, char::is_numeric);
         let amount = Some(last).filter(|_| is_ledger && !has(last, char::is_alphabetic));
-        self.refuse_totals(self.tops().filter(|&top| is_total(&self.nodes[top].name)).chain(amount))
+        // A total would double a column of amounts, so there `Total budget` is one too.
+        let has_amounts = self.weights.nodes().next().is_some() && !self.weights.are_sizes;
+        let is_suspect = |&top: &usize| {
+            let name = &self.nodes[top].name;
+            is_total(name) || (has_amounts && name.split_whitespace().any(is_total))
+        };
+        self.refuse_totals(self.tops().filter(is_suspect).chain(amount))
     }
 
     /// Refuses the first of `suspects` that has no children, unless the caller asked for all roots.

@@ -94,11 +94,14 @@ impl<'a> Trie<'a> {
         }
     }
 
-    /// Refuses a spreadsheet's totals at any level: `Total`, or `Garden Total` beside `Garden`.
+    /// Refuses a spreadsheet's totals at any level: `Total`, and beside `Garden` also `Garden Total`
+    /// and `Total Garden`.
     pub(crate) fn refuse_totals(&self) -> Result<()> {
         let is_subtotal = |parent, part: &str| {
-            let group = part.rsplit_once(' ').filter(|(_, last)| is_total(last));
-            group.is_some_and(|(group, _)| self.children.contains_key(&(parent, group.into())))
+            let cuts = [part.split_once(' '), part.rsplit_once(' ').map(|(a, b)| (b, a))];
+            cuts.into_iter().flatten().any(|(word, group)| {
+                is_total(word) && self.children.contains_key(&(parent, group.into()))
+            })
         };
         let steps = self.children.iter();
         let totals =
