@@ -152,6 +152,13 @@ fn leetcode_cases_are_read_in_each_layout() {
 }
 
 #[test]
+fn a_refused_case_offers_no_flag_that_batch_lacks() {
+    let answers = feed(&["batch", "-"], "root = [1,null,2,null,null,3,4], x = 1");
+    assert_eq!(summary(&answers.out), ["INVALID_LEVEL_ORDER 1"]);
+    assert!(!answers.out.contains("--format"), "{}", answers.out);
+}
+
+#[test]
 fn windows_files_give_the_same_answers() {
     let text = format!(
         "\u{FEFF}{}",

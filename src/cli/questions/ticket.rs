@@ -128,7 +128,9 @@ impl Ticket {
         }
         let format = Some(Format::LevelOrder);
         let options = Options { format, lines_before: line - 1, ..Options::default() };
-        let parsed = formats::parse(Content::Text(case), options, usize::MAX, &Unmetered)?;
+        // A batch takes none of the flags that a refusal offers.
+        let parsed = formats::parse(Content::Text(case), options, usize::MAX, &Unmetered)
+            .map_err(|refusal| refusal.with_readings(Vec::new()))?;
         let ParseTreeResponse { tree, labels, opponent_move, .. } = parsed.into();
         if !labels.is_empty() {
             let message = format!("line {line}: in a batch, nodes must be distinct integers");
