@@ -1,7 +1,7 @@
 /** @file Carries the user's moves, blocks and weights over to another reading of the same tree. */
 
 /** @import { Reading } from "./reading.js" */
-/** @import { Id } from "./service.js" */
+/** @import { Id, Parsed } from "./service.js" */
 /** @import { Amounts, Options, Setup } from "./setup.js" */
 import { exact } from "./numbers.js";
 import { fresh } from "./setup.js";
@@ -13,7 +13,7 @@ import { fresh } from "./setup.js";
  * @property {Options} options Those that the text was read with.
  * @property {Id[]} blocked The nodes that the text itself blocks.
  * @property {Record<string, Amounts | undefined>} shelved The user's weights for other columns.
- * @property {Record<Id, string>} [labels] Only for a link whose text is refused.
+ * @property {Parsed} [former] The tree that a link was made on, while its text is refused.
  */
 
 const columnOf = (/** @type {Options} */ options) => `by ${options.weight_column ?? ""}`;
@@ -32,7 +32,7 @@ export function withWork(setup, { parsed, parents, shape, options }, isRefused) 
     edits.amounts[id] = exact(own, parsed.weightDecimals).replaceAll(",", "");
   }
   const work = { shape, options, blocked, shelved: setup.work?.shelved ?? {} };
-  const link = isRefused && { options: setup.source.options, labels: parsed.labels ?? {} };
+  const link = isRefused && { options: setup.source.options, former: parsed };
   return { ...setup, edits, work: { ...work, ...link }, change: undefined };
 }
 
@@ -42,7 +42,7 @@ export function withWork(setup, { parsed, parents, shape, options }, isRefused) 
  */
 export function carryOver(setup, reading) {
   const { source, work, edits, moves = [], start, change } = setup;
-  const isMendedLink = source.content.isLinked && (!work || work.labels);
+  const isMendedLink = source.content.isLinked && (!work || work.former);
   const isNewCase = change === "text" && reading.moves.length > 0;
   if (!isMendedLink && (isNewCase || work?.shape !== reading.shape)) {
     const hasWork = edits.blocked ?? edits.amounts ?? moves.length > (start ?? []).length;
@@ -51,12 +51,11 @@ export function carryOver(setup, reading) {
   }
   if (!work) return { next: withWork(setup, reading) };
 
-  const isPart = change === "text" || reading.options.tree_number !== work.options.tree_number;
-  const renumber = renumbering(isPart ? work.labels : undefined, reading);
+  const renumber = renumbering(work.former, reading.parsed, change === "text");
   const kept = (/** @type {Id[]} */ ids) =>
     ids.map(renumber).filter((id) => reading.parents.has(id));
   const shelved = { ...work.shelved, [columnOf(work.options)]: edits.amounts };
-  const weighed = work.labels ? edits.amounts : shelved[columnOf(reading.options)];
+  const weighed = work.former ? edits.amounts : shelved[columnOf(reading.options)];
   const amounts = Object.entries(weighed ?? {})
     .filter(([id]) => reading.parents.has(renumber(id)))
     .map(([id, amount]) => [renumber(id), amount]);
@@ -79,17 +78,20 @@ export function carryOver(setup, reading) {
 }
 
 /**
- * Ids follow the sorted labels, so deleting a row such as "Total" gives other nodes new ids.
- * A node that is gone gets 0, which no labelled node has.
- * @type {(labels: Record<Id, string> | undefined, reading: Reading) => (id: Id) => Id}
+ * Ids follow the sorted labels. Where rows such as "Total" were left out, nodes go by their labels,
+ * and in another encoding by their order. A node that is gone gets 0, which no labelled node has.
+ * @type {(former: Parsed | undefined, now: Parsed, isEdited: boolean) => (id: Id) => Id}
  */
-function renumbering(labels, { parsed }) {
-  if (!labels || !parsed.labels) return (id) => id;
-  const group = (/** @type {Record<Id, string>} */ all) =>
-    Map.groupBy(Object.keys(all), (id) => all[id]);
-  const [old, now] = [group(labels), group(parsed.labels)];
+function renumbering(former, now, isEdited) {
+  const differs = (/** @type {string} */ name) => former?.options?.[name] !== now.options?.[name];
+  const byLabel = isEdited || differs("treeNumber");
+  if (!former?.labels || !now.labels || !(byLabel || differs("encoding"))) return (id) => id;
+  const [old, found] = [former, now].map(({ tree, labels }) =>
+    Map.groupBy(tree.nodes, ({ id }) => byLabel && labels?.[id]),
+  );
   return (id) => {
-    const namesakes = labels[id] ? now.get(labels[id]) : [parsed.addedRoot];
-    return namesakes?.[old.get(labels[id])?.indexOf(id) ?? 0] ?? "0";
+    const [before, after] = [old, found].map((all) => all?.get(byLabel && former.labels?.[id]));
+    const place = before?.findIndex((it) => it.id === id) ?? -1;
+    return (before?.length === after?.length && after?.[place]?.id) || "0";
   };
 }

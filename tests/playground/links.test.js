@@ -10,6 +10,7 @@ const linkOf = (what) => LINKS.find((link) => link.what === what);
 /** What the user does, where the page has to ask, to get the tree that the link was made on. */
 const WAYS_ON = {
   "a Windows-1252 file": (tab) => tab.choose("--encoding windows-1252"),
+  "a Shift-JIS file, read as Windows-1252": (tab) => tab.choose("--encoding windows-1252"),
   "UTF-16 without a byte-order mark": async (tab) => {
     await tab.click("#options summary");
     await tab.fill("[name=encoding]", "utf-16le");
@@ -70,3 +71,21 @@ inBoth("an old link's work stays on its nodes when a deleted row renumbers them"
   await tab.paste("[1,2,3,4,5,6,7,8,9]");
   assert.deepEqual(await marked(tab), [], "another tree gets none of it");
 });
+
+inBoth(
+  "an old link's work stays on its nodes in the encoding that it should have had",
+  async (tab) => {
+    const { fragment } = linkOf("a Shift-JIS file, read as Windows-1252");
+    await tab.follow(fragment);
+    await tab.click("#options summary");
+    await tab.fill("[name=encoding]", "shift_jis");
+    await tab.keys("Enter");
+    const roles = (await marked(tab)).map((it) => it.replace(/, ends with.*,/, ","));
+    assert.deepEqual(roles, [
+      "営業, held by Blue",
+      "大阪, 9 points",
+      "本社, held by Orange",
+      "東京, blocked",
+    ]);
+  },
+);
