@@ -226,6 +226,8 @@ export class Drawing {
 
   /** @param {MouseEvent} event */
   #click(event) {
+    // The click that ends a drag is on no part of the drawing.
+    if (event.target === this.#element) return;
     const point = this.#camera.pointOf(event);
     const id = nodeAt(event) ?? this.#namedSpeckAt(point);
     if (id) {

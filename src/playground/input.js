@@ -153,6 +153,5 @@ const showRefusal = whenChanged((/** @type {Refusal | undefined} */ refusal) => 
   write("error", refusal?.message ?? "");
   options.offerReadings(refusal?.readings ?? [], shown().options);
   editor.pointOut(refusal?.message ?? "");
-  if (!refusal) return;
-  for (const id of ["text", "error", "readings"]) reveal(id);
+  if (refusal) for (const id of ["text", "error", "readings"]) reveal(id);
 });

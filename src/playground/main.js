@@ -185,11 +185,6 @@ function walk(direction) {
   else timeline.walk(direction);
 }
 
-/** @param {Id[] | undefined} moves Nothing for the text's own. */
-function startFrom(moves) {
-  if (isPlayable()) act(withMoves(timeline.current, moves));
-}
-
 function toggleReplay() {
   const setup = timeline.current;
   const { position } = analysis.of(setup);
@@ -234,8 +229,8 @@ const actions = {
   point,
   pickByName,
   walk,
-  restart: () => startFrom(timeline.current.start),
-  clear: () => startFrom([]),
+  restart: () => isPlayable() && act(withMoves(timeline.current, timeline.current.start)),
+  clear: () => isPlayable() && act(withMoves(timeline.current, [])),
   toggleReplay,
   chooseSide: (/** @type {string} */ side) => act({ ...timeline.current, side }),
   chooseTool: update,

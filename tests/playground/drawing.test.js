@@ -37,6 +37,17 @@ visit("dragging pans without claiming, and the wheel zooms", async (user, page) 
   assert.deepEqual(await box(), start);
 });
 
+visit("a drag among dots neither claims nor zooms", async (user, page) => {
+  await user.paste(table(200, (id) => (id - 1) >> 1));
+  const { x, y } = await page.locator("#labels text").first().boundingBox();
+  await page.mouse.move(x + 3, y + 5);
+  await page.mouse.down();
+  await page.mouse.move(x + 43, y + 25, { steps: 4 });
+  await page.mouse.up();
+  await settle(page);
+  await user.sees({ last: "", caption: "Pick a named dot, or zoom in." });
+});
+
 visit("2,000 nodes are drawn with few elements, and replay to the end", async (user, page) => {
   await user.paste(table(2000, (id) => (id - 1) >> 1));
   await user.sees({ outlook: "Orange wins 1,023 to 977", undrawn: "" });
