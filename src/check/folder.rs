@@ -11,11 +11,12 @@ use super::{feedback, language, system::listing};
 
 /// Files and folders that come with a project, by their names up to the first dot.
 const PROJECT_NAMES: &str = "__init__ __macosx __pycache__ cmakelists gradlew license makefile \
-    node_modules readme requirements site-packages target thumbs";
+    node_modules readme requirements site-packages target thumbs venv";
 /// The extensions of settings, data and what compilers leave.
 const PROJECT_EXTENSIONS: &str = "cfg class csv exe gradle iml ini json jsonl lock log mod o obj \
     out properties pyc sum toml tsv xml yaml yml";
-/// A folder with one of these was filled by a tool, as a Python `venv` is.
+/// A tool has filled a folder that has one of these. Only solutions count there, since after
+/// `cmake .` it may be a student's own.
 const TOOL_MARKS: [&str; 3] = ["CACHEDIR.TAG", "CMakeCache.txt", "pyvenv.cfg"];
 
 /// The paths, with each folder replaced by the submissions in it and below it.
@@ -57,11 +58,13 @@ fn search(folder: &Path) -> Vec<PathBuf> {
 
 /// A folder that cannot be listed counts as a file, and so does a link to a folder.
 fn files_below(path: &Path) -> Vec<PathBuf> {
-    let (mut files, mut pending) = (Vec::new(), vec![path.to_owned()]);
-    while let Some(path) = pending.pop() {
-        match entries(&path).filter(|_| !path.is_symlink()) {
-            Some(entries) => pending.extend(entries),
-            None => files.push(path),
+    let (mut files, mut pending) = (Vec::new(), vec![(path.to_owned(), false)]);
+    while let Some((path, is_filled)) = pending.pop() {
+        if let Some(entries) = entries(&path).filter(|_| !path.is_symlink()) {
+            let is_filled = is_filled || TOOL_MARKS.iter().any(|mark| path.join(mark).exists());
+            pending.extend(entries.into_iter().map(|entry| (entry, is_filled)));
+        } else if !is_filled || language::is_solution(&path) {
+            files.push(path);
         }
     }
     files
@@ -78,7 +81,6 @@ fn belongs_to_project(path: &Path) -> bool {
     name.starts_with('.')
         || is_among(PROJECT_NAMES, name.split('.').next())
         || (!path.is_dir() && is_among(PROJECT_EXTENSIONS, name.rsplit_once('.').map(|it| it.1)))
-        || TOOL_MARKS.iter().any(|mark| path.join(mark).exists())
 }
 
 /// Java's nested classes, with a `$`, never come alone.

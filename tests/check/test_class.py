@@ -32,6 +32,7 @@ def test_all_that_could_be_someones_work_gets_a_row(checker):
         "gus": (ALWAYS, "its name must end in .py"),
         "ivy.class": (b"\xca\xfe", "its name must end in .py"),
         "jo.py": ("def bestMove(root):\n raise KeyError(7)", "n = 1: KeyError: 7"),
+        "kim/hw.py": (ALWAYS, "wrong answer"),
         # Others have these words, but import nothing.
         "max.py": ("", "found no function"),
         "solution.py": (MISSPELLED, "found only btreeGameWiningMove"),
@@ -44,6 +45,7 @@ def test_all_that_could_be_someones_work_gets_a_row(checker):
         "ada/env/pyvenv.cfg": "",
         "ada/env/bin/activate": "",
         "hal/Solution.class": "",
+        "kim/CMakeCache.txt": "",
         "bo.pyc": "",
         "README.md": ALWAYS,
         "grades.csv": "",
@@ -62,7 +64,7 @@ def test_all_that_could_be_someones_work_gets_a_row(checker):
         row = found[f"class/{name}"]
         assert words_of_row in row["message"]
         assert row["verdict"] == (
-            "failed" if name in ["ada/game.py", "bo.py", "jo.py"] else "not checked"
+            "failed" if name in ["ada/game.py", "bo.py", "jo.py", "kim/hw.py"] else "not checked"
         )
 
 
