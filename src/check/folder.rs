@@ -12,6 +12,8 @@ use super::{feedback, language, system::listing};
 /// Files and folders that come with a project, by their names up to the first dot.
 const PROJECT_NAMES: &str = "__init__ __macosx __pycache__ cmakelists gradlew license makefile \
     node_modules readme requirements site-packages target thumbs venv";
+/// Folders of a project, which stand for no student when they have nothing to check.
+const PROJECT_FOLDERS: &str = "bin build dist doc docs include lib obj out resources test tests";
 /// The extensions of settings, data and what compilers leave.
 const PROJECT_EXTENSIONS: &str = "cfg class csv exe gradle iml ini json jsonl lock log mod o obj \
     out properties pyc sum toml tsv xml yaml yml";
@@ -28,19 +30,33 @@ pub(super) fn submissions(paths: &[PathBuf]) -> Vec<PathBuf> {
 }
 
 fn search(folder: &Path) -> Vec<PathBuf> {
-    let mut files = Vec::new();
-    for entry in entries(folder).unwrap_or_default() {
-        let below = files_below(&entry);
-        // A student's folder with nothing to check in it stands for that student.
-        if below.is_empty() && entry.is_dir() {
-            files.push(entry);
+    // A group is a folder of students: the class, a section, or the one folder of an archive.
+    let (mut files, mut compiled, mut groups) = (Vec::new(), Vec::new(), vec![folder.to_owned()]);
+    while let Some(group) = groups.pop() {
+        compiled.extend(listing(&group).filter(|file| is_compiled(file)));
+        let members = entries(&group).unwrap_or_default();
+        for member in &members {
+            let below = files_below(member);
+            let has_own_files = below.iter().any(|file| file.parent() == Some(member));
+            if below.is_empty() {
+                // A student's folder with nothing to check in it stands for that student.
+                let name = member.file_name().unwrap_or_default();
+                files.extend(
+                    (!PROJECT_FOLDERS.split(' ').any(|it| name == it)).then(|| member.clone()),
+                );
+            } else if below[0] == *member
+                || is_filled(member)
+                || (has_own_files && members.len() > 1)
+            {
+                files.extend(below);
+            } else {
+                groups.push(member.clone());
+            }
         }
-        files.extend(below);
     }
     // Where everyone's files lie side by side, someone may have handed in only a compiled one.
     let stems = BTreeSet::from_iter(files.iter().map(|file| file.with_extension("")));
-    let is_lone = |file: &PathBuf| !stems.contains(&file.with_extension(""));
-    files.extend(listing(folder).filter(|file| is_compiled(file) && is_lone(file)));
+    files.extend(compiled.into_iter().filter(|file| !stems.contains(&file.with_extension(""))));
     files.retain(|file| !is_feedback(file));
     if files.is_empty() {
         return vec![folder.into()];
@@ -59,15 +75,19 @@ fn search(folder: &Path) -> Vec<PathBuf> {
 /// A folder that cannot be listed counts as a file, and so does a link to a folder.
 fn files_below(path: &Path) -> Vec<PathBuf> {
     let (mut files, mut pending) = (Vec::new(), vec![(path.to_owned(), false)]);
-    while let Some((path, is_filled)) = pending.pop() {
+    while let Some((path, is_tools)) = pending.pop() {
         if let Some(entries) = entries(&path).filter(|_| !path.is_symlink()) {
-            let is_filled = is_filled || TOOL_MARKS.iter().any(|mark| path.join(mark).exists());
-            pending.extend(entries.into_iter().map(|entry| (entry, is_filled)));
-        } else if !is_filled || language::is_solution(&path) {
+            let is_tools = is_tools || is_filled(&path);
+            pending.extend(entries.into_iter().map(|entry| (entry, is_tools)));
+        } else if !is_tools || language::is_solution(&path) {
             files.push(path);
         }
     }
     files
+}
+
+fn is_filled(folder: &Path) -> bool {
+    TOOL_MARKS.iter().any(|mark| folder.join(mark).exists())
 }
 
 fn entries(folder: &Path) -> Option<Vec<PathBuf>> {

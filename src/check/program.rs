@@ -43,6 +43,7 @@ pub(super) struct Harnessed<'a> {
     pub(super) language: &'a Language,
     /// The solution's file, as the user named it.
     pub(super) file: &'a str,
+    pub(super) text: &'a str,
     pub(super) target: &'a Target,
 }
 
@@ -134,7 +135,8 @@ impl Program<'_> {
                 printed if printed.is_empty() => bail!("it ends while loading, with {status}"),
                 printed => {
                     self.ensure_nothing_missing(&printed)?;
-                    bail!("it does not load:\n{printed}")
+                    let hint = self.sandbox.hint(&printed).map(|hint| format!(" ({hint})"));
+                    bail!("it does not load{}:\n{printed}", hint.unwrap_or_default())
                 }
             },
             Err(Fault::OutOfMemory(most)) => bail!("it takes over {most} while loading (--memory)"),
@@ -200,7 +202,7 @@ impl Program<'_> {
 
     /// A solution that ends for want of a library, or of another version of its language, may well be right.
     fn ensure_nothing_missing(&self, printed: &str) -> Result<()> {
-        match self.harnessed.as_ref().and_then(|it| it.language.missing(printed)) {
+        match self.harnessed.as_ref().and_then(|it| it.language.missing(it.text, printed)) {
             Some(missing) => bail!("it needs {missing}:\n{printed}"),
             None => Ok(()),
         }

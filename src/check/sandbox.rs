@@ -103,6 +103,12 @@ impl Sandbox {
         }
     }
 
+    /// Explains a crash that confinement may have caused.
+    pub(super) fn hint(&self, printed: &str) -> Option<&'static str> {
+        let was_denied = self.is_confined && printed.to_lowercase().contains("permission denied");
+        was_denied.then_some("a solution is confined to its own folder, with no network")
+    }
+
     /// A command with the user's own rights and variables, whose files land in the scratch folder.
     pub(super) fn trusted(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);

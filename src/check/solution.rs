@@ -86,7 +86,12 @@ impl Solution {
     pub(super) fn program<'a>(&'a self, target: &'a Target) -> Program<'a> {
         Program {
             command_line: &self.command_line,
-            harnessed: Some(Harnessed { language: self.language, file: &self.file, target }),
+            harnessed: Some(Harnessed {
+                language: self.language,
+                file: &self.file,
+                text: &self.text,
+                target,
+            }),
             sandbox: &self.sandbox,
             task: target.form.task,
         }
@@ -94,12 +99,8 @@ impl Solution {
 
     /// A way in which the solution is run here that its author may not expect, and that may explain a miss.
     pub(super) fn hint(&self, miss: &Miss) -> Option<&'static str> {
-        let was_denied = self.sandbox.is_confined
-            && matches!(miss.fault, Fault::Ended(_))
-            && miss.printed.to_lowercase().contains("permission denied");
-        match was_denied {
-            true => Some("a solution is confined to its own folder, with no network"),
-            false => (self.language.hint)(&self.text, &miss.printed),
-        }
+        let denial =
+            self.sandbox.hint(&miss.printed).filter(|_| matches!(miss.fault, Fault::Ended(_)));
+        denial.or_else(|| (self.language.hint)(&self.text, &miss.printed))
     }
 }

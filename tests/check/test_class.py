@@ -113,6 +113,15 @@ def test_imports_get_no_row_in_any_language_and_classmates_do(checker):
     assert list(checker.verdicts(".")) == expected
 
 
+def test_students_are_found_in_sections_and_in_an_unpacked_archive(checker):
+    files = ["a/hal/src/hw.py", "a/ivy/Solution.class", "b/kim.py", "b/lu/hw.py"]
+    for name in [*files, "a/hal/bin/Old.class", "mo.class"]:
+        checker.save(f"class/export/{name}", MISSPELLED)
+    (checker.folder / "class/export/a/jo").mkdir()
+    rows = ["a/hal/src/hw.py", "a/ivy", "a/jo", "b/kim.py", "b/lu/hw.py", "mo.class"]
+    assert list(checker.verdicts("class")) == [f"class/export/{name}" for name in rows]
+
+
 def test_an_empty_folder_is_a_row_too(checker):
     (checker.folder / "ada").mkdir()
     status, rows = table(checker, "ada", checker.save("bo.py", ALWAYS))

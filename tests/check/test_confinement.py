@@ -175,6 +175,22 @@ def test_a_solution_in_the_home_folder_gets_its_imports_and_no_more(grader):
     assert "a solution is confined" in verdict["message"]
 
 
+def test_nothing_is_taken_from_above_the_project(grader):
+    grader.save("teach/exams/answers.py", f"# {SECRET}")
+    grader.save("teach/class/.git/HEAD", "")
+    text = solution(
+        "if False: import exams.answers",
+        "import glob",
+        "print(glob.glob('**/answers.py', recursive=True))",
+    )
+    assert grader.verdict(grader.save("teach/class/a.py", text))["printed"] == "[]\n"
+
+
+def test_a_denial_while_loading_is_explained(grader):
+    name = grader.save("a.py", solution() + f"open('{grader.home}/secret.txt')")
+    assert "does not load (a solution is confined" in grader.verdict(name)["error"]
+
+
 def test_installed_packages_can_be_imported_and_stay_whole(grader):
     files = {f"class/node_modules/{name}/index.js": f"exports.name = '{name}';" for name in "ab"}
     for name, text in files.items():

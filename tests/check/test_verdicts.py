@@ -36,6 +36,22 @@ def test_a_failure_does_not_keep_the_next_function_from_its_check(checker):
     assert (verdict["passed_functions"], verdict["cases"]) == (["bestMove"], OPEN_CASES + 2)
 
 
+def test_a_class_that_inherits_the_function_is_checked(checker):
+    text = RIGHT_OPENING.replace("bestMove", "solve") + (
+        "class Solution:\n def bestMove(self, root): return self.pick(root)\n"
+        " pick = staticmethod(solve)\n"
+        "class Solution2(Solution):\n def pick(self, root): return root\n"
+    )
+    verdict = checker.verdict(checker.save("a.py", text))
+    assert verdict["functions"] == ["Solution.bestMove", "Solution2.bestMove"]
+    assert (verdict["passed_functions"], verdict["failure"]) == (["Solution.bestMove"], "wrong")
+
+
+def test_a_variable_with_a_name_from_python_2_is_the_solutions_own_fault(checker):
+    verdict = judge(checker, "py", before="def other():\n    long = 1\n", extra="print(long)")
+    assert verdict.get("failure") == "crash"
+
+
 def test_each_class_is_checked_in_every_language(checker):
     classes = {
         "a.cpp": "struct NAME { Node *bestMove(Node *root) { return 0; } };",

@@ -127,16 +127,14 @@ fn find<'a>(
     let class = |function: &Function<'a>| function.owners.last().map(|owner| owner.name);
     let inherits = |heir: Option<&str>, base: Option<&str>| {
         let header = heir.and_then(|name| outline.find_type(name)).map(|it| it.header.clone());
-        heir != base && header.zip(base).is_some_and(|(header, base)| outline.has(header, base))
+        let is_base = |place| Some(outline.at(place)) == base && outline.before(place) != "<";
+        heir != base && header.unwrap_or_default().any(is_base)
     };
-    // A base class may be abstract, so it is checked through its heirs.
-    for function in &mut functions {
-        if let Some(heir) = outline.find_type(LEETCODE_CLASS)
-            && inherits(Some(heir.name), class(function))
-        {
-            function.owners.clone_from(&heir.path);
-        }
+    for heir in &outline.types {
+        let inherited = functions.iter().find(|it| inherits(Some(heir.name), class(it)));
+        functions.extend(inherited.map(|it| Function { owners: heir.path.clone(), ..it.clone() }));
     }
+    // A base class may be abstract, so it is checked only through its heirs.
     let classes = Vec::from_iter(functions.iter().map(class));
     functions.retain(|it| {
         class(it) == Some(LEETCODE_CLASS) || !classes.iter().any(|&heir| inherits(heir, class(it)))

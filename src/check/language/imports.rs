@@ -2,7 +2,7 @@
 //!
 //! A confined solution gets copies of these and nothing else of the user's, and in a class they are
 //! nobody's submission. They are found by name: a word in an import that is a file of code, in the
-//! importing file's folder, in one above it, or in a folder that the import names too.
+//! importing file's folder, in one above it in the project, or in a folder that the import names too.
 
 use std::{
     collections::BTreeSet,
@@ -30,11 +30,11 @@ impl Imports {
         Self { names: |_| Vec::new(), endings: &[], manifests: &[], unnamed: |_, _, _| Vec::new() };
 }
 
-/// `file` is absolute and has no links, and the same holds for its imports.
-pub(super) fn of(file: &Path, language: &Language) -> BTreeSet<PathBuf> {
+/// `file` is absolute and has no links, and the same holds for its imports. All lie in `project`.
+pub(super) fn of(file: &Path, project: &Path, language: &Language) -> BTreeSet<PathBuf> {
     let (mut found, mut pending) = (BTreeSet::new(), vec![file.to_owned()]);
     while let Some(importer) = pending.pop() {
-        for import in named_by(&importer, language).unwrap_or_default() {
+        for import in named_by(&importer, project, language).unwrap_or_default() {
             // A link could lead anywhere, and a pipe would never end.
             let is_real = source::locate(&import).is_ok_and(|real| real == import)
                 && (import.is_file() || import.is_dir());
@@ -50,7 +50,7 @@ pub(super) fn of(file: &Path, language: &Language) -> BTreeSet<PathBuf> {
     found
 }
 
-fn named_by(file: &Path, language: &Language) -> Option<Vec<PathBuf>> {
+fn named_by(file: &Path, project: &Path, language: &Language) -> Option<Vec<PathBuf>> {
     let Imports { names, endings, manifests, unnamed } = language.imports;
     let text = source::read(file).ok()?;
     let outline = Outline::new(&text, language.syntax).ok()?;
@@ -62,7 +62,9 @@ fn named_by(file: &Path, language: &Language) -> Option<Vec<PathBuf>> {
 
     // From the home folder, names could lead to any of the user's code.
     let home = home();
-    let is_searched = |folder: &Path| !home.as_ref().is_some_and(|home| home.starts_with(folder));
+    let is_searched = |folder: &Path| {
+        folder.starts_with(project) && !home.as_ref().is_some_and(|home| home.starts_with(folder))
+    };
     let above = file.ancestors().skip(1).take_while(|folder| is_searched(folder));
     let mut folders = Vec::from_iter(above.map(Path::to_owned));
     let (first_named, mut next) = (folders.len(), 0);

@@ -97,7 +97,8 @@ impl Language {
 
     pub(super) fn open(&self, file: &Path) -> Result<Source> {
         let source = Source::open(file)?;
-        Ok(Source { imports: imports::of(&source.path, self), ..source })
+        let project = source.folders.last().unwrap_or(&source.path);
+        Ok(Source { imports: imports::of(&source.path, project, self), ..source })
     }
 
     /// Returns the command line to run in the sandbox, and the functions to check.
@@ -127,9 +128,14 @@ impl Language {
         self.copies.iter().fold(message, |message, copy| message.replace(copy, name))
     }
 
-    /// What is not here, if its absence made a solution print this as it ended.
-    pub(super) fn missing(&self, printed: &str) -> Option<&'static str> {
-        let is_printed = |errors: &[&str]| errors.iter().any(|error| printed.contains(error));
+    /// What is not here, if its absence made the solution `text` print this as it ended.
+    pub(super) fn missing(&self, text: &str, printed: &str) -> Option<&'static str> {
+        // A variable of its own may have the name that an error quotes, and be out of scope.
+        let is_own = |error: &str| {
+            error.split('\'').nth(1).is_some_and(|it| text.contains(&format!(" {it} = ")))
+        };
+        let is_printed =
+            |errors: &[&str]| errors.iter().any(|it| printed.contains(it) && !is_own(it));
         self.missing.iter().find(|(_, errors)| is_printed(errors)).map(|&(missing, _)| missing)
     }
 }
