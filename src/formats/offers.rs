@@ -21,6 +21,10 @@ pub(super) fn read_or_offer(
 ) -> Result<Parsed> {
     let meter = Reused { meter, used: Cell::new(0), reserved: Cell::new(0) };
     let error = match read(options, &meter) {
+        // A limit holds for every reading.
+        Err(error) if error.field().is_empty() || error.kind() == Reason::TooManyNodes => {
+            return Err(error.with_readings(Vec::new()));
+        }
         Err(error) if !error.readings().is_empty() => error,
         other => return other,
     };

@@ -89,6 +89,11 @@ impl<'a> Grid<'a> {
         &self.sample[self.sample.partition_point(|other| other.at <= row.at)..]
     }
 
+    /// Whether each line begins as `a: b, c` does, with a node before its neighbors.
+    pub(super) fn has_heads(&self) -> bool {
+        self.sample.iter().all(|row| row.cell(0).contains(": "))
+    }
+
     /// Whether what `header` has in any of `columns` is also a node there, in another row.
     pub(super) fn recurs(&self, header: &Row, columns: &[usize]) -> bool {
         let mut names = Vec::from_iter(columns.iter().map(|&column| header.cell(column)));

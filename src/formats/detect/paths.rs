@@ -104,9 +104,15 @@ pub(super) fn try_columns<'a>(readings: &mut Readings, sheet: &Sheet<'a>) -> Res
         let is_asked =
             asked.is_some() || input.wants(Format::Paths) || !options.path_separator.is_empty();
         let is_distinct = is_asked || HashSet::from_iter(&paths).len() == paths.len();
+        // With no header, the words in other cells may be the rest of a path that has a comma.
+        let is_cut = asked.is_none()
+            && sheet.header.is_none()
+            && !is_alone
+            && sheet.rows.cells().is_some_and(|it| it.separator != "\t");
         for (separator, fit) in separators(input, &paths)? {
+            let is_listed = fit == Fit::Listed && options.path_separator.is_empty();
             let is_sure =
-                fit == Fit::Listed || (fit == Fit::Implied && (is_named || is_alone || is_asked));
+                is_listed || (fit > Fit::Possible && !is_cut && (is_named || is_alone || is_asked));
             if is_distinct && (is_sure || (is_named && !sheet.has_words(column))) {
                 readings.add_if(is_sure, read(sheet, Some(column), separator))?;
             } else if sheet.has_words(column) {

@@ -129,10 +129,8 @@ fn find_top<'a>(input: &'a Input<'a>, grid: &Grid<'a>) -> Result<Sheet<'a>> {
     let has_cells = grid::is_spreadsheets(grid.separator()) || grid.separator().is_empty();
     let is_evident = ((has_cells || grid.separator() == " ")
         && (0..wide.cells.len().min(MAX_COLUMNS)).any(heads_numbers))
-        || (has_cells
-            && wide.cells.iter().any(|name| columns::is_known(name))
-            && !wide.cell(0).contains(':'));
-    if is_evident && may_be_header(grid, wide) {
+        || (has_cells && wide.cells.iter().any(|name| columns::is_known(name)));
+    if is_evident && !grid.has_heads() && may_be_header(grid, wide) {
         return Sheet::under(input, grid, wide);
     }
     let title =

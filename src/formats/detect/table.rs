@@ -47,8 +47,9 @@ impl<'a> Table<'a> {
             let error = input.unreadable(row.at, "this row is above the header");
             return if links.has_own_ids && has_cells { Err(error) } else { Ok(None) };
         }
+        let is_among_words = grid.separator() == " " && above.iter().any(|row| row.filled() > 1);
         let is_doubtful = !is_signature
-            && names_nodes
+            && (names_nodes || is_among_words)
             && (!above.is_empty() || grid.separator() == " " || links.columns.kind == Kind::Edges);
         Ok(Some(Self {
             is_signature,
@@ -153,7 +154,12 @@ fn recognize(input: &Input, grid: &Grid, row: &Row) -> Option<Links> {
     // Keys have no punctuation, so `Employee Name,Line Manager` would pass at its spaces.
     let has_other_cells = grid.separator() == " "
         && (line.contains([',', ';', '|', '>', ':', '/']) || outline::has_bullet(line));
-    if row.cells.len() < 2 || is_data || (row.is_comment && !is_as_wide) || has_other_cells {
+    if row.cells.len() < 2
+        || is_data
+        || (row.is_comment && !is_as_wide)
+        || has_other_cells
+        || grid.has_heads()
+    {
         return None;
     }
     Links::of(&input.options, &row.cells)

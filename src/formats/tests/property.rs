@@ -52,60 +52,70 @@ fn edges(parsed: &Parsed) -> Edges {
     links.map(|ends| ends.map(label).into()).collect()
 }
 
+/// The first few of them.
+fn faults(seed: u64, writer: &Writer, rounds: usize) -> Vec<String> {
+    let (mut random, mut served, mut own_faults) = (Rng::with_seed(seed), 0, Vec::new());
+    let mut asked = 0;
+    for round in 0..rounds {
+        let is_awkward = round % 2 == 1;
+        let sample = sample(&mut random, writer, is_awkward);
+        let text = (writer.write)(&sample);
+        let label = |node| sample.label(node, writer.labels);
+        let tree: Edges = sample.links().map(|ends| ends.map(label).into()).collect();
+        let mut fault = |what: String| own_faults.push(format!("{text:?}: {what}"));
+        match read(&text, "") {
+            // A list in brackets is a level order by definition.
+            Ok(it) if it.format == Format::LevelOrder && writer.what == "format=heap" => {}
+            Ok(parsed) if edges(&parsed) != tree => fault(parsed.summary()),
+            Ok(parsed) => {
+                served += usize::from(writer.flags.is_none());
+                if read_again(&text, "", &parsed).map(|it| edges(&it)).as_ref() != Ok(&tree) {
+                    fault(format!("{:?} do not read it again", parsed.flags));
+                }
+            }
+            Err(_) if writer.is_ordinary && !is_awkward => asked += 1,
+            Err(error) => {
+                let is_named = error.to_string().contains(writer.what);
+                served += usize::from(is_named && writer.flags.is_none());
+            }
+        }
+        match writer.flags.map(|flags| read(&text, flags)) {
+            Some(Ok(parsed)) if edges(&parsed) == tree => served += 1,
+            Some(Ok(parsed)) => fault(format!("with its flags, {}", parsed.summary())),
+            Some(Err(error)) => {
+                let given = options(writer.what).unwrap();
+                let mut offered = error
+                    .readings()
+                    .iter()
+                    .map(|it| read_with(&text, given.with(&it.flags)).unwrap());
+                served += usize::from(offered.any(|it| edges(&it) == tree));
+            }
+            None => {}
+        }
+    }
+    // Refusing everything would not do.
+    if 10 * served < 9 * rounds {
+        own_faults.insert(0, format!("only {served} of {rounds} are read or named"));
+    }
+    // A few lists of numbers are a contest's input by chance.
+    if asked > rounds / 200 {
+        own_faults.insert(0, format!("{asked} ordinary texts of {} are refused", rounds / 2));
+    }
+    let (count, first) = (own_faults.len(), &own_faults[..own_faults.len().min(3)]);
+    first.iter().map(|it| format!("{seed}, {} ({count}): {it}", writer.what)).collect()
+}
+
 #[test]
 fn gives_the_same_tree_or_a_refusal() {
+    const THREADS: usize = 4;
     let rounds = std::env::var("ROUNDS").map_or(200, |rounds| rounds.parse().unwrap());
-    let mut faults = Vec::new();
-    for (seed, writer) in (0..).zip(WRITERS) {
-        let (mut random, mut served, mut own_faults) = (Rng::with_seed(seed), 0, Vec::new());
-        let mut asked = 0;
-        for round in 0..rounds {
-            let is_awkward = round % 2 == 1;
-            let sample = sample(&mut random, writer, is_awkward);
-            let text = (writer.write)(&sample);
-            let label = |node| sample.label(node, writer.labels);
-            let tree: Edges = sample.links().map(|ends| ends.map(label).into()).collect();
-            let mut fault = |what: String| own_faults.push(format!("{text:?}: {what}"));
-            match read(&text, "") {
-                // A list in brackets is a level order by definition.
-                Ok(it) if it.format == Format::LevelOrder && writer.what == "format=heap" => {}
-                Ok(parsed) if edges(&parsed) != tree => fault(parsed.summary()),
-                Ok(parsed) => {
-                    served += usize::from(writer.flags.is_none());
-                    if read_again(&text, "", &parsed).map(|it| edges(&it)).as_ref() != Ok(&tree) {
-                        fault(format!("{:?} do not read it again", parsed.flags));
-                    }
-                }
-                Err(_) if writer.is_ordinary && !is_awkward => asked += 1,
-                Err(error) => {
-                    let is_named = error.to_string().contains(writer.what);
-                    served += usize::from(is_named && writer.flags.is_none());
-                }
-            }
-            match writer.flags.map(|flags| read(&text, flags)) {
-                Some(Ok(parsed)) if edges(&parsed) == tree => served += 1,
-                Some(Ok(parsed)) => fault(format!("with its flags, {}", parsed.summary())),
-                Some(Err(error)) => {
-                    let given = options(writer.what).unwrap();
-                    let mut offered = error
-                        .readings()
-                        .iter()
-                        .map(|it| read_with(&text, given.with(&it.flags)).unwrap());
-                    served += usize::from(offered.any(|it| edges(&it) == tree));
-                }
-                None => {}
-            }
-        }
-        // Refusing everything would not do.
-        if 10 * served < 9 * rounds {
-            own_faults.insert(0, format!("only {served} of {rounds} are read or named"));
-        }
-        // A few lists of numbers are a contest's input by chance.
-        if asked > rounds / 200 {
-            own_faults.insert(0, format!("{asked} ordinary texts of {} are refused", rounds / 2));
-        }
-        let (count, first) = (own_faults.len(), &own_faults[..own_faults.len().min(3)]);
-        faults.extend(first.iter().map(|it| format!("{seed}, {} ({count}): {it}", writer.what)));
-    }
+    let share = |thread| {
+        let writers = (0..).zip(WRITERS).skip(thread).step_by(THREADS);
+        Vec::from_iter(writers.flat_map(|(seed, writer)| faults(seed, writer, rounds)))
+    };
+    let faults = std::thread::scope(|scope| {
+        let threads = Vec::from_iter((0..THREADS).map(|thread| scope.spawn(move || share(thread))));
+        Vec::from_iter(threads.into_iter().flat_map(|thread| thread.join().unwrap()))
+    });
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

@@ -124,7 +124,8 @@ pub(super) const WRITERS: &[Writer] = &[
     named("GraphML", "\"<>", Sample::graphml),
     named("NEXUS", "", |it| format!("#NEXUS\nbegin trees;\ntree t = {}\nend;\n", it.newick())),
     named("YAML", ":#\"'[{(*-", |it| it.outline(["  "; 4], "").replace('\n', ":\n")),
-    named("adjacency", PUNCTUATION, |it| it.adjacency(" ", " ")),
+    // A third column of numbers is a length.
+    named("adjacency", " ,;:|\"'#%()[]{}<>*+-/0123456789", |it| it.adjacency(" ", " ")),
     named("adjacency", ",:#>;|[{(", |it| it.adjacency(": ", ", ")),
     named("Markdown", "", Sample::headings),
 ];
