@@ -33,7 +33,7 @@ def size(index):
 
 def label(index):
     """Mostly digits, and now and then what a spreadsheet would take for a formula."""
-    odd = ["-abc", "'-abc", "=1;@a;'b", "＝1", "a\t+1", "'", "it's"]
+    odd = ["-abc", "'-abc", "=1;@a;'b", "\uff1d1", "a\t+1", "'", "it's"]
     return odd[index % 7] + str(index) if index % 50 == 49 else str(index)
 
 
