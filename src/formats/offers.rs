@@ -69,6 +69,8 @@ pub(super) fn read_or_offer(
             }
         }
     }
+    // Joining or picking roots makes a tree of nearly anything, so those come last.
+    readings.sort_by_key(|reading| reading.flags.iter().any(|flag| FOREST.contains(&flag.0)));
     Err(error.with_readings(readings))
 }
 

@@ -44,7 +44,7 @@ pub(super) fn try_bare(readings: &mut Readings) -> Result<()> {
         return Ok(());
     } else if is_one_line {
         return readings.add(document::read(input));
-    } else if word::is_any(key, &KEYS) {
+    } else if word::is_any(key, &KEYS) && (body.contains('=') || word::is_any(key, &["input"])) {
         return try_numbers(readings);
     }
     fn values(line: &str) -> impl Iterator<Item = &str> + Clone {

@@ -129,6 +129,10 @@ pub(super) fn display_names(header: &[Cow<str>]) -> Option<usize> {
     ranked(&keys(header), DISPLAY_NAMES).next()
 }
 
+pub(super) fn is_depth(name: &str) -> bool {
+    word::is_any(name, &["level", "depth"])
+}
+
 pub(super) fn heads_paths(name: &str) -> bool {
     let key = String::from_iter(word::key(name));
     !name.contains(['/', '\\', '>', '.', ':']) && PATHS.iter().any(|it| matches(it, &key))

@@ -175,7 +175,11 @@ pub(super) fn adjacency(input: &Input, error: Error) -> Result<Error> {
         pieces.grow(input, nodes.len())?;
         let Some((&head, others)) = row.split_first() else { continue };
         let mut new = others.iter().filter(|&&it| edges.insert((it.min(head), it.max(head))));
-        if !heads.insert(head) || !new.all(|&other| pieces.join(head, other)) {
+        // A blank last cell is the parent of a table's root.
+        if (line.ends_with(separator) && separator != ' ')
+            || !heads.insert(head)
+            || !new.all(|&other| pieces.join(head, other))
+        {
             return Ok(error);
         }
         has_fork |= others.len() > 1;

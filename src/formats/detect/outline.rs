@@ -29,13 +29,22 @@ pub(super) fn try_indents(readings: &mut Readings) -> Result<()> {
     let depths = || items.iter().map(|item| item.depth);
     let is_nested = depths().min() == depths().next() && depths().max() > depths().next();
     if (is_nested || has_bullets(input)?) && input.options.format.is_none() {
-        if is_indented_for_show(&items) {
+        if is_indented_for_show(&items) || has_header(&items) {
             readings.offer([("format", "outline")]);
         } else {
             readings.add(read(input))?;
         }
     }
     Ok(())
+}
+
+/// As `Account,Amount` above `Assets,100`, which would be one more root.
+fn has_header(items: &[Item]) -> bool {
+    let has_figure = |item: &Item| {
+        let (_, last) = item.name.rsplit_once([',', ';', '\t'])?;
+        Some(last.contains(char::is_numeric))
+    };
+    matches!(items, [first, rest @ ..] if has_figure(first) == Some(false) && rest.iter().all(|it| has_figure(it) == Some(true)))
 }
 
 /// Whether the lines are code, edges or a picture, or begin with numbers that line up on the right.

@@ -47,7 +47,7 @@ fn separators<'a>(input: &Input<'a>, paths: &[&str]) -> Result<Vec<(&'a str, Fit
 /// `None` where nothing is nested, or where the separator is only inside the names of other paths.
 fn fit(paths: &[&str], separator: &str) -> Option<Fit> {
     let (mut listed, mut parents, mut tops) = (HashSet::default(), Vec::new(), HashSet::default());
-    let mut is_deep = false;
+    let (mut is_deep, mut are_in_order) = (false, true);
     for path in paths {
         let is_absolute = matches!(separator, "/" | "\\") && path.starts_with(separator);
         let mut ends = Vec::from_iter(is_absolute.then_some(0));
@@ -55,6 +55,7 @@ fn fit(paths: &[&str], separator: &str) -> Option<Fit> {
         tops.insert(&path[..ends.first().copied().unwrap_or(0)]);
         listed.insert(&path[..ends.last().copied().unwrap_or(0)]);
         parents.extend(ends.iter().nth_back(1).map(|&end| &path[..end]));
+        are_in_order &= parents.last().is_none_or(|parent| listed.contains(parent));
         is_deep |= ends.len() > 2;
     }
     // What `find /srv/app` lists first has a parent without a line.
@@ -79,6 +80,13 @@ fn fit(paths: &[&str], separator: &str) -> Option<Fit> {
     let shares_tops = tops.len() < paths.len();
     let has_cells =
         !has_one_top && tops.iter().any(|top| top.contains([',', '\t']) || top.contains(": "));
+    // As the status before each path of `git status -s`.
+    let has_cells = has_cells
+        || (!has_one_top
+            && tops.iter().all(|top| top.contains(' '))
+            && matches!(separator, "/" | "\\"));
+    // Outline numbers follow their parents, and prices do not.
+    let is_listed = is_listed && (are_words || are_in_order || !is_punctuation);
     let is_implied =
         if is_punctuation { is_package } else { (are_all_nested || shares_tops) && !has_cells };
     match (is_listed, is_implied && are_words) {

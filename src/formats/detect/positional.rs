@@ -37,6 +37,7 @@ pub(super) fn try_first_columns(
     let may_be_outline = are_words && sheet.sample.iter().any(is_indented);
     let may_be_paths = are_words
         && sheet.column(1).any(|cell| cell.contains(['/', '\\']))
+        && !sheet.column(0).all(|cell| cell.contains('/'))
         && !sheet.sample.iter().all(paths::is_pair_of_paths);
     // Lines that all share a word are then names with spaces, as `Team A` and `Team B` are.
     if (may_be_outline || may_be_paths) && (sheet.is_constant(0) || sheet.is_constant(1)) {
@@ -59,14 +60,18 @@ pub(super) fn try_first_columns(
             table.as_ref().is_ok_and(|it| it.len() <= survey.rows + usize::from(takes_forest));
         readings.add_if(!may_be_outline && (is_rooted || survey.has_null), table)?;
         // No node among numbers is called -1 or NA.
-        if survey.has_null || (is_rooted && !survey.has_zero && !has_words) {
+        let is_marked = is_rooted || sheet.column(1).any(|cell| cell == "-1");
+        if survey.has_null || (is_marked && !survey.has_zero && !has_words) {
+            readings.offer(as_edges);
             return Ok(());
         }
     }
     let has_lengths = |row: &Row| row.cells.iter().skip(2).all(|cell| number::is_number(cell));
     if sheet.width() == 2 || sheet.sample.iter().all(has_lengths) {
-        // Two columns of words under an unknown header may as well be levels.
-        let may_be_levels = has_words && sheet.header.is_some();
+        // Under an unknown header, words may as well be levels, and numbers may be depths or amounts.
+        let has_depths = sheet.names().iter().any(|name| columns::is_depth(name));
+        let may_be_levels =
+            sheet.header.is_some() && (has_words || has_depths || sheet.is_constant(1));
         return readings.add_if(!may_be_outline && !may_be_levels, read_edges(sheet));
     } else if is_settled {
         return Ok(());

@@ -76,9 +76,8 @@ pub(super) fn links(sheet: &Sheet) -> Result<Found> {
     for &(id, ref ids) in &distinct {
         let mut sides = Vec::new();
         // A depth is a small number, as an id may be.
-        let is_depth = |&column: &usize| {
-            sheet.names().get(column).is_some_and(|name| word::is_any(name, &["level", "depth"]))
-        };
+        let is_depth =
+            |&column: &usize| sheet.names().get(column).is_some_and(|name| columns::is_depth(name));
         for other in (0..sheet.width()).filter(|other| *other != id && !is_depth(other)) {
             input.spend(sheet.column(other).map(|cell| cell.len() + 1).sum())?;
             let is_link = |row: &&Row| {

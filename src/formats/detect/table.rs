@@ -17,11 +17,13 @@ pub(super) struct Table<'a> {
     pub(super) is_signature: bool,
     /// Whether it is likelier to be one. Then the table is at best a rival.
     is_doubtful: bool,
+    /// Whether a word of the header is a node too.
+    names_nodes: bool,
 }
 
 impl<'a> Table<'a> {
     pub(super) fn new(sheet: Sheet<'a>, links: Links) -> Self {
-        Self { sheet, links, is_signature: true, is_doubtful: false }
+        Self { sheet, links, is_signature: true, is_doubtful: false, names_nodes: false }
     }
 
     /// `None` where there is no header with known names.
@@ -54,6 +56,7 @@ impl<'a> Table<'a> {
         Ok(Some(Self {
             is_signature,
             is_doubtful,
+            names_nodes,
             ..Self::new(Sheet::under(input, grid, header)?, links)
         }))
     }
@@ -88,7 +91,8 @@ impl<'a> Table<'a> {
             let is_rooted = |tree: &Parsed| {
                 tree.format == Format::Edges || (2..tree.lines_read).contains(&tree.len())
             };
-            let is_sure = self.is_signature || reading.as_ref().map_or(true, is_rooted);
+            let is_sure =
+                self.is_signature || !self.names_nodes || reading.as_ref().map_or(true, is_rooted);
             readings.add_if(is_sure && !self.is_doubtful, reading)?;
         }
         if let Some(parent) = links.other_parent.filter(|_| readings.has_tree()) {

@@ -3,7 +3,7 @@
 use crate::error::{Reason, quote};
 use crate::formats::build::{Array, Draft, Entry, Pieces, Side};
 use crate::formats::syntax::{Value, literal::COMMAS};
-use crate::formats::text::number;
+use crate::formats::text::{number, word};
 use crate::formats::{Format, Input, Parsed, Result};
 
 /// Reads the first `count` values of `list`.
@@ -64,8 +64,9 @@ pub(super) fn read<'a>(mut draft: Draft<'a>, list: Value<'a>, count: usize) -> R
 /// A list is a level order by definition, unless it plainly shows another tree and no key such as
 /// `root =` says what it is.
 fn check_no_other_tree(input: &Input, nodes: &[Entry], list: Value) -> Result<()> {
-    let has_key =
-        input.text[input.start..list.at()].contains(char::is_alphabetic) || list.is_object();
+    let mut words = input.text[input.start..list.at()].rsplit(|c: char| !c.is_alphabetic());
+    let is_trees = |key| word::is_any(key, &["root", "tree", "levelOrder", "order"]);
+    let has_key = words.find(|it| !it.is_empty()).is_some_and(is_trees) || list.is_object();
     let is_bare = !list.source().starts_with(['[', '{', '(']);
     let message = if has_key || nodes.is_empty() {
         return Ok(());

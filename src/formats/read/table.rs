@@ -179,7 +179,10 @@ impl<'a> Table<'a> {
         // `ROOT`, or the next column's cell where only spaces stand for a blank one.
         let is_number = |node: usize| number::integer(&draft.nodes[node].name).is_some();
         let is_odd = columns.kind == Kind::Nodes && !is_number(root) && (0..listed).all(is_number);
-        if (is_odd || !other.is_empty()) && input.options.null.is_empty() {
+        // As `(none)` and `No Manager`.
+        let name = &draft.nodes[root].name;
+        let is_placeholder = name.starts_with(['(', '<']) || name.to_lowercase().starts_with("no ");
+        if (is_odd || is_placeholder || !other.is_empty()) && input.options.null.is_empty() {
             let (name, word) = (draft.name(root), &*draft.nodes[root].name);
             let message =
                 format!("{name} has no row: it may be a node or mean \"no parent\"{other}");

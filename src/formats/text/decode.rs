@@ -56,7 +56,8 @@ fn name_binary(data: &[u8]) -> String {
     } else if let Some(kind) = infer::get(data) {
         format!("this is a .{} file and not text: unpack it, or save it as CSV", kind.extension())
     } else {
-        "the file is not text: if it is UTF-16 without a byte-order mark, pass --encoding utf-16le"
+        "the file is not text: if it is UTF-16 without a byte-order mark, pass --encoding utf-16le \
+         (from Windows) or utf-16be"
             .into()
     }
 }
