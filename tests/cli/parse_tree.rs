@@ -127,9 +127,9 @@ async fn parse_within(budget: usize, tree: &str) -> (Option<String>, usize) {
 #[tokio::test]
 async fn the_densest_text_of_each_format_reserves_all_the_memory_it_takes() {
     const NODES: usize = 300_000;
-    let rows = |row: &str| (0..NODES).map(|n| row.replace('N', &format!("n{n:x}"))).collect();
+    let rows = |row: &str| (0..NODES).map(|n| row.replace('N', &format!("k{n:x}"))).collect();
     for (start, middle, end) in [
-        ("[", "1,".repeat(NODES), "]"),
+        ("root=[", "1,".repeat(NODES), "]"),
         ("(", ",".repeat(NODES), ");"),
         ("{children:[", "a,".repeat(NODES), "]}"),
         ("id,parent\n", rows("N,a\n"), ""),
