@@ -85,8 +85,11 @@ fn fit(paths: &[&str], separator: &str) -> Option<Fit> {
         || (!has_one_top
             && tops.iter().all(|top| top.contains(' '))
             && matches!(separator, "/" | "\\"));
-    // Outline numbers follow their parents, and prices do not.
-    let is_listed = is_listed && (are_words || are_in_order || !is_punctuation);
+    // Outline numbers follow their parents and count from 1, as prices such as 1 and 1.25 do not.
+    let is_first =
+        |path: &&str| path.rsplit_once(separator).is_some_and(|it| it.1.parse() == Ok(1));
+    let are_numbered = are_in_order && (is_deep || paths.iter().any(is_first));
+    let is_listed = is_listed && (are_words || are_numbered || !is_punctuation);
     let is_implied =
         if is_punctuation { is_package } else { (are_all_nested || shares_tops) && !has_cells };
     match (is_listed, is_implied && are_words) {

@@ -44,7 +44,7 @@ pub(super) fn read<'a>(
         continued = continued.or((!path.is_empty() && row.cells.len() > 1).then_some(row.at));
         padded = padded.or(matches!(parts[..], [.., (_, a), (_, b)] if a == b).then_some(row.at));
         for (level, part) in parts {
-            if word::is_any(part, &["na", "n/a", "(blank)"]) {
+            if word::is_any(part, &["na", "n/a", "#n/a", "(blank)", "-", "–", "—"]) {
                 unknown.get_or_insert_with(|| (row.at, part.clone()));
             }
             let parent = path.last().map(|&(_, node)| node);
