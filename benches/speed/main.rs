@@ -2,7 +2,9 @@
 //!
 //! `cargo bench --bench speed -- NAME...` runs only the parts named.
 
+mod players;
 mod product;
+mod review;
 mod rivals;
 mod scripts;
 #[path = "../../tests/support/mod.rs"]
@@ -11,6 +13,7 @@ mod timing;
 
 use bytes::Bytes;
 use fastrand::Rng;
+use futures_util::FutureExt;
 use prost::Message;
 use support::{raw, server::Server, trees::Shape};
 use timing::{Job, interleave, table};
@@ -28,17 +31,16 @@ async fn measure() {
     let named: Vec<_> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
     let rng = &mut Rng::with_seed(1145);
     let parts = [
-        (
-            "rivals",
-            Box::pin(against_rivals(rng.fork())) as futures_util::future::LocalBoxFuture<()>,
-        ),
-        ("shapes", Box::pin(product::shapes(rng.fork()))),
-        ("reuse", Box::pin(product::reuse(rng.fork()))),
-        ("cores", Box::pin(product::cores(rng.fork()))),
-        ("load", Box::pin(product::load(rng.fork()))),
-        ("command", Box::pin(scripts::command_line(rng.fork()))),
-        ("python", Box::pin(scripts::python(rng.fork()))),
-        ("clients", Box::pin(scripts::clients(rng.fork()))),
+        ("rivals", against_rivals(rng.fork()).boxed_local()),
+        ("shapes", product::shapes(rng.fork()).boxed_local()),
+        ("reuse", product::reuse(rng.fork()).boxed_local()),
+        ("cores", product::cores(rng.fork()).boxed_local()),
+        ("review", review::whole_games(rng.fork()).boxed_local()),
+        ("placed", players::placed().boxed_local()),
+        ("placing", players::placing().boxed_local()),
+        ("command", scripts::command_line(rng.fork()).boxed_local()),
+        ("python", scripts::python(rng.fork()).boxed_local()),
+        ("clients", scripts::clients(rng.fork()).boxed_local()),
     ];
     for (name, part) in parts {
         if named.is_empty() || named.iter().any(|it| it == name) {

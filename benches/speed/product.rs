@@ -1,16 +1,14 @@
 //! The product against itself.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use bytes::Bytes;
 use fastrand::Rng;
-use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 use treegame::v1::{self, batch_analyze_request::Question};
 
 use crate::{
-    question, stream,
+    stream,
     support::{item, open, raw, respond, server::Server, trees::Shape},
-    timing::{Job, Times, duration, interleave, table},
+    timing::{Job, interleave, table},
 };
 
 pub async fn shapes(mut rng: Rng) {
@@ -107,53 +105,4 @@ pub async fn cores(mut rng: Rng) {
 fn processor_seconds(server: &Server) -> f64 {
     let stat = std::fs::read_to_string(format!("/proc/{}/stat", server.id())).unwrap();
     stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<f64>().unwrap() / 100.0).sum()
-}
-
-pub async fn load(mut rng: Rng) {
-    table(
-        "Small calls beside large ones",
-        "Call | Idle p50 | Idle p99 | Loaded p50 | Loaded p99 | p99 ratio",
-    );
-    let server = Server::start("");
-    let small = Job::new(&server, "Respond", &raw::frame(&question(99, false, &mut rng))).await;
-    let large = raw::frame(&question(1_000_000, false, &mut rng));
-    let mut health = HealthClient::new(server.channel().await);
-    let mut samples: [[Vec<f64>; 2]; 2] = Default::default();
-    for is_loaded in [false, true].repeat(4) {
-        let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
-        let (address, large) = (server.address.clone(), large.clone());
-        let callers = is_loaded.then(|| std::thread::spawn(|| saturate(address, large, stopped)));
-        tokio::time::sleep(Duration::from_millis(300)).await;
-        for _ in 0..600 {
-            tokio::time::sleep(Duration::from_millis(1)).await;
-            samples[0][usize::from(is_loaded)].push(small.time().await);
-            tokio::time::sleep(Duration::from_millis(1)).await;
-            let start = Instant::now();
-            health.check(HealthCheckRequest::default()).await.unwrap();
-            samples[1][usize::from(is_loaded)].push(start.elapsed().as_secs_f64());
-        }
-        drop(stop);
-        callers.into_iter().for_each(|callers| callers.join().unwrap());
-    }
-    for (name, samples) in ["Respond, 99 nodes", "Health check"].into_iter().zip(samples) {
-        let times = samples.map(Times::new);
-        let cells =
-            times.iter().flat_map(|it| [0.5, 0.99].map(|share| duration(it.quantile(share))));
-        let ratio = times[1].quantile(0.99) / times[0].quantile(0.99);
-        println!("| {name} | {} | {ratio:.1} |", Vec::from_iter(cells).join(" | "));
-    }
-}
-
-/// Two callers for each core send `frame` back to back.
-#[tokio::main(flavor = "current_thread")]
-async fn saturate(address: String, frame: Bytes, stopped: tokio::sync::oneshot::Receiver<()>) {
-    for _ in 0..2 * std::thread::available_parallelism().unwrap().get() {
-        let (connection, frame) = (raw::Connection::open(&address).await, frame.clone());
-        tokio::spawn(async move {
-            loop {
-                connection.unary("Respond", &[], frame.clone()).await.unwrap();
-            }
-        });
-    }
-    _ = stopped.await;
 }

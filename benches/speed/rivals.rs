@@ -5,7 +5,6 @@ use std::{
     convert::Infallible,
     future::{Ready, ready},
     process::Command,
-    task::{Context, Poll},
 };
 
 use futures_util::{FutureExt, TryStreamExt};
@@ -13,11 +12,11 @@ use prost::Message;
 use tonic::{
     Request, Response, Status, Streaming,
     body::Body,
-    codegen::Service,
     server::Grpc,
     transport::{self, server::TcpIncoming},
 };
 use tonic_prost::ProstCodec;
+use tower::service_fn;
 
 use crate::support::server::Server;
 
@@ -32,7 +31,7 @@ pub async fn serve(name: &str) {
     let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into()).unwrap().with_nodelay(Some(true));
     println!("{name} is listening on {}\ntry:", incoming.local_addr().unwrap());
     let is_textbook = name == "textbook";
-    let service = Function(move |call: http::Request<Body>| {
+    let service = service_fn(move |call: http::Request<Body>| {
         let is_stream = call.uri().path().ends_with("BatchAnalyze");
         let response = async move {
             match (is_textbook, is_stream) {
@@ -129,7 +128,7 @@ where
     In: Message + Default + 'static,
     Out: Message + 'static,
 {
-    grpc().unary(Function(|it: Request<In>| answered(answer(it.into_inner()))), call).await
+    grpc().unary(service_fn(|it: Request<In>| answered(answer(it.into_inner()))), call).await
 }
 
 async fn stream<In, Out>(call: http::Request<Body>, answer: fn(In) -> Out) -> http::Response<Body>
@@ -138,27 +137,5 @@ where
     Out: Message + 'static,
 {
     let answers = move |it: Request<Streaming<In>>| answered(it.into_inner().map_ok(answer));
-    grpc().streaming(Function(answers), call).await
-}
-
-/// A closure as a service.
-#[derive(Clone)]
-struct Function<F>(F);
-
-impl<F, In, Out, E, Work> Service<In> for Function<F>
-where
-    F: Fn(In) -> Work,
-    Work: Future<Output = Result<Out, E>>,
-{
-    type Response = Out;
-    type Error = E;
-    type Future = Work;
-
-    fn poll_ready(&mut self, _: &mut Context) -> Poll<Result<(), E>> {
-        Poll::Ready(Ok(()))
-    }
-
-    fn call(&mut self, request: In) -> Work {
-        self.0(request)
-    }
+    grpc().streaming(service_fn(answers), call).await
 }

@@ -58,7 +58,7 @@ impl Times {
         Self(seconds)
     }
 
-    pub fn quantile(&self, share: f64) -> f64 {
+    fn quantile(&self, share: f64) -> f64 {
         self.0[((self.0.len() - 1) as f64 * share).round() as usize]
     }
 
