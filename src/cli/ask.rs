@@ -16,13 +16,14 @@ use self::json::{Json, WhichLabels};
 use super::{
     connection::Connection,
     drawing::{Drawing, Legend},
-    names::{Names, printable},
+    names::Names,
     report::Report,
     solver::{Solver, WorkLimit},
     source::Source,
 };
 use crate::{
     formats::Parsed,
+    printable::printable,
     tree::HashSet,
     v1::{Branch, EvaluateRequest, OpenRequest, RespondRequest, Standing},
 };
@@ -158,7 +159,11 @@ pub(super) struct Asking {
 }
 
 impl Question {
-    pub(super) fn ask(self, work: WorkLimit, ask: impl FnOnce(Asking) -> Result<()>) -> Result<()> {
+    pub(super) fn ask(
+        self,
+        work: WorkLimit,
+        ask: impl FnOnce(&mut Asking) -> Result<()>,
+    ) -> Result<()> {
         if self.labels.is_some() && !self.json {
             _ = writeln!(io::stderr(), "note: --labels has no effect without --json");
         }
@@ -176,7 +181,7 @@ impl Question {
             }
             Solver::new(&parsed, &self.connection, work)
         })?;
-        ask(Asking {
+        let mut asking = Asking {
             solver,
             names,
             parsed,
@@ -184,22 +189,23 @@ impl Question {
             moves: self.moves,
             json: self.json.then_some(json),
             dot: self.dot,
-        })
+        };
+        ask(&mut asking).map_err(|error| asking.names.translate(error))
     }
 }
 
 impl Respond {
     pub(super) fn run(self) -> Result<()> {
-        self.question.ask(WorkLimit::default(), |mut asking| {
+        self.question.ask(WorkLimit::default(), |asking| {
             let given =
                 self.opponent.map(|name| asking.names.find("--opponent", &name)).transpose()?;
             let opponent = given
                 .or(asking.parsed.opponent_move)
                 .context("which node has the opponent claimed? Pass --opponent NODE")?;
-            let (candidates, max_moves) = self.candidates.or_best(&asking)?;
+            let (candidates, max_moves) = self.candidates.or_best(asking)?;
             let request =
                 RespondRequest { tree: None, opponent_move: Some(opponent), max_moves, candidates };
-            let answer = asking.solver.respond(request).map_err(|it| asking.names.translate(it))?;
+            let answer = asking.solver.respond(request)?;
             let history = [Some(opponent), answer.best.and_then(|best| best.node)];
             let standings = asking.play_out(history.into_iter().flatten().collect(), 2)?;
             asking.print(&answer, &standings, &["opponent", "you"], |report| {
@@ -211,13 +217,13 @@ impl Respond {
 
 impl Open {
     pub(super) fn run(self) -> Result<()> {
-        self.question.ask(WorkLimit::default(), |mut asking| {
+        self.question.ask(WorkLimit::default(), |asking| {
             if self.table {
                 return asking.print_table();
             }
-            let (candidates, max_moves) = self.candidates.or_best(&asking)?;
+            let (candidates, max_moves) = self.candidates.or_best(asking)?;
             let request = OpenRequest { tree: None, max_moves, candidates, include_table: false };
-            let answer = asking.solver.open(request).map_err(|it| asking.names.translate(it))?;
+            let answer = asking.solver.open(request)?;
             let opening = answer.best.unwrap_or_default().node();
             let standings =
                 asking.play_out([opening].into_iter().chain(answer.best_reply).collect(), 2)?;
@@ -236,9 +242,9 @@ impl Evaluate {
                 "note: --line is for two players: more have no perfect play"
             );
         }
-        self.question.ask(self.history.work, |mut asking| {
-            let history = self.history.nodes(&asking)?;
-            let (candidates, max_moves) = self.candidates.or_best(&asking)?;
+        self.question.ask(self.history.work, |asking| {
+            let history = self.history.nodes(asking)?;
+            let (candidates, max_moves) = self.candidates.or_best(asking)?;
             let request = EvaluateRequest {
                 tree: None,
                 history,
@@ -248,8 +254,7 @@ impl Evaluate {
                 players: Some(self.history.players),
                 include_nodes: self.nodes || asking.drawing.is_some(),
             };
-            let answer =
-                asking.solver.evaluate(request).map_err(|it| asking.names.translate(it))?;
+            let answer = asking.solver.evaluate(request)?;
             asking.print(&answer, &answer.standings, &[], |report| report.evaluate(&answer))
         })
     }
@@ -262,7 +267,7 @@ impl Asking {
 
     fn print_table(&mut self) -> Result<()> {
         let request = OpenRequest { include_table: true, ..OpenRequest::default() };
-        let answer = self.solver.open(request).map_err(|it| self.names.translate(it))?;
+        let answer = self.solver.open(request)?;
         let table = answer.table.context("the server is too old for --table")?;
         table::write(&table, &self.names)
     }
@@ -284,7 +289,7 @@ impl Asking {
         let players = Some(players);
         let request =
             EvaluateRequest { history, players, include_nodes: true, ..Default::default() };
-        Ok(self.solver.evaluate(request).map_err(|it| self.names.translate(it))?.standings)
+        Ok(self.solver.evaluate(request)?.standings)
     }
 
     /// Players who have no `roles` go by their numbers.

@@ -33,7 +33,12 @@ use self::{
     saved::{Earlier, SavedRows},
     tally::Tally,
 };
-use super::{connection::Connection, names::printable, questions::Questions, solver::WorkLimit};
+use super::{
+    connection::Connection,
+    path::{has_extension, shown},
+    questions::Questions,
+    solver::WorkLimit,
+};
 use crate::error::quote;
 
 #[derive(Args)]
@@ -182,14 +187,6 @@ fn report(tally: &Tally, layout: &Layout, resumed: u64, time: Duration) -> Resul
     ensure!(faults.is_empty(), "{count}{faults}");
     _ = writeln!(io::stderr(), "{count}");
     Ok(())
-}
-
-fn shown(path: &Path) -> String {
-    printable(&path.to_string_lossy()).into()
-}
-
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
 }
 
 /// Drawn on standard error, and only if that is a terminal.

@@ -9,6 +9,7 @@ mod generate;
 mod health;
 mod logs;
 mod names;
+mod path;
 pub(crate) mod questions;
 mod report;
 mod review;

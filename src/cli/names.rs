@@ -4,11 +4,11 @@ use std::{borrow::Cow, mem};
 
 use anyhow::{Result, anyhow, bail};
 
-pub(super) use crate::printable::printable;
 use crate::{
     error::{Error, quote},
     formats::{Format, Labels, Parsed, decimal, integer, normalize},
     meter::Unmetered,
+    printable::printable,
 };
 
 /// The node under which several roots are joined.
@@ -17,13 +17,13 @@ const ADDED_ROOT: &str = "the added root";
 pub(super) struct Names {
     /// What the file links its nodes by. Empty where that is their ids.
     pub(super) labels: Labels,
-    /// For people. Where one is also a label or an id, it means that node.
+    /// For people. A word that is one node's name and another's label or id means the second.
     pub(super) names: Labels,
     pub(super) weight_decimals: u32,
     added_root: Option<i64>,
     /// Whether the file links its nodes by their labels, so that none is shared.
     are_distinct: bool,
-    /// Sorted, and kept only where a name could be taken for one.
+    /// Sorted. Empty unless some name is a number, which could be mistaken for an id.
     ids: Vec<i64>,
 }
 
@@ -179,8 +179,8 @@ impl Names {
 
     /// Puts the refusal of a move into the user's flags and names.
     pub(super) fn translate(&self, error: anyhow::Error) -> anyhow::Error {
-        let reworded = error.downcast_ref().and_then(|refusal: &Error| {
-            let (id, fault) = refusal.faulty_move()?;
+        let Some(refusal) = error.downcast_ref::<Error>() else { return error };
+        let reworded = refusal.faulty_move().and_then(|(id, fault)| {
             Some(format!("{}: node {} {fault}", flag(refusal.field())?, self.of(id)))
         });
         anyhow!("{}", printable(&reworded.unwrap_or_else(|| error.to_string())))

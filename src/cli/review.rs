@@ -43,8 +43,8 @@ impl Review {
     pub(super) fn run(self) -> Result<()> {
         let (first, last) = (self.first_move, self.last_move.unwrap_or(u32::MAX));
         ensure!(first <= last, "--last-move is {last}: give {first} or more");
-        self.question.ask(self.history.work, |mut asking| {
-            let (history, players) = (self.history.nodes(&asking)?, self.history.players);
+        self.question.ask(self.history.work, |asking| {
+            let (history, players) = (self.history.nodes(asking)?, self.history.players);
             let length = history.len();
             ensure!(length > 0, "which moves were played? Pass --history NODES");
             ensure!(first as usize <= length, "--first-move is {first}: the last move is {length}");
@@ -59,7 +59,7 @@ impl Review {
                 first_turn: first - 1,
                 max_turns: last - first + 1,
             };
-            let answer = asking.solver.review(request).map_err(|it| asking.names.translate(it))?;
+            let answer = asking.solver.review(request)?;
             let last = length.min(last as usize);
             let part = (first > 1 || last < length).then(|| format!("moves {first} to {last}"));
             let standings = asking.play_out(history, players)?;

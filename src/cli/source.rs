@@ -3,7 +3,7 @@
 use std::{
     ffi::OsString,
     fs::File,
-    io::{self, Read, Write},
+    io::{self, Read, Seek, Write},
     path::Path,
 };
 
@@ -13,11 +13,13 @@ use clap::{
     builder::{BoolishValueParser, PossibleValue},
 };
 use flate2::read::MultiGzDecoder;
+use same_file::Handle;
 
-use super::names::printable;
+use super::path::{has_extension, shown};
 use crate::{
     formats::{self, Content, Format, Options, Parsed, Roots},
     meter::Unmetered,
+    printable::printable,
 };
 
 #[derive(Args)]
@@ -89,13 +91,13 @@ impl Source {
         let path = Path::new(&self.tree);
         let mut options = self.options()?;
         let (origin, data) = if self.tree == "-" {
-            ("standard input".into(), read_all(io::stdin(), stdin_length()))
+            ("standard input".into(), read_all(io::stdin(), stdin_length().unwrap_or(0)))
         } else if !path.exists() && is_tree_text(&self.tree.to_string_lossy()) {
             // An argument is text already.
             options.encoding = "";
             ("the tree".into(), Ok(self.tree.as_encoded_bytes().into()))
         } else {
-            (printable(&path.to_string_lossy()).into_owned(), read_file(path))
+            (shown(path), read_file(path))
         };
         let data = data.with_context(|| format!("cannot read {origin}"))?;
         let parsed = formats::parse(Content::Data(&data), options, usize::MAX, &Unmetered)
@@ -141,7 +143,7 @@ impl Source {
 
 fn read_file(path: &Path) -> Result<Vec<u8>> {
     let file = File::open(path)?;
-    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
+    if has_extension(path, "gz") {
         return read_all(MultiGzDecoder::new(file), 0);
     }
     let length = file.metadata()?.len();
@@ -165,16 +167,11 @@ fn read_in_halves(file: &File, length: usize) -> io::Result<Vec<u8>> {
     Ok(data)
 }
 
-/// What is left of a file that standard input was redirected from, and otherwise 0.
-fn stdin_length() -> u64 {
-    #[cfg(unix)]
-    if let Ok(copy) = std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned()
-        && let mut file = File::from(copy)
-        && let (Ok(metadata), Ok(at)) = (file.metadata(), io::Seek::stream_position(&mut file))
-    {
-        return metadata.len().saturating_sub(at);
-    }
-    0
+/// What is left of the file that standard input was redirected from. It fails for a pipe.
+fn stdin_length() -> io::Result<u64> {
+    let mut stdin = Handle::stdin()?;
+    let file = stdin.as_file_mut();
+    Ok(file.metadata()?.len().saturating_sub(file.stream_position()?))
 }
 
 /// Refuses a text over the limit unread if its `length` is known, and otherwise at the limit.

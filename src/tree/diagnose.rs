@@ -1,9 +1,6 @@
 //! Says why a list of nodes, or a pair of columns, is no tree.
 
-use super::{
-    Form, Ids, NodeId,
-    links::{ID, LEFT, PARENT, RIGHT, Row},
-};
+use super::{Form, ID, Ids, LEFT, NodeId, PARENT, RIGHT, Row};
 use crate::error::{Error, Reason};
 
 const COLUMNS: [&str; 4] = ["id", "parent", "left", "right"];
@@ -87,7 +84,7 @@ impl Rows {
                 let holder = actual.map_or("no node".into(), |parent| format!("node {parent}"));
                 let message = format!(
                     "node {id} names {given} as its parent, but {holder} has it as left or right: \
-                 make the links agree"
+                     make the links agree"
                 );
                 return Err(self.error(Reason::InconsistentLinks, row, PARENT, message));
             }

@@ -3,7 +3,10 @@
 //! A valid tree passes through a few loops that hardly branch, and that only learn whether anything
 //! is wrong. If so, `diagnose` goes over the nodes again to say what.
 
-use super::{AHEAD, Cell, Form, Ids, NodeId, Tree, Uplink, admit, diagnose::Rows, peel, tour};
+use super::{
+    AHEAD, Cell, Form, ID, Ids, LEFT, NodeId, PARENT, RIGHT, Row, Tree, Uplink, admit,
+    diagnose::Rows, peel, tour,
+};
 use crate::{
     Error,
     meter::{Meter, make_room},
@@ -24,15 +27,6 @@ pub struct Node {
     /// The right child's id.
     pub right: Option<i64>,
 }
-
-/// A node's id, parent, left and right. A link that is absent repeats the id.
-pub(super) type Row = [NodeId; 4];
-
-// The columns of a row.
-pub(super) const ID: usize = 0;
-pub(super) const PARENT: usize = 1;
-pub(super) const LEFT: usize = 2;
-pub(super) const RIGHT: usize = 3;
 
 /// Nodes as they were sent, unchecked.
 #[derive(Debug, Default, PartialEq)]

@@ -41,6 +41,15 @@ const AHEAD: usize = 32;
 /// The caller's name for a node.
 pub(crate) type NodeId = i64;
 
+/// A node's id, parent, left and right, as they were sent. A link that is absent repeats the id.
+type Row = [NodeId; 4];
+
+// The columns of a row.
+const ID: usize = 0;
+const PARENT: usize = 1;
+const LEFT: usize = 2;
+const RIGHT: usize = 3;
+
 /// A node's place in the arrays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct NodeIndex(u32);

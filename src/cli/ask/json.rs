@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::cli::names::{Names, printable};
+use crate::{cli::names::Names, printable::printable};
 
 /// The fields of answers that hold ids.
 const ID_FIELDS: [&str; 6] = ["node", "neighbor", "bestReply", "line", "nodes", "finalNodes"];

@@ -37,7 +37,7 @@ pub(super) fn write(table: &NodeTable, names: &Names) -> Result<()> {
     Ok(out.flush()?)
 }
 
-/// Control characters are kept, so that the labels join to the file's, unless a terminal would obey them.
+/// Control characters are escaped only on a terminal, so that a saved table joins to the user's file.
 fn rows(
     table: &NodeTable,
     rows: Range<usize>,

@@ -36,7 +36,7 @@ impl Backlog {
         });
     }
 
-    /// All that it has now, and all that it gets.
+    /// The requests that are unanswered now, and then each new one.
     pub(super) fn follow(&self) -> impl Stream<Item = Bytes> + use<> {
         let start = (self.0.subscribe(), self.0.borrow().answered);
         let chunks = stream::unfold(start, async |(mut watcher, sent)| {

@@ -9,7 +9,7 @@ use crate::{api::Session, cli::questions::Entry};
 
 pub(super) struct Chunk {
     pub(super) entries: Vec<Entry>,
-    /// Of the tree that is remembered when the first entry is asked.
+    /// Where the tree came from that the first entry may reuse.
     pub(super) origin: Arc<Origin>,
 }
 

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use indicatif::{HumanCount, ProgressBar};
 
 use super::{rows::Rows, saved::SavedRows, tally::Tally};
-use crate::cli::names::printable;
+use crate::printable::printable;
 
 pub(super) enum Sink {
     StandardOutput,

@@ -31,9 +31,9 @@ use crate::{
     api::Session,
     cli::{
         connection::{self, EncodedRequests, Server, Setback, all_of},
-        names::printable,
         questions::Ticket,
     },
+    printable::printable,
     v1::{BatchAnalyzeResponse, batch_analyze_response::Answer},
 };
 

@@ -10,7 +10,8 @@ use super::{
 };
 use crate::{
     api::json,
-    cli::{names::printable, questions::Ticket, spreadsheet::as_text},
+    cli::{questions::Ticket, spreadsheet::as_text},
+    printable::printable,
     v1::{BatchAnalyzeResponse, Move, Outcome, batch_analyze_response::Answer},
 };
 

@@ -1,4 +1,4 @@
-//! The file that `--output` names. Only `--force` ever takes a byte from it.
+//! The file that `--output` names. Without `--force`, it is only ever added to.
 //!
 //! Under `--resume`, rows are compared with what the file has, and are added once it runs out. So a
 //! row that a kill has cut short gets its end, and another run's file stays as it is.
@@ -32,7 +32,7 @@ pub(super) struct SavedRows {
     must_clear: bool,
     /// How many bytes of an earlier run are still to be compared.
     unchecked: u64,
-    /// Of the bytes before those.
+    /// Has seen every byte that has been compared or written.
     hasher: XxHash3_64,
     checkpoint: Checkpoint,
     checkpoint_file: CheckpointFile,
@@ -82,7 +82,7 @@ impl SavedRows {
         self.append(new).context("cannot write the answers")?;
         self.hasher.write(text);
         self.checkpoint.output_length += text.len() as u64;
-        // Until then, the file may yet turn out to be another run's, whose checkpoint must stay.
+        // While rows are unchecked, the file may be another run's, whose checkpoint must stay.
         if self.unchecked == 0 && tally.questions > 0 {
             self.checkpoint.output_hash = self.hasher.finish();
             self.checkpoint.tally.clone_from(tally);
@@ -107,7 +107,7 @@ impl SavedRows {
         };
         self.file.rewind()?;
         let before = (&self.file).take(self.checkpoint.output_length + same as u64);
-        // The byte that differs makes the last line count, where it begins with that byte.
+        // The `?` stands for the byte that differs, so that its line is counted even if it starts there.
         let line = BufReader::new(before.chain(&b"?"[..])).split(b'\n').count();
         bail!(another_run(&format!("its line {line} is not what this run writes there")))
     }

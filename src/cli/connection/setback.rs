@@ -6,7 +6,7 @@ use anyhow::anyhow;
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
 
-use crate::{cli::names::printable, error::Reason};
+use crate::{error::Reason, printable::printable};
 
 pub(crate) enum Setback {
     /// The connection could not be made, or broke.

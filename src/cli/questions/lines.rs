@@ -28,7 +28,7 @@ pub(super) enum Text {
 }
 
 impl Entry {
-    /// Tells it from any other question, and from the same on another line.
+    /// Changes if the question is edited, or moves to another line.
     pub(crate) fn hash(&self) -> u64 {
         let text = match &self.text {
             Text::Json(text) | Text::Case(text) => text.as_bytes(),
