@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { serve } from "./support.js";
-import { server, visit } from "./visitor.js";
+import { server, visit } from "./visit.js";
 
 const ASSETS = new URL("../../src/playground/", import.meta.url);
 const status = async (url) => (await fetch(url)).status;
@@ -20,14 +20,14 @@ test("every file is served as it is, with protective headers", async () => {
   assert.equal(await status(`${server.url}playground/absent.js`), 404);
 });
 
-visit("the policy is in force, and a breach of it would fail any test", async (user, page) => {
+visit("the policy is in force, and a breach of it would fail any test", async (tab) => {
   await assert.rejects(
-    page.evaluate(() => document.body.insertAdjacentHTML("beforeend", "<b>")),
+    tab.page.evaluate(() => document.body.insertAdjacentHTML("beforeend", "<b>")),
     /TrustedHTML/,
   );
-  await page.evaluate(() => document.body.setAttribute("style", "color: red"));
-  await user.press("Restart");
-  assert.match(user.faults.splice(0).join(), /style-src 'self'/);
+  await tab.page.evaluate(() => document.body.setAttribute("style", "color: red"));
+  await tab.click("Restart");
+  assert.match(tab.faults.splice(0).join(), /style-src 'self'/);
 });
 
 for (const [name, flags, env] of [

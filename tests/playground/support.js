@@ -1,4 +1,4 @@
-/** @file The real server and a real browser. */
+/** @file The real server, and real browsers. */
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
@@ -7,7 +7,7 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import { chromium } from "playwright-core";
+import puppeteer from "puppeteer-core";
 
 export const PROGRAM =
   process.env.TREEGAME_BINARY ??
@@ -34,40 +34,58 @@ export async function serve(flags = [], env = {}) {
   return { address, url: `http://${address}/`, greeting, stop };
 }
 
-export function onPath(program) {
-  const places = process.env.PATH.split(delimiter).map((folder) => join(folder, program));
-  const place = places.find(existsSync);
-  assert(place, `${program} is not on PATH`);
-  return place;
-}
-
-/** Playwright turns off Chromium's background networking by itself. */
-export function launch() {
-  const args = ["--disable-gpu", "--disable-quic"];
-  return chromium.launch({ executablePath: onPath("chromium"), args });
-}
-
-/** Waits until no answer is due and the drawing has caught up. */
-export async function settle(page) {
-  await page.locator("body[aria-busy=false]").waitFor();
-  await page.evaluate(
-    () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
-  );
-}
-
-/** Whether an element lies within another, or within the window. */
-export const isWithin = (page, inner, outer) =>
-  page.evaluate(
-    ([inner, outer]) => {
-      const box = (selector) => document.querySelector(selector).getBoundingClientRect();
-      const [a, b] = [box(inner), outer ? box(outer) : new DOMRect(0, 0, innerWidth, innerHeight)];
-      return a.left >= b.left && a.right <= b.right && a.top >= b.top && a.bottom <= b.bottom;
+const BROWSERS = {
+  // Chromium without its windows and menus, which cost more than the page does.
+  Chromium: {
+    program: "chromium-headless-shell",
+    headless: "shell",
+    args: ["--no-sandbox", "--disable-gpu", "--disable-quic"],
+  },
+  Firefox: {
+    program: "firefox-esr",
+    browser: "firefox",
+    extraPrefsFirefox: {
+      "dom.events.testing.asyncClipboard": true,
+      "network.captive-portal-service.enabled": false,
+      "network.connectivity-service.enabled": false,
+      // The tests need no host names, so whatever else Firefox would fetch goes nowhere.
+      "network.dns.disabled": true,
+      "network.proxy.type": 0,
+      "network.trr.mode": 5,
     },
-    [inner, outer],
-  );
+  },
+};
+
+export async function launch(name) {
+  const { program, ...options } = BROWSERS[name];
+  const places = process.env.PATH.split(delimiter).map((folder) => join(folder, program));
+  const executablePath = places.find(existsSync);
+  assert(executablePath, `${program} is not on PATH`);
+  const browser = await puppeteer.launch({
+    ...options,
+    executablePath,
+    timeout: PATIENCE,
+    protocolTimeout: PATIENCE,
+    acceptInsecureCerts: true,
+    // Or every request and answer would be copied to the test.
+    networkEnabled: false,
+  });
+  if (name === "Chromium") {
+    const permissions = ["clipboardReadWrite", "clipboardSanitizedWrite"];
+    const session = await browser.target().createCDPSession();
+    await session.send("Browser.grantPermissions", { permissions });
+  }
+  return browser;
+}
 
 /** A table of `size` nodes from 0 up, in which node `id` is under `parentOf(id)`. */
 export function table(size, parentOf) {
   const rows = Array.from({ length: size }, (_, id) => `${id},${id ? parentOf(id) : ""}`);
   return ["id,parent", ...rows].join("\n");
 }
+
+/** A table of a complete binary tree. */
+export const balanced = (size) => table(size, (id) => (id - 1) >> 1);
+
+/** A table of a path. */
+export const path = (size) => table(size, (id) => id - 1);
