@@ -15,8 +15,8 @@ import { isLost } from "./setup.js";
 /**
  * Each part is absent until its answer has come.
  * @typedef {object} Answers
- * @property {Reading} [unsettled] One that the setup has yet to take in. With an error, the tree
- *   that a link was made on before its text came to be refused.
+ * @property {Reading} [former] The tree that an old link was made on, for the setup to take in.
+ * @property {Reading} [reading] The tree as it is read now, while the setup has yet to take it in.
  * @property {Board} [board]
  * @property {Position} [game] After the last move.
  * @property {Position} [position] The one to show: the game's, or the one before the viewed move.
@@ -66,13 +66,12 @@ export class Analysis {
     const ask = this.#questions;
     if (draft || isLost(source.content)) return { isWaiting: false };
     const read = ask.reading.about(source, source.found);
-    if (!read.answer) {
-      const isOldLink = source.content.isLinked && !work && change !== "text";
-      const refusal = isOldLink && read.error instanceof Refusal && read.error;
-      const { answer, isWaiting } = refusal ? ask.former.about(source, refusal) : read;
-      return { error: read.error, unsettled: answer, isWaiting };
+    if (needsFormer(setup, read)) {
+      const { answer, error, isWaiting } = ask.former.about(source, read.error);
+      if (!(error instanceof Refusal)) return { former: answer, error, isWaiting };
     }
-    if (change || !work) return { unsettled: read.answer, isWaiting: true };
+    if (!read.answer) return { error: read.error, isWaiting: read.isWaiting };
+    if (change || !work || work.former) return { reading: read.answer, isWaiting: true };
     if (this.#board?.reading !== read.answer || this.#board.edits !== edits) {
       this.#board = new Board(read.answer, edits);
     }
@@ -115,6 +114,17 @@ export class Analysis {
   retry() {
     for (const question of Object.values(this.#questions)) question.retry();
   }
+}
+
+/**
+ * Whether a link was made on another reading of its text than today's. Its moves are by the ids of
+ * that reading. Its `weights` list every node, so only that reading shows which were set by hand.
+ * @type {(setup: Setup, read: Outcome<Reading>) => boolean}
+ */
+function needsFormer({ source, work, change, edits }, { answer, error }) {
+  if (!source.content.isLinked || work) return false;
+  if (error instanceof Refusal) return change !== "text";
+  return edits.points !== undefined && answer?.options.rolled_up === "yes";
 }
 
 /** @type {(game: Position, turn: number, signal: AbortSignal) => Promise<Position>} */

@@ -9,7 +9,7 @@ import { fitsInt64, toAmount } from "./numbers.js";
 import { isReviewed } from "./review.js";
 import { isEngine, withMoves } from "./setup.js";
 import { capital, PLAYERS } from "./words.js";
-import { carryOver, withWork } from "./work.js";
+import { carryOver, withFormer } from "./work.js";
 
 /** Milliseconds before the engine's move, and between the larger steps of a replay. */
 const PAUSE = 450;
@@ -31,17 +31,17 @@ const PUZZLE_OPENINGS = 3;
  * @param {Answers} answers
  * @returns {{next: Setup, remark?: string} | undefined}
  */
-export function settle(setup, { unsettled, error, board, game }) {
-  if (unsettled && setup.change && !error) return carryOver(setup, unsettled);
-  if (unsettled) return { next: withWork(setup, unsettled, error !== undefined) };
+export function settle(setup, { former, reading, board, game }) {
+  if (former) return { next: withFormer(setup, former) };
+  if (reading) return carryOver(setup, reading);
   if (!board) return undefined;
   const { moves } = board.reading;
   if (!setup.moves) return { next: { ...setup, moves, start: setup.start ?? moves } };
   if (game && !game.evaluation.toMove) {
     if (setup.isReplaying) return { next: { ...setup, isReplaying: false } };
     // A link to a finished game is no place to start from.
-    if (setup.start === setup.moves && setup.start !== moves)
-      return { next: { ...setup, start: moves } };
+    const startsAtEnd = String(setup.start) === String(setup.moves);
+    if (startsAtEnd && setup.start !== moves) return { next: { ...setup, start: moves } };
   }
   // It was picked from the review of another game, while that was still on screen.
   if (game && setup.viewed !== undefined) {

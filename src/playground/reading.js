@@ -65,12 +65,13 @@ export async function read({ content, options: chosen }, defaults, signal) {
 }
 
 /**
- * Reads a refused text as the release that made its link most likely did: in the first way on offer,
- * with all of its roots, and with nothing rolled up.
- * @type {(source: Source, refusal: Refusal, signal: AbortSignal) => Promise<Reading>}
+ * Reads a text as the release that made its link did: with nothing rolled up, with all of its roots,
+ * and, if it is refused now, in the first way on offer.
+ * @type {(source: Source, refusal: Error | undefined, signal: AbortSignal) => Promise<Reading>}
  */
-export function readAsBefore(source, { readings }, signal) {
-  const likely = { ...toOptions(readings[0]?.options), roots: "join", tree_number: "" };
+export function readAsBefore(source, refusal, signal) {
+  const [first] = refusal instanceof Refusal ? refusal.readings : [];
+  const likely = { ...toOptions(first?.options), roots: "join", tree_number: "" };
   return read(source, { ...likely, rolled_up: source.options.weight_column ? "no" : "" }, signal);
 }
 

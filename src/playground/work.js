@@ -13,16 +13,16 @@ import { fresh } from "./setup.js";
  * @property {Options} options Those that the text was read with.
  * @property {Id[]} blocked The nodes that the text itself blocks.
  * @property {Record<string, Amounts | undefined>} shelved The user's weights for other columns.
- * @property {Parsed} [former] The tree that a link was made on, while its text is refused.
+ * @property {Parsed} [former] The tree that a link was made on, until its text has been read anew.
  */
 
 const columnOf = (/** @type {Options} */ options) => `by ${options.weight_column ?? ""}`;
 
 /**
  * Records the reading. Where a link lists all weights, only those that differ from it are kept.
- * @type {(setup: Setup, reading: Reading, isRefused?: boolean) => Setup}
+ * @type {(setup: Setup, reading: Reading) => Setup & {work: Work}}
  */
-export function withWork(setup, { parsed, parents, shape, options }, isRefused) {
+function withWork(setup, { parsed, parents, shape, options }) {
   const { weights = {}, blocked = [] } = parsed.tree;
   const { points, ...edits } = setup.edits;
   for (const id of points ? [...parents.keys(), ...Object.keys(points)] : []) {
@@ -32,8 +32,16 @@ export function withWork(setup, { parsed, parents, shape, options }, isRefused) 
     edits.amounts[id] = exact(own, parsed.weightDecimals).replaceAll(",", "");
   }
   const work = { shape, options, blocked, shelved: setup.work?.shelved ?? {} };
-  const link = isRefused && { options: setup.source.options, former: parsed };
-  return { ...setup, edits, work: { ...work, ...link }, change: undefined };
+  return { ...setup, edits, work, change: undefined };
+}
+
+/**
+ * Records the tree that an old link was made on. Its options were only likely, and enter no link.
+ * @type {(setup: Setup, former: Reading) => Setup}
+ */
+export function withFormer(setup, former) {
+  const next = withWork(setup, former);
+  return { ...next, work: { ...next.work, options: setup.source.options, former: former.parsed } };
 }
 
 /**
@@ -44,7 +52,7 @@ export function carryOver(setup, reading) {
   const { source, work, edits, moves = [], start, change } = setup;
   const isMendedLink = source.content.isLinked && (!work || work.former);
   const isNewCase = change === "text" && reading.moves.length > 0;
-  if (!isMendedLink && (isNewCase || work?.shape !== reading.shape)) {
+  if (change && !isMendedLink && (isNewCase || work?.shape !== reading.shape)) {
     const hasWork = edits.blocked ?? edits.amounts ?? moves.length > (start ?? []).length;
     const remark = "This text starts a new game. Undo goes back to the last one.";
     return { next: fresh(source, setup), remark: hasWork ? remark : undefined };

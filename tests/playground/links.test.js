@@ -57,9 +57,27 @@ for (const { what, outlook, nodes } of OUTDATED) {
   });
 }
 
-visit("an old link's sums are taken out on request", start("a column of sums"), async (tab) => {
+visit("an old link's sums are taken out on request, even after a failed call", async (tab) => {
+  // The call that finds out which weights were set by hand.
+  await tab.fail(/ParseTree.*"rolled_up":false/);
+  await tab.enter(start("a column of sums").link);
+  await tab.sees({ headline: "No answer yet", readings: "" });
+  await tab.click("Try again");
   await tab.choose("--rolled-up yes");
   await tab.sees({ outlook: "Orange wins 16 points to 6" });
+});
+
+visit("a link that says how to read its sums has all of the weights that it lists", async (tab) => {
+  await tab.enter(start("du's output").link.replace("#", "#rolled_up=yes&"));
+  await tab.sees({ outlook: "Orange wins 60 points to 25" });
+});
+
+visit("an old link to a finished game restarts from its text", async (tab) => {
+  await tab.enter("#moves=1,2,3,4,6,5&tree=[1,1,2,2,3,3]");
+  await tab.choose("--format level-order");
+  await tab.sees({ badge: "Game over" });
+  await tab.click("Restart");
+  await tab.sees({ headline: "Orange to move", last: "" });
 });
 
 visit("an old link's work stays on its nodes when a deleted row renumbers them", async (tab) => {
