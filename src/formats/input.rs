@@ -4,7 +4,7 @@ use std::{borrow::Cow, cell::Cell, fmt::Display, ops::Range};
 
 use super::text::{line, number, word};
 use super::{Format, Options, Result};
-use crate::{Error, error::Reason, meter::Meter};
+use crate::{Error, error::Reason, error::quote, meter::Meter};
 
 /// How many lines a format may look at for evidence of itself, and how much of each.
 const SAMPLE_LINES: usize = 1000;
@@ -147,6 +147,12 @@ impl<'a> Input<'a> {
 
     pub(super) fn ambiguous(&self, at: usize, message: impl Display) -> Error {
         self.error(Reason::AmbiguousTree, at, message)
+    }
+
+    /// Refuses a `word` such as `N/A`, which is a node or is not as `--null` says.
+    pub(super) fn node_or_none(&self, at: usize, word: &str, hint: &str) -> Error {
+        let message = format!("{} may be a node, or mean that there is none{hint}", quote(word));
+        self.ambiguous(at, message).offering([("null", word)]).offering([("null", "null")])
     }
 
     /// Whether `error` finds fault with one reading of the text, so that another may be tried.

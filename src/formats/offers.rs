@@ -52,14 +52,14 @@ pub(super) fn read_or_offer(
                 let tree = digest(&parsed, &hasher);
                 if !trees.contains(&tree) {
                     trees.push(tree);
-                    readings.push(Reading { flags, summary: parsed.summary() });
+                    let is_forest = has(&flags, FOREST);
+                    let rank = (is_forest, is_forest || parsed.added_root.is_some());
+                    readings.push((rank, Reading { flags, summary: parsed.summary() }));
                 }
             }
             Err(error) if is_from_host(&error) => return Err(error),
             Err(error) => {
                 // Once roots are joined or picked, nearly any reader makes a tree of any text.
-                let has =
-                    |flags: &Flags, names: &[&str]| flags.iter().any(|it| names.contains(&it.0));
                 let is_last = depth == MAX_DEPTH || has(&flags, FOREST);
                 let is_guess = has(&flags, &["format", "header"]);
                 let further = error.readings().iter().rev();
@@ -70,8 +70,12 @@ pub(super) fn read_or_offer(
         }
     }
     // Joining or picking roots makes a tree of nearly anything, so those come last.
-    readings.sort_by_key(|reading| reading.flags.iter().any(|flag| FOREST.contains(&flag.0)));
-    Err(error.with_readings(readings))
+    readings.sort_by_key(|&(rank, _)| rank);
+    Err(error.with_readings(readings.into_iter().map(|(_, reading)| reading).collect()))
+}
+
+fn has(flags: &Flags, names: &[&str]) -> bool {
+    flags.iter().any(|(name, _)| names.contains(name))
 }
 
 /// Shows where other flags have given the same tree.

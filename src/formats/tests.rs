@@ -41,6 +41,7 @@ fn options(flags: &str) -> Result<Options<'_>, Error> {
             "tree" => options.tree_number = value.parse().ok(),
             "levels" => options.level_columns = value,
             "separator" => options.path_separator = value,
+            "rolled" => options.rolled_up = Some(value == "yes"),
             "mark" => options.decimal_mark = value,
             _ => panic!("no flag {name}"),
         }
@@ -103,7 +104,7 @@ fn a_doubt_is_refused_with_flags_for_each_tree() {
             assert_eq!(parsed.summary(), reading.summary);
             shape(&parsed)
         }));
-        if !trees.iter().all(|&tree| offered.contains(&tree.into())) {
+        if !trees.iter().all(|&tree| offered.contains(&tree.into())) || offered[0] != trees[0] {
             wrong.push(format!("{case:?}: {offered:?}, {error}"));
         }
     }
@@ -126,7 +127,7 @@ fn refuses_with_the_place_and_a_hint() {
 #[test]
 fn notes_what_was_added_and_nothing_else() {
     for (text, note) in [
-        ("id,parent\nx,w", "\"w\" (line 2) has no row"),
+        ("id,parent\nx,w\ny,w", "\"w\" (line 2) has no row"),
         ("a/x\nb/y", "2 roots"),
         ("/a/b\n/a/b/c", "from \"/a\" down"),
     ] {

@@ -170,7 +170,7 @@ fn errors_speak_in_the_users_names_here_and_from_a_server() {
 fn json_is_the_response_with_labels_where_there_are_names() {
     let named = feed(
         &["respond", "-", "-x", "Doe, J", "--candidates", "Al", "--json"],
-        "id,parent\n\"Doe, J\",Al",
+        "child,parent\n\"Doe, J\",Al",
     );
     let rated = json!({"node": "1", "outcome": "OUTCOME_DRAW", "score": "1", "opponentScore": "1"});
     let expected = json!({

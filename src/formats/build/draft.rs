@@ -4,7 +4,7 @@
 
 use std::{borrow::Cow, mem};
 
-use super::{Entry, ids::Ids, index::Index, rollup, totals::is_total, weights::Weights};
+use super::{Entry, ids::Ids, index::Index, rollup, totals, weights::Weights};
 use crate::error::{Error, Reason, quote};
 use crate::formats::{Format, Input, Labels, Parsed, Result, Roots, large, text::word};
 
@@ -154,7 +154,7 @@ impl<'a> Draft<'a> {
             let message = "nothing is nested under anything else, so this is a list and no tree";
             return Err(self.input.unreadable(self.nodes[0].at(), message));
         }
-        self.check_tops(format)?;
+        totals::check_tops(&self, format)?;
         self.roots.get_or_insert(Roots::Join);
         self.finish(format)
     }
@@ -196,8 +196,7 @@ impl<'a> Draft<'a> {
             self.finish_weights(&mut parsed)?;
         }
         if let Some((word, at)) = self.doubted_null.filter(|_| !parsed.labels.is_empty()) {
-            let error = input.ambiguous(at, format!("{word} may be a name, or mean \"no node\""));
-            return Err(error.offering([("null", word)]).offering([("null", "null")]));
+            return Err(input.node_or_none(at, &word, ""));
         }
         if let Some(roots) = join {
             parsed.added_root = Some(free);
@@ -274,7 +273,7 @@ impl<'a> Draft<'a> {
         let refuse = |it| self.input.error(Reason::MultipleRoots, self.nodes[second].at(), it);
         let is_summary = |&top: &usize| {
             let name = &self.nodes[top].name;
-            is_total(name) || (name.is_empty() && !self.nodes[0].name.is_empty())
+            totals::is_total(name) || (name.is_empty() && !self.nodes[0].name.is_empty())
         };
         if let Some(total) = self.tops().find(is_summary).map(|total| self.cite(total)) {
             let message = format!("{message}: if {total} is a total or a summary, delete it");
@@ -314,6 +313,9 @@ impl<'a> Draft<'a> {
     fn finish_weights(&mut self, parsed: &mut Parsed) -> Result<()> {
         let count = self.nodes.len();
         let mut points = self.weights.scale(self.input, count, |node| self.nodes[node].at())?;
+        if parsed.format == Format::Paths {
+            totals::check_sums(self, &points)?;
+        }
         parsed.is_rolled_up = rollup::take_out(self, &mut points)?;
         if points.are_rounded {
             self.notes.push(format!(

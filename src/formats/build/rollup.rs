@@ -93,7 +93,7 @@ fn are_rolled_up(draft: &Draft, parents: &[Parent], holders: &[Option<u32>]) -> 
         draft.cite(first.node)
     );
     let error = Error::new(Reason::AmbiguousTree, "options.rolled_up", message);
-    Err(error.offering([("rolled-up", "no")]).offering([("rolled-up", "yes")]))
+    Err(error.offering([("rolled-up", "yes")]).offering([("rolled-up", "no")]))
 }
 
 /// Shows at once that most columns are not rolled up.

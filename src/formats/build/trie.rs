@@ -1,8 +1,8 @@
 //! Builds a tree from paths, in which ancestors that have no row of their own are implied.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, hash::BuildHasher};
 
-use super::{Draft, totals::is_total};
+use super::{Draft, totals, totals::is_total};
 use crate::formats::{Format, Labels, Parsed, Result};
 use crate::tree::HashMap;
 
@@ -96,7 +96,7 @@ impl<'a> Trie<'a> {
 
     /// Refuses a spreadsheet's totals at any level: `Total`, and beside `Garden` also `Garden Total`
     /// and `Total Garden`.
-    pub(crate) fn refuse_totals(&self) -> Result<()> {
+    pub(crate) fn check_totals(&self) -> Result<()> {
         let is_subtotal = |parent, part: &str| {
             let cuts = [part.split_once(' '), part.rsplit_once(' ').map(|(a, b)| (b, a))];
             cuts.into_iter().flatten().any(|(word, group)| {
@@ -107,7 +107,28 @@ impl<'a> Trie<'a> {
         let totals =
             steps.filter(|((parent, part), _)| is_total(part) || is_subtotal(*parent, part));
         self.draft.input.spend(self.label_bytes)?;
-        self.draft.refuse_totals(totals.map(|(_, &node)| node as usize))
+        totals::check_leaves(&self.draft, totals.map(|(_, &node)| node as usize))
+    }
+
+    /// Refuses siblings such as `Acme` and `ACME`, unless `--format` says that they are two nodes.
+    pub(crate) fn check_case(&self) -> Result<()> {
+        let (draft, input) = (&self.draft, self.draft.input);
+        if input.wants(Format::Paths) {
+            return Ok(());
+        }
+        input.meter.pass(self.children.len(), size_of::<(u64, u32)>())?;
+        let hasher = self.children.hasher();
+        let fold = |(parent, part): &Step| hasher.hash_one((parent, part.to_lowercase()));
+        let mut folded = Vec::from_iter(self.children.iter().map(|(it, &node)| (fold(it), node)));
+        folded.sort_unstable();
+        let twins = folded.array_windows().filter(|[a, b]| a.0 == b.0);
+        let Some([second, first]) = twins.map(|[a, b]| [b.1 as usize, a.1 as usize]).min() else {
+            return Ok(());
+        };
+        let (name, other) = (draft.name(second), draft.cite(first));
+        let message =
+            format!("{name} differs from {other} only in case: spell them alike if they are one");
+        Err(input.ambiguous(draft.nodes[second].at(), message).offering([("format", "paths")]))
     }
 
     pub(crate) fn finish(mut self) -> Result<Parsed> {

@@ -87,9 +87,8 @@ impl Links {
         let is_named = |asked: &str| !asked.is_empty() && position(asked).is_none();
         let first = (0..header.len()).find(is_free).filter(|_| options.columns().any(is_named));
         columns.id = if options.id_column.is_empty() { ids.next().or(first) } else { asked_id }?;
-        if keys[columns.id].starts_with("child") {
-            columns.kind = Kind::Links;
-        }
+        columns.kind =
+            if keys[columns.id].starts_with("child") { Kind::Links } else { Kind::Nodes };
         // `parent` says what it holds, and `manager_id` and `manager_name` say the same.
         let is_other = |&other: &usize| keys[other].get(..3) != parent_key.get(..3);
         let is_open = !options.names_links() && !parent_key.starts_with('p') && parent.is_some();

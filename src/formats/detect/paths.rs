@@ -8,7 +8,7 @@ use super::{columns, readings::Readings, sheet::Sheet};
 use crate::error::Flags;
 use crate::formats::read::{Columns, Layout};
 use crate::formats::syntax::{Row, path::parts};
-use crate::formats::{Format, Input, Parsed, Result};
+use crate::formats::{Format, Input, Parsed, Result, text::number};
 use crate::tree::HashSet;
 
 const SEPARATORS: [&str; 7] = [" > ", " › ", " » ", "\\", "/", "::", ">"];
@@ -47,7 +47,7 @@ fn separators<'a>(input: &Input<'a>, paths: &[&str]) -> Result<Vec<(&'a str, Fit
 /// `None` where nothing is nested, or where the separator is only inside the names of other paths.
 fn fit(paths: &[&str], separator: &str) -> Option<Fit> {
     let (mut listed, mut parents, mut tops) = (HashSet::default(), Vec::new(), HashSet::default());
-    let (mut is_deep, mut are_in_order) = (false, true);
+    let mut is_deep = false;
     for path in paths {
         let is_absolute = matches!(separator, "/" | "\\") && path.starts_with(separator);
         let mut ends = Vec::from_iter(is_absolute.then_some(0));
@@ -55,7 +55,6 @@ fn fit(paths: &[&str], separator: &str) -> Option<Fit> {
         tops.insert(&path[..ends.first().copied().unwrap_or(0)]);
         listed.insert(&path[..ends.last().copied().unwrap_or(0)]);
         parents.extend(ends.iter().nth_back(1).map(|&end| &path[..end]));
-        are_in_order &= parents.last().is_none_or(|parent| listed.contains(parent));
         is_deep |= ends.len() > 2;
     }
     // What `find /srv/app` lists first has a parent without a line.
@@ -85,11 +84,6 @@ fn fit(paths: &[&str], separator: &str) -> Option<Fit> {
         || (!has_one_top
             && tops.iter().all(|top| top.contains(' '))
             && matches!(separator, "/" | "\\"));
-    // Outline numbers follow their parents and count from 1, as prices such as 1 and 1.25 do not.
-    let is_first =
-        |path: &&str| path.rsplit_once(separator).is_some_and(|it| it.1.parse() == Ok(1));
-    let are_numbered = are_in_order && (is_deep || paths.iter().any(is_first));
-    let is_listed = is_listed && (are_words || are_numbered || !is_punctuation);
     let is_implied =
         if is_punctuation { is_package } else { (are_all_nested || shares_tops) && !has_cells };
     match (is_listed, is_implied && are_words) {
@@ -97,6 +91,11 @@ fn fit(paths: &[&str], separator: &str) -> Option<Fit> {
         (_, true) => Some(Fit::Implied),
         _ => (shares_tops || !is_punctuation).then_some(Fit::Possible),
     }
+}
+
+/// `1`, `1.1` and `2` may be outline numbers, but may as well be prices.
+fn unless_numbers(fit: Fit, paths: &[&str]) -> Fit {
+    if paths.iter().all(|path| number::is_number(path)) { Fit::Possible } else { fit }
 }
 
 /// Paths in a column are distinct. Implied ones need a header such as `path`, or to stand alone
@@ -121,12 +120,13 @@ pub(super) fn try_columns<'a>(readings: &mut Readings, sheet: &Sheet<'a>) -> Res
             && !is_alone
             && sheet.rows.cells().is_some_and(|it| it.separator != "\t");
         for (separator, fit) in separators(input, &paths)? {
+            let fit = if is_named || is_asked { fit } else { unless_numbers(fit, &paths) };
             let is_listed = fit == Fit::Listed && options.path_separator.is_empty();
             let is_sure =
                 is_listed || (fit > Fit::Possible && !is_cut && (is_named || is_alone || is_asked));
             if is_distinct && (is_sure || (is_named && !sheet.has_words(column))) {
                 readings.add_if(is_sure, read(sheet, Some(column), separator))?;
-            } else if sheet.has_words(column) {
+            } else if sheet.has_words(column) || fit == Fit::Possible {
                 readings.offer(flags(sheet, Some(column), separator));
             }
         }

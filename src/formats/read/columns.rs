@@ -16,15 +16,23 @@ pub(crate) struct Columns {
     pub(crate) kind: Kind,
 }
 
+/// What the header says that the rows are.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Kind {
-    /// A row for each node.
     #[default]
+    Unnamed,
+    /// `id,parent`: a row for each node.
     Nodes,
     /// `parent,child`: a row for each link, so the root has none and may well be 0.
     Links,
     /// `source,target`: the same, in either direction.
     Edges,
+}
+
+impl Kind {
+    pub(super) fn has_links(self) -> bool {
+        matches!(self, Self::Links | Self::Edges)
+    }
 }
 
 impl Columns {

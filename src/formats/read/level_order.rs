@@ -79,8 +79,8 @@ fn check_no_other_tree(input: &Input, nodes: &[Entry], list: Value) -> Result<()
     } else {
         return Ok(());
     };
-    let error = input.ambiguous(list.at(), message).offering([("format", "level-order")]);
-    Err(error.offering([("format", "parents")]))
+    let error = input.ambiguous(list.at(), message).offering([("format", "parents")]);
+    Err(error.offering([("format", "level-order")]))
 }
 
 /// Whether the values make a tree as parents, and either repeat or have a root's -1 first.

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use super::columns::{self, Columns};
-use crate::error::quote;
 use crate::formats::build::{Draft, Trie};
 use crate::formats::{Format, Parsed, Result};
 use crate::formats::{syntax::Rows, text::word};
@@ -24,7 +23,7 @@ pub(super) fn read<'a>(
     for row in rows.by_ref() {
         let row = row?;
         input.spend(levels.len())?;
-        let mut parts = Vec::new();
+        let mut parts = Vec::with_capacity(levels.len());
         for (level, &column) in levels.iter().enumerate() {
             let cell = row.cell(column);
             let is_null = word::is_null(cell) && !input.is_given_name(cell);
@@ -44,7 +43,7 @@ pub(super) fn read<'a>(
         continued = continued.or((!path.is_empty() && row.cells.len() > 1).then_some(row.at));
         padded = padded.or(matches!(parts[..], [.., (_, a), (_, b)] if a == b).then_some(row.at));
         for (level, part) in parts {
-            if word::is_any(part, &["na", "n/a", "#n/a", "(blank)", "-", "–", "—"]) {
+            if word::may_be_blank(part) {
                 unknown.get_or_insert_with(|| (row.at, part.clone()));
             }
             let parent = path.last().map(|&(_, node)| node);
@@ -58,11 +57,11 @@ pub(super) fn read<'a>(
         trie.list(node, row.at);
         columns.give_extras(&mut trie.draft, node, &row)?;
     }
-    trie.refuse_totals()?;
+    trie.check_totals()?;
+    trie.check_case()?;
     let mut parsed = trie.finish()?;
     if let Some((at, word)) = unknown.filter(|_| input.options.null.is_empty()) {
-        let error = input.ambiguous(at, format!("{} may be a node or a blank", quote(&word)));
-        return Err(error.offering([("null", "null")]).offering([("null", word)]));
+        return Err(input.node_or_none(at, &word, ""));
     }
     let doubts = [
         (

@@ -37,6 +37,9 @@ pub(super) fn read<'a>(
     }
     if matches!(separator, "/" | "\\") {
         hang_absolute(&mut trie, separator)?;
+    } else if separator.contains(['>', '›', '»']) {
+        // People type these, while `make` and `Make` are two files.
+        trie.check_case()?;
     }
     if !input.options.null.is_empty() {
         trie.draft.notes.push("--null has no effect: every part of a path is a node".into());

@@ -50,7 +50,7 @@ fn link_rows<'a>(draft: Draft<'a>, rows: &mut Rows<'a>, columns: &Columns) -> Re
     let listed = table.draft.nodes.len();
     let known = table.look_up(&cells)?;
     // One row under 0 is the root. Several are the children of a root without a row.
-    let zero_is_root = columns.kind != Kind::Nodes || under_zero > 1;
+    let zero_is_root = columns.kind.has_links() || under_zero > 1;
     let places = (0..listed).flat_map(|node| links.iter().map(move |&(_, side)| (node, side)));
     for ((node, side), (cell, known)) in places.zip(cells.into_iter().zip(known)) {
         input.spend(1)?;
@@ -90,6 +90,13 @@ fn means_none(input: &Input, cell: &str, zero_is_node: bool) -> bool {
     let number = number::integer(cell);
     let is_blank = word::is_blank(cell) && !input.is_given_name(cell);
     is_blank || number == Some(-1) || (number == Some(0) && !zero_is_node)
+}
+
+/// As `(none)`, `TBD` and `No Manager`.
+fn is_placeholder(name: &str) -> bool {
+    let first = name.split(' ').next().unwrap_or_default();
+    let words = ["no", "not", "tbd", "tba", "tbc", "unknown", "unassigned", "vacant", "?"];
+    name.starts_with(['(', '<', '[']) || word::is_any(first, &words)
 }
 
 struct Table<'a> {
@@ -172,22 +179,24 @@ impl<'a> Table<'a> {
         Some(format!("; {} differs from it only in case", self.draft.cite(row)))
     }
 
+    /// A parent without a row is the root, unless it may as well mean "no parent".
     fn infer_root(&mut self, columns: &Columns, listed: usize) -> Result<()> {
         let Some(root) = self.rowless else { return Ok(()) };
-        let other = self.other_case(root, listed).unwrap_or_default();
+        let other_case = self.other_case(root, listed).unwrap_or_default();
         let (input, draft) = (self.input, &mut self.draft);
+        let name = &*draft.nodes[root].name;
+        // Without it, the rows would still be one tree.
+        let children = draft.nodes.iter().filter(|it| it.parent() == Some(root)).count();
+        let is_needless = columns.kind == Kind::Nodes && children == 1 && !draft.takes_forest();
         // `ROOT`, or the next column's cell where only spaces stand for a blank one.
         let is_number = |node: usize| number::integer(&draft.nodes[node].name).is_some();
-        let is_odd = columns.kind == Kind::Nodes && !is_number(root) && (0..listed).all(is_number);
-        // As `(none)` and `No Manager`.
-        let name = &draft.nodes[root].name;
-        let is_placeholder = name.starts_with(['(', '<']) || name.to_lowercase().starts_with("no ");
-        if (is_odd || is_placeholder || !other.is_empty()) && input.options.null.is_empty() {
-            let (name, word) = (draft.name(root), &*draft.nodes[root].name);
-            let message =
-                format!("{name} has no row: it may be a node or mean \"no parent\"{other}");
-            let error = input.ambiguous(draft.nodes[root].at(), message);
-            return Err(error.offering([("null", "null")]).offering([("null", word)]));
+        let is_unlike_ids =
+            !columns.kind.has_links() && !is_number(root) && (0..listed).all(is_number);
+        let is_doubtful =
+            is_needless || is_unlike_ids || is_placeholder(name) || !other_case.is_empty();
+        if is_doubtful && input.options.null.is_empty() {
+            let hint = format!(": it has no row{other_case}");
+            return Err(input.node_or_none(draft.nodes[root].at(), name, &hint));
         }
         let root = draft.cite(root);
         draft.notes.push(format!("{root} has no row of its own: taken as the root"));

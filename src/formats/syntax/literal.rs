@@ -267,8 +267,7 @@ impl<'a> Value<'a> {
 
     pub(crate) fn gap_or_node(self, input: &Input) -> Error {
         let word = number::integer(self.source()).map_or("N".into(), |number| number.to_string());
-        let error = input.ambiguous(self.at(), format!("{word} may be a gap or a node"));
-        error.offering([("null", word)]).offering([("null", "null")])
+        input.node_or_none(self.at(), &word, "")
     }
 
     pub(crate) fn unexpected(self, input: &Input, expected: &str) -> Error {

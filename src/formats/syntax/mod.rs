@@ -1,5 +1,6 @@
 //! The pieces that formats are made of: rows and cells, paths, an outline's marks, and brackets.
 
+mod ahead;
 pub(crate) mod cells;
 pub(crate) mod literal;
 pub(crate) mod outline;

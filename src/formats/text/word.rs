@@ -11,7 +11,13 @@ pub(crate) fn is_blank(word: &str) -> bool {
         || is_any(word, &["", "na", "n/a", "#n/a", "<na>", "\\n", "(null)", "false", "-", "–", "—"])
 }
 
-/// Whether one of those is spelled as people and places are, and as no program prints it.
+/// Whether `word` may stand for a blank, also in brackets as a pivot table's `(blank)` does.
+pub(crate) fn may_be_blank(word: &str) -> bool {
+    let inside = word.trim_start_matches(['(', '<', '[']).trim_end_matches([')', '>', ']']);
+    is_blank(inside) || (inside.len() < word.len() && is_any(inside, &["blank", "empty"]))
+}
+
+/// Whether a word for a missing value is spelled as people and places are, and as no program prints it.
 pub(crate) fn is_also_name(word: &str) -> bool {
     matches!(word, "Nan" | "Nil" | "Na")
 }
