@@ -4,14 +4,7 @@ use std::fmt;
 
 /// Why a tree or a question was refused.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error(Cause);
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-enum Cause {
-    Refusal(Box<Refusal>),
-    /// A meter has stopped the work in order to run it again, so no caller ever sees this.
-    Interruption,
-}
+pub struct Error(Box<Refusal>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Refusal {
@@ -24,6 +17,8 @@ struct Refusal {
     faulty_move: Option<(i64, String)>,
     /// The ways in which a refused text can be read.
     readings: Vec<Reading>,
+    /// Whether a meter has stopped the work in order to run it again. No caller sees such an error.
+    is_interruption: bool,
 }
 
 /// Flags of the command line, without their dashes, each with its value.
@@ -43,24 +38,32 @@ impl Error {
         field: impl Into<String>,
         message: impl Into<String>,
     ) -> Self {
-        let (field, message) = (field.into(), message.into());
-        let readings = Vec::new();
-        Refusal { reason, field, message, answered: None, faulty_move: None, readings }.into()
+        Self(Box::new(Refusal {
+            reason,
+            field: field.into(),
+            message: message.into(),
+            answered: None,
+            faulty_move: None,
+            readings: Vec::new(),
+            is_interruption: false,
+        }))
     }
 
     pub(crate) fn interruption() -> Self {
-        Self(Cause::Interruption)
+        let mut error = Self::new(Reason::Internal, "", "");
+        error.0.is_interruption = true;
+        error
     }
 
     pub(crate) fn is_interruption(&self) -> bool {
-        self.0 == Cause::Interruption
+        self.0.is_interruption
     }
 
     #[cold]
     pub(crate) fn of_move(reason: Reason, field: String, node: i64, fault: &str) -> Self {
-        let message = format!("{field}: node {node} {fault}");
-        let faulty_move = Some((node, fault.into()));
-        Refusal { reason, field, message, answered: None, faulty_move, readings: Vec::new() }.into()
+        let mut error = Self::new(reason, &field, format!("{field}: node {node} {fault}"));
+        error.0.faulty_move = Some((node, fault.into()));
+        error
     }
 
     /// The cause, to match on.
@@ -75,17 +78,17 @@ impl Error {
     /// # Ok::<(), treegame::Error>(())
     /// ```
     pub fn kind(&self) -> Reason {
-        self.refusal().reason
+        self.0.reason
     }
 
     /// The cause as the service names it, such as `DUPLICATE_ID`.
     pub fn reason(&self) -> &'static str {
-        self.refusal().reason.name()
+        self.0.reason.name()
     }
 
     /// The offending field as the schema names it, such as `tree.nodes[4].left`. May be empty.
     pub fn field(&self) -> &str {
-        &self.refusal().field
+        &self.0.field
     }
 
     /// The id of the move at fault, where one is.
@@ -94,68 +97,46 @@ impl Error {
     }
 
     pub(crate) fn faulty_move(&self) -> Option<(i64, &str)> {
-        self.refusal().faulty_move.as_ref().map(|(node, fault)| (*node, fault.as_str()))
+        self.0.faulty_move.as_ref().map(|(node, fault)| (*node, fault.as_str()))
     }
 
-    pub(crate) fn with_answered(self, answered: u64) -> Self {
-        Refusal { answered: Some(answered), ..self.refusal().clone() }.into()
+    pub(crate) fn with_answered(mut self, answered: u64) -> Self {
+        self.0.answered = Some(answered);
+        self
     }
 
     /// Without the readings, which `Display` adds on lines of their own.
     pub(crate) fn message(&self) -> &str {
-        &self.refusal().message
+        &self.0.message
     }
 
     pub(crate) fn readings(&self) -> &[Reading] {
-        &self.refusal().readings
+        &self.0.readings
     }
 
     #[cfg(feature = "formats")]
     pub(crate) fn with_readings(mut self, readings: Vec<Reading>) -> Self {
-        if let Cause::Refusal(refusal) = &mut self.0 {
-            refusal.readings = readings;
-        }
+        self.0.readings = readings;
         self
     }
 
     /// Adds flags that may read the text. `formats::parse` tries them before any caller sees them.
     #[cfg(feature = "formats")]
     pub(crate) fn offering(
-        self,
+        mut self,
         flags: impl IntoIterator<Item = (&'static str, impl Into<String>)>,
     ) -> Self {
         let flags = flags.into_iter().map(|(name, value)| (name, value.into())).collect();
-        let readings = [self.readings(), &[Reading { flags, summary: String::new() }]].concat();
-        self.with_readings(readings)
+        self.0.readings.push(Reading { flags, summary: String::new() });
+        self
     }
 
     /// What `ErrorInfo` carries beside the reason.
     pub(crate) fn metadata(&self) -> impl Iterator<Item = (&'static str, String)> {
-        let answered = self.refusal().answered.map(|count| ("answered", count.to_string()));
+        let answered = self.0.answered.map(|count| ("answered", count.to_string()));
         let node = self.node().map(|node| ("node", node.to_string()));
         let fault = self.faulty_move().map(|(_, fault)| ("fault", fault.to_owned()));
         [answered, node, fault].into_iter().flatten()
-    }
-
-    fn refusal(&self) -> &Refusal {
-        static UNFINISHED: Refusal = Refusal {
-            reason: Reason::Internal,
-            field: String::new(),
-            message: String::new(),
-            answered: None,
-            faulty_move: None,
-            readings: Vec::new(),
-        };
-        match &self.0 {
-            Cause::Refusal(refusal) => refusal,
-            Cause::Interruption => &UNFINISHED,
-        }
-    }
-}
-
-impl From<Refusal> for Error {
-    fn from(refusal: Refusal) -> Self {
-        Self(Cause::Refusal(Box::new(refusal)))
     }
 }
 
