@@ -47,7 +47,7 @@ async fn serve(Serve { listen, admin_listen, config, .. }: Serve) -> Result<()> 
     // Caught from here on, so that whoever reads the address can rely on a clean stop.
     let mut signals = Signals::new()?;
 
-    let (address, secure) = (listener.local_addr()?, config.tls_cert.is_some());
+    let (address, secure) = (listener.local_addr()?, config.tls.is_some());
     if !secure && !address.ip().is_loopback() {
         tracing::warn!(%address, "listening beyond loopback without TLS: see --tls-cert");
     }

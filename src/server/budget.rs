@@ -5,7 +5,6 @@
 //! waited for half of `--max-wait`, calls that hold much and wait on their callers must end.
 
 use std::{
-    mem,
     sync::{
         Arc,
         atomic::{AtomicUsize, Ordering::Relaxed},
@@ -39,7 +38,7 @@ pub(super) enum Purpose {
     Upload,
     /// Trees, the work on them, and answers that have not left yet.
     Work,
-    /// What HTTP/2 buffers for a call that has stopped reading.
+    /// What a call that has stopped reading holds, or has HTTP/2 buffer for it.
     Backlog,
 }
 
@@ -226,12 +225,6 @@ impl Lease {
     pub(super) fn split(&mut self, bytes: usize) -> Self {
         let (main, reserve) = self.remove(permits_for(bytes));
         Self { budget: self.budget.clone(), purpose: self.purpose, main, reserve }
-    }
-
-    /// Takes over another lease of the same pool.
-    pub(super) fn merge(&mut self, mut other: Self) {
-        self.main += mem::take(&mut other.main);
-        self.reserve += mem::take(&mut other.reserve);
     }
 
     fn pool(&self) -> &Pool {

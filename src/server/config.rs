@@ -23,33 +23,8 @@ pub(crate) struct Config {
     #[arg(long, env = "TREEGAME_NO_PLAYGROUND", value_parser = BoolishValueParser::new())]
     pub(crate) no_playground: bool,
 
-    /// PEM certificate chain; turns TLS on. SIGHUP reads the TLS files again
-    #[arg(
-        long,
-        env = "TREEGAME_TLS_CERT",
-        value_name = "FILE",
-        requires = "tls_key",
-        help_heading = "TLS"
-    )]
-    pub(crate) tls_cert: Option<PathBuf>,
-    /// PEM private key
-    #[arg(
-        long,
-        env = "TREEGAME_TLS_KEY",
-        value_name = "FILE",
-        requires = "tls_cert",
-        help_heading = "TLS"
-    )]
-    pub(super) tls_key: Option<PathBuf>,
-    /// Admit only clients whose certificate one of these PEM authorities signed
-    #[arg(
-        long,
-        env = "TREEGAME_TLS_CLIENT_CA",
-        value_name = "FILE",
-        requires = "tls_cert",
-        help_heading = "TLS"
-    )]
-    pub(super) tls_client_ca: Option<PathBuf>,
+    #[command(flatten, next_help_heading = "TLS")]
+    pub(crate) tls: Option<TlsFiles>,
 
     /// Largest request, also after decompression
     #[arg(long, env = "TREEGAME_MAX_MESSAGE_SIZE", value_name = "SIZE", default_value = "256MiB", value_parser = size::<1024>, help_heading = "Limits")]
@@ -101,19 +76,22 @@ enum Amount {
     Percent(u8),
 }
 
-/// PEM files.
+#[derive(Clone, Debug, clap::Args)]
 pub(crate) struct TlsFiles {
-    pub(super) cert: PathBuf,
-    pub(super) key: PathBuf,
-    pub(super) client_ca: Option<PathBuf>,
+    /// PEM certificate chain; turns TLS on. SIGHUP reads the TLS files again
+    #[arg(long, env = "TREEGAME_TLS_CERT", value_name = "FILE")]
+    #[arg(required = false, requires = "tls_key")]
+    pub(super) tls_cert: PathBuf,
+    /// PEM private key
+    #[arg(long, env = "TREEGAME_TLS_KEY", value_name = "FILE")]
+    #[arg(required = false, requires = "tls_cert")]
+    pub(super) tls_key: PathBuf,
+    /// Admit only clients whose certificate one of these PEM authorities signed
+    #[arg(long, env = "TREEGAME_TLS_CLIENT_CA", value_name = "FILE", requires = "tls_cert")]
+    pub(super) tls_client_ca: Option<PathBuf>,
 }
 
 impl Config {
-    pub(super) fn tls_files(&self) -> Option<TlsFiles> {
-        let (cert, key) = self.tls_cert.clone().zip(self.tls_key.clone())?;
-        Some(TlsFiles { cert, key, client_ca: self.tls_client_ca.clone() })
-    }
-
     pub(super) fn limits(&self) -> Limits {
         let Self { max_nodes, max_answer_size, max_work, .. } = *self;
         Limits { max_nodes, max_answer_size, max_work }

@@ -55,7 +55,7 @@ impl Gate {
         } else {
             self.admit_message().await?
         };
-        self.upload.call.intake.is_arriving.store(self.rest_of_message > 0, Relaxed);
+        self.upload.call.is_arriving.store(self.rest_of_message > 0, Relaxed);
         Ok(Some(data))
     }
 

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use futures_util::stream::{self, BoxStream, StreamExt};
+use futures_util::{
+    FutureExt,
+    stream::{self, BoxStream, StreamExt},
+};
 use tonic::{Request, Response, Status};
 
 pub(super) use self::generated::health_server::HealthServer;
@@ -10,10 +13,7 @@ use self::generated::{
     HealthCheckRequest, HealthCheckResponse, HealthListRequest, HealthListResponse,
     health_check_response::ServingStatus, health_server,
 };
-use super::{
-    call::{SERVICE, Shared},
-    listener::Peer,
-};
+use super::call::{Peer, SERVICE, Shared};
 
 #[allow(clippy::all, dead_code, reason = "generated code")]
 mod generated {
@@ -55,18 +55,12 @@ impl health_server::Health for Health {
     ) -> Result<Response<Self::WatchStream>, Status> {
         let busy = request.extensions().get::<Arc<Peer>>().map(Peer::busy);
         let first = self.status(&request.get_ref().service);
-        let later = stream::unfold((first, self.0.clone(), busy), async |(last, shared, busy)| {
-            if last == ServingStatus::Serving {
-                shared.draining.cancelled().await;
-                return Some((
-                    ServingStatus::NotServing,
-                    (ServingStatus::NotServing, shared, busy),
-                ));
-            }
-            shared.stopping.cancelled().await;
-            None
-        });
-        Ok(Response::new(stream::iter([first]).chain(later).map(response).map(Ok).boxed()))
+        let Shared { draining, stopping, .. } = &*self.0;
+        let turns = draining.clone().cancelled_owned().map(|()| ServingStatus::NotServing);
+        let later = turns.into_stream().take((first == ServingStatus::Serving).into());
+        let end = stopping.clone().cancelled_owned().map(|()| drop(busy));
+        let statuses = stream::iter([first]).chain(later).chain(stream::pending().take_until(end));
+        Ok(Response::new(statuses.map(response).map(Ok).boxed()))
     }
 }
 

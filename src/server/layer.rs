@@ -8,19 +8,17 @@ use std::{
 };
 
 use bytes::Bytes;
-use http::{HeaderMap, HeaderValue, Request, Response};
-use http_body::{Frame, SizeHint};
+use http::{HeaderMap, HeaderValue, Request, Response, header};
+use http_body::{Body as _, Frame, SizeHint};
 use tonic::{Code, Status, body::Body};
 
 use super::{
-    budget::{FREE, Lease},
-    call::{Call, GRPC_ACCEPT_ENCODING, REQUEST_ID, Shared, Upload},
-    gate::mark_compressed,
-    lock, web,
+    call::{Call, GRPC_ACCEPT_ENCODING, REQUEST_ID, Shared, Upload, deliver},
+    web,
 };
 use crate::error::Error;
 
-/// Has `answer` answer a request, and writes any error of its in the caller's protocol.
+/// Passes a request to `answer`. If that fails, the error is written in the caller's protocol.
 pub(super) fn serve<A, F>(
     shared: &Arc<Shared>,
     request: Request<Body>,
@@ -31,8 +29,8 @@ where
     F: Future<Output = Result<Response<Body>, Error>>,
 {
     let call = Call::begin(shared, &request);
-    // Made before the response is, so that a call abandoned on the way counts too.
-    let mut reply = Reply { call: call.clone(), body: Body::empty(), code: None, last_sent: None };
+    // Made before the response is, so that a call abandoned on the way is recorded too.
+    let mut reply = Reply { call: call.clone(), body: Body::empty(), code: None };
     let request = request.map(|body| Upload::new(call.clone(), body));
     async move {
         let _busy = call.peer.busy();
@@ -41,12 +39,17 @@ where
             Err(error) if call.is_grpc => call.refuse(error).into_http(),
             Err(error) => web::failure(&call, error),
         };
-        let (mut head, body) = response.into_parts();
+        let (mut head, mut body) = response.into_parts();
         head.headers.extend(call.caller.request_id.clone().map(|id| (REQUEST_ID, id)));
         if call.is_grpc {
             head.headers.insert(GRPC_ACCEPT_ENCODING, HeaderValue::from_static("gzip,identity"));
         }
-        // What is not gRPC names its code in an extension.
+        if call.may_hold_memory() && !body.is_end_stream() {
+            let len = body.size_hint().exact();
+            head.headers.extend(len.map(|len| (header::CONTENT_LENGTH, len.into())));
+            body = deliver(call, body);
+        }
+        // A response that is not gRPC names its code in an extension.
         reply.code = code_in(&head.headers).or(head.extensions.get().copied());
         reply.body = body;
         Ok(Response::from_parts(head, Body::new(reply)))
@@ -58,23 +61,6 @@ struct Reply {
     call: Arc<Call>,
     body: Body,
     code: Option<Code>,
-    /// tonic would keep a large buffer for good, if it found it unshared at its next write.
-    last_sent: Option<Bytes>,
-}
-
-impl Reply {
-    fn send(&mut self, mut data: Bytes) -> Bytes {
-        let call = &self.call;
-        self.last_sent = (data.len() > 2 * FREE).then(|| data.clone());
-        if call.gzip.writes && call.is_grpc && call.route.is_analysis() {
-            data = mark_compressed(&data);
-        }
-        let mut unsent = lock(&call.unsent);
-        if unsent.bytes() > FREE {
-            data = Bytes::from_owner(Leased { data, _lease: unsent.split(usize::MAX) });
-        }
-        data
-    }
 }
 
 impl http_body::Body for Reply {
@@ -85,11 +71,13 @@ impl http_body::Body for Reply {
         mut self: Pin<&mut Self>,
         context: &mut Context,
     ) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
-        let frame = ready!(Pin::new(&mut self.body).poll_frame(context)).transpose()?;
-        if let Some(trailers) = frame.as_ref().and_then(Frame::trailers_ref) {
-            self.code = code_in(trailers);
+        let frame = ready!(Pin::new(&mut self.body).poll_frame(context));
+        match frame.as_ref().map(|frame| frame.as_ref().map(Frame::trailers_ref)) {
+            Some(Ok(Some(trailers))) => self.code = code_in(trailers),
+            Some(Err(status)) => self.code = Some(status.code()),
+            _ => {}
         }
-        Poll::Ready(frame.map(|frame| Ok(frame.map_data(|data| self.send(data)))))
+        Poll::Ready(frame)
     }
 
     fn is_end_stream(&self) -> bool {
@@ -104,18 +92,6 @@ impl http_body::Body for Reply {
 impl Drop for Reply {
     fn drop(&mut self) {
         self.call.end(self.code.unwrap_or(Code::Cancelled));
-    }
-}
-
-/// Bytes that give their lease back once HTTP has sent the last of them.
-struct Leased {
-    data: Bytes,
-    _lease: Lease,
-}
-
-impl AsRef<[u8]> for Leased {
-    fn as_ref(&self) -> &[u8] {
-        &self.data
     }
 }
 

@@ -24,6 +24,7 @@ pub(crate) mod process;
 mod router;
 mod service;
 mod web;
+mod workers;
 
 use std::{
     convert::Infallible,
@@ -46,8 +47,8 @@ use tower::Service;
 pub(crate) use self::config::Config;
 use self::{
     budget::Budget,
-    call::Shared,
-    listener::{Port, Role, SPARE_CONNECTIONS, Tls},
+    call::{Role, Shared},
+    listener::{Port, SPARE_CONNECTIONS, Tls},
     router::Router,
 };
 
@@ -144,7 +145,7 @@ impl Server {
                  lower --max-connections or --memory-budget"
             );
         }
-        let tls = config.tls_files().map(Tls::load).transpose()?.map(Arc::new);
+        let tls = config.tls.clone().map(Tls::load).transpose()?.map(Arc::new);
         Ok(Self { shared: Shared::new(config, budget)?, tls })
     }
 

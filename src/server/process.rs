@@ -1,28 +1,45 @@
 //! What the system says of this process.
 
-use std::time::Duration;
+use std::fmt;
 
+use prometheus_client::{
+    collector::Collector,
+    encoding::{DescriptorEncoder, EncodeMetric},
+    metrics::{counter::ConstCounter, gauge::ConstGauge},
+};
 use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
-/// A metric's name, its meaning, and its value where the system gives one.
-type Figure = (&'static str, &'static str, Option<u64>);
+/// The metrics that every Prometheus client gives of its process, as far as the system has them.
+#[derive(Debug)]
+pub(super) struct ProcessMetrics;
 
-/// The CPU time so far, and the other figures that every Prometheus client gives of its process.
-pub(super) fn figures() -> Option<(Duration, [Figure; 6])> {
-    let kind = ProcessRefreshKind::nothing().with_memory().with_cpu().with_tasks();
+impl Collector for ProcessMetrics {
+    fn encode(&self, page: DescriptorEncoder) -> fmt::Result {
+        let kind = ProcessRefreshKind::nothing().with_memory().with_cpu().with_tasks();
+        inspect(kind, |process| encode(process, page)).unwrap_or(Ok(()))
+    }
+}
+
+fn encode(process: &Process, mut page: DescriptorEncoder) -> fmt::Result {
+    let mut add = |name, help, metric: &dyn EncodeMetric| {
+        metric.encode(page.encode_descriptor(name, help, None, metric.metric_type())?)
+    };
+    let cpu = ConstCounter::new(process.accumulated_cpu_time() as f64 / 1e3);
+    add("process_cpu_seconds", "User and system time", &cpu)?;
     let count = |count: Option<usize>| count.map(|count| count as u64);
-    inspect(kind, |it| {
-        let figures = [
-            ("process_resident_memory_bytes", "Resident memory", Some(it.memory())),
-            ("process_virtual_memory_bytes", "Virtual memory", Some(it.virtual_memory())),
-            ("process_start_time_seconds", "When it started, in Unix time", Some(it.start_time())),
-            ("process_open_fds", "Open file descriptors", count(it.open_files())),
-            ("process_max_fds", "The limit on them", count(it.open_files_limit())),
-            // The list leaves out the main thread.
-            ("process_threads", "Threads", count(it.tasks().map(|tasks| tasks.len() + 1))),
-        ];
-        (Duration::from_millis(it.accumulated_cpu_time()), figures)
-    })
+    for (name, help, value) in [
+        ("process_resident_memory_bytes", "Resident memory", Some(process.memory())),
+        ("process_virtual_memory_bytes", "Virtual memory", Some(process.virtual_memory())),
+        ("process_start_time_seconds", "When it started, in Unix time", Some(process.start_time())),
+        ("process_open_fds", "Open file descriptors", count(process.open_files())),
+        ("process_max_fds", "The limit on them", count(process.open_files_limit())),
+        // The list leaves out the main thread.
+        ("process_threads", "Threads", count(process.tasks().map(|tasks| tasks.len() + 1))),
+    ] {
+        let Some(value) = value else { continue };
+        add(name, help, &ConstGauge::new(value.try_into().unwrap_or(i64::MAX)))?;
+    }
+    Ok(())
 }
 
 pub(crate) fn resident_bytes() -> Option<usize> {

@@ -11,10 +11,10 @@ use tonic::{body::Body, codec::CompressionEncoding::Gzip, server::NamedService};
 use tower::{ServiceExt, service_fn, util::BoxCloneSyncService};
 
 use super::{
-    call::{Call, Route, Shared, Upload, refusals::too_many_connections},
+    call::{Call, Role, Route, Shared, Upload, refusals::too_many_connections},
     health::{Health, HealthServer},
     layer,
-    listener::{HttpService, Role},
+    listener::HttpService,
     service,
     web::{self, origin},
 };

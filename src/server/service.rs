@@ -9,6 +9,8 @@ use std::{
 use bytes::Bytes;
 use futures_util::{FutureExt, future::BoxFuture};
 use http::HeaderValue;
+use http_body::Frame;
+use http_body_util::BodyExt;
 use tonic::{Request, Response, Status, Streaming, body::Body, server::NamedService};
 use tower::Service;
 
@@ -17,7 +19,7 @@ use super::{
     answer::{self, Answers, Format},
     call::{Call, GRPC_ENCODING, SERVICE, Shared, Upload, refusals::unsupported},
     codec::Encoded,
-    gate::gate,
+    gate::{gate, mark_compressed},
     layer,
 };
 use crate::{
@@ -100,6 +102,8 @@ pub(super) async fn call(
         server.max_decoding_message_size(usize::MAX).call(request.map(gate)).await;
     if call.gzip.writes {
         response.headers_mut().insert(GRPC_ENCODING, HeaderValue::from_static("gzip"));
+        let mark = |frame: Frame<Bytes>| frame.map_data(|data| mark_compressed(&data));
+        response = response.map(|body| Body::new(body.map_frame(mark)));
     }
     Ok(response)
 }

@@ -64,8 +64,7 @@ async fn a_table_comes_whole_or_not_at_all() {
     let (ids, parents) = (-130_000..0).map(|id| (id, (id + 1).min(-1))).unzip();
     let request = asked(ids, parents, Vec::new());
     assert_eq!(reason(&client.open(request.clone()).await.unwrap_err()), "ANSWER_TOO_LARGE");
-    let question = Some(v1::batch_analyze_request::Question::Open(request));
-    let item = v1::BatchAnalyzeRequest { question, ..Default::default() };
+    let item = asking(v1::batch_analyze_request::Question::Open(request));
     let answers = batch(&mut client, vec![item]).await.unwrap();
     assert_eq!(verdict(&answers[0]), Err("ANSWER_TOO_LARGE"));
 }
@@ -151,9 +150,7 @@ fn json_may_have_nulls_and_whole_floats_but_no_fractions() {
     let post = |opponent: &str| {
         let tree = r#"{"nodes":[{"id":1.0,"parent":null},{"id":2,"parent":1}],"blocked":null}"#;
         let body = format!(r#"{{"tree":{tree},"opponent_move":{opponent}}}"#);
-        let (line, json) =
-            ("POST /treegame.v1.TreeGameService/Respond", "content-type: application/json");
-        server::http(&target.address, line, &[json], body.as_bytes())
+        server::post(&target.address, "Respond", &body)
     };
     assert!(post("2.0").1.contains(r#""best":{"node":"1""#));
     assert_eq!(post("2.5").0, 400);

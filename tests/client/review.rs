@@ -76,10 +76,7 @@ fn json_has_the_turns_or_the_faulty_move() {
     let target = Target::new();
     let post = |history: &[i64]| {
         let body = json!({"tree": {"levelOrder": ELEVEN}, "history": history}).to_string();
-        let (line, json) =
-            ("POST /treegame.v1.TreeGameService/Review", "content-type: application/json");
-        let (_, answer) = server::http(&target.address, line, &[json], body.as_bytes());
-        serde_json::from_str::<Value>(&answer[answer.find("{\"").unwrap()..]).unwrap()
+        serde_json::from_str::<Value>(&server::post(&target.address, "Review", &body).1).unwrap()
     };
     let turn = json!({
         "index": 0,

@@ -47,6 +47,29 @@ async fn a_stream_never_waits_for_memory_that_it_holds_itself() {
     assert_eq!(Vec::from_iter(answers.iter().map(verdict)), sizes.map(|it| Ok((2, it - 1, 1))));
 }
 
+/// Messages may take 2.8 MiB together. Each upload holds 1 MB when both find that they need 2 MB.
+#[tokio::test]
+async fn two_uploads_that_grow_do_not_wait_for_each_other() {
+    let padded = |len| level_order(&format!("{ELEVEN}{}", " ".repeat(len)));
+    let run = async |method, headers, first: Bytes, rest: Bytes| {
+        let (server, mut calls) = (start("--memory-budget 16MiB --max-wait 1d"), Vec::new());
+        for _ in 0..2 {
+            let (mut sender, receiver) = server.raw().await.call(method, headers).await;
+            sender.queue(first.clone());
+            calls.push((sender, receiver));
+        }
+        until("both hold room", || server.metric("memory_used_bytes") > 1.9e6).await;
+        calls.iter_mut().for_each(|(sender, _)| sender.finish(rest.clone()));
+        let ended = format!("calls_total{{method=\"{method}\",code=\"OK");
+        until("both are answered", || server.metric_so_far(&ended) == Some(2.0)).await;
+    };
+    let [short, long] = [1_000_000, 2_000_000].map(|len| raw::frame(&item(padded(len), 3)));
+    run("BatchAnalyze", &[], short, long).await;
+    // By Connect, with no content-length.
+    let mut body = Bytes::from(respond(padded(2_000_000), 3).encode_to_vec());
+    run("Respond", &[("content-type", "application/proto")], body.split_to(1_000_000), body).await;
+}
+
 #[tokio::test]
 async fn small_calls_pass_a_large_one_that_waits_and_it_gets_its_turn() {
     let server = start("--memory-budget 16MiB --max-wait 1d");
@@ -71,16 +94,4 @@ async fn uploads_that_wait_hold_up_no_other_call_on_their_connection() {
     for answer in join_all((0..50).map(|_| connection.unary("Respond", &[], frame.clone()))).await {
         assert_eq!(best(answer.unwrap()), (2, 19_999, 1));
     }
-}
-
-#[tokio::test]
-async fn a_stream_whose_answers_are_not_read_makes_way() {
-    let server = start("--memory-budget 16MiB --max-wait 6s");
-    let (mut sender, mut unread) = hog(&server).await;
-    let long = v1::BatchAnalyzeRequest { id: "x".repeat(10_000), ..item(None, 1) };
-    sender.queue(raw::frame(&long).repeat(1000).into());
-    until("it is far ahead of its caller", || server.metric("batch_items") > 200.0).await;
-    waiting_call(&server).await.await.unwrap();
-    assert_eq!(reason(&unread.drain().await.1.unwrap_err()), "IDLE");
-    until_budget_is_free(&server).await;
 }

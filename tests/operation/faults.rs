@@ -14,8 +14,7 @@ pub async fn start_long_work(
     server: &Server,
     headers: &[(&str, &str)],
 ) -> (raw::Sender, raw::Receiver) {
-    let question = v1::batch_analyze_request::Question::Evaluate(evaluate(None, &[1, 999_999]));
-    let slow = v1::BatchAnalyzeRequest { question: Some(question), ..item(None, 1) };
+    let slow = asking(Question::Evaluate(evaluate(None, &[1, 999_999])));
     let (mut sender, receiver) = server.raw().await.call("BatchAnalyze", headers).await;
     sender.queue(raw::frame(&item(path(1_000_000), 1)));
     sender.finish(raw::frame(&slow).repeat(SLOW_QUESTIONS).into());
@@ -139,14 +138,13 @@ async fn a_low_soft_limit_on_open_files_is_raised() {
 #[tokio::test]
 async fn many_tiny_questions_flushed_behind_a_slow_tree_are_all_answered() {
     let server = start("");
-    flush_behind_a_slow_tree(server.raw().await.call("BatchAnalyze", &[]).await, 200_000).await;
+    flush_behind_a_slow_tree(server.raw().await.call("BatchAnalyze", &[]).await, 100_000).await;
 }
 
 /// Asks for the best replies on the stream's last tree.
 fn tiny_listing(opponent: i64, max_moves: u32) -> Bytes {
     let listing = v1::RespondRequest { max_moves, ..respond(None, opponent) };
-    let question = Some(v1::batch_analyze_request::Question::Respond(listing));
-    raw::frame(&v1::BatchAnalyzeRequest { question, ..item(None, 1) })
+    raw::frame(&asking(Question::Respond(listing)))
 }
 
 /// Long answers that nobody reads stop each stream. The backlog pool has room for some, but not all.

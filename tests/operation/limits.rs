@@ -55,10 +55,8 @@ async fn an_answer_too_large_for_clients_fails_alone() {
     let status = client.respond(listing(u32::MAX)).await.unwrap_err();
     assert_exhausted(&status, "ANSWER_TOO_LARGE", "--max-answer-size");
 
-    let question = Some(v1::batch_analyze_request::Question::Respond(listing(u32::MAX)));
     let long_id = v1::BatchAnalyzeRequest { id: "x".repeat(5 << 20), ..item(None, 1) };
-    let items =
-        vec![v1::BatchAnalyzeRequest { question, ..Default::default() }, long_id, item(None, 1)];
+    let items = vec![asking(Question::Respond(listing(u32::MAX))), long_id, item(None, 1)];
     let answers = batch(&mut client, items).await.unwrap();
     let expected = [Err("ANSWER_TOO_LARGE"), Err("ANSWER_TOO_LARGE"), Ok((2, 299_999, 1))];
     assert_eq!(Vec::from_iter(answers.iter().map(verdict)), expected);
@@ -135,9 +133,7 @@ async fn exceeding_the_budget_is_final_for_a_question_about_a_remembered_tree() 
     let (mut fits, mut exceeds) = (0, 75_000);
     while exceeds - fits > 100 {
         let max_moves = u32::midpoint(fits, exceeds);
-        let listing = v1::OpenRequest { max_moves, ..open(None) };
-        let question = Some(v1::batch_analyze_request::Question::Open(listing));
-        let again = v1::BatchAnalyzeRequest { question, ..item(None, 1) };
+        let again = asking(Question::Open(v1::OpenRequest { max_moves, ..open(None) }));
         let items = vec![item(path(75_000), 1), again.clone(), again];
         let answers = batch(&mut client, items).await.unwrap();
         match [1, 2].map(|index| match &answers[index].answer {
@@ -211,7 +207,6 @@ async fn an_item_that_finds_no_memory_fails_alone_unless_its_stream_holds_a_tree
     };
     let other = async {
         let (mut sender, mut receiver) = server.raw().await.call("BatchAnalyze", &[]).await;
-        let question = Some(v1::batch_analyze_request::Question::Evaluate(evaluate(None, &[1, 9])));
         for (item, expected) in [
             (item(path(LARGE), 1), Err("OVERLOADED")),
             (item(None, 1), Err("NO_TREE_TO_REUSE")),
@@ -220,7 +215,7 @@ async fn an_item_that_finds_no_memory_fails_alone_unless_its_stream_holds_a_tree
             sender.queue(raw::frame(&item));
             assert_eq!(verdict(&receiver.answer().await.unwrap().unwrap()), expected);
         }
-        sender.queue(raw::frame(&v1::BatchAnalyzeRequest { question, ..item(None, 1) }));
+        sender.queue(raw::frame(&asking(Question::Evaluate(evaluate(None, &[1, 9])))));
         assert_exhausted(&receiver.answer().await.unwrap_err(), "OVERLOADED", "--memory-budget");
     };
     tokio::select! {
@@ -232,10 +227,8 @@ async fn an_item_that_finds_no_memory_fails_alone_unless_its_stream_holds_a_tree
 #[test]
 fn a_long_body_that_comes_with_its_head_is_read_whole() {
     let server = start("");
-    let line = "POST /treegame.v1.TreeGameService/Open";
     for padding in [10_000, 25_000, 40_000, 400_000] {
         let body = format!(r#"{{"tree":{{"levelOrder":"[1]{}"}}}}"#, " ".repeat(padding));
-        let json = ["content-type: application/json"];
-        assert_eq!(server::http(&server.address, line, &json, body.as_bytes()).0, 200);
+        assert_eq!(server::post(&server.address, "Open", &body).0, 200);
     }
 }

@@ -8,6 +8,7 @@ mod many;
 #[cfg(target_os = "linux")]
 mod memory;
 mod mounted;
+mod readers;
 mod shutdown;
 mod signs;
 #[path = "../support/mod.rs"]
@@ -22,7 +23,7 @@ use prost::Message;
 use support::{raw::Connection, server::Server, *};
 use tokio_util::task::AbortOnDropHandle;
 use tonic::{Code, Status};
-use treegame::v1;
+use treegame::v1::{self, batch_analyze_request::Question};
 
 const REFLECTION: &str = "grpc.reflection.v1.ServerReflection/ServerReflectionInfo";
 const GZIP: &[(&str, &str)] = &[("grpc-encoding", "gzip")];

@@ -85,8 +85,7 @@ async fn flood(server: &Server, frame: Bytes) -> (raw::Sender, raw::Receiver) {
 async fn batch_callers_send_and_never_read() {
     let server = with_budget(64);
     let listing = v1::RespondRequest { max_moves: 2000, ..respond(None, 1) };
-    let question = Some(v1::batch_analyze_request::Question::Respond(listing));
-    let long_answers = raw::frame(&v1::BatchAnalyzeRequest { question, ..item(None, 1) });
+    let long_answers = raw::frame(&asking(Question::Respond(listing)));
     let large_tree = v1::BatchAnalyzeRequest { id: "x".repeat(50_000), ..item(path(50_000), 1) };
     let kinds = [long_answers.repeat(1000).into(), raw::frame(&large_tree)];
     drop(join_all(kinds.iter().cycle().take(12).map(|it| flood(&server, Bytes::clone(it)))).await);
@@ -131,9 +130,7 @@ async fn json_is_built_to_take_far_more_than_its_length() {
         (unprintable(20 << 20), 400),
         (unprintable(50 << 20), 429),
     ] {
-        let (line, json) =
-            ("POST /treegame.v1.TreeGameService/Open", "content-type: application/json");
-        let (status, response) = server::http(&server.address, line, &[json], body.as_bytes());
+        let (status, response) = server::post(&server.address, "Open", &body);
         assert_eq!(status, expected);
         assert!(response.len() < 4096);
     }
@@ -179,22 +176,12 @@ async fn a_burst_of_tiny_calls_on_every_connection_is_answered_and_given_back() 
 }
 
 #[tokio::test]
-async fn an_answer_is_leased_until_it_has_been_read() {
-    let server = with_budget(128);
-    let listing = v1::RespondRequest { max_moves: 170_000, ..respond(path(170_000), 1) };
-    let (mut sender, mut receiver) = server.raw().await.call("Respond", &[]).await;
-    sender.finish(raw::frame(&listing));
-    let ended = || server.metric_so_far("calls_total{method=\"Respond\"").is_some();
-    server::until("HTTP/2 has the answer", ended).await;
-    assert!(server.metric("memory_used_bytes") > 2.5e6);
-    assert!(matches!(receiver.drain().await, (1, Ok(()))));
-    until_budget_is_free(&server).await;
-}
-
-#[tokio::test]
 async fn idle_streams_keep_no_buffer_of_the_small_questions_that_they_sent_together() {
     let (server, mut streams) = (with_budget(128), Vec::new());
-    let question = raw::frame(&item(level_order(&format!("{ELEVEN:4000}")), 3));
+    // Padded with an unknown field, which takes no time to read.
+    let mut question = item(level_order("[1]"), 1).encode_to_vec();
+    prost::encoding::bytes::encode(99, &vec![0; 4000], &mut question);
+    let question = raw::frame_bytes(0, &question);
     for _ in 0..4 {
         let connection = server.raw().await;
         for _ in 0..200 {

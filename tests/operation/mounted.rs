@@ -86,6 +86,19 @@ async fn a_long_stream_of_tiny_questions_flushed_one_by_one_is_answered() {
 }
 
 #[tokio::test]
+async fn a_layer_may_collect_a_long_answer() {
+    use tower::ServiceExt;
+    let listing = v1::RespondRequest { max_moves: 20_000, ..respond(path(20_000), 1) };
+    let request = http::Request::post("/treegame.v1.TreeGameService/Respond")
+        .header("content-type", "application/grpc")
+        .body(Body::new(http_body_util::Full::new(raw::frame(&listing))));
+    let game = treegame::Server::new(["--idle-timeout", "1m"]).unwrap();
+    let Ok(response) = game.service().oneshot(request.unwrap()).await;
+    let answer = response.into_body().collect().await.unwrap().to_bytes().slice(5..);
+    assert_eq!(v1::RespondResponse::decode(answer).unwrap().moves.len(), 19_999);
+}
+
+#[tokio::test]
 async fn an_error_that_a_layer_puts_in_a_request_reaches_the_caller_as_it_is() {
     use futures_util::{StreamExt, stream};
     let quota = tower::util::MapRequestLayer::new(|request: http::Request<Body>| {

@@ -70,9 +70,8 @@ async fn accepted_work_is_answered_and_open_streams_end_unavailable() {
 async fn no_stream_ends_ok_with_an_answer_missing() {
     const ITEMS: usize = 100_000;
     let mut server = start("--drain-timeout 1d");
-    let question = v1::batch_analyze_request::Question::Evaluate(evaluate(None, &[1, 200]));
-    let slow =
-        v1::BatchAnalyzeRequest { question: Some(question), id: "x".repeat(100), ..item(None, 1) };
+    let slow = asking(Question::Evaluate(evaluate(None, &[1, 200])));
+    let slow = v1::BatchAnalyzeRequest { id: "x".repeat(100), ..slow };
     let items = Bytes::from(raw::frame(&slow).repeat(ITEMS));
     let mut streams = Vec::new();
     for _ in 0..4 {

@@ -165,10 +165,7 @@ async fn long_answers_are_marked_as_compressed_and_short_ones_are_not() {
     let mut client = server.client().await.accept_compressed(Gzip).send_compressed(Gzip);
     let listing = |max_moves| v1::RespondRequest { max_moves, ..respond(path(9000), 1) };
     assert_eq!(client.respond(listing(8000)).await.unwrap().get_ref().moves.len(), 8000);
-    let items = [1, 8000, 2, 50, 50, 0].map(|max_moves| {
-        let question = Some(v1::batch_analyze_request::Question::Respond(listing(max_moves)));
-        v1::BatchAnalyzeRequest { question, ..Default::default() }
-    });
+    let items = [1, 8000, 2, 50, 50, 0].map(|moves| asking(Question::Respond(listing(moves))));
     let plain = batch(&mut server.client().await, items.to_vec()).await.unwrap();
     assert_eq!(batch(&mut client, items.to_vec()).await.unwrap(), plain);
 }

@@ -1,7 +1,6 @@
 //! The search for three players or more keeps to its work limit, the deadline and the budget.
 
 use fastrand::Rng;
-use v1::batch_analyze_request::Question;
 
 use crate::{support::trees::Shape, *};
 
@@ -25,8 +24,7 @@ async fn too_much_work_fails_alone_and_a_higher_limit_answers() {
     let status = client.evaluate(spider(500, true)).await.unwrap_err();
     assert_exhausted(&status, "TOO_MUCH_WORK", "1000 steps of search allowed (--max-work)");
 
-    let question = Some(Question::Evaluate(spider(500, true)));
-    let hard = v1::BatchAnalyzeRequest { question, ..Default::default() };
+    let hard = asking(Question::Evaluate(spider(500, true)));
     let answers = batch(&mut client, vec![hard, item(None, 500)]).await.unwrap();
     assert_eq!(verdict(&answers[0]), Err("TOO_MUCH_WORK"));
     assert_eq!(verdict(&answers[1]), Ok((493, 499, 1)));

@@ -32,15 +32,19 @@ pub fn evaluate(tree: impl Into<Option<v1::Tree>>, history: &[i64]) -> v1::Evalu
     v1::EvaluateRequest { tree: tree.into(), history: history.into(), ..Default::default() }
 }
 
-/// A batch item that asks `Respond`, about the last tree sent where it has none.
+/// A batch item, about the last tree sent where the question has none.
+pub fn asking(question: Question) -> v1::BatchAnalyzeRequest {
+    let (Question::Respond(v1::RespondRequest { tree, .. })
+    | Question::Open(v1::OpenRequest { tree, .. })
+    | Question::Evaluate(v1::EvaluateRequest { tree, .. })
+    | Question::Review(v1::ReviewRequest { tree, .. })) = &question;
+    let reuse_tree = tree.is_none();
+    v1::BatchAnalyzeRequest { id: String::new(), question: Some(question), reuse_tree }
+}
+
+/// A batch item that asks `Respond`.
 pub fn item(tree: impl Into<Option<v1::Tree>>, opponent: i64) -> v1::BatchAnalyzeRequest {
-    let request = respond(tree, opponent);
-    let reuse_tree = request.tree.is_none();
-    v1::BatchAnalyzeRequest {
-        id: String::new(),
-        question: Some(Question::Respond(request)),
-        reuse_tree,
-    }
+    asking(Question::Respond(respond(tree, opponent)))
 }
 
 /// A move's node, score and opponent's score.

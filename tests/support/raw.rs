@@ -1,6 +1,6 @@
 //! gRPC over bare HTTP/2, to send what generated clients would not, and to send it cheaply.
 
-use std::{future::poll_fn, io::Write};
+use std::{collections::BTreeMap, future::poll_fn, io::Write, time::Duration};
 
 use bytes::{Buf, Bytes, BytesMut};
 use h2::{
@@ -35,10 +35,15 @@ pub struct Connection(SendRequest<Bytes>);
 
 impl Connection {
     pub async fn open(address: &str) -> Self {
+        Self::with_window(address, 2 << 20).await
+    }
+
+    /// The server may send `window` bytes on a call before any are read.
+    pub async fn with_window(address: &str, window: u32) -> Self {
         let stream = TcpStream::connect(address).await.unwrap();
         stream.set_nodelay(true).unwrap();
         let mut settings = h2::client::Builder::new();
-        settings.initial_window_size(2 << 20).initial_connection_window_size(1 << 30);
+        settings.initial_window_size(window).initial_connection_window_size(1 << 30);
         let (requests, connection) = settings.handshake(stream).await.unwrap();
         tokio::spawn(connection);
         Self(requests)
@@ -50,14 +55,13 @@ impl Connection {
 
     pub async fn call_path(&self, path: &str, headers: &[(&str, &str)]) -> (Sender, Receiver) {
         let mut request = http::Request::post(format!("http://test/{path}"));
-        for (name, value) in
-            [("content-type", "application/grpc"), ("te", "trailers")].iter().chain(headers)
-        {
-            request = request.header(*name, *value);
+        let usual = [("content-type", "application/grpc"), ("te", "trailers")];
+        for (name, value) in BTreeMap::from_iter(usual.iter().chain(headers).copied()) {
+            request = request.header(name, value);
         }
         let mut requests = self.0.clone().ready().await.unwrap();
         let (response, body) = requests.send_request(request.body(()).unwrap(), false).unwrap();
-        (Sender(body), Receiver { response, body: None, buffer: BytesMut::new() })
+        (Sender(body), Receiver { response, body: None, buffer: BytesMut::new(), pause: None })
     }
 
     pub async fn unary(
@@ -102,9 +106,15 @@ pub struct Receiver {
     response: ResponseFuture,
     body: Option<RecvStream>,
     buffer: BytesMut,
+    pause: Option<Duration>,
 }
 
 impl Receiver {
+    /// Makes it a slow reader, which rests after each DATA frame.
+    pub fn pausing(self, pause: Duration) -> Self {
+        Self { pause: Some(pause), ..self }
+    }
+
     /// The next message, or `None` once the call has ended OK.
     pub async fn next(&mut self) -> Result<Option<Bytes>, Status> {
         let lost = |error: h2::Error| Status::unavailable(format!("connection lost: {error}"));
@@ -126,6 +136,9 @@ impl Receiver {
                 return Ok(Some(self.buffer.split_to(len).freeze()));
             }
             let Some(data) = body.data().await.transpose().map_err(lost)? else { break };
+            if let Some(pause) = self.pause {
+                tokio::time::sleep(pause).await;
+            }
             _ = body.flow_control().release_capacity(data.len());
             self.buffer.extend_from_slice(&data);
         }

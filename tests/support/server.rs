@@ -167,6 +167,13 @@ pub async fn until(what: &str, mut holds: impl FnMut() -> bool) {
     }
 }
 
+/// A Connect call in JSON. Returns the status and the response's body.
+pub fn post(address: &str, method: &str, json: &str) -> (u16, String) {
+    let line = format!("POST /treegame.v1.TreeGameService/{method}");
+    let (status, text) = http(address, &line, &["content-type: application/json"], json.as_bytes());
+    (status, text.split_once("\r\n\r\n").unwrap().1.into())
+}
+
 /// One HTTP/1.1 request, such as `GET /metrics`. Returns the status and the whole response.
 pub fn http(address: &str, line: &str, headers: &[&str], body: &[u8]) -> (u16, String) {
     let mut head = format!("{line} HTTP/1.1\r\nconnection: close\r\nhost: {address}\r\n");

@@ -5,15 +5,14 @@
 
 use std::{
     collections::VecDeque,
-    future::ready,
-    iter, mem,
+    mem,
     pin::pin,
     sync::{Arc, atomic::Ordering::Relaxed},
 };
 
 use bytes::{Buf, Bytes};
 use futures_util::{
-    FutureExt, StreamExt,
+    FutureExt, StreamExt, TryStreamExt,
     stream::{self, BoxStream},
 };
 use tokio::{
@@ -23,14 +22,14 @@ use tokio::{
 use tokio_util::task::AbortOnDropHandle;
 use tonic::{Status, Streaming};
 
-use super::{items::Items, job::Job};
+use super::{chunk::Chunk, items::Items, job::Job};
 use crate::{
     api::Session,
-    error::{Error, Reason},
+    error::Error,
     server::{
-        budget::{FREE, Lease, Purpose},
+        budget::{FREE, Lease},
         call::{
-            Call,
+            Call, from_task,
             refusals::{made_way, shutting_down},
         },
         codec::Encoded,
@@ -40,43 +39,33 @@ use crate::{
 
 /// A chunk is full once it takes up this much.
 const CHUNK: usize = 256 << 10;
-/// What a message takes up beside its bytes.
-const BYTES_PER_MESSAGE: usize = 2 * size_of::<Bytes>();
 
 type Requests = Streaming<Encoded<BatchAnalyzeRequest>>;
 pub(crate) type Answers = BoxStream<'static, Result<Encoded<BatchAnalyzeResponse>, Status>>;
 
 /// The answers to `requests`, and then any error. They end OK only after the last answer.
 ///
-/// The work has a task of its own, so that a caller who does not read cannot keep it from its
-/// deadline or from making way.
+/// The work has a task of its own, so that it goes on reading while its answers wait to be read.
 pub(crate) fn batch(call: &Arc<Call>, requests: Requests) -> Answers {
-    let (outbox, mut lists) = mpsc::channel(1);
-    let task = AbortOnDropHandle::new(tokio::spawn(run(call.clone(), requests, outbox)));
-    let (call, for_failure) = (call.clone(), call.clone());
-    let answers = stream::poll_fn(move |context| lists.poll_recv(context))
-        .flat_map(move |list| stream::iter(split(call.clone(), list)))
-        .map(|answer| Ok(Encoded::new(answer)));
-    let failure = task.into_stream().filter_map(move |ended| {
-        let fault = || Error::new(Reason::Internal, "", "the stream failed in the server");
-        ready(ended.unwrap_or_else(|_| Err(for_failure.refuse(fault()))).err().map(Err))
-    });
-    answers.chain(failure).boxed()
+    let call = call.clone();
+    let lists = from_task(|outbox| run(call, requests, outbox));
+    lists.map_ok(|list| stream::iter(list.map(Ok))).try_flatten().boxed()
 }
 
 /// Answers, written as a repeated field, and their lease.
-type List = (Bytes, Lease);
+struct List {
+    answers: Bytes,
+    _lease: Lease,
+}
 
-/// The messages in a list. Its lease goes to tonic with the last of them.
-fn split(call: Arc<Call>, (mut list, mut lease): List) -> impl Iterator<Item = Bytes> {
-    iter::from_fn(move || {
-        list.try_get_u8().ok()?;
-        let len = prost::decode_length_delimiter(&mut list).expect("`Items` wrote it");
-        if len == list.len() {
-            call.send_with(lease.split(usize::MAX));
-        }
-        Some(list.split_to(len))
-    })
+impl Iterator for List {
+    type Item = Encoded<BatchAnalyzeResponse>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let _key = self.answers.try_get_u8().ok()?;
+        let len = prost::decode_length_delimiter(&mut self.answers).expect("`Items` wrote it");
+        Some(Encoded::new(self.answers.split_to(len)))
+    }
 }
 
 /// If reading fails, what was read before is still answered.
@@ -85,40 +74,14 @@ async fn run(
     requests: Requests,
     outbox: mpsc::Sender<List>,
 ) -> Result<(), Status> {
-    let _busy = call.peer.busy();
     let (queue, chunks) = mpsc::channel(1);
     let reader = Reader { call: &call, queue, pending: Chunk::new(&call, 0) };
     let writer = Writer { call: &call, chunks, ahead: VecDeque::new(), outbox };
     let both = async { tokio::try_join!(biased; reader.run(requests).map(Ok), writer.run()) };
     let ended = call.in_time(both).await.flatten();
-    call.cancel();
-    call.release_intake();
+    call.release();
     let (read, ()) = ended.map_err(|error| call.refuse(error))?;
     read
-}
-
-/// Items that go to a worker together.
-pub(super) struct Chunk {
-    pub(super) messages: Vec<Bytes>,
-    pub(super) first_index: u64,
-    bytes: usize,
-    lease: Lease,
-    /// Its receiver hears when the chunk is dropped.
-    _answered: Option<oneshot::Sender<()>>,
-}
-
-impl Chunk {
-    fn new(call: &Call, first_index: u64) -> Self {
-        let lease = call.shared.budget.lease(Purpose::Upload);
-        Self { messages: Vec::new(), first_index, bytes: 0, lease, _answered: None }
-    }
-
-    /// Returns whether the chunk's lease covers the message.
-    fn push(&mut self, message: Bytes) -> bool {
-        self.bytes += message.len() + BYTES_PER_MESSAGE;
-        self.messages.push(message);
-        self.bytes <= self.lease.bytes() || self.lease.try_grow(self.bytes + 2 * FREE)
-    }
 }
 
 struct Reader<'a> {
@@ -154,7 +117,7 @@ impl Reader<'_> {
                 },
             };
             let Some(request) = request.transpose()? else { break };
-            let is_leased = self.pending.push(request.bytes);
+            let is_leased = self.pending.push(request.bytes, self.call);
             if !is_leased || self.pending.bytes >= CHUNK {
                 self.hand_on(is_leased).await.map_err(|error| self.call.refuse(error))?;
             }
@@ -176,7 +139,7 @@ impl Reader<'_> {
             place.send(chunk);
         } else {
             let (answered, until_answered) = oneshot::channel();
-            chunk._answered = Some(answered);
+            chunk.answered = Some(answered);
             place.send(chunk);
             _ = until_answered.await;
         }
@@ -229,21 +192,16 @@ impl Writer<'_> {
         if let Some(next) = self.ahead.pop_front() {
             return Ok(Some(next));
         }
-        let call = self.call;
-        let neglected = async {
-            loop {
-                call.release_backlog();
-                let error = call.neglected(Instant::now(), held, made_way).await;
-                // The gate sees to a message that has begun.
-                if !call.intake.is_arriving.load(Relaxed) {
-                    return error;
-                }
+        if self.chunks.is_empty() {
+            self.call.release_backlog();
+        }
+        loop {
+            let next = self.chunks.recv();
+            match self.call.wait_for_caller(Instant::now(), held, made_way, next).await {
+                // The gate decides how long a message that has begun may take.
+                Err(_) if self.call.is_arriving.load(Relaxed) => {}
+                next => return Ok(next?.map(|chunk| (chunk.into(), None))),
             }
-        };
-        tokio::select! {
-            biased;
-            chunk = self.chunks.recv() => Ok(chunk.map(|chunk| (chunk.into(), None))),
-            error = neglected => Err(error),
         }
     }
 
@@ -254,8 +212,8 @@ impl Writer<'_> {
             let (answers, tally) = items.take_answers()?;
             if !answers.is_empty() {
                 self.call.count(tally);
-                let lease = job.lease().split(answers.capacity());
-                self.send((answers.into(), lease)).await?;
+                let _lease = job.lease().split(answers.capacity());
+                _ = self.outbox.send(List { answers: answers.into(), _lease }).await;
             }
             if items.is_done() {
                 job.lease().shrink(items.session.footprint());
@@ -270,16 +228,6 @@ impl Writer<'_> {
                 Err(refusal) if items.session.footprint() > 0 => return Err(refusal),
                 Err(refusal) => items.refuse(refusal),
             }
-        }
-    }
-
-    async fn send(&self, list: List) -> Result<(), Error> {
-        // With HTTP/2's buffer full of its answers, the stream holds much.
-        let neglected = async { self.call.neglected(Instant::now(), usize::MAX, made_way).await };
-        tokio::select! {
-            biased;
-            _ = self.outbox.send(list) => Ok(()),
-            error = neglected => Err(error),
         }
     }
 

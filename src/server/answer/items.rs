@@ -9,7 +9,7 @@ use prost::{
 };
 
 use super::{
-    batch::Chunk,
+    chunk::Chunk,
     job::{Job, Task},
 };
 use crate::{

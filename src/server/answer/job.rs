@@ -10,13 +10,13 @@ use std::{
     sync::Arc,
 };
 
-use super::workers::Lane;
 use crate::{
     error::{Error, Reason},
     meter::Meter,
     server::{
         budget::{Lease, Purpose},
         call::Call,
+        workers::Lane,
     },
 };
 
@@ -91,6 +91,10 @@ impl Job {
 
     pub(super) fn lease(&mut self) -> &mut Lease {
         self.lease.get_mut()
+    }
+
+    pub(super) fn into_lease(self) -> Lease {
+        self.lease.into_inner()
     }
 
     pub(super) fn lacks_memory(&self) -> bool {

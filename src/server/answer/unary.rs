@@ -37,8 +37,8 @@ pub(crate) async fn one(
         job.release_above(answer.capacity());
         Ok(gzip.close(answer.into(), job)?.into_owned())
     };
-    let (mut job, answer) = convert(call, Job::new(call), request, 0, answer).await?;
-    call.send_with(job.lease().split(usize::MAX));
+    let (job, answer) = convert(call, Job::new(call), request, 0, answer).await?;
+    call.keep_answer(job.into_lease());
     Ok(answer.into())
 }
 
@@ -76,7 +76,7 @@ pub(crate) async fn many(
         (job, answers) = convert(call, job, answers.into(), kept, wrap).await?;
     }
     call.count(tally);
-    call.send_with(job.lease().split(answers.capacity()));
+    call.keep_answer(job.lease().split(answers.capacity()));
     Ok(answers.into())
 }
 

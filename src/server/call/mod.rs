@@ -1,6 +1,9 @@
 //! One call, by gRPC or from the web: its deadline, what it holds, and what is recorded of it.
 
+mod delivery;
 mod gzip;
+mod leases;
+mod peer;
 mod record;
 pub(super) mod refusals;
 mod route;
@@ -9,7 +12,7 @@ mod upload;
 use std::{
     io,
     sync::{
-        Arc, Mutex, OnceLock,
+        Arc, OnceLock,
         atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     },
     time::Duration,
@@ -24,19 +27,22 @@ use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status};
 
 pub(crate) use self::gzip::{GRPC_ACCEPT_ENCODING, GRPC_ENCODING, Gzip, is_gzip};
-use self::record::{Caller, Record, Recorder};
 pub(super) use self::{
+    delivery::{deliver, from_task},
+    peer::{Peer, Role},
     record::{REQUEST_ID, code_name},
     route::{Route, SERVICE, media_type},
-    upload::{Intake, Upload},
+    upload::Upload,
+};
+use self::{
+    leases::Leases,
+    record::{Caller, Record, Recorder},
 };
 use super::{
-    answer::Workers,
-    budget::{Budget, Lease, Purpose},
+    budget::Budget,
     config::Config,
-    listener::Peer,
-    lock,
     metrics::{Metrics, Tally},
+    workers::Workers,
 };
 use crate::error::{Error, Reason};
 
@@ -65,6 +71,7 @@ impl Shared {
     pub(super) fn new(config: Config, budget: usize) -> io::Result<Arc<Self>> {
         let places = Arc::new(Semaphore::new(most_calls(budget)));
         let metrics = Metrics::new();
+        metrics.memory_budget.set(budget.try_into().unwrap_or(i64::MAX));
         let budget = Budget::new(budget, config.max_wait, metrics.waits_on("memory"));
         let workers = Workers::new(metrics.waits_on("worker"))?;
         let recorder = Recorder::start(metrics.clone())?;
@@ -85,9 +92,9 @@ pub(super) struct Call {
     pub(super) is_grpc: bool,
     pub(super) gzip: Gzip,
     pub(super) caller: Caller,
-    pub(super) intake: Intake,
-    /// The lease on answers that have been handed to tonic. It leaves with the next bytes sent.
-    pub(super) unsent: Mutex<Lease>,
+    /// Whether a message has begun to arrive, and is not whole yet.
+    pub(super) is_arriving: AtomicBool,
+    leases: Leases,
     started: Instant,
     timeout: Option<Duration>,
     place: OnceLock<OwnedSemaphorePermit>,
@@ -109,8 +116,8 @@ impl Call {
             is_grpc,
             gzip: Gzip::of(headers, is_grpc, shared.config.max_message_size),
             caller: Caller::of(headers),
-            intake: Intake::new(&shared.budget),
-            unsent: shared.budget.lease(Purpose::Work).into(),
+            is_arriving: false.into(),
+            leases: Leases::new(&shared.budget),
             started: Instant::now(),
             timeout: timeout(headers),
             place: OnceLock::new(),
@@ -138,20 +145,30 @@ impl Call {
         })
     }
 
-    /// Returns the error to end with, once the caller has kept the call waiting for too long: for
-    /// `--idle-timeout`, or for a second if the call holds much and another needs memory.
-    pub(super) async fn neglected(
+    /// Waits for `event`, which takes the caller's sending or reading. It fails once the caller has
+    /// been silent `since` for `--idle-timeout`. It fails with `made_way` after a second, if another
+    /// call needs memory and this one holds much, counting `held` beside its own leases.
+    pub(super) async fn wait_for_caller<T>(
         &self,
         since: Instant,
         held: usize,
         made_way: fn() -> Error,
-    ) -> Error {
+        event: impl Future<Output = T>,
+    ) -> Result<T, Error> {
         let idle_timeout = self.shared.config.idle_timeout;
-        sleep_until(since + PATIENCE.min(idle_timeout)).await;
-        let holds_much = held.saturating_add(self.intake.held()) > MUCH;
+        let give_up = async || {
+            sleep_until(since + PATIENCE.min(idle_timeout)).await;
+            let holds_much = held.saturating_add(self.leases.bytes()) > MUCH;
+            tokio::select! {
+                () = self.shared.budget.make_way.notified(), if holds_much => made_way(),
+                () = sleep_until(since + idle_timeout) => refusals::idle(idle_timeout),
+            }
+        };
         tokio::select! {
-            () = self.shared.budget.make_way.notified(), if holds_much => made_way(),
-            () = sleep_until(since + idle_timeout) => refusals::idle(idle_timeout),
+            biased;
+            result = event => Ok(result),
+            // Boxed, as are other waits that are rare, to keep every call's future small.
+            error = async { Box::pin(give_up()).await } => Err(error),
         }
     }
 
@@ -160,7 +177,7 @@ impl Call {
         if self.is_cancelled.load(Relaxed) { Err(refusals::gone()) } else { Ok(()) }
     }
 
-    pub(super) fn cancel(&self) {
+    fn cancel(&self) {
         self.is_cancelled.store(true, Relaxed);
     }
 
@@ -190,11 +207,6 @@ impl Call {
             peer: self.peer.clone(),
             caller: self.caller.clone(),
         });
-    }
-
-    /// Has `lease` last until the answers that tonic has been given have left HTTP/2's buffers.
-    pub(super) fn send_with(&self, lease: Lease) {
-        lock(&self.unsent).merge(lease);
     }
 }
 

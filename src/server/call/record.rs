@@ -12,10 +12,10 @@ use std::{
 use http::{HeaderMap, HeaderName, HeaderValue};
 use tonic::Code;
 
-use super::route::Route;
+use super::{peer::Peer, route::Route};
 use crate::{
     error::Reason,
-    server::{listener::Peer, lock, metrics::Metrics},
+    server::{lock, metrics::Metrics},
 };
 
 pub(crate) const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");

@@ -2,7 +2,7 @@
 
 use http::{HeaderMap, Method, Request, header};
 
-use crate::server::listener::Role;
+use super::peer::Role;
 
 pub(crate) const SERVICE: &str = "treegame.v1.TreeGameService";
 

@@ -11,8 +11,8 @@ use tokio::{
 };
 use tokio_util::either::Either;
 
-use super::{Peer, Port, Role, socket::Socket, tls};
-use crate::server::call::Shared;
+use super::{Port, socket::Socket, tls};
+use crate::server::call::{Peer, Role, Shared};
 
 /// How long a connection has to get through TLS, and then to begin to speak HTTP.
 const GREETING_TIME: Duration = Duration::from_secs(10);

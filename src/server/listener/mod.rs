@@ -1,7 +1,6 @@
 //! Sockets, TLS, the limit on connections, and how a connection ends. It knows nothing of RPCs.
 
 mod connection;
-mod peer;
 mod socket;
 mod tls;
 
@@ -12,11 +11,8 @@ use tokio::{net::TcpListener, sync::Semaphore, task::JoinSet, time::sleep};
 use tonic::body::Body;
 use tower::util::BoxCloneSyncService;
 
-pub(super) use self::{
-    peer::{Peer, Role},
-    tls::Tls,
-};
-use super::call::Shared;
+pub(super) use self::tls::Tls;
+use super::call::{Role, Shared};
 
 /// How many connections may be open on the admin port, and how many more to be refused in words.
 pub(super) const SPARE_CONNECTIONS: usize = 64;

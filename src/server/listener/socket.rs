@@ -17,7 +17,7 @@ use tokio::{
 };
 use tonic::transport::server::Connected;
 
-use super::Peer;
+use crate::server::call::Peer;
 
 /// h2 buffers all that it can read. So after this much, calls and other connections get a turn.
 const TURN: usize = 256 << 10;

@@ -47,7 +47,8 @@ impl Tls {
     }
 }
 
-fn read(TlsFiles { cert, key, client_ca }: &TlsFiles) -> Result<TlsAcceptor> {
+fn read(files: &TlsFiles) -> Result<TlsAcceptor> {
+    let TlsFiles { tls_cert: cert, tls_key: key, tls_client_ca: client_ca } = files;
     #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds in seconds")]
     let provider = Arc::new(ring::default_provider());
     let verifier = match client_ca {

@@ -7,7 +7,7 @@ use tonic::{Code, body::Body};
 use super::response::plain;
 use crate::{
     playground,
-    server::{call::Call, listener::Role},
+    server::call::{Call, Role},
 };
 
 const TEXT: &str = "text/plain; charset=utf-8";
@@ -24,7 +24,7 @@ pub(super) fn page(call: &Call, path: &str, has_metrics: bool) -> Response<Body>
         ("/healthz", _) => found(TEXT, "SERVING\n".into()),
         ("/metrics", _) if has_metrics => {
             shared.recorder.flush();
-            found(OPEN_METRICS, shared.metrics.render(&shared.budget).into())
+            found(OPEN_METRICS, shared.metrics.render(shared.budget.used()).into())
         }
         (_, Some((media, content))) if has_playground => {
             let mut response = found(media, content.into());

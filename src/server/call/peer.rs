@@ -14,8 +14,8 @@ use tokio_util::sync::CancellationToken;
 use tonic::transport::server::TcpConnectInfo;
 
 use crate::server::{
-    answer::{Turns, Workers},
     lock,
+    workers::{Turns, Workers},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +25,8 @@ pub(crate) enum Role {
     Admin,
     /// Over the connection limit, and served only to be told so.
     Surplus,
+    /// A call in someone else's server, where each counts as a connection of its own.
+    Mounted,
 }
 
 pub(crate) struct Peer {
@@ -36,13 +38,13 @@ pub(crate) struct Peer {
     /// Cancelled to send GOAWAY, after which the connection closes once its calls have ended.
     pub(crate) retired: CancellationToken,
     /// Set once the client has begun to speak HTTP.
-    pub(super) greeted: SetOnce<()>,
+    pub(crate) greeted: SetOnce<()>,
     /// How many calls keep it busy, and when the last one ended.
     activity: Mutex<(usize, Instant)>,
 }
 
 impl Peer {
-    pub(super) fn new(
+    pub(crate) fn new(
         address: String,
         name: Option<String>,
         role: Role,
@@ -53,12 +55,11 @@ impl Peer {
         Arc::new(Self { address, name, role, turns, retired, greeted, activity })
     }
 
-    /// In someone else's server, each call counts as a connection of its own.
     pub(crate) fn of<B>(request: &Request<B>, workers: &Workers) -> Arc<Self> {
         request.extensions().get().cloned().unwrap_or_else(|| {
             let address = request.extensions().get().and_then(TcpConnectInfo::remote_addr);
             let address = address.map(|it| it.to_string()).unwrap_or_default();
-            Self::new(address, None, Role::Service, workers.turns())
+            Self::new(address, None, Role::Mounted, workers.turns())
         })
     }
 
@@ -70,7 +71,7 @@ impl Peer {
     }
 
     /// Returns once no call has kept the connection busy for `time`.
-    pub(super) async fn idle_for(&self, time: Duration) {
+    pub(crate) async fn idle_for(&self, time: Duration) {
         loop {
             let (calls, since) = *lock(&self.activity);
             match time.checked_sub(if calls > 0 { Duration::ZERO } else { since.elapsed() }) {

@@ -9,7 +9,7 @@ use std::{
 
 use tokio::sync::{Semaphore, oneshot};
 
-use crate::server::metrics::Waits;
+use super::metrics::Waits;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Lane {
