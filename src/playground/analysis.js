@@ -10,7 +10,7 @@ import { analyze } from "./position.js";
 import { read, readAsBefore } from "./reading.js";
 import { isReviewed, pageOf, review } from "./review.js";
 import { Refusal } from "./service.js";
-import { isLost } from "./setup.js";
+import { isLost } from "./source.js";
 
 /**
  * Each part is absent until its answer has come.
@@ -28,13 +28,6 @@ import { isLost } from "./setup.js";
  */
 
 /** @template Answer @typedef {{answer?: Answer, error?: Error, isWaiting: boolean}} Outcome */
-
-/**
- * Whether the last position stays, dimmed, because the next of the same tree is on its way.
- * @type {(answers: Answers, drawn: Position | undefined) => boolean}
- */
-export const lingers = ({ board, position, error }, drawn) =>
-  !position && !error && board !== undefined && board.reading === drawn?.board.reading;
 
 /** @type {Outcome<never>} */
 const UNASKED = { isWaiting: false };

@@ -5,6 +5,7 @@
 import { find, svg, write } from "./dom.js";
 import { brief } from "./numbers.js";
 import { onPress } from "./press.js";
+import { view } from "./session.js";
 import { GRADES } from "./words.js";
 
 /** The drawing's own units, which are stretched to the room that there is. */
@@ -17,19 +18,16 @@ let moves = 0;
 /** @type {Turn[]} */
 let dotted = [];
 
-/** @param {(turn: number) => void} view */
-export function listen(view) {
-  onPress(chart, ({ clientX }) => {
-    const { left, width } = chart.getBoundingClientRect();
-    // A move stands where the margin after it does.
-    const place = ((clientX - left) / width) * moves - 1;
-    const distance = (/** @type {Turn} */ { index }) => (Math.abs(index - place) / moves) * width;
-    const [dot] = dotted
-      .filter((it) => distance(it) < REACH)
-      .sort((a, b) => distance(a) - distance(b));
-    view(dot?.index ?? Math.max(0, Math.min(moves - 1, Math.round(place))));
-  });
-}
+onPress(chart, ({ clientX }) => {
+  const { left, width } = chart.getBoundingClientRect();
+  // A move stands where the margin after it does.
+  const place = ((clientX - left) / width) * moves - 1;
+  const distance = (/** @type {Turn} */ { index }) => (Math.abs(index - place) / moves) * width;
+  const [dot] = dotted
+    .filter((it) => distance(it) < REACH)
+    .sort((a, b) => distance(a) - distance(b));
+  view(dot?.index ?? Math.max(0, Math.min(moves - 1, Math.round(place))));
+});
 
 /**
  * Orange's lead at the end of perfect play.

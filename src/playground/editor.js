@@ -1,10 +1,10 @@
 /** @file The box with the tree's text. */
 
-/** @import { Content, Source } from "./setup.js" */
-import { lineOf, plain, textOf } from "./content.js";
+/** @import { Content } from "./source.js" */
 import { find, whenChanged, write } from "./dom.js";
 import { count, exact } from "./numbers.js";
-import { isLost } from "./setup.js";
+import { entered, load, timeline, type } from "./session.js";
+import { isLost, plain, replacement, textOf } from "./source.js";
 
 /** A longer text stays out of the box, where just selecting it would take seconds. */
 const MOST_SHOWN = { characters: 250_000, lines: 4000 };
@@ -15,60 +15,56 @@ const LONGEST_EXCERPT = 200;
 
 const box = find("text", HTMLTextAreaElement);
 const invitation = box.placeholder;
-/** @type {Source} */
-let shown = { content: {}, options: {} };
+/** Whether the edit under way leaves nothing of the text. */
+let replacesAll = false;
 
-/** @typedef {{text: string, isPasted: boolean, replacesAll: boolean}} Edit */
+box.addEventListener("beforeinput", (event) => {
+  const { value, selectionStart: start, selectionEnd: end } = box;
+  const [before, after] = [value.slice(0, start), value.slice(end)];
+  replacesAll = !(before + after).trim();
+  const inserted = event.inputType === "insertLineBreak" ? "\n" : plain(event.data ?? "");
+  const isLong = Math.max(inserted.length, end - start) > LONGEST_EDIT;
+  if (!isLong || !event.cancelable || event.inputType.startsWith("history")) return;
+  event.preventDefault();
+  edit(event, before + inserted + after);
+  box.setSelectionRange(start + inserted.length, start + inserted.length);
+});
+box.addEventListener("input", (event) => edit(/** @type {InputEvent} */ (event), box.value));
+box.addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
+  if (key === "Enter" && (ctrlKey || metaKey)) load();
+});
 
-/** @param {{edit: (edit: Edit) => void, analyze: () => void}} actions */
-export function listen({ edit, analyze }) {
-  let replacesAll = false;
-  /** @type {(event: InputEvent, text: string) => void} */
-  const report = ({ inputType }, text) =>
-    edit({ text, isPasted: /^insertFrom/.test(inputType), replacesAll });
-
-  box.addEventListener("beforeinput", (event) => {
-    const { value, selectionStart: start, selectionEnd: end } = box;
-    const [before, after] = [value.slice(0, start), value.slice(end)];
-    replacesAll = !(before + after).trim();
-    const inserted = event.inputType === "insertLineBreak" ? "\n" : plain(event.data ?? "");
-    const isLong = Math.max(inserted.length, end - start) > LONGEST_EDIT;
-    if (!isLong || !event.cancelable || event.inputType.startsWith("history")) return;
-    event.preventDefault();
-    report(event, before + inserted + after);
-    box.setSelectionRange(start + inserted.length, start + inserted.length);
-  });
-  box.addEventListener("input", (event) => report(/** @type {InputEvent} */ (event), box.value));
-  box.addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
-    if (key === "Enter" && (ctrlKey || metaKey)) analyze();
-  });
+/**
+ * What is pasted or dropped is analyzed at once, and what is typed when the user says so.
+ * @type {(event: InputEvent, text: string) => void}
+ */
+function edit({ inputType }, text) {
+  const { content, options } = entered();
+  const edited = { content: { ...content, text, data: undefined, damage: undefined }, options };
+  const source = replacesAll || !text.trim() ? replacement(timeline.current, { text }) : edited;
+  if (/^insertFrom/.test(inputType)) load(source);
+  else type(source);
 }
 
-export const show = whenChanged(
-  /**
-   * @param {Content} content
-   * @param {string} encoding
-   */
-  (content, encoding) => {
-    shown = { content, options: encoding ? { encoding } : {} };
-    const text = textOf(shown);
-    const lines = text?.split("\n") ?? [];
-    // What is being typed is in the box already, however long.
-    if (!text || text !== box.value) {
-      const fits =
-        text !== undefined &&
-        text.length <= MOST_SHOWN.characters &&
-        lines.length <= MOST_SHOWN.lines;
-      box.value = fits ? text : "";
-      const what = content.file ?? (text ? `A text of ${count(lines.length, "line")}` : "A file");
-      const advice = text ? "Type to replace it." : "Choose its encoding to see its text.";
-      box.placeholder = fits || isLost(content) ? invitation : `${what} is open. ${advice}`;
-    }
-    box.rows = box.value ? Math.min(Math.max(lines.length, ROWS.least), ROWS.most) : ROWS.least;
-    // A file's lines stay whole, so that they can be counted. A long list is wrapped.
-    box.wrap = box.rows > ROWS.least ? "off" : "soft";
-  },
-);
+/** @type {(content: Content, encoding: string | undefined) => void} */
+export const show = whenChanged((content, encoding) => {
+  const text = textOf(content, encoding);
+  const lines = text?.split("\n") ?? [];
+  // What is being typed is in the box already, however long.
+  if (!text || text !== box.value) {
+    const fits =
+      text !== undefined &&
+      text.length <= MOST_SHOWN.characters &&
+      lines.length <= MOST_SHOWN.lines;
+    box.value = fits ? text : "";
+    const what = content.file ?? (text ? `A text of ${count(lines.length, "line")}` : "A file");
+    const advice = text ? "Type to replace it." : "Choose its encoding to see its text.";
+    box.placeholder = fits || isLost(content) ? invitation : `${what} is open. ${advice}`;
+  }
+  box.rows = box.value ? Math.min(Math.max(lines.length, ROWS.least), ROWS.most) : ROWS.least;
+  // A file's lines stay whole, so that they can be counted. A long list is wrapped.
+  box.wrap = box.rows > ROWS.least ? "off" : "soft";
+});
 
 /**
  * Goes to the first place that an error names, or quotes its line if the box does not have it.
@@ -78,12 +74,13 @@ export function pointOut(message) {
   const unquoted = message.replace(/"(?:[^"\\]|\\.)*"/g, "");
   const [, number, column = 1] = /\blines? (\d+)(?:, column (\d+))?/i.exec(unquoted) ?? [];
   const index = Number(number) - 1;
-  const line = number === undefined ? undefined : lineOf(shown, index);
+  const { content, options } = entered();
+  const line = number && textOf(content, options.encoding, false)?.split("\n", index + 1)[index];
   box.ariaInvalid = String(message !== "");
   box.classList.toggle("marked", line !== undefined);
   const start = [...(line ?? "")].slice(0, Number(column) - 1).join("");
   const from = Math.max(0, start.length - LONGEST_EXCERPT / 2);
-  const excerpt = line?.slice(from, from + LONGEST_EXCERPT).replace(/[\0\r]/g, "");
+  const excerpt = line?.slice(from, from + LONGEST_EXCERPT).replace(/\0/g, "");
   write(
     "excerpt",
     excerpt && !box.value ? `Line ${exact(index + 1)}: ${from ? "…" : ""}${excerpt}` : "",

@@ -6,9 +6,11 @@
 const LEAN = 22;
 
 /**
+ * @typedef {Node & {width: number, height: number}} Sized
+ *
  * @typedef {object} Spot
- * @property {Node} node
- * @property {Spot | undefined} parent
+ * @property {Sized} node
+ * @property {Spot} [parent]
  * @property {Spot[]} children
  * @property {number} x
  * @property {number} y
@@ -19,8 +21,8 @@ const LEAN = 22;
  */
 
 /**
- * @param {Node[]} nodes
- * @param {(id: Id) => number} widthOf The room that a node needs.
+ * @param {Sized[]} nodes
+ * @param {(size: Sized) => number} widthOf The room that a node needs.
  * @param {number} levelHeight
  * @returns {Spot[]} Level by level, from left to right.
  */
@@ -28,8 +30,7 @@ export function layOut(nodes, widthOf, levelHeight) {
   /** @type {Map<Id | undefined, Spot>} */
   const byId = new Map();
   for (const node of nodes) {
-    const width = widthOf(node.id);
-    byId.set(node.id, { node, parent: undefined, children: [], x: 0, y: 0, width });
+    byId.set(node.id, { node, children: [], x: 0, y: 0, width: widthOf(node) });
   }
   /** @type {Spot[]} */
   const spots = [];
@@ -53,17 +54,17 @@ export function layOut(nodes, widthOf, levelHeight) {
 
 /**
  * The same with the root on the left, where long names take less room.
- * @param {Node[]} nodes
- * @param {(id: Id) => {width: number, height: number}} sizeOf
+ * @param {Sized[]} nodes
+ * @param {number} margin Between two nodes of a level.
  * @param {number} gap Between two levels.
  * @returns {Spot[]} Level by level, from top to bottom.
  */
-export function layOutSideways(nodes, sizeOf, gap) {
-  const spots = layOut(nodes, (id) => sizeOf(id).height, 1);
+export function layOutSideways(nodes, margin, gap) {
+  const spots = layOut(nodes, ({ height }) => height + margin, 1);
   const top = Math.min(...spots.map(({ x }) => x));
   let left = 0;
   for (const level of Map.groupBy(spots, ({ y }) => y).values()) {
-    const column = Math.max(...level.map(({ node }) => sizeOf(node.id).width));
+    const column = Math.max(...level.map(({ node }) => node.width));
     for (const spot of level) {
       Object.assign(spot, { x: left + column / 2, y: spot.x - top, width: column + gap, column });
     }

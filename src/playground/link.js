@@ -2,7 +2,7 @@
 
 /** @import { Setup } from "./setup.js" */
 import { fitsInt64 } from "./numbers.js";
-import { OPTIONS } from "./options.js";
+import { OPTIONS } from "./reading.js";
 import { EXAMPLE } from "./samples.js";
 import { fresh } from "./setup.js";
 

@@ -2,37 +2,13 @@
 
 /** @import { Reading } from "./reading.js" */
 /** @import { Choice } from "./service.js" */
-/** @import { Content, Options } from "./setup.js" */
+/** @import { Content, Options } from "./source.js" */
 import { find, html, rove, whenChanged } from "./dom.js";
 import { onPress } from "./press.js";
-import { flag, toOptions } from "./reading.js";
-
-const FORMATS = "level-order heap parents table edges paths outline nested proto newick".split(" ");
-
-/** @type {Map<string, {label: string, choices?: string[], placeholder?: string}>} */
-export const OPTIONS = new Map([
-  ["format", { label: "Format", choices: FORMATS }],
-  ["encoding", { label: "A file's encoding", placeholder: "such as shift_jis" }],
-  ["header", { label: "Header row", choices: ["yes", "no"] }],
-  ["roots", { label: "Several roots", choices: ["join", "apart"] }],
-  ["tree_number", { label: "Tree number" }],
-  ["null", { label: "Word for no node", placeholder: "such as -1" }],
-  ["id_column", { label: "Ids" }],
-  ["parent_column", { label: "Parents" }],
-  ["left_column", { label: "Left children" }],
-  ["right_column", { label: "Right children" }],
-  ["children_column", { label: "Children" }],
-  ["weight_column", { label: "Weights" }],
-  ["rolled_up", { label: "Weights include those below", choices: ["yes", "no"] }],
-  ["name_column", { label: "Names" }],
-  ["level_columns", { label: "Levels" }],
-  ["path_separator", { label: "Path separator" }],
-  ["decimal_mark", { label: "Decimal mark", choices: [".", ","] }],
-]);
+import { flag, OPTIONS, toOptions } from "./reading.js";
+import { entered, load, type } from "./session.js";
 
 const details = find("options", HTMLDetailsElement);
-/** @type {(changes: Options) => void} */
-let set;
 /** @type {{content?: Content, columns: string[], nameColumn?: string}} The last table's header. */
 let table = { columns: [] };
 
@@ -46,38 +22,39 @@ const fields = [...OPTIONS].map(([name, { label, choices, placeholder = "" }]) =
   return /** @type {HTMLInputElement | HTMLSelectElement} */ (field);
 });
 
-/** @param {(changes: Options) => void} onChange Gets an empty value for "not set". */
-export function listen(onChange) {
-  set = onChange;
-  rove(find("in-force"));
-  for (const id of ["options", "columns"]) {
-    find(id).addEventListener("change", ({ target }) => {
-      const field = /** @type {HTMLInputElement} */ (target);
-      set({ [field.name]: field.value });
-    });
-  }
+rove(find("in-force"));
+for (const id of ["options", "columns"]) {
+  find(id).addEventListener("change", ({ target }) => {
+    const field = /** @type {HTMLInputElement} */ (target);
+    set({ [field.name]: field.value });
+  });
 }
 
-export const show = whenChanged(
-  /**
-   * @param {Content} content
-   * @param {Options} options
-   * @param {Reading | undefined} reading
-   */
-  (content, options, reading) => {
-    showValues(options);
-    // A column that cannot be read must leave the others on offer.
-    if (reading) {
-      table = { content, columns: reading.parsed.columns ?? [], nameColumn: reading.nameColumn };
-    }
-    const columns = table.content === content ? table.columns.filter(Boolean) : [];
-    find("columns").hidden = columns.length === 0;
-    find("column-names").replaceChildren(...columns.map((it) => new Option(it)));
-    offer("score-by", "one point each", columns, options.weight_column);
-    const others = columns.filter((column) => column !== table.nameColumn);
-    offer("name-by", table.nameColumn ?? "their ids", others, options.name_column);
-  },
-);
+/** @param {Options} changes An empty value unsets its option. */
+function set(changes, kept = entered().options) {
+  const { content } = entered();
+  // Whether one column is rolled up says nothing of another.
+  const stale = "weight_column" in changes && { rolled_up: "" };
+  const entries = Object.entries({ ...kept, ...stale, ...changes }).filter(([, value]) => value);
+  const source = { content, options: Object.fromEntries(entries) };
+  if (content.text?.trim() === "") type(source);
+  else load(source);
+}
+
+/** @type {(content: Content, options: Options, reading: Reading | undefined) => void} */
+export const show = whenChanged((content, options, reading) => {
+  showValues(options);
+  // A column that cannot be read must leave the others on offer.
+  if (reading) {
+    table = { content, columns: reading.parsed.columns ?? [], nameColumn: reading.nameColumn };
+  }
+  const columns = table.content === content ? table.columns.filter(Boolean) : [];
+  find("columns").hidden = columns.length === 0;
+  find("column-names").replaceChildren(...columns.map((it) => new Option(it)));
+  offer("score-by", "one point each", columns, options.weight_column);
+  const others = columns.filter((column) => column !== table.nameColumn);
+  offer("name-by", table.nameColumn ?? "their ids", others, options.name_column);
+});
 
 const showValues = whenChanged((/** @type {Options} */ options) => {
   for (const field of fields) field.value = options[field.name] ?? "";
@@ -95,16 +72,16 @@ const showValues = whenChanged((/** @type {Options} */ options) => {
 
 /**
  * Makes a button of each way to read a refused text, named by the flags that it changes.
- * @type {(readings: Choice[], given: Options) => void}
+ * @param {Choice[]} readings
  */
-export function offerReadings(readings, given) {
+export function offerReadings(readings) {
+  const given = entered().options;
   const buttons = readings.map(({ options, summary }) => {
     const chosen = toOptions(options);
     const changes = Object.entries(chosen).filter(([name, value]) => value !== given[name]);
     const flags = changes.map(([name, value]) => `${flag(name)} ${value}`).join(" ");
     const button = html("button", { type: "button" }, html("code", {}, flags), " ", summary);
-    const cleared = Object.fromEntries(Object.keys(given).map((name) => [name, ""]));
-    onPress(button, () => set({ ...cleared, ...chosen }));
+    onPress(button, () => set(chosen, {}));
     return button;
   });
   find("readings").replaceChildren(...buttons);

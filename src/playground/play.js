@@ -22,7 +22,7 @@ const PUZZLE_OPENINGS = 3;
  * @typedef {object} Pick
  * @property {string} tool
  * @property {{id: Id, name: string}} [node] As it was shown. Absent for whichever move is best.
- * @property {string} weight As it was typed.
+ * @property {string} [weight] As it was typed.
  */
 
 /**
@@ -57,7 +57,7 @@ export function settle(setup, { former, reading, board, game }) {
  * @param {Answers} answers
  * @returns {Setup | string | undefined} The next step, an objection, or nothing just yet.
  */
-export function judge({ tool, node, weight }, setup, { board, position }) {
+export function judge({ tool, node, weight = "" }, setup, { board, position }) {
   if (!board) return undefined;
   // It was made on the last tree's drawing, while this one was loading.
   if (node && (!board.reading.parents.has(node.id) || board.names.of(node.id) !== node.name)) {

@@ -1,15 +1,38 @@
 /** @file A tree as the service read it. */
 
 /** @import { Id, Parsed, ParseOptions } from "./service.js" */
-/** @import { Content, Options, Source } from "./setup.js" */
+/** @import { Content, Options, Source } from "./source.js" */
 import { quote } from "./command.js";
-import { textOf } from "./content.js";
 import { Names } from "./names.js";
 import { exact } from "./numbers.js";
 import { call, Refusal } from "./service.js";
+import { textOf } from "./source.js";
 
 /** A larger tree would freeze the tab for seconds at each move. */
 const MOST_NODES = 400_000;
+
+const FORMATS = "level-order heap parents table edges paths outline nested proto newick".split(" ");
+
+/** @type {Map<string, {label: string, choices?: string[], placeholder?: string}>} */
+export const OPTIONS = new Map([
+  ["format", { label: "Format", choices: FORMATS }],
+  ["encoding", { label: "A file's encoding", placeholder: "such as shift_jis" }],
+  ["header", { label: "Header row", choices: ["yes", "no"] }],
+  ["roots", { label: "Several roots", choices: ["join", "apart"] }],
+  ["tree_number", { label: "Tree number" }],
+  ["null", { label: "Word for no node", placeholder: "such as -1" }],
+  ["id_column", { label: "Ids" }],
+  ["parent_column", { label: "Parents" }],
+  ["left_column", { label: "Left children" }],
+  ["right_column", { label: "Right children" }],
+  ["children_column", { label: "Children" }],
+  ["weight_column", { label: "Weights" }],
+  ["rolled_up", { label: "Weights include those below", choices: ["yes", "no"] }],
+  ["name_column", { label: "Names" }],
+  ["level_columns", { label: "Levels" }],
+  ["path_separator", { label: "Path separator" }],
+  ["decimal_mark", { label: "Decimal mark", choices: [".", ","] }],
+]);
 
 /**
  * @typedef {object} Reading
@@ -59,7 +82,10 @@ export async function read({ content, options: chosen }, defaults, signal) {
     shape: shapeOf(parsed),
     names: new Names(parsed, parents),
     moves: opponentMove ? [opponentMove] : [],
-    leetCode: reply && { answer: reply.canWin, output: outputIn(textOf({ content, options })) },
+    leetCode: reply && {
+      answer: reply.canWin,
+      output: outputIn(textOf(content, options.encoding)),
+    },
     nameColumn: parsed.names && nameColumn,
   };
 }

@@ -1,7 +1,6 @@
 /** @file The review: the game's moves with their grades, above the chart. */
 
 /** @import { Answers } from "./analysis.js" */
-/** @import { Actions } from "./main.js" */
 /** @import { Review } from "./review.js" */
 /** @import { Turn } from "./service.js" */
 /** @import { Setup } from "./setup.js" */
@@ -11,6 +10,7 @@ import { count, exact } from "./numbers.js";
 import { onPress } from "./press.js";
 import { decidingTurn } from "./review.js";
 import { Refusal } from "./service.js";
+import { retry, view } from "./session.js";
 import { GRADES, lesson, PLAYERS } from "./words.js";
 
 /** How many mistakes are listed besides the page of moves. The nearest are. */
@@ -19,23 +19,13 @@ const MOST_MISTAKES = 100;
 const card = find("review");
 const list = find("turns");
 const retryButton = find("review-retry", HTMLButtonElement);
-/** @type {(turn: number | undefined) => void} */
-let view;
 /** @type {Review | undefined} */
 let shown;
 
-/** @param {Actions} actions */
-export function listen(actions) {
-  view = actions.view;
-  onPress(retryButton, actions.retry);
-  chart.listen(view);
-  rove(list);
-}
+onPress(retryButton, retry);
+rove(list);
 
-/**
- * @param {Setup} setup
- * @param {Answers} answers
- */
+/** @type {(setup: Setup, answers: Answers) => void} */
 export function show({ viewed }, { board, review, reviewError, isWaiting }) {
   // The last review stays, dimmed, while the next of the same tree is on its way.
   const lingers =
@@ -59,27 +49,20 @@ function tally({ game, mistakes }) {
   return `${count(game.history.length, "move")}, ${faults.join(", ") || "no mistakes"}`;
 }
 
-const showTurns = whenChanged(
-  /**
-   * @param {Review | undefined} review
-   * @param {number | undefined} viewed
-   */
-  (review, viewed) => {
-    const items = review ? entries(review, viewed) : [];
-    const current =
-      items.find((it) => it.ariaCurrent) ??
-      items.find((it) => it.id === "deciding") ??
-      items.at(-1);
-    current?.removeAttribute("tabindex");
-    refill(list, items);
-    if (!review || !(current instanceof HTMLElement)) return;
-    chart.show(review, viewed);
-    // `scrollIntoView` would move the page as well.
-    const top = current.offsetTop;
-    const bottom = top + current.offsetHeight - list.clientHeight;
-    list.scrollTop = Math.min(top, Math.max(list.scrollTop, bottom));
-  },
-);
+/** @type {(review: Review | undefined, viewed: number | undefined) => void} */
+const showTurns = whenChanged((review, viewed) => {
+  const items = review ? entries(review, viewed) : [];
+  const current =
+    items.find((it) => it.ariaCurrent) ?? items.find((it) => it.id === "deciding") ?? items.at(-1);
+  current?.removeAttribute("tabindex");
+  refill(list, items);
+  if (!review || !(current instanceof HTMLElement)) return;
+  chart.show(review, viewed);
+  // `scrollIntoView` would move the page as well.
+  const top = current.offsetTop;
+  const bottom = top + current.offsetHeight - list.clientHeight;
+  list.scrollTop = Math.min(top, Math.max(list.scrollTop, bottom));
+});
 
 /**
  * The page's moves and the mistakes around it, with a button for each stretch that is left out.

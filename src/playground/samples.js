@@ -1,6 +1,6 @@
 /** @file Trees to start from, as a user might have typed them. */
 
-/** @import { Source } from "./setup.js" */
+/** @import { Source } from "./source.js" */
 
 /** @type {(text: string, options?: Source["options"]) => Source} */
 const typed = (text, options = {}) => ({ content: { text }, options });

@@ -2,20 +2,11 @@
 
 /** @import { Board } from "./board.js" */
 /** @import { Id } from "./service.js" */
+/** @import { Source } from "./source.js" */
 /** @import { Work } from "./work.js" */
+import { isLost, isSameSource } from "./source.js";
 
 /**
- * What was typed, pasted or opened. It has neither text nor data if a reload could not keep it.
- * @typedef {object} Content
- * @property {string} [text]
- * @property {string} [data] In base64, the bytes of a file that has not been edited.
- * @property {string} [file] The name of the file that it came from.
- * @property {boolean} [isLinked] Whether it came from a link, or is a version of what did.
- * @property {{fragment: string, message: string}} [damage] The link that should have held it.
- *
- * @typedef {Record<string, string>} Options Those that are set, by their fields in `ParseOptions`.
- * @typedef {{content: Content, options: Options, found?: Options}} Source `found` has a link's
- *   options that nobody chose. They hold for this very source, and go with any change to it.
  * @typedef {Record<Id, string>} Amounts Weights in the file's unit, such as "2.5".
  *
  * @typedef {object} Edits
@@ -94,18 +85,6 @@ export function isEngine({ side }, player) {
  */
 export const showsHints = ({ hints, viewed }, board) =>
   hints || viewed !== undefined || board?.isDrawn === false;
-
-/** @param {Content} content */
-export function isLost({ text, data }) {
-  return text === undefined && data === undefined;
-}
-
-/** @type {(a: Source | undefined, b: Source | undefined) => boolean} */
-export const isSameSource = (a, b) =>
-  a?.content.text === b?.content.text &&
-  a?.content.data === b?.content.data &&
-  a?.content.damage?.fragment === b?.content.damage?.fragment &&
-  Object.keys({ ...a?.options, ...b?.options }).every((it) => a?.options[it] === b?.options[it]);
 
 /**
  * Whether Undo from one to the other would seem to do nothing.

@@ -1,6 +1,7 @@
 /** @file Keeps timelines through a reload or a visit elsewhere, in the tab's own storage. */
 
-/** @import { Content, Setup } from "./setup.js" */
+/** @import { Setup } from "./setup.js" */
+/** @import { Content } from "./source.js" */
 
 const PREFIX = "treegame2:";
 /** About as many characters as browsers store for a tab. */

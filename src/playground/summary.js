@@ -1,17 +1,17 @@
 /** @file What stands above the drawing: whose turn it is, what to do, the verdict and the standings. */
 
 /** @import { Answers } from "./analysis.js" */
-/** @import { Actions } from "./main.js" */
 /** @import { Position } from "./position.js" */
 /** @import { Setup } from "./setup.js" */
-import { lingers } from "./analysis.js";
 import { MOST_DRAWN } from "./board.js";
 import { find, whenChanged, write } from "./dom.js";
 import { count, exact } from "./numbers.js";
 import { onPress } from "./press.js";
 import { decidingTurn } from "./review.js";
 import { Refusal } from "./service.js";
-import { isEngine, isLost, showsHints } from "./setup.js";
+import { dropEdits, load, retry, startPuzzle, view } from "./session.js";
+import { isEngine, showsHints } from "./setup.js";
+import { isLost } from "./source.js";
 import { capital, decision, ending, leetCode, lesson, PLAYERS, passer, reason } from "./words.js";
 
 /**
@@ -28,36 +28,20 @@ import { capital, decision, ending, leetCode, lesson, PLAYERS, passer, reason } 
 const PARTS = /** @type {const} */ (["headline", "badge", "prompt", "outlook", "reason", "detail"]);
 
 const button = find("next-step", HTMLButtonElement);
-/** @type {Actions} */
-let actions;
 /** @type {Message | undefined} */
 let shown;
 
-/** @param {Actions} given */
-export function listen(given) {
-  actions = given;
-  onPress(button, () => shown?.button?.action());
-}
+onPress(button, () => shown?.button?.action());
 
-/**
- * @param {Setup} setup
- * @param {Answers} answers
- * @param {Position | undefined} drawn
- * @param {string} tool
- */
-export function show(setup, answers, drawn, tool) {
+/** @type {(setup: Setup, answers: Answers, lingers: boolean, tool: string) => void} */
+export function show(setup, answers, lingers, tool) {
   const { board, position, error, isWaiting } = answers;
-  const stays = lingers(answers, drawn);
-  const { classList } = document.body;
-  classList.toggle("stale", !position);
-  classList.toggle("waiting", !position && isWaiting);
-  classList.toggle("gone", !position && !stays);
   find("view").inert = error instanceof Refusal || (!board && !isWaiting);
 
   if (position) {
     say({ ...turn(setup, position, tool), ...judgment(setup, answers, position) });
     showPosition(position);
-  } else if (!stays || shown?.button?.action === actions.retry) {
+  } else if (!lingers || shown?.button?.action === retry) {
     say(absence(setup, answers));
     showPosition(undefined);
   }
@@ -113,7 +97,7 @@ function judgment(setup, { review, unopened }, position) {
     return {
       badge: `Before move ${exact(viewed + 1)}`,
       detail: turn && lesson(board, turn),
-      button: { label: "Back to the game", action: () => actions.view(undefined) },
+      button: { label: "Back to the game", action: () => view(undefined) },
     };
   }
   /** @type {Partial<Message>} */
@@ -127,7 +111,7 @@ function judgment(setup, { review, unopened }, position) {
   }
   if (!evaluation.toMove && review && history.length > 1) {
     const turn = decidingTurn(review);
-    const button = turn && { label: "Show that move", action: () => actions.view(turn.index) };
+    const button = turn && { label: "Show that move", action: () => view(turn.index) };
     return { ...message, detail: decision(review), button };
   }
   return { ...message, ...puzzle(setup, position, unopened) };
@@ -146,13 +130,13 @@ function puzzle({ hints, puzzle }, { history, evaluation }, unopened) {
   }
   // Without hints the offer is made either way, or it would tell who wins.
   if (isBeatable && hints) return {};
-  return { button: { label: "Try an opening that can be beaten", action: actions.puzzle } };
+  return { button: { label: "Try an opening that can be beaten", action: startPuzzle } };
 }
 
 /** @type {(setup: Setup, answers: Answers) => Message} */
 function absence({ source, draft, edits }, { board, error }) {
   if (draft) {
-    const button = { label: "Analyze it", action: actions.analyze };
+    const button = { label: "Analyze it", action: load };
     return { headline: "Not analyzed yet", reason: "The tree's text has changed.", button };
   }
   if (isLost(source.content)) {
@@ -162,12 +146,12 @@ function absence({ source, draft, edits }, { board, error }) {
   }
   if (!error) return { headline: "Analyzing…" };
   if (!(error instanceof Refusal)) {
-    const button = { label: "Try again", action: actions.retry };
+    const button = { label: "Try again", action: retry };
     return { headline: "No answer yet", reason: error.message, button };
   }
   if (board) {
     const isEdited = edits.blocked ?? edits.amounts;
-    const button = isEdited && { label: "Drop the blocks and weights", action: actions.dropEdits };
+    const button = isEdited && { label: "Drop the blocks and weights", action: dropEdits };
     return { headline: "This cannot be played", reason: error.message, button };
   }
   if (error.readings.length > 0) {

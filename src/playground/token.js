@@ -13,8 +13,7 @@ const HEIGHT = 32;
 const LOW_HEIGHT = 24;
 const FONT_SIZE = 14;
 const LINE_HEIGHT = 16;
-const TAG_HEIGHT = 17;
-const GAP = 5;
+export const TAG_HEIGHT = 17;
 /** A name takes up to three lines of about this many characters. */
 const LINE_LENGTH = 22;
 const MOST_LINES = 3;
@@ -37,7 +36,7 @@ export const textWidth = (text, fontSize = FONT_SIZE) =>
   ((ruler?.measureText(text).width ?? 0) * fontSize) / FONT_SIZE;
 
 /** @type {(board: Board, id: Id, isSideways: boolean) => {lines: string[], width: number, height: number}} */
-function measure(board, id, isSideways) {
+export function measure(board, id, isSideways) {
   const lines = wrap(board.names.drawn(id, MOST_LINES * LINE_LENGTH));
   const widest = Math.max(...lines.map((line) => textWidth(line)));
   const padding = board.names.areIds ? 12 : 12 + 6 * lines.length;
@@ -63,46 +62,7 @@ function wrap(name) {
 }
 
 /** @param {string} text */
-const tagWidth = (text) => 10 + 6.6 * text.length;
-
-/**
- * The room for a score, whichever is shown.
- * @param {Board} board
- */
-function scoreWidth({ total, decimals }) {
-  const score = (/** @type {bigint} */ points) => brief(points, decimals);
-  const splits = [1n, total / 3n, total / 2n].map(
-    (part) => `▲ ${score(part)}–${score(total - part)}`,
-  );
-  return Math.max(...splits.map(tagWidth)) + GAP;
-}
-
-/**
- * The room that the nodes need, with their tags above and below them.
- * @param {Board} board
- */
-export function room(board) {
-  const least = scoreWidth(board);
-  const sizes = new Map(board.tree.nodes.map(({ id }) => [id, measure(board, id, false)]));
-  const tallest = Math.max(...[...sizes.values()].map(({ height }) => height));
-  return {
-    widthOf: (/** @type {Id} */ id) => Math.max(least, (sizes.get(id)?.width ?? 0) + 3 * GAP),
-    levelHeight: tallest + 2 * TAG_HEIGHT + 2 * GAP,
-  };
-}
-
-/**
- * The room that they need with their tags beside them.
- * @param {Board} board
- */
-export function roomSideways(board) {
-  /** @param {Id} id */
-  const sizeOf = (id) => {
-    const { width, height } = measure(board, id, true);
-    return { width, height: height + GAP };
-  };
-  return { sizeOf, gap: scoreWidth(board) + tagWidth(board.isWeighted ? "★ best ×999" : "★ best") };
-}
+export const tagWidth = (text) => 10 + 6.6 * text.length;
 
 /**
  * @param {Scene} scene

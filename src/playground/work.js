@@ -2,7 +2,8 @@
 
 /** @import { Reading } from "./reading.js" */
 /** @import { Id, Parsed } from "./service.js" */
-/** @import { Amounts, Options, Setup } from "./setup.js" */
+/** @import { Amounts, Setup } from "./setup.js" */
+/** @import { Options } from "./source.js" */
 import { exact } from "./numbers.js";
 import { fresh } from "./setup.js";
 

@@ -254,14 +254,16 @@ visit("a long selection is replaced or deleted by the page, not the browser", as
   await tab.sees({ outlook: "it is a draw, 1 to 1" });
 });
 
-visit("a tree that a reload cannot keep is said to be gone", async (tab) => {
+visit("a file that a reload cannot keep is asked for, and gets its moves back", async (tab) => {
+  const file = ["notes.csv", `id,parent,note\n0,,\n1,0,${"x".repeat(4_500_000)}`];
+  await tab.open(...file);
   await tab.click(1);
-  await tab.open("notes.csv", `id,parent,note\n0,,\n1,0,${"x".repeat(4_500_000)}`);
-  await tab.sees({ read: /^2 nodes/ });
   await tab.go("reload");
   await tab.sees({ headline: "No tree to show", reason: /^notes.csv .* did not keep/, text: "" });
-  await tab.click("Undo");
-  await tab.sees({ last: "Blue claimed node 1." });
+  await tab.open(...file);
+  await tab.sees({ read: /^2 nodes/, last: "Orange claimed node 1." });
+  await tab.click("Undo", "Undo", "Undo");
+  await tab.sees({ outlook: "Blue wins 8 to 3" });
 });
 
 visit("where the steps' moves fill the storage, a reload keeps the current step", async (tab) => {
