@@ -103,7 +103,7 @@ export class Analysis {
     return UNASKED;
   }
 
-  /** Has the questions that failed asked again. A server in trouble is not asked unbidden. */
+  /** Forgets the calls that failed, so that they are made again. Only the user's actions do this. */
   retry() {
     for (const question of Object.values(this.#questions)) question.retry();
   }
@@ -128,7 +128,7 @@ const lookBack = ({ board, history }, turn, signal) =>
 const lookAhead = ({ board, history }, id, signal) => analyze(board, [...history, id], signal, 0);
 
 /**
- * One kind of question, of which only the latest is wanted.
+ * One kind of call. It keeps its latest answer, and cancels a call when another replaces it.
  * @template Subject, Detail, Answer
  */
 class Question {

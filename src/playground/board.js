@@ -59,7 +59,8 @@ export class Board {
   }
 
   /**
-   * The highest node that can be reached from this one: the same for all that no block parts.
+   * The highest node that can be reached from this one. Two nodes get the same answer unless a
+   * blocked node lies between them.
    * @param {Id} id
    */
   region(id) {

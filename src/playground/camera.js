@@ -67,7 +67,7 @@ export class Camera {
     return Math.min(this.#fitX(), this.#fitY(), LARGEST_FIT);
   }
 
-  /** Whether the whole tree would no longer fit. Until then, a swipe is the page's. */
+  /** Whether the whole tree would no longer fit. Until then, a swipe scrolls the page. */
   get isZoomed() {
     return this.scale > 1.01 * this.fitScale;
   }
@@ -161,7 +161,7 @@ export class Camera {
     return { x: clientX - left, y: clientY - top };
   }
 
-  /** A tree seldom has the view's shape, so zooming out stops short of flattening it. */
+  /** Zooming out stops on each axis once the tree fits on it, so a wide tree is not flattened. */
   #scaleX() {
     return Math.max(this.scale, Math.min(this.#fitX(), WIDEST_SPREAD.x));
   }

@@ -22,7 +22,7 @@ export async function copy(what, text) {
     notify(`Copied the ${what}.`);
     timer = setTimeout(notify, 4000, "");
   } catch {
-    // Over plain HTTP, browsers lend their clipboard to localhost alone.
+    // Over plain HTTP, browsers have a clipboard only for localhost.
     notify(`Copy the ${what} from here:`);
     const box = html("input", { readonly: "", "aria-label": what, value: text });
     /** @type {HTMLInputElement} */ (extra.appendChild(box)).select();

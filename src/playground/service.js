@@ -59,7 +59,7 @@ const PATIENCE = 15_000;
 /** A large request gets longer, as if it were sent at this many bytes a millisecond. */
 const SLOWEST_LINE = 100;
 
-/** Asking again would be of no use. */
+/** An error that the same call would get again, such as a cycle in the tree. */
 export class Refusal extends Error {
   /**
    * @param {string} message

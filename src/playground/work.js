@@ -87,8 +87,9 @@ export function carryOver(setup, reading) {
 }
 
 /**
- * Ids follow the sorted labels. Where rows such as "Total" were left out, nodes go by their labels,
- * and in another encoding by their order. A node that is gone gets 0, which no labelled node has.
+ * Maps an old link's ids to today's. Ids follow the sorted labels, so they shift when a row such as
+ * "Total" is deleted: nodes are then matched by label. Another encoding changes the labels, so
+ * there they are matched by their order. A node that is gone gets 0, which no labelled node has.
  * @type {(former: Parsed | undefined, now: Parsed, isEdited: boolean) => (id: Id) => Id}
  */
 function renumbering(former, now, isEdited) {
