@@ -27,6 +27,7 @@ inBoth("a whole game is played, walked through and opened from its link", async 
   await tab.until({ tally: "11 moves" });
   await tab.click("Undo");
   await tab.sees({ badge: "", "score-2": "6" });
+  await tab.page.waitForFunction((link) => location.href !== link, {}, link);
 
   await tab.follow(link);
   await tab.sees({ ...ending, opponent: "against the engine" });

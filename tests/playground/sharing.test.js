@@ -12,6 +12,7 @@ visit("a link holds the tree, its options, the edits, the moves and the settings
   await tab.use("Block", 1);
   await tab.use("Set weight", 2);
   await tab.use("Claim", 8, "Blue", "Hints");
+  await tab.stopClock();
   const link = await tab.copy("link");
   assert.equal(link, await tab.page.evaluate(() => location.href));
   await tab.sees({ notice: "Copied the link." });

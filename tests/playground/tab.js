@@ -81,8 +81,20 @@ export class Tab {
     return this.#point(targets, (x, y) => this.page.mouse.move(x, y));
   }
 
+  /** The click that a tap makes comes some time after the touch. */
   tap(...targets) {
-    return this.#point(targets, (x, y) => this.page.touchscreen.tap(Math.round(x), Math.round(y)));
+    return this.#point(targets, (x, y) =>
+      this.#causing("click", () => this.page.touchscreen.tap(Math.round(x), Math.round(y))),
+    );
+  }
+
+  /** Runs an action, and waits for the page to get an event of this type. */
+  async #causing(type, action) {
+    await this.page.evaluate((type) => {
+      window.caused = new Promise((done) => addEventListener(type, () => done()));
+    }, type);
+    await action();
+    await this.page.evaluate(() => window.caused);
   }
 
   /** Clicks on a point, with these milliseconds between the clicks by the browser's clock. */
@@ -174,11 +186,8 @@ export class Tab {
   /** Gives the file picker a file. */
   async open(name, bytes) {
     writeFileSync(join(this.scratch, name), bytes);
-    await this.read("#file", (picker) => {
-      window.picked = new Promise((done) => picker.addEventListener("change", () => done()));
-    });
-    await (await this.page.$("#file")).uploadFile(join(this.scratch, name));
-    await this.page.evaluate(() => window.picked);
+    const picker = await this.page.$("#file");
+    await this.#causing("change", () => picker.uploadFile(join(this.scratch, name)));
     await this.settle();
   }
 
