@@ -18,6 +18,7 @@ from treegame.v1 import treegame_pb2 as pb
 from treegame.v1.treegame_pb2_grpc import TreeGameServiceStub
 
 ROOT = Path(__file__).resolve().parents[2]
+MANUAL = (ROOT / "docs/operations.md").read_text()
 SERVICE = "/treegame.v1.TreeGameService"
 FREE_PORT = "127.0.0.1:0"
 ELEVEN = "[1,2,3,4,5,6,7,8,9,10,11]"
@@ -91,14 +92,19 @@ class Replica(Endpoint):
     def metric(self, name, **labels):
         """The sum of the series with these labels."""
         lines = self.admin.http("GET", "/metrics").body.decode().splitlines()
-        family = re.sub("_(total|count|sum)$", "", name)
-        assert any(line.startswith(f"# TYPE treegame_{family} ") for line in lines), name
+        # A metric with labels is left out until it has counted something.
+        assert re.sub("_(count|sum)$", "", f"`treegame_{name}") + "`" in MANUAL, name
         return sum(
             float(line.split()[-1])
             for line in lines
             if re.match(f"treegame_{name}[ {{]", line)
             and all(f'{label}="{value}"' in line for label, value in labels.items())
         )
+
+    def freeze(self):
+        """Sends SIGSTOP, and waits for it to take effect."""
+        self.process.send_signal(signal.SIGSTOP)
+        os.waitpid(self.process.pid, os.WUNTRACED)
 
     def drain(self):
         """Sends SIGTERM to a server with a drain delay, and waits for it to take note."""

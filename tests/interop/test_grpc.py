@@ -70,14 +70,6 @@ def test_gzip_per_message(client):
     assert [(it.id, it.respond.best.score) for it in answers] == [(it, score) for it in names]
 
 
-def test_another_compression_is_refused(client):
-    request = pb.OpenRequest(tree=pb.Tree(level_order=" " * 1000 + "[1]"))
-    with pytest.raises(grpc.RpcError) as caught:
-        client.Open(request, compression=Compression.Deflate)
-    assert caught.value.code() == StatusCode.UNIMPLEMENTED
-    assert "deflate" in caught.value.details()
-
-
 def test_cancel_after_begin(server, client):
     conversation = Conversation(client)
     conversation.call.initial_metadata()

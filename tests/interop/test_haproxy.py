@@ -19,6 +19,7 @@ from replica import ELEVEN, ENVIRONMENT, ROOT, Conversation, Endpoint, path_ques
 from treegame.v1 import treegame_pb2 as pb
 from treegame.v1.treegame_pb2_grpc import TreeGameServiceStub
 
+CONFIG = ROOT / "examples/deploy/haproxy.cfg"
 POLICY = re.search(r"```json\n(.*?)```", (ROOT / "docs/clients.md").read_text(), re.S)[1]
 RETRIES = [("grpc.service_config", POLICY)]
 NO_RETRIES = [("grpc.enable_retries", 0)]
@@ -31,14 +32,14 @@ def cluster(serve, tmp_path):
     """Starts the proxy and two replicas with the given flags."""
     with contextlib.ExitStack() as stack:
 
-        def start(*flags, env=None, tls=None):
+        def start(*flags, env=None, tls=None, config=CONFIG):
             one, two = serve(*flags), serve(*flags)
             with socket.create_server(("127.0.0.1", 0)) as listener:
                 proxy = Endpoint(f"127.0.0.1:{listener.getsockname()[1]}")
                 proxy.log = tmp_path / "haproxy.log"
                 addresses = {"REPLICA_ONE": one.address, "REPLICA_TWO": two.address}
                 process = subprocess.Popen(
-                    ["haproxy", "-dW", "-db", "-f", ROOT / "examples/deploy/haproxy.cfg"],
+                    ["haproxy", "-dW", "-db", "-f", config],
                     env=ENVIRONMENT
                     | addresses
                     | (env or {})
@@ -121,13 +122,15 @@ def test_metrics_stay_behind_it(cluster):
         assert proxy.http("GET", path).status == 404
 
 
-def test_an_idle_channel_outlasts_the_time_for_a_request(cluster):
-    proxy, *_ = cluster()
+def test_an_idle_channel_outlasts_the_time_for_a_request(cluster, tmp_path):
+    before, after = CONFIG.read_text().split("timeout http-request 10s")
+    (tmp_path / "quick.cfg").write_text(f"{before}timeout http-request 1s{after}")
+    proxy, *_ = cluster(config=tmp_path / "quick.cfg")
     with grpc.insecure_channel(proxy.address) as channel:
         TreeGameServiceStub(channel).Respond(path_question(1)[0])
         states = []
         channel.subscribe(states.append)
-        time.sleep(12)
+        time.sleep(2)
         assert states == [grpc.ChannelConnectivity.READY]
 
 

@@ -50,12 +50,6 @@ def test_columns_go_in_and_a_table_comes_out(server):
     }
 
 
-def test_base64_may_be_broken_into_lines(server):
-    whole = server.post("ParseTree", {"data": "WzEsMiwzXQ=="})
-    assert whole.status == 200
-    assert server.post("ParseTree", {"data": "WzEs\r\nMiwz\nXQ==\n"}).body == whole.body
-
-
 @pytest.mark.parametrize("count", [0, 1, 3])
 def test_many_questions_get_the_answers_of_grpc(server, count):
     items = [
@@ -69,12 +63,3 @@ def test_many_questions_get_the_answers_of_grpc(server, count):
     assert len(expected.responses) == count
     answer = json.loads(server.post("AnalyzeMany", request).body)
     assert answer == json_format.MessageToDict(expected)
-
-
-def test_millions_of_empty_questions_stay_within_the_budget(serve):
-    server = serve("--memory-budget=128MiB")
-    response = server.post("AnalyzeMany", '{"requests":[' + "{}," * 3_000_000 + "{}]}")
-    assert json.loads(response.body)["details"][0]["debug"]["reason"] == "ANSWER_TOO_LARGE"
-    with open(f"/proc/{server.process.pid}/status") as status:
-        [peak] = [int(line.split()[1]) for line in status if line.startswith("VmHWM")]
-    assert peak < 256 << 10

@@ -3,7 +3,6 @@
 import contextlib
 import gzip
 import json
-import os
 import signal
 import socket
 import time
@@ -29,13 +28,11 @@ def test_a_stream_outlasts_calls_that_expired_while_the_server_was_paused(server
     with server.client() as client:
         conversation = Conversation(client)
         conversation.ask(0)
-        server.process.send_signal(signal.SIGSTOP)
-        # The signal takes a moment to stop it.
-        os.waitpid(server.process.pid, os.WUNTRACED)
+        server.freeze()
         try:
             for first in range(0, count, 150):
                 size = min(150, count - first)
-                calls = [client.Respond.future(SMALL, timeout=0.1) for _ in range(size)]
+                calls = [client.Respond.future(SMALL, timeout=0.05) for _ in range(size)]
                 assert {call.code() for call in calls} == {grpc.StatusCode.DEADLINE_EXCEEDED}
         finally:
             server.process.send_signal(signal.SIGCONT)
@@ -61,36 +58,33 @@ def test_calls_that_race_a_stop_are_answered_or_never_reach_the_server(server, a
     assert server.process.wait() == 0
 
 
-@pytest.mark.parametrize("said", [b"", b"PRI * HT", b"GET / HTTP/1.1\r\nx: " + b"y" * 100])
-def test_a_full_server_is_healthy_and_closes_connections_that_never_begin(serve, said):
-    server = serve("--max-connections", "4")
+def test_a_full_server_is_healthy_and_closes_only_connections_that_never_begin(serve):
+    """All in one test, since a connection has ten seconds to begin."""
+    server = serve("--max-connections", "5", "--admin-listen", FREE_PORT)
     host, port = server.address.split(":")
     with contextlib.ExitStack() as stack:
-        silent = [stack.enter_context(socket.create_connection((host, int(port)))) for _ in "1234"]
-        for it in silent:
-            it.sendall(said)
+
+        def say(words):
+            connection = stack.enter_context(socket.create_connection((host, int(port)), 60))
+            connection.sendall(words)
+            return connection
+
+        ready = stack.enter_context(grpc.insecure_channel(server.address, OWN_CONNECTION))
+        grpc.channel_ready_future(ready).result()
+        # All that tonic has sent while its only thread builds a large request.
+        say(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n")
+        silent = [say(it) for it in [b"", b"PRI * HT", b"GET / HTTP/1.1\r\nx: " + b"y" * 100]]
+
         assert server.post("Respond", QUESTION).status == 503
         assert server.http("GET", "/healthz").status == 200
         with grpc.insecure_channel(server.address) as channel:
             answer = health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest())
             assert answer.status == STATUS.SERVING
-        for it in silent:
-            it.settimeout(60)
-            assert it.recv(1) == b""
-    until(lambda: server.post("Respond", QUESTION).status == 200)
 
-
-def test_a_channel_that_has_only_connected_is_kept(server):
-    host, port = server.address.split(":")
-    with (
-        grpc.insecure_channel(server.address, OWN_CONNECTION) as channel,
-        socket.create_connection((host, int(port))) as busy,
-    ):
-        grpc.channel_ready_future(channel).result()
-        # All that tonic has sent while its only thread builds a large request.
-        busy.sendall(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n")
-        time.sleep(12)
-        assert server.metric("connections") == 3
+        assert [it.recv(1) for it in silent] == [b""] * 3
+        until(lambda: server.metric("connections") <= 2)
+        assert server.metric("connections") == 2
+        assert server.post("Respond", QUESTION).status == 200
 
 
 @pytest.mark.parametrize("page", ["/", "/healthz", "/metrics", "/missing", f"{SERVICE}/Open"])
@@ -113,7 +107,7 @@ def test_a_watch_of_an_unknown_name_stays_open_and_so_does_a_quiet_one(serve):
         with pytest.raises(grpc.RpcError) as caught:
             health.Check(health_pb2.HealthCheckRequest(service="nothing"))
         assert caught.value.code() == grpc.StatusCode.NOT_FOUND
-        time.sleep(4)
+        time.sleep(3)
         server.drain()
         assert next(known).status == STATUS.NOT_SERVING
         assert unknown.is_active()
@@ -140,6 +134,7 @@ def test_deflate_is_refused_with_a_reason(server):
     with server.client() as client, pytest.raises(grpc.RpcError) as caught:
         client.Open(request, compression=grpc.Compression.Deflate)
     assert reason(caught.value) == "UNSUPPORTED"
+    assert "deflate" in caught.value.details()
     assert server.metric("refusals_total", reason="UNSUPPORTED") == 1
 
 

@@ -1,6 +1,5 @@
 """A server that freezes closes no connection, so only a client's own pings can end its wait."""
 
-import signal
 import subprocess
 
 from replica import ENVIRONMENT
@@ -23,7 +22,7 @@ def test_the_command_line_stops_and_the_python_package_turns_to_another(serve):
             assert "OUTCOME_WIN" in batch.stdout.readline()
             assert [client.ask(Open([node])).best.node for node in range(2)] == [0, 1]
 
-            frozen.process.send_signal(signal.SIGSTOP)
+            frozen.freeze()
             batch.stdin.write(QUESTION)
             assert [client.ask(Open([node])).best.node for node in range(2)] == [0, 1]
             assert "line 2 and those after it are unanswered" in batch.communicate()[1]
