@@ -155,32 +155,77 @@ def test_weights_and_masks_go_to_their_own_nodes(client, kind):
 def outcome(client, *arguments, **keywords):
     try:
         tree = Tree(*arguments, **keywords)
-        return repr(tree), repr(client.ask(Open(tree, max_moves=99, table=True)))
+        return repr(tree), client.ask(Open(tree, table=True))
     except Error as error:
         return error.reason
 
 
-@pytest.mark.parametrize("key", [int, str, lambda number: number + 2**63 - 3])
-def test_small_dicts_and_lists_are_read_as_other_collections_are(client, key):
+def test_lists_and_arrays_give_the_same_answer_or_refusal(client):
+    def array(cells):
+        return np.ma.masked_invalid([np.nan if cell is None else float(cell) for cell in cells])
+
     pick, answered = random.Random(1), 0
-    for _ in range(120):
-        keys = [key(number) for number in pick.sample(range(-1, 6), pick.randint(2, 6))]
-        parents = {node: pick.choice(keys[:at]) for at, node in enumerate(keys) if at}
-        for node in pick.sample(keys[:1] * 3 + keys[1:2], pick.randrange(3)):
-            parents[node] = pick.choice([None, None, node, "", key(pick.randrange(-1, 7))])
-        weights = {node: pick.randrange(9) for node in pick.sample(keys, 2)}
-        weights |= pick.choice([{}] * 9 + [{key(7): 1}, {keys[0]: -1}, {keys[0]: 0.5}])
-        pairs, order = list(parents.items()), [keys[0], None, *keys[1:]]
-        for plain, other, given in [
-            (parents, types.MappingProxyType(parents), None),
-            (parents, types.MappingProxyType(parents), weights),
-            (pairs, tuple(pairs), weights),
-            (order, tuple(order), weights),
-        ]:
-            expected = outcome(client, other, weights=given)
-            assert outcome(client, plain, weights=given) == expected, (plain, given)
-            answered += isinstance(expected, tuple)
-    assert 240 < answered < 480
+    for _ in range(300):
+        keys = pick.sample(range(-1, 7), pick.randint(2, 6))
+        links = [(node, pick.choice(keys[:at])) for at, node in enumerate(keys) if at]
+        for node in pick.sample([keys[0], keys[0], keys[1], 8, None], pick.randrange(3)):
+            links.append((node, pick.choice([None, None, node, 9])))
+        costs = [pick.choice([None, 1, 2, 0.25]) if node else None for node, _ in links]
+        columns = list(map(list, zip(*links, strict=True)))[:: pick.choice([1, 1, -1])]
+        roots, is_weighted = pick.choice([None, "join"]), pick.random() < 0.5
+        of_lists, of_arrays = (
+            outcome(
+                client,
+                *map(kind, columns),
+                weights=kind(costs) if is_weighted else None,
+                roots=roots,
+            )
+            for kind in (list, array)
+        )
+        assert of_lists == of_arrays, (columns, costs, roots)
+        answered += isinstance(of_lists, tuple)
+    assert 100 < answered < 250
+
+
+@pytest.mark.parametrize("gap", [None, float("nan")])
+@pytest.mark.parametrize("top", [1000, 2**53 + 1, 2**64])
+def test_long_lists_stay_exact(client, gap, top):
+    ids = list(range(top, top + 500))
+    tree = Tree(ids, [gap, *ids[:-1]], weights=[gap, 2**53 + 1, 1.0, *[1] * 497])
+    assert client.ask(Open(tree)).best == (top + 1, Outcome.WIN, 2**53 + 1, 498)
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_a_blank_row_is_passed_over_but_a_row_with_no_node_is_refused(client, frame):
+    def tree(parent, cost):
+        rows = frame({"a": [1, None, 2, 3], "b": [None, parent, 1, 1], "c": [1, cost, 5, 2]})
+        return Tree(rows["a"], rows["b"], weights=rows["c"])
+
+    assert client.ask(Open(tree(None, None))).best == (2, Outcome.WIN, 5, 3)
+    with pytest.raises(Error, match="MISSING_ID: row 1 has the parent 2 but no node"):
+        tree(2, None)
+    with pytest.raises(Error, match=r"INVALID_WEIGHT.*8.* in row 1, which has no node"):
+        tree(None, 8)
+
+
+@pytest.mark.parametrize("mark", [0, -1, "0", "-1", "nan", "None", "NULL", "N/A", "<NA>", "-", " "])
+def test_a_parent_that_may_mean_no_parent_is_refused_until_it_is_settled(client, mark):
+    one, two, three = ids = list(map(type(mark), [1, 2, 3]))
+    parents = [mark, one, one]
+    pairs = list(zip(ids, parents, strict=True))
+    for make in [
+        lambda: Tree(ids, parents),
+        lambda: Tree(parents, ids),
+        lambda: Tree(dict(pairs)),
+        lambda: Tree(pd.DataFrame(pairs)),
+        lambda: Tree({one: mark, two: None, three: one}, roots="join"),
+    ]:
+        with pytest.raises(Error, match=r"AMBIGUOUS_TREE.*None.*zip"):
+            make()
+    for root in [None, one]:
+        assert client.ask(Open(Tree(ids, [root, one, one]))).best == (one, Outcome.WIN, 2, 1)
+    for tree in [pairs, Tree([*ids, mark], [*parents, None])]:
+        assert client.ask(Open(tree)).best == (one, Outcome.WIN, 3, 1)
 
 
 def test_empty_bytes_are_no_node(client):
@@ -201,8 +246,8 @@ TWICE = PATH.set_axis([0, 1, 0, 1])
 STAFF = pd.DataFrame({"n": ["ceo", "ann", "bo", "cy"], "p": [None, "ceo", "ann", "bo"], "w": 1})
 GRAPH = nx.from_pandas_edgelist(STAFF.dropna(), "n", "p")
 REFUSED = [
-    (lambda: Tree(GRAPH, weights=STAFF.w), "no column of nodes.*dict.*attribute"),
-    (lambda: Tree(GRAPH, blocked=STAFF.n == "ceo"), "no column of nodes.*list the blocked"),
+    (lambda: Tree(GRAPH, weights=STAFF.w), "needs a first column.*dict.*attribute"),
+    (lambda: Tree(GRAPH, blocked=STAFF.n == "ceo"), "needs a first column.*list the blocked"),
     (lambda: Tree(STAFF, weights="w"), r'weights=frame\["w"\]'),
     (lambda: Tree(STAFF.n, STAFF.p, weights="w"), r'weights=frame\["w"\]'),
     (lambda: Tree("trees/org.csv"), r"client.read\('trees/org.csv'\)"),
@@ -230,7 +275,7 @@ REFUSED = [
     (lambda: Tree(PATH[["id"]], PATH[["parent"]]), "whole frame"),
     (lambda: Tree([1, 2, 3], weights={4, 5, 6}), "set has no rows"),
     (lambda: Tree(PATH.id, PATH.parent, weights=PATH[["cost"]].values), "INVALID_W.*one column"),
-    (lambda: Tree({(1, 2), (3, 2)}, weights=[4, 5]), "no column of nodes"),
+    (lambda: Tree({(1, 2), (3, 2)}, weights=[4, 5]), "needs a first column"),
     (lambda: Tree(TWICE.id, TWICE.parent, weights=TWICE.cost[::-1]), "labels repeat"),
     (lambda: Tree(PATH.id, PATH.parent, weights=PATH.set_index("id").cost[::-1]), "to_dict"),
     (lambda: Tree(PATH.id, PATH.set_index("id").parent[::-1]), "to_dict"),
@@ -239,9 +284,20 @@ REFUSED = [
     (lambda: Tree(PATH.id, PATH.parent, blocked={2: 1, 3: 0}), "not booleans"),
     (lambda: Tree(PATH.id, PATH.parent, blocked=[3, True]), "True, not a node"),
     (lambda: Tree(PATH.id, PATH.parent, blocked=PATH[PATH.cost > 7]), "whole frame"),
-    (lambda: Tree("[0,1,2]", blocked=[False, False, True]), "no column of nodes"),
+    (lambda: Tree("[0,1,2]", blocked=[False, False, True]), "needs a first column"),
     (lambda: Tree(PATH.id, PATH.parent, weights=PATH.cost * np.nan), "every cell is empty"),
     (lambda: Tree([1, 2], roots="all"), "join"),
+    (lambda: Tree([1, 2], [None]), "UNEQUAL_COLUMNS"),
+    (lambda: Tree(["1", "2", "3"], [None, 1, 1]), "node 1 is an integer in one place"),
+    (lambda: Tree([1, "2", 3], [None, 1, 2], roots="join"), "node 2 is an integer in one place"),
+    (lambda: Tree([1, None, 3], [None, 1, 1]), "MISSING_ID: row 1"),
+    (lambda: Tree([2, None, 3], [1, 1, 1]), "MISSING_ID: row 1"),
+    (lambda: Tree([(1, 2), (1, 3)], weights=[4, 5]), "INVALID_WEIGHT.*each node once"),
+    (lambda: Tree([None, 1], [1, 2], weights=[5, 7]), "INVALID_WEIGHT.*each node once"),
+    (lambda: Tree(PATH.id, PATH.parent, weights=[1]), "INVALID_WEIGHT.*1 cells for 4 rows"),
+    (lambda: Tree(PATH.id, PATH.parent, weights=-PATH.cost), "node 2 weighs -5"),
+    (lambda: Tree(GRAPH, weights={"al": 1}), "UNKNOWN_NODE.*'al'"),
+    (lambda: Tree(GRAPH, blocked=["al"]), "UNKNOWN_NODE.*'al'"),
     (lambda: Tree([(1, 2), (3, 4)], roots="join", weights={5: 1}), "5 is not in the tree"),
     *[
         (lambda weight=weight: Tree([1, 2], weights={1: weight}), "node 1 weighs")
@@ -260,6 +316,7 @@ SUMS = PATH.groupby("id").cost.sum()
 BY_KEY = {
     "with the labels of the rows": (PATH, SUMS),
     "under another name": (PATH, SUMS.rename_axis("node")),
+    "from a dict, with the labels of the rows": (PATH, pd.Series({3: 10, 0: 1, 1: 1, 2: 1})),
     "from 1": (PATH + 1, (PATH + 1).groupby("id").cost.sum()),
     "with a root that has no row": (STAFF[1:], pd.Series({"ceo": 10, "ann": 1, "bo": 1})),
     "with a numbered root that has no row": (PATH[1:], pd.Series({2: 10, 0: 1, 1: 1})),

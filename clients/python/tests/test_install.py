@@ -20,41 +20,24 @@ def test_a_job_of_the_readme_is_short_and_prints_what_it_shows(number):
     assert output(sys.executable, "-c", code) == shown
 
 
-def assert_installs(server, folder, *arguments):
-    """Into an empty environment, which has no protoc and no sight of the checkout."""
-    python, env = folder / "venv/bin/python", {"PYTHONPATH": "", "TREEGAME_SERVER": server.address}
-    output(sys.executable, "-m", "venv", "--without-pip", folder / "venv")
-    output(
-        sys.executable,
-        "-m",
-        "pip",
-        "--python",
-        python,
-        "install",
-        "--no-compile",
-        *arguments,
-        env=env,
-    )
-    [site] = folder.glob("venv/lib/*/site-packages")
-    assert not (site / "grpc_tools").exists()
-    for name in ["py.typed", "v1/treegame_pb2.pyi"]:
-        assert (site / "treegame" / name).exists()
-    code, shown = JOBS[1]
-    assert output(python, "-c", code, env=env, cwd=folder) == shown
-
-
-def test_a_wheel_installs_and_runs_on_the_oldest_dependencies(server, tmp_path):
-    output(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, PACKAGE)
-    [wheel] = tmp_path.glob("treegame-*-py3-none-any.whl")
-    assert_installs(server, tmp_path, wheel, "--constraint", PACKAGE / "oldest.txt")
-
-
-def test_a_git_url_installs(server, tmp_path):
+def test_a_git_url_installs_and_runs_on_the_oldest_dependencies(tmp_path):
+    """pip builds a wheel of it, for an environment with no protoc and no sight of the checkout."""
     # A repository of the files as they are now, committed or not.
     repository = tmp_path / "repository"
     shutil.copytree(PACKAGE, repository / "clients/python")
     author = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
     for command in [["init"], ["add", "."], [*author, "commit", "--no-gpg-sign", "-m", "Test"]]:
         output("git", *command, cwd=repository)
+
+    python, env = tmp_path / "venv/bin/python", {"PYTHONPATH": ""}
+    output(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
+    install = [sys.executable, "-m", "pip", "--python", python, "install", "--no-compile"]
     url = f"git+file://{repository}#subdirectory=clients/python"
-    assert_installs(server, tmp_path, url)
+    output(*install, url, "--constraint", PACKAGE / "oldest.txt", env=env)
+
+    [site] = tmp_path.glob("venv/lib/*/site-packages")
+    assert not (site / "grpc_tools").exists()
+    for name in ["py.typed", "v1/treegame_pb2.pyi"]:
+        assert (site / "treegame" / name).exists()
+    code, shown = JOBS[1]
+    assert output(python, "-c", code, env=env, cwd=tmp_path) == shown

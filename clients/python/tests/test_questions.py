@@ -61,10 +61,12 @@ def refusal(client, question):
         FRAME.fillna(0),
         dict(PAIRS) | {0: 0},
         Tree([0, 0, 2, 3], [1, 2, 3, 4]),
+        Tree([0, *PARENTS[1:]], CHILDREN),
+        Tree([0, 0, 3, 3], [1, 2, 2, 4]),
         pd.Series([0, 1, 2, None, None, 3, None, 4]),
         pd.Series(PAIRS)[::-1],
     ],
-    ids=range(20),
+    ids=range(22),
 )
 def test_every_form_is_the_same_tree(client, tree):
     reply = client.ask(Respond(tree, np.int64(0), candidates=np.array([1.0])))
@@ -106,26 +108,6 @@ def test_a_data_frame_with_weights_in_any_order_of_rows(client, options):
 def test_weights_go_by_row_where_the_index_happens_to_hold_the_keys(client):
     rows = FRAME.assign(cost=[1, 9, 1, 1, 1])[::-1].reset_index()
     assert client.ask(Open(Tree(rows.id, rows.parent, weights=rows.cost))).best.node == 1
-
-
-@pytest.mark.parametrize("key", [int, str])
-@pytest.mark.parametrize("mark", [0, -1])
-def test_a_parent_that_may_mean_no_parent_is_refused_until_it_is_settled(client, mark, key):
-    ids, parents = [key(1), key(2), key(3)], [key(mark), key(1), key(1)]
-    pairs = list(zip(ids, parents, strict=True))
-    with pytest.raises(Error, match=r"AMBIGUOUS_TREE.*None.*zip"):
-        Tree(ids, parents)
-    for table in [dict(pairs), pd.DataFrame(pairs)]:
-        assert refusal(client, Open(table)).reason == "AMBIGUOUS_TREE"
-    for root in [None, key(1)]:
-        assert client.ask(Open(Tree(ids, [root, *parents[1:]]))).best == Move(key(1), WIN, 2, 1)
-    for tree in [pairs, Tree([*ids, key(mark)], [*parents, None])]:
-        assert client.ask(Open(tree)).best == Move(key(1), WIN, 3, 1)
-
-
-def test_columns_of_edges_may_count_from_0(client):
-    for columns in [([1, 1, 1], [0, 2, 3]), ([0, 1, 1], [1, 2, 3]), ([0, 2, 3], [1, 1, 1])]:
-        assert client.ask(Open(Tree(*columns))).best == Move(1, WIN, 3, 1)
 
 
 def test_a_question_made_of_iterators_can_be_asked_again(client):
@@ -176,7 +158,7 @@ def test_a_review_under_names(client):
         (Open([*NAMES, ("bo", "ann")]), "DUPLICATE_EDGE", "'bo'"),
         (Open([*NAMES, ("zed", None)]), "DISCONNECTED", "'zed'"),
         (Open([("a", None), ("b", None)]), "MULTIPLE_ROOTS", "'b'"),
-        (Open([(1, 2), ("2", 3)]), "AMBIGUOUS_TREE", "2 is in both"),
+        (Open([(1, 2), ("2", 3)]), "AMBIGUOUS_TREE", "2 is an integer"),
         (Open(["a", "a"]), "DUPLICATE_ID", "'a'"),
         (Open([(1, 2), (1, 2, 3)]), "UNREADABLE_TREE", "row 1"),
         (Open([{"id": 1, "parent": 2}]), "UNREADABLE_TREE", "row 0"),
@@ -187,7 +169,7 @@ def test_a_review_under_names(client):
         (Open({"a": ["b", "c"]}), "UNREADABLE_TREE", "each node to its parent"),
         (Open({"a": np.array([1, 2])}), "UNREADABLE_TREE", "each node to its parent"),
         (Open({1: -1, 2: -1}), "AMBIGUOUS_TREE", "-1 has no row"),
-        (Open({"1": None, "2": 1, "3": 1}), "AMBIGUOUS_TREE", "strings and the other integers"),
+        (Open({"1": None, "2": 1, "3": 1}), "AMBIGUOUS_TREE", "1 is an integer"),
     ],
     ids=range(19),
 )
@@ -200,26 +182,6 @@ def test_the_move_at_fault_comes_back_as_its_key(client):
     error = refusal(client, Evaluate(NAMES, ["bo", "cy", "ed"]))
     assert (error.reason, error.field, error.node) == ("ILLEGAL_MOVE", "history[2]", "ed")
     assert "'ed'" in str(error)
-
-
-@pytest.mark.parametrize(
-    ("arguments", "options", "reason"),
-    [
-        (([1, 2], [None]), {}, "UNEQUAL_COLUMNS"),
-        ((["1", "2", "3"], [None, 1, 1]), {}, "strings and the other integers"),
-        (([1, 2, 3], ["1", "1", "1"]), {}, "strings and the other integers"),
-        ((NAMES,), {"weights": {"bo": -1}}, "INVALID_WEIGHT"),
-        ((NAMES,), {"weights": [1, 2, 3, 4]}, "INVALID_WEIGHT"),
-        ((CHILDREN, PARENTS), {"weights": [1]}, "INVALID_WEIGHT"),
-        ((CHILDREN, PARENTS), {"weights": pd.Series(CHILDREN)[::-1]}, "AMBIGUOUS_TREE"),
-        (([None, 1], [1, 2]), {"weights": [5, 7]}, "INVALID_WEIGHT"),
-        ((NAMES,), {"weights": {"al": 1}}, "UNKNOWN_NODE"),
-        ((NAMES,), {"blocked": ["al"]}, "UNKNOWN_NODE"),
-    ],
-)
-def test_a_tree_that_cannot_be_written_is_refused(arguments, options, reason):
-    with pytest.raises(Error, match=reason):
-        Tree(*arguments, **options)
 
 
 def test_a_failed_question_fails_alone_and_is_no_lost_game(client):

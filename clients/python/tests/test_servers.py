@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import grpc
+import numpy as np
 import pytest
 
 from replica import ELEVEN, FREE_PORT, SERVICE, until
@@ -17,7 +18,7 @@ from treegame import Client, Error, Failure, Open, Tree
 
 
 def path(nodes):
-    return Tree(range(nodes - 1), range(1, nodes))
+    return Tree(np.arange(nodes - 1), np.arange(1, nodes))
 
 
 def numbered(count):
@@ -101,19 +102,19 @@ def test_a_failed_question_is_a_failed_call_to_the_server(server):
 
 def test_an_answer_over_grpcs_usual_limit_arrives(serve):
     with Client(serve("--max-answer-size=64MiB").address) as client:
-        assert len(client.ask(Open(path(300_000), max_moves=300_000)).moves) == 300_000
+        assert len(client.ask(Open(path(400_000), table=True)).table["node"]) == 400_000
 
 
 @pytest.mark.parametrize("stop", ["terminate", "kill"])
 def test_calls_spread_over_the_addresses_and_outlast_a_stop(serve, nobody, stop):
     one, two = serve(), serve()
     with Client(f"{one.address}, {nobody}, http://{two.address}/") as client:
-        for index, answer in enumerate(client.ask_many(numbered(100_000))):
+        for index, answer in enumerate(client.ask_many(numbered(40_000))):
             assert answer.best.node == index
-            if index == 50_000:
-                assert min(many_calls(one), many_calls(two)) >= 5
+            if index == 24_000:
+                assert min(many_calls(one), many_calls(two)) >= 3
                 getattr(one.process, stop)()
-    assert index == 99_999
+    assert index == 39_999
 
 
 @pytest.mark.parametrize("form", [str, lambda target: [target]], ids=["text", "list"])

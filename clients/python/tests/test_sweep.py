@@ -58,21 +58,15 @@ def assert_as_batch(cases):
         assert table.loc[table.file == path.name, COLUMNS].to_dict("records") == expected
 
 
-def test_a_sweep_against_shared_replicas(cluster, cases, serve):
-    replicas = [serve(), serve()]
-    assert start_sweep(cluster, cases, *(it.address for it in replicas)).wait() == 0
-    assert_as_batch(cases)
-    until(lambda: sum(it.metric("batch_items_total") for it in replicas) == FILES * (CASES + 2))
-
-
-def test_a_sweep_replaces_an_earlier_ones_parts_and_nothing_else(cluster, cases, server):
-    answers = cases.parent / "answers"
+def test_a_sweep_against_replicas_replaces_earlier_parts_and_nothing_else(cluster, cases, serve):
+    replicas, answers = [serve(), serve()], cases.parent / "answers"
     answers.mkdir()
     pd.DataFrame({"index": [0]}).to_parquet(answers / f"part.{FILES}.parquet")
     (answers / "_notes").touch()
-    assert start_sweep(cluster, cases, server.address).wait() == 0
+    assert start_sweep(cluster, cases, *(it.address for it in replicas)).wait() == 0
     assert_as_batch(cases)
     assert (answers / "_notes").exists()
+    until(lambda: sum(it.metric("batch_items_total") for it in replicas) == FILES * (CASES + 2))
 
 
 def reader_of(path, workers):

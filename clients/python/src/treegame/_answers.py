@@ -1,10 +1,8 @@
 """Answers under the caller's keys. What the service leaves out is None, never 0."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from enum import Enum
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from ._columns import Array
 from ._keys import Key
@@ -76,8 +74,6 @@ class Turn(NamedTuple):
 class Answer:
     """Converts a field when it is read, since most programs read one field of many answers."""
 
-    __slots__ = ("_keys", "_message", "_names", "_unit")
-
     def __init__(self, message: Any, tree: Tree) -> None:
         self._message, self._keys, self._names = message, tree._keys, tree._names
         self._unit = tree._unit
@@ -123,8 +119,6 @@ def _outcome(number: int) -> Outcome | None:
 
 
 class Choice(Answer):
-    __slots__ = ()
-
     @property
     def best(self) -> Move | None:
         """None where no move is left."""
@@ -137,8 +131,6 @@ class Choice(Answer):
 
 
 class FirstClaim(Choice):
-    __slots__ = ()
-
     @property
     def can_win(self) -> bool:
         """False on a draw."""
@@ -161,13 +153,9 @@ class FirstClaim(Choice):
 class Reply(FirstClaim):
     """The answer to `Respond`."""
 
-    __slots__ = ()
-
 
 class Opening(FirstClaim):
     """The answer to `Open`."""
-
-    __slots__ = ()
 
     @property
     def best(self) -> Move:
@@ -188,14 +176,10 @@ class Opening(FirstClaim):
         """
         if not self._message.HasField("table"):
             raise AttributeError("there is no table: ask for one with Open(tree, table=True)")
-        table, keys = self._message.table, self._keys.keys
-
-        def scores(points: Sequence[int]) -> Array:
-            return self._unit.column(np.array(points, np.int64))
-
+        table, keys, scores = self._message.table, self._keys.column, self._unit.column
         return {
             "node": keys(table.nodes),
-            **({"name": self._names.keys(table.nodes)} if self._names else {}),
+            **({"name": self._names.column(table.nodes)} if self._names else {}),
             "parent": keys(table.parents),
             "subtree": scores(table.subtrees),
             "best_reply": keys(table.best_replies),
@@ -206,8 +190,6 @@ class Opening(FirstClaim):
 
 class Evaluation(Choice):
     """The answer to `Evaluate`."""
-
-    __slots__ = ()
 
     @property
     def to_move(self) -> int | None:
@@ -227,8 +209,6 @@ class Evaluation(Choice):
 
 class Reviewed(Answer):
     """The answer to `Review`."""
-
-    __slots__ = ()
 
     @property
     def turns(self) -> list[Turn]:

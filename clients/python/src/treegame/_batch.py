@@ -49,6 +49,7 @@ class Batch(Generic[A]):
                 if isinstance(outcome, Refusal):
                     yield from self._refused(part, outcome)
                 else:
+                    # After a split, calls grow back by a sixteenth at a time.
                     more = self._max_questions + self._max_questions // 16 + 1
                     self._max_questions = min(more, MAX_QUESTIONS)
                     yield from part.pack.answers(part.places, outcome)
@@ -74,7 +75,7 @@ class Batch(Generic[A]):
             self._parts.append(Part(pack, range(len(pack))))
 
     def _refused(self, part: Part[A], refusal: Refusal) -> Iterator[Failure]:
-        error, places = refusal.error, part.places
+        error, places = refusal.error(), part.places
         if len(places) > 1 and error.reason in {*TOO_MUCH, "DEADLINE_EXCEEDED"}:
             step = min(refusal.answered or len(places) // 2, len(places) - 1)
             self._max_questions = step

@@ -4,57 +4,34 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from ._columns import Array, Column
+from ._columns import Column, read_column
 from ._errors import Error
 
 
 class Rows(NamedTuple):
-    """A tree's first column."""
+    """A tree's first column, where that has no node twice."""
 
     keys: Column
     source: Any
     """The caller's column or frame, which may have a pandas index."""
-    places: Array | slice | None = None
-    """Where its nodes are among the tree's, if it has none twice."""
 
-    def aligned(self, source: Any, column: Column, field: str) -> Column:
+    def aligned(self, column: Any, field: str) -> Any:
         """A series that has the rows' index in another order is put in theirs."""
-        index, own = index_of(source), index_of(self.source)
-        if index is None or (own is not None and index.equals(own) and index.names == own.names):
+        if (index := index_of(column)) is None:
+            return column
+        own = index_of(self.source)
+        if own is not None and index.equals(own) and index.names == own.names:
             return column
         labels, keys = index.tolist(), self.keys.cells()
-        own_labels = [] if own is None else own.tolist()
-        is_reordered = (
-            own is not None and labels != own_labels and Counter(labels) == Counter(own_labels)
-        )
-        is_named = any(name is not None for name in index.names)  # As by set_index or groupby.
-        may_be_from_dict = source.name is None
-
-        # Row numbers are often nodes too, so it takes more than that to suggest keys.
-        if labels == own_labels:
-            suggests_keys = is_named
-        elif is_reordered:
-            is_like_keys = index.names != own.names or (may_be_from_dict and labels == keys)
-            suggests_keys = own_labels != keys and is_like_keys
-        else:
-            are_numbers = all(type(label) is int for label in labels)
-            # Beside a plain list, they may be what is left of a filtered frame's row numbers.
-            are_chosen = may_be_from_dict and own is not None and not is_counting(index)
-            # Weights and masks are often kept by key. Parents come with their nodes.
-            are_all_keys = field != "parents" and set(labels) == set(keys)
-            suggests_keys = is_named or not are_numbers or are_chosen or are_all_keys
-
-        if suggests_keys and not set(labels).isdisjoint(keys):
+        is_shared = own is not None and Counter(labels) == Counter(own.tolist())
+        if _may_be_by_node(column, own, is_shared, keys, field):
             if labels == keys:
                 return column
             fault = "could go by the series' index or by row: use its to_dict() or tolist()"
-        elif not is_reordered:
+        elif not is_shared or index.equals(own):
             return column
         elif index.is_unique:
-            order = index.get_indexer(own)
-            return Column(column.values[order], column.gaps[order])
+            return column.iloc[index.get_indexer(own)]
         else:
             fault = (
                 "has the nodes' index in another order, but its labels repeat:"
@@ -63,19 +40,41 @@ class Rows(NamedTuple):
         raise Error("AMBIGUOUS_TREE", f"{field} {fault}", field)
 
 
-def by_node(
-    rows: Rows | None, source: Any, column: Column, field: str, refuse: Callable[[str], Error]
-) -> tuple[Array | slice, Column]:
-    """The places of the rows' nodes, and their cells in a column that goes beside them."""
+def _may_be_by_node(series: Any, own: Any, is_shared: bool, keys: list[Any], field: str) -> bool:
+    """Whether a series' labels may be nodes. Row numbers often are too, so it takes another sign.
+
+    `is_shared` says that the labels are those of `own`, the first column's index, in any order.
+    """
+    index, labels = series.index, set(series.index.tolist())
+    if labels.isdisjoint(keys):
+        return False
+    is_named = any(name is not None for name in index.names)  # As by set_index or groupby.
+    may_be_dict = series.name is None  # As by pandas.Series({node: weight}).
+    are_the_nodes = labels == set(keys)
+    if is_shared:
+        is_moved = may_be_dict and are_the_nodes and not index.equals(own)
+        return own.tolist() != keys and (is_moved or (is_named and index.names != own.names))
+    return (
+        is_named
+        or not all(type(label) is int for label in labels)
+        # Beside a plain list, such numbers may be what is left of a filtered frame's rows.
+        or (may_be_dict and own is not None and not is_counting(index))
+        # Weights and masks are often kept by node, but parents come in one frame with their nodes.
+        or (are_the_nodes and field != "parents")
+    )
+
+
+def beside(rows: Rows | None, source: Any, field: str, refuse: Callable[[str], Error]) -> Column:
+    """A cell for each node of the first column."""
     if rows is None:
-        raise refuse("has no column of nodes to go beside")
-    if len(column.gaps) != len(rows.keys.gaps):
-        raise refuse(f"has {len(column.gaps)} cells for {len(rows.keys.gaps)} rows")
-    values, gaps = rows.aligned(source, column, field)
-    if rows.places is None or values[rows.keys.gaps].any():
         raise refuse("needs a first column beside it that has each node once")
-    kept = ~rows.keys.gaps if rows.keys.gaps.any() else slice(None)
-    return rows.places, Column(values[kept], gaps[kept])
+    column = read_column(rows.aligned(source, field), field)
+    if len(column.values) != len(rows.keys.values):
+        raise refuse(f"has {len(column.values)} cells for {len(rows.keys.values)} rows")
+    for row in rows.keys.gaps:
+        if column.values[row]:
+            raise refuse(f"has {column.values[row]} in row {row}, which has no node")
+    return column.without(rows.keys.gaps)
 
 
 def index_of(source: Any) -> Any:
@@ -85,4 +84,4 @@ def index_of(source: Any) -> Any:
 
 
 def is_counting(index: Any) -> bool:
-    return np.array_equal(index, np.arange(len(index)))
+    return bool(index.tolist() == list(range(len(index))))

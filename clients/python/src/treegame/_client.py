@@ -1,4 +1,4 @@
-"""The way in."""
+"""The client, which asks a server of its own or those at given addresses."""
 
 import os
 import warnings
@@ -92,11 +92,9 @@ class Client:
         if not isinstance(outcome, Refusal):
             answer: A = question._ANSWER(outcome, tree)
             return answer
-        if outcome.will_pass or not outcome.is_from_server:
-            raise outcome.error
-        reason, field, message = outcome.error.reason, outcome.error.field, outcome.details
-        refusal = pb.AnalysisError(reason=reason, message=message, field=field, node=outcome.node)
-        raise translated(refusal, tree._keys)
+        if outcome.is_from_server:
+            raise translated(outcome, outcome.node, tree._keys)
+        raise outcome.error()
 
     def ask_many(self, questions: Iterable[Question[A]]) -> Iterator[A | Failure]:
         """An answer for each question, in order, or a `Failure` where that question is refused.

@@ -1,6 +1,11 @@
-"""Lists, and the columns of numpy, pandas, polars and Arrow, as arrays. Only numpy is imported."""
+"""The caller's columns: lists, and those of numpy, pandas, polars and Arrow.
+
+Numbers are held in an array, unless they came as a short list: a large batch has thousands of
+those, and each call to numpy costs as much as a loop over one. Anything else is held in a list.
+"""
 
 import re
+from bisect import bisect_left
 from collections.abc import Hashable, Mapping, Set
 from contextlib import suppress
 from decimal import Decimal
@@ -13,89 +18,117 @@ from numpy.typing import NDArray
 from ._errors import Error
 
 Array: TypeAlias = NDArray[Any]
+Values: TypeAlias = list[Any] | Array
 
-# As any of the libraries names a type that numpy has too.
+SHORT = 100
+# The names that these libraries give to their types, in lower case.
 NUMERIC = re.compile(r"u?int(8|16|32|64)|(half)?float\d*|double|bool(ean)?")
 TEXT = re.compile(r"str|(large_)?string")
+SIMPLE = {NoneType, bool, int, str}
+PYTHON_TYPES: dict[str, type] = {"b": bool, "i": int, "u": int, "f": float}
 
 
 class Column(NamedTuple):
-    values: Array
-    """Numbers or booleans where they all are, else objects. A gap holds something false."""
-    gaps: Array
-
-    def filled(self) -> Array:
-        return self.values[~self.gaps] if self.gaps.any() else self.values
+    values: Values
+    gaps: list[int]
+    """The empty rows, in which a list holds None and an array a filler."""
+    types: set[type]
+    """Python's types for the other rows."""
 
     def cells(self) -> list[Any]:
-        return list(np.where(self.gaps, np.array(None), self.values).tolist())
+        """With None in the gaps."""
+        if isinstance(self.values, list):
+            return self.values
+        cells: list[Any] = self.values.tolist()
+        for row in self.gaps:
+            cells[row] = None
+        return cells
+
+    def without(self, rows: list[int]) -> "Column":
+        """`rows` are in ascending order."""
+        if not rows:
+            return self
+        dropped = set(rows)
+        gaps = [row - bisect_left(rows, row) for row in self.gaps if row not in dropped]
+        if not isinstance(self.values, list):
+            return Column(np.delete(self.values, rows), gaps, self.types)
+        values = [value for row, value in enumerate(self.values) if row not in dropped]
+        return Column(values, gaps, self.types)
 
 
 def read_column(source: Any, field: str) -> Column:
     """None, NaN, `pandas.NA`, "" and nulls are gaps."""
-    if NUMERIC.fullmatch(type_name(source)) and getattr(source, "ndim", 1) == 1:
-        column = _of_numbers(source)
-        if column.values.dtype != object:  # As from pandas' nullable types before version 2.2.
-            return column
-    if TEXT.fullmatch(type_name(source)) and hasattr(source, "__len__"):
+    if type(source) is list:
+        return _of_list(source, field)
+    is_column = hasattr(source, "__len__") and getattr(source, "ndim", 1) == 1
+    kind = type_name(source) if is_column else ""
+    if NUMERIC.fullmatch(kind) and (column := _of_numbers(source)):
+        return column
+    if TEXT.fullmatch(kind):
         texts = np.array(source.fillna("") if hasattr(source, "fillna") else source, object)
-        return Column(texts, ~texts.astype(bool))
+        texts[gaps := np.flatnonzero(~texts.astype(bool))] = None
+        return Column(texts.tolist(), gaps.tolist(), {str})
     if is_unordered(source) or is_mapping(source):
         fault = f"{field}: this {type(source).__name__} has no rows: pass a list or a column"
         raise Error("UNREADABLE_TREE", fault, field)
-    return _of_objects(listed(source, field), field)
+    return _of_list(listed(source, field), field)
 
 
-def _of_numbers(source: Any) -> Column:
+def _of_numbers(source: Any) -> Column | None:
     """Nulls are filled by the source's library, as numpy would turn the integers into floats."""
     zero = False if type_name(source).startswith("bool") else 0
     if hasattr(source, "fill_null"):  # polars and Arrow
-        values, gaps = np.asarray(source.fill_null(zero)), np.asarray(source.is_null())
+        values, is_gap = np.asarray(source.fill_null(zero)), np.asarray(source.is_null())
     elif hasattr(source, "fillna"):  # pandas
-        values, gaps = np.asarray(source.fillna(zero)), np.asarray(source.isna())
+        values, is_gap = np.asarray(source.fillna(zero)), np.asarray(source.isna())
     else:
-        values, gaps = np.ma.filled(source, zero), np.ma.getmaskarray(source)
-    if values.dtype.kind == "f" and (nans := np.isnan(values)).any():
-        return Column(np.where(nans, values.dtype.type(0), values), gaps | nans)
-    return Column(values, gaps.astype(bool, copy=False))
+        values, is_gap = np.ma.filled(source, zero), np.ma.getmaskarray(source)
+    if values.dtype == object:  # As from pandas' nullable types before version 2.2.
+        return None
+    if values.dtype.kind == "f" and (is_nan := np.isnan(values)).any():
+        values, is_gap = np.where(is_nan, values.dtype.type(0), values), is_gap | is_nan
+    return Column(values, np.flatnonzero(is_gap).tolist(), {PYTHON_TYPES[values.dtype.kind]})
 
 
-def _of_objects(cells: list[Any], field: str) -> Column:
-    types = set(map(type, cells))
-    if not types <= {NoneType, bool, int, float, str, Decimal}:
-        cells = [_single(cell, field) for cell in cells]
-    values = objects(cells)
-    gaps = np.equal(values, np.array("" if str in types else None, object))
-    if not types <= {int, str}:
-        gaps |= np.equal(values, np.array(None)) | (values != values)
-        types = set(map(type, values[~gaps]))
-    values[gaps] = 0
-    with suppress(OverflowError):
-        if types <= {int}:
-            return Column(values.astype(np.int64), gaps)
-        if types <= {bool, np.bool_}:
-            return Column(values.astype(bool), gaps)
-        if types <= {int, float} and (int not in types or np.abs(values).max() < 2**53):
-            return Column(values.astype(np.float64), gaps)
-    values[gaps] = None
-    return Column(values, gaps)
+def _of_list(cells: list[Any], field: str) -> Column:
+    types, gaps = set(map(type, cells)), []
+    if not types <= SIMPLE or (str in types and "" in cells):
+        if types <= {*SIMPLE, float, Decimal}:
+            cells = [None if cell == "" or cell != cell else cell for cell in cells]
+        else:
+            cells = [_single(cell, field) for cell in cells]
+        types = set(map(type, cells))
+    if NoneType in types:
+        types.remove(NoneType)
+        gaps = [row for row, cell in enumerate(cells) if cell is None]
+    if len(cells) > SHORT and types and types <= {int, float}:
+        with suppress(OverflowError):
+            filled = [cell or 0 for cell in cells] if gaps else cells
+            values = np.array(filled, np.float64 if float in types else np.int64)
+            if len(types) == 1 or np.abs(values).max() < 2**53:
+                return Column(values, gaps, types)
+    return Column(cells, gaps, types)
 
 
 def _single(cell: Any, field: str) -> Any:
-    if not isinstance(cell, Hashable):
-        if field == "tree.weights":
-            fault = f"{field} holds {cell!r:.40}, not a number: pass one column of numbers"
-            raise Error("INVALID_WEIGHT", fault, field)
-        hint = "pass the nodes, or the mask itself"
-        hint = hint if field == "tree.blocked" else "a dict must map each node to its parent"
-        raise Error("UNREADABLE_TREE", f"{field} holds {cell!r:.40}, not a node: {hint}", field)
-    value = unboxed(cell)
-    return None if is_empty(value) else value
+    if isinstance(cell, Hashable):
+        return None if is_empty(value := unboxed(cell)) else value
+    if field == "tree.weights":
+        fault = f"{field} holds {cell!r:.40}, not a number: pass one column of numbers"
+        raise Error("INVALID_WEIGHT", fault, field)
+    hint = "pass the nodes, or the mask itself"
+    hint = hint if field == "tree.blocked" else "a dict must map each node to its parent"
+    raise Error("UNREADABLE_TREE", f"{field} holds {cell!r:.40}, not a node: {hint}", field)
 
 
-def objects(cells: list[Any]) -> Array:
-    """`np.array` would take tuples for rows."""
-    return np.fromiter(cells, object, len(cells))
+def as_list(values: Values) -> list[Any]:
+    return values if isinstance(values, list) else values.tolist()
+
+
+def extended(values: Values, more: list[int]) -> Values:
+    if not more:
+        return values
+    return values + more if isinstance(values, list) else np.append(values, more)
 
 
 def listed(source: Any, field: str) -> list[Any]:

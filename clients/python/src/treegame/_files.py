@@ -3,20 +3,19 @@
 import gzip
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from google.protobuf.wrappers_pb2 import BytesValue
 
-from ._columns import Array, objects
 from ._errors import Error, Reading
-from ._keys import ADDED_ROOT, INTEGERS, Key, Keys, Names
-from ._nodes import blocked_ids
+from ._keys import ADDED_ROOT, Key, Keys, Names
+from ._links import Shape, tree_field
 from ._servers import Call, Refusal, Servers
-from ._shape import Shape
-from ._tree import Tree
+from ._tree import Tree, blocked_ids
 from ._weights import Unit
 from .v1 import treegame_pb2 as pb
 
@@ -33,15 +32,20 @@ def read_file(
 ) -> tuple[Tree, list[str]]:
     """Returns the notes too."""
     request = pb.ParseTreeRequest(options=_options(options), data=_content(path))
-    parsed = Call(servers, "ParseTree", request.SerializeToString()).result()
-    if isinstance(parsed, Refusal):
-        raise _explained(parsed, path, is_local=servers.local is not None)
+    answer = Call(servers, "ParseTree", request.SerializeToString(), BytesValue).result()
+    if isinstance(answer, Refusal):
+        raise _explained(answer, path, is_local=servers.local is not None)
+    # The tree is only to be sent back, so it is not decoded. It is the answer's field 1, which a
+    # BytesValue calls `value`. Protobuf keeps the other fields as unknown, and writes them again.
+    encoded = answer.value
+    answer.ClearField("value")
+    parsed = pb.ParseTreeResponse.FromString(answer.SerializeToString())
 
     tree = Tree.__new__(Tree)
-    tree._keys, tree._names = _keys_and_names(parsed)
-    if blocked is not None:
-        parsed.tree.blocked.extend(blocked_ids(Shape(tree._keys, np.arange(0)), blocked))
-    tree._content = pb.OpenRequest(tree=parsed.tree).SerializeToString()
+    if parsed.labels or parsed.names:
+        tree._keys, tree._names = _keys_and_names(parsed, pb.Tree.FromString(encoded))
+    ids = [] if blocked is None else blocked_ids(Shape(tree._keys, []), blocked)
+    tree._content = tree_field(encoded, pb.Tree(blocked=ids).SerializeToString())
     tree._unit, tree._summary = Unit(parsed.weight_decimals, Decimal), parsed.summary
     tree.options = _keywords(parsed.options)
     return tree, [f"{path}: {note}" for note in parsed.notes]
@@ -86,41 +90,34 @@ def _keywords(options: pb.ParseOptions) -> dict[str, Any]:
 
 
 def _explained(refusal: Refusal, path: Path, is_local: bool) -> Error:
-    error = refusal.error
     if not refusal.is_from_server:
-        return error
-    message = f"{path}: {refusal.details}"
-    if error.reason in LIMITS and is_local:
+        return refusal.error()
+    message = f"{path}: {refusal.message}"
+    if refusal.reason in LIMITS and is_local:
         message += "; Client.local() takes the server's flags as arguments"
-    elif error.reason in LIMITS:
+    elif refusal.reason in LIMITS:
         message += "; Client.local() reads larger files, into a Tree that any client can ask about"
     readings = [Reading(_keywords(it.options), it.summary) for it in refusal.readings]
     for options, summary in readings:
         keywords = ", ".join(f"{name}={value!r}" for name, value in options.items())
         message += f"\n  read(path, {keywords}): {summary}"
-    return Error(error.reason, message, error.field, readings=readings)
+    return Error(refusal.reason, message, refusal.field, readings=readings)
 
 
-def _keys_and_names(parsed: pb.ParseTreeResponse) -> tuple[Keys, Keys | None]:
+def _keys_and_names(parsed: pb.ParseTreeResponse, tree: pb.Tree) -> tuple[Keys, Keys | None]:
     """Keys are as the command line prints them: a name for people, else a label, else an id."""
-    if not parsed.labels and not parsed.names:
-        return INTEGERS, None
-    nodes = parsed.tree.nodes
-    is_whole = len(parsed.labels) == len(nodes)
-    ids = np.sort(np.fromiter(parsed.labels if is_whole else (it.id for it in nodes), np.int64))
-    keys = ids.tolist()
+    all_ids = (
+        parsed.labels if len(parsed.labels) == len(tree.nodes) else (it.id for it in tree.nodes)
+    )
+    keys = ids = np.sort(np.fromiter(all_ids, np.int64)).tolist()
     if parsed.labels:
-        keys = _told_apart(_by_id(parsed.labels, ids), keys, "@{}".format)
-    names = _by_id(parsed.names, ids) if parsed.names else None
+        keys = _told_apart(list(map(parsed.labels.get, ids)), keys, "@{}".format)
+    names = list(map(parsed.names.get, ids)) if parsed.names else None
     if names:
         keys = _told_apart(names, keys, lambda key: key)
     if parsed.labels and parsed.HasField("added_root") and ADDED_ROOT not in keys:
-        keys[ids.searchsorted(parsed.added_root)] = ADDED_ROOT
-    return Names(objects(keys), ids, MENTION), Names(objects(names), ids) if names else None
-
-
-def _by_id(words: Mapping[int, str], ids: Array) -> list[str | None]:
-    return list(map(words.get, ids.tolist()))
+        keys[ids.index(parsed.added_root)] = ADDED_ROOT
+    return Names(keys, ids, MENTION), Names(names, ids) if names else None
 
 
 def _told_apart(words: list[Any], keys: list[Key], wordless: Callable[[Key], Key]) -> list[Key]:

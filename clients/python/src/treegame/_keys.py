@@ -2,24 +2,26 @@
 
 import numbers
 import re
+from array import array
+from bisect import bisect_left
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from ._columns import Array, Column, is_empty, objects, read_column, unboxed
+from ._columns import Array, Column, Values, is_empty, listed, read_column, type_name, unboxed
 from ._errors import Error
 
 Key: TypeAlias = Any
 """Anything hashable."""
 
 MIN_INT64, MAX_INT64 = -(2**63), 2**63 - 1
-# Stand-in ids start above any count or place, so that they can be told apart in a message.
+# Other keys get ids above any count or row number, so that they can be found in a message.
 FIRST_STAND_IN, STAND_IN = 3_000_000_000, r"\b3\d{9}\b"
 ADDED_ROOT = "(added root)"
+# From this many strings on, numpy sorts them faster than Python does.
+MANY_STRINGS = 1000
 
 
 def plain(cell: Any, field: str) -> Key:
@@ -42,22 +44,19 @@ def _check_exact(number: Any, field: str) -> None:
 
 
 def key_column(source: Any, field: str) -> Column:
-    """`plain` for every cell. The values are 64-bit integers if all can be, else objects."""
-    column = values, gaps = read_column(source, field)
-    if values.dtype.kind == "f" and (values == np.rint(values)).all():
-        _check_exact(np.abs(values).max(initial=0), field)
-        return Column(values.astype(np.int64), gaps)
-    if values.dtype.kind in "ib" or (
-        values.dtype.kind == "u" and values.max(initial=0) <= MAX_INT64
-    ):
-        return Column(values.astype(np.int64, copy=False), gaps)
-    if set(map(type, column.filled())) == {str}:
-        return column
+    """`plain` for every cell. If the values are an array, they are 64-bit integers."""
+    column = values, gaps, types = read_column(source, field)
+    if isinstance(values, list):
+        if types <= {int, str}:
+            return column
+    elif values.dtype.kind == "f":
+        if (values == np.rint(values)).all():
+            _check_exact(np.abs(values).max(initial=0), field)
+            return Column(values.astype(np.int64), gaps, {int})
+    elif values.dtype.kind != "u" or values.max(initial=0) <= MAX_INT64:
+        return Column(values.astype(np.int64, copy=False), gaps, {int})
     keys = [plain(cell, field) for cell in column.cells()]
-    if all(key is None or type(key) is int for key in keys):
-        with suppress(OverflowError):
-            return Column(np.array([key or 0 for key in keys], np.int64), gaps)
-    return Column(objects(keys), gaps)
+    return Column(keys, gaps, {type(key) for key in keys if key is not None})
 
 
 class Keys:
@@ -70,16 +69,30 @@ class Keys:
             raise Error(reason, f"{field}: node {key!r} is not in the tree", field, key)
         return found
 
+    def ids(self, nodes: Any, field: str, reason: str = "UNKNOWN_MOVE") -> list[int]:
+        """The same for a collection of nodes, such as a history."""
+        # A float32 must be checked for rounding before it is widened to Python's float.
+        has_floats = type(nodes) is not list and "float" in type_name(nodes) and np.ndim(nodes) == 1
+        keys = key_column(nodes, field).cells() if has_floats else listed(nodes, field)
+        ids = []
+        for place, key in enumerate(keys):
+            at = f"{field}[{place}]"
+            if type(key) is not int and isinstance(unboxed(key), bool | np.bool_):
+                raise Error(reason, f"{at} is {key}, not a node: pass column[mask] for a mask", at)
+            ids.append(self.id(key, at, reason))
+        return ids
+
     def find(self, key: Key) -> int | None:
         return key if type(key) is int and MIN_INT64 <= key <= MAX_INT64 else None
 
     def key(self, id: int) -> Key:
         return id
 
-    def keys(self, ids: Sequence[int] | Array) -> Array:
-        return np.asarray(ids, np.int64)
+    def column(self, ids: Sequence[int]) -> Array:
+        """`key` for each id."""
+        return np.array(ids, np.int64)
 
-    def with_root(self, ids: Array) -> tuple["Keys", int]:
+    def with_root(self, ids: Values) -> tuple["Keys", int]:
         """With a node to join a forest, and its id. It wins and loses ties as in a file."""
         return self, int(np.setdiff1d(np.arange(1, len(ids) + 2), ids, assume_unique=True)[0])
 
@@ -89,93 +102,117 @@ class Keys:
 
 
 class Names(Keys):
-    """Any other keys, beside their ascending `ids`, which `mention` finds in a message."""
+    """Any other keys, in the order of their ids, which count from `FIRST_STAND_IN` if not given.
 
-    def __init__(self, keys: Array, ids: Array, mention: str = STAND_IN) -> None:
-        self._keys, self._ids, self._mention = keys, ids, mention
+    `mention` matches an id in one of the service's messages.
+    """
+
+    def __init__(self, keys: list[Key], ids: Sequence[int] = (), mention: str = STAND_IN) -> None:
+        self._keys, self._mention = keys, mention
+        self._ids = ids or range(FIRST_STAND_IN, FIRST_STAND_IN + len(keys))
+        self._is_dense = not ids or ids[-1] - ids[0] < len(ids)
+        self._by_key: dict[Key, int] = {}
+
+    def by_key(self) -> dict[Key, int]:
+        """Made when it is first needed, which for a large table is often never."""
+        self._by_key = self._by_key or dict(zip(self._keys, self._ids, strict=True))
+        return self._by_key
 
     @cached_property
-    def _by_key(self) -> dict[Key, int]:
-        return dict(zip(self._keys.tolist(), self._ids.tolist(), strict=True))
+    def _array(self) -> Array:
+        # `np.array` would take tuples for rows.
+        return np.fromiter(self._keys, object, len(self._keys))
 
     def find(self, key: Key) -> int | None:
-        return self._by_key.get(key)
+        return self.by_key().get(key)
 
     def key(self, id: int) -> Key:
-        return self._keys[self._ids.searchsorted(id)]
+        return self._keys[id - self._ids[0] if self._is_dense else bisect_left(self._ids, id)]
 
-    def keys(self, ids: Sequence[int] | Array) -> Array:
-        wanted = np.asarray(ids, np.int64)
-        is_dense = int(self._ids[-1]) - int(self._ids[0]) < len(self._ids)
-        keys: Array = self._keys[
-            wanted - self._ids[0] if is_dense else self._ids.searchsorted(wanted)
-        ]
-        return keys
+    def column(self, ids: Sequence[int]) -> Array:
+        wanted = np.array(ids, np.int64)
+        places = wanted - self._ids[0] if self._is_dense else np.searchsorted(self._ids, wanted)
+        return self._array.take(places)
 
-    def with_root(self, ids: Array) -> tuple[Keys, int]:
+    def with_root(self, ids: Values) -> tuple[Keys, int]:
         if ADDED_ROOT in self._keys:
             fault = f"a node is already called {ADDED_ROOT!r}: rename it"
             raise Error("DUPLICATE_ID", fault, "tree")
-        id = int(self._ids[-1]) + 1
-        return Names(np.append(self._keys, ADDED_ROOT), np.append(self._ids, id)), id
+        return Names([*self._keys, ADDED_ROOT]), self._ids[-1] + 1
 
     def translate(self, message: str) -> str:
-        return re.sub(self._mention, lambda id: repr(self.key(int(id[0]))), message)
+        def named(number: re.Match[str]) -> str:
+            id = int(number[0])
+            return repr(self.key(id)) if id in self._ids else number[0]
+
+        return re.sub(self._mention, named, message)
 
 
 INTEGERS = Keys()
 
 
-def numbered(*columns: Column) -> tuple[Keys, list[Column]]:
-    """Columns of keys as columns of ids. Those follow the sorted keys, which break ties."""
-    if all(column.values.dtype != object for column in columns):
-        return INTEGERS, list(columns)
-    cells = np.concatenate([column.filled() for column in columns], dtype=object)
-    ranks = _ranks(cells.tolist())
-    keys = np.empty(ranks.max() + 1, object)
-    keys[ranks] = cells
-    gaps = np.array([column.gaps for column in columns])
-    ids = np.zeros(gaps.shape, np.int64)
-    ids[~gaps] = ranks + FIRST_STAND_IN
-    return Names(keys, np.arange(len(keys)) + FIRST_STAND_IN), list(map(Column, ids, gaps))
+def numbered(first: Column, second: Column) -> tuple[Keys, Column, Column]:
+    """Columns of keys as columns of ids. The ids follow the sorted keys, which break ties."""
+    if _holds_ids(first) and _holds_ids(second):
+        return INTEGERS, first, second
+    cells, half = first.cells() + second.cells(), len(first.values)
+    if len(cells) > MANY_STRINGS and first.types | second.types == {str}:
+        for row in first.gaps + [half + row for row in second.gaps]:
+            cells[row] = ""
+        names, ids = _numbered_strings(cells) or _numbered_keys([it or None for it in cells])
+    else:
+        names, ids = _numbered_keys(cells)
+    return names, Column(ids[:half], first.gaps, {int}), Column(ids[half:], second.gaps, {int})
 
 
-def few_names(keys: list[Key]) -> tuple[Keys, dict[Key, int]]:
-    """As `numbered`, for a short list with no gaps. Also returns each key's id."""
-    ids = {key: id for id, key in enumerate(sorted(set(keys)), FIRST_STAND_IN)}
-    return Names(objects(list(ids)), np.array(list(ids.values()))), ids
-
-
-def _ranks(keys: list[Key]) -> Array:
-    """Each key's place among the distinct ones in order."""
-    if len(keys) > 1000 and (texts := _padded(keys)) is not None:
-        # Sorting by the first bytes as a number is quick, and leaves little for the second sort.
-        order = texts.astype("S8").view(">u8").astype(np.uint64).argsort()
-        texts = texts[order]
-        finer = texts.argsort(kind="stable")
-        order, texts = order[finer], texts[finer]
-        places = np.zeros(len(keys), np.int64)
-        places[order[1:]] = np.cumsum(texts[1:] != texts[:-1])
-        return places
+def _holds_ids(column: Column) -> bool:
+    values, gaps, types = column
+    if not isinstance(values, list):
+        return True
+    if not types <= {int}:
+        return False
     try:
-        ordered = sorted(set(keys))
+        array("q", filter(None, values) if gaps else values)
+    except OverflowError:
+        return False
+    return True
+
+
+def _numbered_keys(cells: list[Key]) -> tuple[Names, Values]:
+    """Also returns each cell's id."""
+    distinct = set(cells) - {None}
+    try:
+        keys = sorted(distinct)
     except TypeError:
-        ordered = sorted(set(keys), key=repr)
-    ranks = {key: rank for rank, key in enumerate(ordered)}
-    return np.fromiter(map(ranks.get, keys), np.int64, len(keys))
+        keys = sorted(distinct, key=repr)
+    names = Names(keys)
+    return names, list(map(names.by_key().get, cells))
 
 
-def _padded(keys: list[Key]) -> Array | None:
-    """Strings as UTF-8 of one width, which sorts in the same order. None if that does not suit."""
+def _numbered_strings(strings: list[str]) -> tuple[Names, Values] | None:
+    """The same by sorting rows of bytes, where "" is a gap. None if the strings do not suit."""
+    if (texts := _padded(strings)) is None:
+        return None
+    # Sorting by the first eight bytes as a number is quick, and leaves little for the second sort.
+    order = texts.astype("S8").view(">u8").astype(np.uint64).argsort()
+    texts = texts.take(order)
+    finer = texts.argsort(kind="stable")
+    order, texts = order.take(finer), texts.take(finer)
+    is_new = np.append(texts[0] != b"", texts[1:] != texts[:-1])
+    ids = np.empty(len(strings), np.int64)
+    ids[order] = np.cumsum(is_new) + (FIRST_STAND_IN - 1)
+    return Names(np.fromiter(strings, object, len(strings))[order[is_new]].tolist()), ids
+
+
+def _padded(strings: list[str]) -> Array | None:
+    """UTF-8, which sorts as Python's strings do, padded with zeros to one width."""
     try:
-        joined = np.frombuffer("\0".join(keys).encode(), np.uint8)
-    except (TypeError, UnicodeError):
+        texts = strings if all(map(str.isascii, strings)) else list(map(str.encode, strings))
+    except UnicodeError:
         return None
-    starts = np.append(0, np.flatnonzero(joined == 0) + 1)
-    lengths = np.diff(starts, append=len(joined) + 1) - 1
-    width = lengths.max()
-    if len(starts) != len(keys) or width * len(keys) > 4 * len(joined):
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    if lengths.max() > 4 * lengths.mean():
         return None
-    rows: Array = sliding_window_view(np.pad(joined, (0, width)), width)[starts]
-    rows *= np.arange(width) < lengths[:, None]
-    return rows.view(f"S{width}").ravel()
+    padded = np.fromiter(texts, f"S{lengths.max()}", len(texts))
+    # A string's own zeros could not be told from the padding.
+    return padded if np.count_nonzero(padded.view(np.uint8)) == lengths.sum() else None

@@ -1,61 +1,232 @@
-"""A tree or a forest as links between the places of its nodes, and where its roots are."""
+"""A tree's links between ids, with a class for each form in which the service takes them.
 
-from typing import NamedTuple, Self
+The service checks that they make a tree. Only what it cannot know is worked out here: which column
+holds the parents, which roots have no row, and where a forest is to be joined.
+"""
+
+from functools import cached_property
 
 import numpy as np
 
-from ._columns import Array, Column
+from ._beside import Rows
+from ._columns import Column, Values, as_list, extended
+from ._errors import FOREST_HINT, Error
+from ._keys import Keys
+from .v1 import treegame_pb2 as pb
 
-GAP = -1
+# What exports and `astype(str)` put for the root's parent, in lower case.
+NO_PARENT = {"-1", "-1.0", "", "-", "nan", "none", "null", "na", "n/a", "<na>", "\\n"}
 
 
-class Links(NamedTuple):
-    ids: Array
-    """Each node once, in ascending order. The other fields hold places in it."""
-    listed: Array
-    """The nodes in the first column."""
-    sources: Array
-    targets: Array
-    unpaired: Array
-    """The nodes that stand in a row alone, as a root does beside its empty parent."""
+class Shape:
+    root: int | None = None
+    is_root_added = False
 
-    @classmethod
-    def of(cls, first: Column, second: Column) -> Self:
-        gaps = np.array([first.gaps, second.gaps])
-        places = np.full(gaps.shape, GAP)
-        ids, places[~gaps] = _distinct(np.concatenate([first.filled(), second.filled()]))
-        is_link = ~(first.gaps | second.gaps)
-        alone = places[:, ~is_link].max(axis=0)
-        sources, targets = places[0][is_link], places[1][is_link]
-        return cls(ids, places[0][~first.gaps], sources, targets, alone[alone != GAP])
+    def __init__(self, keys: Keys, ids: Values, rows: Rows | None = None) -> None:
+        """`ids` has each node: first those of `rows` in their order, and an added root last."""
+        self.keys, self.ids, self.rows = keys, ids, rows
 
-    def parents(self) -> Array | None:
-        """Where all links lead up, or else all down: each node's parent. A root is its own."""
-        for children, above in [(self.sources, self.targets), (self.targets, self.sources)]:
-            parents = np.arange(len(self.ids))
-            parents[children] = above
-            is_child = parents != np.arange(len(self.ids))
-            if is_child.sum() == len(children) and not is_child[self.unpaired].any():
-                return parents
-        return None
+    def __len__(self) -> int:
+        return len(self.ids)
 
-    def lowest_of_each_tree(self) -> Array:
+    def join(self) -> None:
+        """Hangs the trees of a forest from a new node. One tree stays as it is."""
+
+    def encode(self, request: pb.OpenRequest, points: Values | None) -> bytes:
+        """`request`, with the links and with each id's points added to its tree."""
+        if points is not None:
+            weights = request.tree.weights
+            for id, weight in zip(as_list(self.ids), as_list(points), strict=True):
+                weights[id] = int(weight)
+        return request.SerializeToString()
+
+    def _add_root(self) -> int:
+        self.keys, self.root = self.keys.with_root(self.ids)
+        self.ids, self.is_root_added = extended(self.ids, [self.root]), True
+        return self.root
+
+
+class LevelOrder(Shape):
+    def __init__(self, keys: Keys, ids: Values, text: str, rows: Rows | None = None) -> None:
+        super().__init__(keys, ids, rows)
+        self._text, self.root = text, int(ids[0]) if len(ids) else None
+
+    def encode(self, request: pb.OpenRequest, points: Values | None) -> bytes:
+        request.tree.level_order = self._text
+        return super().encode(request, points)
+
+
+class Table(Shape):
+    """A parent for each node. The root is its own."""
+
+    def __init__(self, keys: Keys, nodes: Column, parents: Column, rows: Rows | None) -> None:
+        super().__init__(keys, nodes.values, rows)
+        self._parents = parents.values.copy()
+        for row in parents.gaps:
+            self._parents[row] = self.ids[row]
+        self._root_rows = _equal_rows(self.ids, self._parents)
+        if not self._root_rows:
+            self._add_rows_for_roots()
+        if len(self._root_rows) == 1:
+            self.root = int(self.ids[self._root_rows[0]])
+
+    def _add_rows_for_roots(self) -> None:
+        roots = _absent(self._parents, self.ids)
+        for id in roots:
+            word = str(key := self.keys.key(id)).strip().lower()
+            # As in a file, 0 over several rows is the root.
+            if word in NO_PARENT or (
+                word in ("0", "0.0") and as_list(self._parents).count(id) == 1
+            ):
+                fault = (
+                    f'the parent {key!r} has no row: if it means "no parent", put None in its'
+                    " place; if it is a node, give it a row or pass pairs, as in Tree(zip(a, b))"
+                )
+                raise Error("AMBIGUOUS_TREE", fault, "parents")
+        self._root_rows += range(len(self.ids), len(self.ids) + len(roots))
+        self.ids, self._parents = extended(self.ids, roots), extended(self._parents, roots)
+
+    def join(self) -> None:
+        self._add_rows_for_roots()
+        if len(self._root_rows) > 1:
+            self._parents = extended(self._parents, [root := self._add_root()])
+            for row in self._root_rows:
+                self._parents[row] = root
+
+    def encode(self, request: pb.OpenRequest, points: Values | None) -> bytes:
+        columns = request.tree.columns
+        arrays: list[bytes | memoryview] = []
+        for name, values in (("ids", self.ids), ("parents", self._parents), ("weights", points)):
+            if isinstance(values, list):
+                getattr(columns, name).extend(values)
+            elif values is not None:
+                # Written here, as protobuf would take an array's numbers one at a time.
+                content = np.ascontiguousarray(values, "<i8").view(np.uint8).data
+                arrays += _field(columns.DESCRIPTOR.fields_by_name[name].number, [content])
+        if not arrays:
+            return request.SerializeToString()
+        rest = request.tree.SerializeToString()
+        return tree_field(rest, *_field(pb.Tree.COLUMNS_FIELD_NUMBER, arrays))
+
+
+class Pairs(Shape):
+    """Links with no direction. A node beside a gap is a root, or has no link."""
+
+    def __init__(self, keys: Keys, first: Column, second: Column, rows: Rows | None) -> None:
+        self.keys, self._first, self._second, self._rows = keys, first, second, rows
+        self._sources, self._targets = sources, targets = first.cells(), second.cells()
+        self._unpaired: set[int] = set()
+        if first.gaps or second.gaps:
+            halves = sorted({*first.gaps, *second.gaps})
+            self._unpaired = {it for row in halves for it in (sources[row], targets[row])} - {None}
+            self._sources, self._targets = (it.without(halves).cells() for it in (first, second))
+
+    def __len__(self) -> int:
+        return len(self._sources) + 1
+
+    @cached_property
+    def ids(self) -> Values:  # type: ignore[override]
+        nodes = dict.fromkeys(self._first.cells() + self._second.cells())
+        nodes.pop(None, None)
+        return list(nodes)
+
+    @property
+    def rows(self) -> Rows | None:  # type: ignore[override]
+        return None if _repeats(self._first.without(self._first.gaps).values) else self._rows
+
+    def join(self) -> None:
+        if len(roots := self._ends() or self._lowest_of_each_tree()) > 1:
+            self._sources = self._sources + roots
+            self._targets = self._targets + [self._add_root()] * len(roots)
+
+    def _ends(self) -> list[int]:
+        """The nodes that all pairs lead to, or else from. Empty if the pairs go both ways."""
+        for children in (set(self._sources), set(self._targets)):
+            if len(children) == len(self._sources) and children.isdisjoint(self._unpaired):
+                return sorted(set(self.ids) - children)
+        return []
+
+    def _lowest_of_each_tree(self) -> list[int]:
         """An unpaired node counts as lower than any other."""
-        order = np.argsort(~np.isin(np.arange(len(self.ids)), self.unpaired), kind="stable")
-        lowest, ends = np.arange(len(order)), np.argsort(order)[[self.sources, self.targets]]
-        # Each piece joins its lowest neighbor, which soon leaves one piece for each tree.
-        while ((ends := lowest[ends])[0] != ends[1]).any():
-            np.minimum.at(lowest, ends.max(axis=0), ends.min(axis=0))
-            while (lowest != lowest[lowest]).any():
-                lowest = lowest[lowest]
-        return order[np.unique(lowest)]
+        neighbors: dict[int, list[int]] = {node: [] for node in self.ids}
+        for source, target in zip(self._sources, self._targets, strict=True):
+            neighbors[source].append(target)
+            neighbors[target].append(source)
+        lowest = []
+        for node in sorted(self._unpaired) + sorted(neighbors):
+            if node in neighbors:
+                lowest.append(node)
+                reached = [node]
+                while reached:
+                    reached += neighbors.pop(reached.pop(), ())
+        return lowest
+
+    def encode(self, request: pb.OpenRequest, points: Values | None) -> bytes:
+        # Edges would leave such a node out, and the answer would be about another tree.
+        if self._unpaired and (alone := self._unpaired.difference(self._sources, self._targets)):
+            fault = f"node {self.keys.key(min(alone))!r} is linked to no other; {FOREST_HINT}"
+            raise Error("DISCONNECTED", fault, "tree.edges")
+        edges = request.tree.edges
+        edges.sources.extend(self._sources)
+        edges.targets.extend(self._targets)
+        return super().encode(request, points)
 
 
-def _distinct(ids: Array) -> tuple[Array, Array]:
-    """`np.unique` with its inverse, which needs no sort where the ids lie close together."""
-    if not len(ids) or int(ids.max()) - int(ids.min()) > 4 * len(ids):
-        return np.unique(ids, return_inverse=True)
-    offsets = ids - ids.min()
-    is_used = np.zeros(offsets.max() + 1, bool)
-    is_used[offsets] = True
-    return np.flatnonzero(is_used) + ids.min(), (np.cumsum(is_used) - 1)[offsets]
+def of_pairs(keys: Keys, first: Column, second: Column, rows: Rows | None) -> Shape:
+    """Edges cannot hold a tree of one node, so pairs with no link at all are a table of roots."""
+    if len(pairs := Pairs(keys, first, second, rows)) > 1:
+        return pairs
+    nodes = Column(pairs.ids, [], {int})
+    return Table(keys, nodes, nodes, pairs.rows)
+
+
+def of_columns(keys: Keys, first: Column, second: Column, rows: Rows) -> Shape:
+    """The parents are the second column, unless only the first can be them."""
+    if first.gaps:
+        blank = sorted(set(first.gaps).intersection(second.gaps))
+        if (nameless := set(first.gaps).difference(blank)) and (
+            second.gaps != blank or _repeats(second.without(blank).values)
+        ):
+            parent = keys.key(int(second.values[row := min(nameless)]))
+            fault = f"row {row} has the parent {parent!r} but no node: fill it in, or drop the row"
+            raise Error("MISSING_ID", fault, f"nodes[{row}]")
+        first, second = first.without(blank), second.without(blank)
+    if first.gaps or (not second.gaps and _repeats(first.values)):
+        if not _repeats(second.values):
+            return Table(keys, second, first, None)
+        if not _equal_rows(first.values, second.values):  # An edge list, as networkx writes one.
+            return Pairs(keys, first, second, None)
+    return Table(keys, first, second, rows)
+
+
+def _repeats(ids: Values) -> bool:
+    if isinstance(ids, list):
+        return len(set(ids)) < len(ids)
+    return not np.diff(np.sort(ids)).all()
+
+
+def _equal_rows(ids: Values, others: Values) -> list[int]:
+    if isinstance(ids, list):
+        return [row for row, id in enumerate(ids) if id == others[row]]
+    return as_list(np.flatnonzero(ids == others))
+
+
+def _absent(ids: Values, among: Values) -> list[int]:
+    """The distinct `ids` that are not `among` the others, in ascending order."""
+    if isinstance(ids, list):
+        return sorted(set(ids).difference(as_list(among)))
+    return as_list(np.unique(ids[~np.isin(ids, among)]))
+
+
+def tree_field(*parts: bytes | memoryview) -> bytes:
+    """An encoded `Tree`, as the field `tree` of any request."""
+    return b"".join(_field(pb.OpenRequest.TREE_FIELD_NUMBER, list(parts)))
+
+
+def _field(number: int, parts: list[bytes | memoryview]) -> list[bytes | memoryview]:
+    """Puts a field's key and length before its content."""
+    head, size = [number << 3 | 2], sum(map(len, parts))
+    while size >= 0x80:
+        head.append(size & 0x7F | 0x80)
+        size >>= 7
+    return [bytes([*head, size]), *parts]

@@ -73,7 +73,8 @@ class Pack(Generic[A]):
                 # A refused tree is not remembered, and its fault is that of all who reuse it.
                 if item.error.reason != "NO_TREE_TO_REUSE":
                     refusal = item.error
-                yield self.failure(place, translated(refusal, tree._keys))
+                node = refusal.node if refusal.HasField("node") else None
+                yield self.failure(place, translated(refusal, node, tree._keys))
 
     def failure(self, place: int, error: Error) -> Failure:
         return Failure(self.first_index + place, error, self._kinds[place]._NAME)

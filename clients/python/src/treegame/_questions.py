@@ -6,9 +6,10 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
 from ._answers import Evaluation, Opening, Reply, Reviewed
+from ._columns import is_mapping, is_unordered
 from ._errors import FOREST_HINT, Error
 from ._keys import Key, Keys
-from ._nodes import history_ids, node_ids
+from ._servers import Refusal
 from ._tree import Tree, TreeLike
 from .v1 import treegame_pb2 as pb
 
@@ -44,13 +45,19 @@ def tree_of(question: Question[Any]) -> Tree:
     return question.tree if isinstance(question.tree, Tree) else Tree(question.tree)
 
 
-def translated(error: pb.AnalysisError, keys: Keys) -> Error:
+def translated(error: pb.AnalysisError | Refusal, node: int | None, keys: Keys) -> Error:
     """The service's refusal of a question, under the caller's keys."""
-    node = keys.key(error.node) if error.HasField("node") else None
     message = keys.translate(error.message)
     if error.reason in ("DISCONNECTED", "MULTIPLE_ROOTS"):
         message += f"; {FOREST_HINT}"
-    return Error(error.reason, message, error.field, node)
+    return Error(error.reason, message, error.field, None if node is None else keys.key(node))
+
+
+def _history_ids(keys: Keys, history: Any) -> list[int]:
+    if is_unordered(history) or is_mapping(history):
+        fault = f"history: this {type(history).__name__} has no order: pass a list or a column"
+        raise Error("UNREADABLE_TREE", fault, "history")
+    return keys.ids(history, "history")
 
 
 @dataclass(slots=True)
@@ -68,7 +75,7 @@ class Respond(Question[Reply]):
         request.opponent_move = keys.id(self.opponent_move, "opponent_move")
         request.max_moves = self.max_moves
         if self.candidates is not None:
-            request.candidates.extend(node_ids(keys, self.candidates, "candidates"))
+            request.candidates.extend(keys.ids(self.candidates, "candidates"))
 
 
 @dataclass(slots=True)
@@ -86,7 +93,7 @@ class Open(Question[Opening]):
         request.max_moves = self.max_moves
         request.include_table = self.table
         if self.candidates is not None:
-            request.candidates.extend(node_ids(keys, self.candidates, "candidates"))
+            request.candidates.extend(keys.ids(self.candidates, "candidates"))
 
 
 @dataclass(slots=True)
@@ -104,11 +111,11 @@ class Evaluate(Question[Evaluation]):
     include_nodes: bool = False
 
     def _fill(self, request: pb.EvaluateRequest, keys: Keys) -> None:
-        request.history.extend(history_ids(keys, self.history))
+        request.history.extend(_history_ids(keys, self.history))
         request.players = self.players
         request.max_moves = self.max_moves
         if self.candidates is not None:
-            request.candidates.extend(node_ids(keys, self.candidates, "candidates"))
+            request.candidates.extend(keys.ids(self.candidates, "candidates"))
         request.max_line = self.max_line
         request.include_nodes = self.include_nodes
 
@@ -128,7 +135,7 @@ class Review(Question[Reviewed]):
     max_turns: int = 0
 
     def _fill(self, request: pb.ReviewRequest, keys: Keys) -> None:
-        request.history.extend(history_ids(keys, self.history))
+        request.history.extend(_history_ids(keys, self.history))
         request.players = self.players
         request.max_moves = self.max_moves
         request.only_mistakes = self.only_mistakes

@@ -5,10 +5,10 @@ import json
 import random
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from typing import Any
 
 import grpc
+from google.protobuf.message import Message
 from google.rpc.error_details_pb2 import BadRequest, ErrorInfo, RetryInfo
 from google.rpc.status_pb2 import Status
 
@@ -35,28 +35,34 @@ OPTIONS = {
 }
 PASSING_REASONS = {"OVERLOADED", "SLOW_SENDER"}
 # What gRPC makes of a connection that breaks depends on where it does.
-BROKEN_CODES = {"UNAVAILABLE", "CANCELLED", "UNKNOWN", "INTERNAL"}
+BROKEN_CODES = {"CANCELLED", "UNKNOWN", "INTERNAL"}
 FIRST_PAUSE_SECONDS = 0.05
 MAX_PAUSE_SECONDS = 1.0
 
 
-@dataclass
 class Refusal:
-    """A whole call's failure."""
+    """A whole call's failure, with the details that the server gave."""
 
-    error: Error
-    details: str
-    """The message, without the server's address."""
-    is_from_server: bool
-    will_pass: bool
-    retry_delay: float
-    answered: int
-    """With ANSWER_TOO_LARGE: how many answers would have fitted."""
-    node: int | None
-    readings: Sequence[pb.Reading]
+    def __init__(self, call: grpc.Call, address: str) -> None:
+        trailers: Iterable[Any] = call.trailing_metadata() or ()
+        status = Status.FromString(dict(trailers).get("grpc-status-details-bin", b""))
+        details = info, retry, bad, readings = ErrorInfo(), RetryInfo(), BadRequest(), pb.Readings()
+        for detail, message in itertools.product(status.details, details):
+            detail.Unpack(message)  # Each takes only its own type.
+        code = call.code().name
+        self.address, self.message = address, call.details()
+        self.reason, self.is_from_server = info.reason or code, bool(info.reason)
+        self.field = bad.field_violations[0].field if bad.field_violations else ""
+        self.node = int(info.metadata["node"]) if "node" in info.metadata else None
+        passing = PASSING_REASONS if info.reason else BROKEN_CODES
+        self.will_pass = code == "UNAVAILABLE" or self.reason in passing
+        self.retry_delay: float = retry.retry_delay.ToTimedelta().total_seconds()
+        self.answered = int(info.metadata.get("answered", "0"))
+        """With ANSWER_TOO_LARGE: how many answers would have fitted."""
+        self.readings = readings.readings
 
-    def advising(self, advice: str) -> "Refusal":
-        return replace(self, error=Error(self.error.reason, f"{self.error.message}; {advice}"))
+    def error(self, advice: str = "") -> Error:
+        return Error(self.reason, f"{self.address}: {self.message}{advice}", self.field)
 
 
 class Server:
@@ -122,8 +128,12 @@ class Servers:
 class Call:
     """A unary call with an encoded request. It starts at once."""
 
-    def __init__(self, servers: Servers, method: str, request: bytes) -> None:
+    def __init__(
+        self, servers: Servers, method: str, request: bytes, response: type[Message] | None = None
+    ) -> None:
+        """`response` is the type to decode the answer as, if not the method's own."""
         self._servers, self._method, self._request = servers, method, request
+        self._decode = (response or getattr(pb, f"{method}Response")).FromString
         self._send(servers.pick())
 
     def is_done(self) -> bool:
@@ -133,75 +143,44 @@ class Call:
         self._future.cancel()
 
     def result(self) -> Any:
-        """Waits for the method's response, or for a `Refusal` that more tries will not change."""
-        servers, pause, give_up_at = self._servers, FIRST_PAUSE_SECONDS, None
-        while True:
-            outcome = self._try_each_server()
-            if not isinstance(outcome, Refusal) or not outcome.will_pass:
-                return outcome
-            give_up_at = give_up_at or time.monotonic() + servers.retry_for
-            if servers.local and (status := servers.local.exit_status()) is not None:
-                return outcome.advising(f"the local server has ended, with status {status}")
-            # Where no server has ever answered, the address is more likely wrong than down.
-            if not servers.have_answered:
-                return outcome.advising(
-                    "start a server with `treegame serve`, or use Client.local()"
-                )
-            if time.monotonic() >= give_up_at:
-                return outcome
-            time.sleep(max(pause, outcome.retry_delay))
-            pause = min(2 * pause, MAX_PAUSE_SECONDS)
-            self._send(servers.pick())
+        """Waits for the response, or for a `Refusal` that more tries would not change.
 
-    def _try_each_server(self) -> Any:
-        tried = []
+        After any other failure the next server is tried, with a pause once all have failed, until
+        that is given up with an `Error`.
+        """
+        servers, pause, give_up_at = self._servers, FIRST_PAUSE_SECONDS, None
+        tried: list[Server] = []
         while True:
-            outcome = self._wait()
-            if not isinstance(outcome, Refusal) or not outcome.will_pass:
-                return outcome
+            try:
+                response = self._future.result()
+            except grpc.RpcError:
+                refusal = Refusal(self._future, self._server.address)
+            else:
+                servers.have_answered = True
+                return response
+            servers.have_answered |= refusal.is_from_server
+            if not refusal.will_pass:
+                return refusal
             self._server.failed_at = time.monotonic()
             tried.append(self._server)
-            if len(tried) == len(self._servers):
-                return outcome
-            self._send(self._servers.pick(but=tried))
+            if len(tried) == len(servers):
+                give_up_at = give_up_at or time.monotonic() + servers.retry_for
+                self._raise_if_hopeless(refusal, give_up_at)
+                time.sleep(max(pause, refusal.retry_delay))
+                pause, tried = min(2 * pause, MAX_PAUSE_SECONDS), []
+            self._send(servers.pick(but=tried))
+
+    def _raise_if_hopeless(self, refusal: Refusal, give_up_at: float) -> None:
+        if self._servers.local and (status := self._servers.local.exit_status()) is not None:
+            raise refusal.error(f"; the local server has ended, with status {status}")
+        # Where no server has ever answered, the address is more likely wrong than down.
+        if not self._servers.have_answered:
+            raise refusal.error("; start a server with `treegame serve`, or use Client.local()")
+        if time.monotonic() >= give_up_at:
+            raise refusal.error()
 
     def _send(self, server: Server) -> None:
         self._server = server
-        decode = getattr(pb, f"{self._method}Response").FromString
         path = f"/treegame.v1.TreeGameService/{self._method}"
-        method: Any = server.channel.unary_unary(path, response_deserializer=decode)
+        method: Any = server.channel.unary_unary(path, response_deserializer=self._decode)
         self._future = method.future(self._request, timeout=self._servers.timeout)
-
-    def _wait(self) -> Any:
-        try:
-            response = self._future.result()
-        except grpc.RpcError:
-            refusal = _refusal(self._future, self._server.address)
-            self._servers.have_answered |= refusal.is_from_server
-            return refusal
-        self._servers.have_answered = True
-        return response
-
-
-def _refusal(call: grpc.Call, address: str) -> Refusal:
-    trailers: Iterable[Any] = call.trailing_metadata() or ()
-    status = Status.FromString(dict(trailers).get("grpc-status-details-bin", b""))
-    details = info, retry, bad, readings = ErrorInfo(), RetryInfo(), BadRequest(), pb.Readings()
-    for detail, message in itertools.product(status.details, details):
-        detail.Unpack(message)  # Each takes only its own type.
-    code = call.code().name
-    if info.reason:
-        will_pass = code == "UNAVAILABLE" or info.reason in PASSING_REASONS
-    else:
-        will_pass = code in BROKEN_CODES
-    field = bad.field_violations[0].field if bad.field_violations else ""
-    return Refusal(
-        error=Error(info.reason or code, f"{address}: {call.details()}", field),
-        details=call.details(),
-        is_from_server=bool(info.reason),
-        will_pass=will_pass,
-        retry_delay=retry.retry_delay.ToTimedelta().total_seconds(),
-        answered=int(info.metadata.get("answered", "0")),
-        node=int(info.metadata["node"]) if "node" in info.metadata else None,
-        readings=readings.readings,
-    )

@@ -1,18 +1,22 @@
 """A tree, turned into the service's message. The service checks it."""
 
 from collections.abc import Iterable, Mapping
+from itertools import compress
+from types import NoneType
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from ._columns import Array
+from ._beside import beside
+from ._columns import as_list, is_mapping, listed, read_column, type_name
 from ._errors import Error
 from ._keys import INTEGERS, Key, Keys
-from ._nodes import blocked_ids
-from ._shape import Shape, ids_in, is_graph, level_order, read_shape
-from ._small import is_level_order, write_small
+from ._links import Shape
+from ._shape import is_graph, level_order, read_shape
 from ._weights import WHOLE, Unit, read_weights
 from .v1 import treegame_pb2 as pb
+
+BLOCKED = "tree.blocked"
 
 Request: TypeAlias = pb.RespondRequest | pb.OpenRequest | pb.EvaluateRequest | pb.ReviewRequest
 TreeLike: TypeAlias = Any
@@ -49,7 +53,10 @@ class Tree:
     _unit: Unit = WHOLE
     _names: Keys | None = None
     """A file's names for people, which may repeat."""
+    _size = 0
+    _root: int | None = None
     _summary = ""
+    """How a file was read."""
     options: Mapping[str, Any] | None = None
     """For a tree from a file: the keywords of `Client.read` that settle how it was read."""
 
@@ -62,43 +69,35 @@ class Tree:
         blocked: Iterable[Key] | None = None,
         roots: Literal["join", "apart"] | None = None,
     ) -> None:
-        is_bare = parents is None and blocked is None and roots is None
-        if is_bare and self._take_plain(nodes, weights):
-            return
+        # The usual trees of a large batch, which the service can read and check as they are.
+        if parents is None and weights is None and blocked is None and roots is None:
+            if type(nodes) is list and set(map(type, nodes)) <= {int, NoneType}:
+                self._content = level_order(nodes)
+                return
+            if type(nodes) is str and nodes.startswith("[") and '"' not in nodes:
+                self._content = nodes
+                return
         _check_arguments(nodes, weights, roots)
-        shape, points = read_shape(nodes, parents, joins_roots=roots is not None), None
+        shape, points, request = read_shape(nodes, parents), None, pb.OpenRequest()
+        if roots:
+            shape.join()
         if weights is not None:
             points, self._unit = read_weights(shape, weights, nodes)
-        if shape.added_root is not None and points is None:
-            shape.message.weights[shape.added_root] = 0
-        if shape.added_root is not None and roots == "apart":
-            shape.message.blocked.append(shape.added_root)
+        elif shape.is_root_added:
+            request.tree.weights[shape.ids[-1]] = 0
+        if shape.is_root_added and roots == "apart":
+            request.tree.blocked.append(shape.ids[-1])
         if blocked is not None:
-            shape.message.blocked.extend(blocked_ids(shape, blocked))
-        self._content, self._keys = _encoded(shape, points), shape.keys
-        tops = shape.ids[: 1 if shape.message.level_order else 0]
-        if shape.parents is not None:
-            tops = shape.ids[shape.ids == shape.parents]
-        self._summary = _summary(len(shape.ids), shape.keys.keys(tops).tolist())
-
-    def _take_plain(self, nodes: Any, weights: Any) -> bool:
-        """Takes a tree that needs no arrays, and returns whether it is one."""
-        if weights is None and type(nodes) is str and nodes.startswith("[") and '"' not in nodes:
-            self._content = nodes
-        elif weights is None and is_level_order(nodes):
-            self._content = level_order(nodes)
-        elif small := write_small((request := pb.OpenRequest()).tree, nodes, weights):
-            self._content, self._keys = request.SerializeToString(), small.keys
-            self._summary = _summary(len(small.ids), small.roots)
-        else:
-            return False
-        return True
+            request.tree.blocked.extend(blocked_ids(shape, blocked))
+        self._content, self._keys = shape.encode(request, points), shape.keys
+        self._size, self._root = len(shape), shape.root
 
     def __repr__(self) -> str:
         if isinstance(self._content, str):
-            ids = ids_in(self._content).tolist()
-            return f"<Tree: {_summary(len(ids), ids[:1])}>"
-        return f"<Tree: {self._summary}>"
+            return repr(Tree(self._content, blocked=[]))
+        root = "" if self._root is None else f", root {self._keys.key(self._root)!r}"
+        size = f"{self._size:,} node{'' if self._size == 1 else 's'}"
+        return f"<Tree: {self._summary or size + root}>"
 
     def _fill(self, request: Request) -> None:
         if isinstance(self._content, str):
@@ -114,34 +113,29 @@ class Tree:
         return request.SerializeToString()
 
 
-def _summary(size: int, roots: list[Key]) -> str:
-    root = f", root {roots[0]!r}" if len(roots) == 1 else ""
-    return f"{size:,} node{'' if size == 1 else 's'}{root}"
+def blocked_ids(shape: Shape, blocked: Any) -> list[int]:
+    """`blocked` lists nodes, or has a boolean for each row or under each key."""
+    if type(blocked) is not list and is_mapping(blocked):
+        flags = read_column(list(blocked.values()), BLOCKED)
+        if not flags.types <= {bool, np.bool_}:
+            raise _refuse_mask("has values that are not booleans")
+        return shape.keys.ids(list(compress(blocked, flags.cells())), BLOCKED, "UNKNOWN_NODE")
+    if type(blocked) is not list and not type_name(blocked):
+        blocked = listed(blocked, BLOCKED)
+    column = read_column(blocked, BLOCKED)
+    if column.types and column.types <= {bool, np.bool_} and len(column.values):
+        mask = beside(shape.rows, blocked, BLOCKED, _refuse_mask)
+        return list(compress(as_list(shape.ids), mask.cells()))
+    # A mask of 0 and 1 is as long as the tree, and as a list of nodes it would repeat itself.
+    bits = set(column.cells()) - {None}
+    repeats_bits = bits <= {0, 1} and len(bits) < len(column.values) - len(column.gaps)
+    if repeats_bits and (not shape.rows or len(column.values) >= len(shape.rows.keys.values)):
+        raise _refuse_mask("has 0 and 1, and not booleans")
+    return shape.keys.ids(blocked, BLOCKED, "UNKNOWN_NODE")
 
 
-def _encoded(shape: Shape, points: Array | None) -> bytes:
-    """Columns are written here, as protobuf would take an array's numbers one at a time."""
-    if shape.parents is None:
-        if points is not None:
-            shape.message.weights.update(zip(shape.ids.tolist(), points.tolist(), strict=True))
-        return pb.OpenRequest(tree=shape.message).SerializeToString()
-    columns: list[bytes | memoryview] = []
-    for number, column in enumerate(
-        [shape.ids, shape.parents, points], pb.Columns.IDS_FIELD_NUMBER
-    ):
-        if column is not None:
-            columns += _field(number, [np.ascontiguousarray(column, "<i8").view(np.uint8).data])
-    tree = [*_field(pb.Tree.COLUMNS_FIELD_NUMBER, columns), shape.message.SerializeToString()]
-    return b"".join(_field(pb.OpenRequest.TREE_FIELD_NUMBER, tree))
-
-
-def _field(number: int, parts: list[bytes | memoryview]) -> list[bytes | memoryview]:
-    """Puts a field's key and length before its content."""
-    head, size = [number << 3 | 2], sum(map(len, parts))
-    while size >= 0x80:
-        head.append(size & 0x7F | 0x80)
-        size >>= 7
-    return [bytes([*head, size]), *parts]
+def _refuse_mask(fault: str) -> Error:
+    return Error("AMBIGUOUS_TREE", f"the mask {fault}: list the blocked nodes instead", BLOCKED)
 
 
 def _check_arguments(nodes: Any, weights: Any, roots: str | None) -> None:

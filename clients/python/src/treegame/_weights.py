@@ -5,24 +5,25 @@ bits. Otherwise they are rounded to 15 digits of that total, as a file's are.
 """
 
 import math
-import numbers
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_EVEN, Context, Decimal, localcontext
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ._beside import by_node
-from ._columns import Array, Column, is_empty, read_column, unboxed
+from ._beside import beside
+from ._columns import Array, Column, Values, as_list, extended, is_empty, read_column, unboxed
 from ._errors import Error
 from ._keys import MAX_INT64, Key, plain
-from ._shape import Shape
+from ._links import Shape
 
 Points: TypeAlias = Any
 """An int. Where a weight has decimals: a Decimal if one was that or was in a file, else a float."""
 
 FIELD = "tree.weights"
+NUMBERS = (int, float, Decimal, np.integer, np.floating)
+TOO_HEAVY = MAX_INT64 + 1
 DIGITS = 15
 # The highest power of ten that a float holds exactly.
 FLOAT_DECIMALS = 22
@@ -39,54 +40,38 @@ class Unit(NamedTuple):
     def of(self, points: int) -> Points:
         return self.kind(f"{points}e-{self.decimals}") if self.decimals else points
 
-    def column(self, points: Array) -> Array:
-        return points / float(f"1e{self.decimals}") if self.decimals else points
+    def column(self, points: Sequence[int]) -> Array:
+        column = np.array(points, np.int64)
+        return column / float(f"1e{self.decimals}") if self.decimals else column
 
 
 WHOLE = Unit(0, float)
 
 
-def read_weights(shape: Shape, weights: Any, graph: Any) -> tuple[Array, Unit]:
+def read_weights(shape: Shape, weights: Any, graph: Any) -> tuple[Values, Unit]:
     """The points of each of the shape's ids."""
-    places, (values, gaps) = _cells(shape, weights, graph)
-    if gaps.all() and len(gaps):
-        raise Error("INVALID_WEIGHT", "no node has a weight: every cell is empty", FIELD)
-    if values.dtype.kind in "iuf":
-        is_valid = (values >= 0) & (
-            values < np.float64(2**63) if values.dtype.kind == "f" else values <= MAX_INT64
-        )
+    if isinstance(weights, str):
+        column = _attributes(graph, weights)
+    elif type(weights) is not list and isinstance(weights, Mapping):
+        column = _looked_up(shape, weights)
     else:
-        is_valid = gaps | np.array([_is_amount(cell) for cell in values.tolist()], bool)
-    if not is_valid.all():
-        row = int(is_valid.argmin())
-        node, cell = shape.keys.key(int(shape.ids[places][row])), values.item(row)
+        column = beside(shape.rows, weights, FIELD, _refuse_column)
+    if 0 < len(column.gaps) == len(column.values):
+        raise Error("INVALID_WEIGHT", "no node has a weight: every cell is empty", FIELD)
+    if (row := _first_invalid(column)) is not None:
+        node, cell = shape.keys.key(int(shape.ids[row])), column.cells()[row]
         fault = f"node {node!r} weighs {cell!r}, not an int, float or Decimal from 0 to 2**63 - 1"
         raise Error("INVALID_WEIGHT", fault, FIELD)
 
-    points, unit, is_rounded = _scaled(values)
+    points, unit, is_rounded = _scaled(column)
     if is_rounded:
+        points = np.asarray(points)
         while unit.decimals and not (points[:1000] % 10).any() and not (points % 10).any():
             points, unit = points // 10, Unit(unit.decimals - 1, unit.kind)
         note = f"the weights are rounded to {unit.decimals} decimals"
         warnings.warn(f"{note}, which keeps {DIGITS} digits of their total", stacklevel=3)
-    if isinstance(places, slice) and len(points) == len(shape.ids):
-        return points, unit
-    spread = np.zeros(len(shape.ids), np.int64)
-    spread[places] = points
-    return spread, unit
-
-
-def _cells(shape: Shape, weights: Any, graph: Any) -> tuple[Array | slice, Column]:
-    if not isinstance(weights, Mapping | str):
-        return by_node(shape.rows, weights, read_column(weights, FIELD), FIELD, _refuse_column)
-    places = slice(None if shape.added_root is None else -1)
-    nodes = shape.keys.keys(shape.ids[places]).tolist()
-    if isinstance(weights, str):
-        cells = list(map(_attributes(graph, weights).get, nodes))
-    else:
-        by_key = _of_known_nodes(weights, set(nodes))
-        cells = [by_key.get(node, 1) for node in nodes]
-    return places, read_column(cells, FIELD)
+    # The nodes that have no row, and an added root, are worth nothing.
+    return extended(points, [0] * (len(shape.ids) - len(points))), unit
 
 
 def _refuse_column(fault: str) -> Error:
@@ -94,51 +79,59 @@ def _refuse_column(fault: str) -> Error:
     return Error("INVALID_WEIGHT", f"the column of weights {fault}: {hint}", FIELD)
 
 
-def _of_known_nodes(weights: Mapping[Key, Any], nodes: set[Key]) -> Mapping[Key, Any]:
-    if nodes.issuperset(weights):
-        return weights
-    by_key = {plain(key, FIELD): cell for key, cell in weights.items()}
-    for key, cell in by_key.items():
-        if key not in nodes and not is_empty(unboxed(cell)):
-            raise Error("UNKNOWN_NODE", f"{FIELD}: node {key!r} is not in the tree", FIELD, key)
-    return by_key
+def _looked_up(shape: Shape, weights: Mapping[Key, Any]) -> Column:
+    nodes = list(map(shape.keys.key, as_list(shape.ids[: -1 if shape.is_root_added else None])))
+    if not (known := set(nodes)).issuperset(weights):
+        weights = {plain(key, FIELD): cell for key, cell in weights.items()}
+        for key, cell in weights.items():
+            if key not in known and not is_empty(unboxed(cell)):
+                raise Error("UNKNOWN_NODE", f"{FIELD}: node {key!r} is not in the tree", FIELD, key)
+    return read_column([weights.get(node, 1) for node in nodes], FIELD)
 
 
-def _attributes(graph: Any, name: str) -> dict[Key, Any]:
-    found = {node: data[name] for node, data in graph.nodes(data=True) if name in data}
-    if not found:
+def _attributes(graph: Any, name: str) -> Column:
+    column = read_column([data.get(name) for _, data in graph.nodes(data=True)], FIELD)
+    if len(column.gaps) == len(column.values):
         names = sorted({repr(name) for _, data in graph.nodes(data=True) for name in data})
-        fault = f"no node has the attribute {name!r}: they have {', '.join(names) or 'none'}"
-        raise Error("INVALID_WEIGHT", f"{fault}, and those of edges do not count", FIELD)
-    return found
+        if repr(name) not in names:
+            fault = f"no node has the attribute {name!r}: they have {', '.join(names) or 'none'}"
+            raise Error("INVALID_WEIGHT", f"{fault}, and those of edges do not count", FIELD)
+    return column
 
 
-def _is_amount(cell: Any) -> bool:
-    is_number = isinstance(cell, (Decimal, float, np.floating, numbers.Integral))
-    return is_number and bool(0 <= cell < 2**63)
+def _first_invalid(column: Column) -> int | None:
+    if not isinstance(values := column.values, list):
+        # Compared with a float, the largest integer would round up to 2**63.
+        fits = values < np.float64(TOO_HEAVY) if values.dtype.kind == "f" else values <= MAX_INT64
+        return next(map(int, np.flatnonzero((values < 0) | ~fits)), None)
+    for row, cell in enumerate(values):
+        if cell is not None and not (isinstance(cell, NUMBERS) and 0 <= cell < TOO_HEAVY):
+            return row
+    return None
 
 
-def _scaled(values: Array) -> tuple[Array, Unit, bool]:
+def _scaled(column: Column) -> tuple[Values, Unit, bool]:
     """The points, their unit, and whether they are rounded."""
-    if values.dtype.kind in "iub":
-        return values.astype(np.int64, copy=False), WHOLE, False
-    if values.dtype.kind == "f":
-        values = _widened(values)
-        if scaled := _scaled_floats(values):
-            return scaled
-    cells = values.tolist()
-    kind = Decimal if Decimal in set(map(type, cells)) else float
+    values = column.values
+    if column.types <= {int, bool}:
+        if isinstance(values, list) and (column.gaps or bool in column.types):
+            values = [int(it or 0) for it in values]
+        return values, WHOLE, False
+    if not isinstance(values, list) and (scaled := _scaled_floats(values := _widened(values))):
+        return scaled
     with localcontext(SUMS):
-        amounts = [it if type(it) is Decimal else Decimal(str(+it if it else 0)) for it in cells]
+        amounts = [
+            it if type(it) is Decimal else Decimal(str(+(it or 0))) for it in as_list(values)
+        ]
         total, exact = sum(amounts, Decimal(0)), max(map(_decimals, amounts), default=0)
         fits = total.scaleb(exact) <= MAX_INT64
         decimals = exact if fits else max(0, DIGITS - 1 - total.adjusted())
         points = [min(round(amount.scaleb(decimals)), MAX_INT64) for amount in amounts]
-    return np.array(points, np.int64), Unit(decimals, kind), decimals < exact
+    return points, Unit(decimals, Decimal if Decimal in column.types else float), decimals < exact
 
 
 def _scaled_floats(values: Array) -> tuple[Array, Unit, bool] | None:
-    """The same with no loop over the cells, or None where floats have too few digits for it."""
+    """As `_scaled` with no loop over the cells, or None where floats have too few digits for it."""
     total = float(values.sum())
     if not total:
         return values.astype(np.int64), WHOLE, False
