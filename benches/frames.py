@@ -21,6 +21,7 @@ import networkx as nx  # type: ignore[import-untyped]
 import numpy as np
 import pandas as pd
 import polars as pl
+from tables.rival import best_opening
 
 from treegame import Client, Open, Tree
 
@@ -38,23 +39,7 @@ def hierarchy(ids: pl.Series, reach: int = ROWS) -> pl.DataFrame:
 
 
 def script(frame: pl.DataFrame) -> float:
-    """Adds each leaf to its parent and drops it, a layer at a time."""
-    count = frame.height
-    places = frame.select(parent="id").with_row_index("place")
-    joined = frame.select("parent").join(places, on="parent", how="left", maintain_order="left")
-    parent = joined["place"].fill_null(count).to_numpy()
-    size = np.append(frame["cost"].to_numpy(), 0)
-    waiting = np.bincount(parent, minlength=count + 1)
-    leaves = np.flatnonzero(waiting == 0)
-    while leaves.size:
-        above = parent[leaves]
-        np.add.at(size, above, size[leaves])
-        np.subtract.at(waiting, above, 1)
-        leaves = np.unique(above[(waiting[above] == 0) & (above < count)])
-    total, size = size[count], size[:count]
-    heavy = np.flatnonzero(2 * size > total)
-    best = heavy[size[heavy].argmin()]
-    return float(total - max(total - size[best], size[parent == best].max(initial=0)))
+    return float(best_opening(frame, frame["cost"].to_numpy())[1])
 
 
 def columns(frame: Any) -> Tree:
