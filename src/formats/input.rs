@@ -75,6 +75,12 @@ impl<'a> Input<'a> {
         Ok(&self.sample)
     }
 
+    /// The rest of the line from offset `at`.
+    pub(super) fn line_at(&self, at: usize) -> &'a str {
+        let rest = &self.text[at..];
+        &rest[..memchr::memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len())]
+    }
+
     /// The offset of a slice of the text.
     pub(super) fn offset(&self, slice: &str) -> usize {
         slice.as_ptr().addr() - self.text.as_ptr().addr()

@@ -31,6 +31,8 @@ pub(crate) struct Parsed {
     pub(crate) flags: Flags,
     /// Such as `read as an outline` or `linked by id and parent`.
     pub(super) method: String,
+    /// Whether it is a table in which each node has a row.
+    pub(super) has_all_rows: bool,
     /// How many lines hold the tree or its header.
     pub(super) lines_read: usize,
     /// How many lines hold neither a node nor a header, and are not blank.
@@ -56,7 +58,8 @@ impl Parsed {
             opponent_move: None,
             added_root: None,
             method: format!("read as {}", format.phrase()),
-            flags: Vec::new(),
+            flags: vec![("format", format.name().into())],
+            has_all_rows: false,
             lines_read: 0,
             passed_over: 0,
             notes: Vec::new(),

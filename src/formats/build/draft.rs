@@ -314,7 +314,7 @@ impl<'a> Draft<'a> {
         let count = self.nodes.len();
         let mut points = self.weights.scale(self.input, count, |node| self.nodes[node].at())?;
         if parsed.format == Format::Paths {
-            totals::check_sums(self, &points)?;
+            totals::check_sums(self, &points.by_node)?;
         }
         parsed.is_rolled_up = rollup::take_out(self, &mut points)?;
         if points.are_rounded {

@@ -86,6 +86,10 @@ impl<'a> Trie<'a> {
         Err(self.draft.input.unreadable(at, message))
     }
 
+    pub(crate) fn has_top(&self, name: &str) -> bool {
+        self.children.contains_key(&(None, name.into()))
+    }
+
     /// Records that the row at offset `at` is that of `node`.
     pub(crate) fn list(&mut self, node: usize, at: usize) {
         self.depth = 0;

@@ -2,7 +2,7 @@
 
 use super::document::{self, KEYS};
 use super::{label, readings::Readings};
-use crate::formats::read::{Layout, newick};
+use crate::formats::read::newick;
 use crate::formats::{Format, Input, Parsed, Result, syntax::outline, text::word};
 
 /// Whether the text opens a bracket, or a label does. A word in brackets that other text follows
@@ -26,7 +26,7 @@ pub(super) fn read<'a>(input: &'a Input<'a>) -> Result<Parsed> {
         return document::read(input);
     }
     let mut readings = Readings::new(input);
-    readings.add(Layout::Newick.read(input))?;
+    readings.add(newick::read(input))?;
     if !input.text.contains(';') && !input.text.contains("#H") {
         readings.add(document::read(input))?;
     }

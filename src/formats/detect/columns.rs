@@ -101,16 +101,6 @@ impl Links {
     }
 }
 
-/// The columns of a table without a header: those asked for by number, else the first two.
-pub(super) fn numbered(options: &Options) -> Columns {
-    let (left, right) = (position(options.left_column), position(options.right_column));
-    let id = position(options.id_column).unwrap_or(0);
-    let first_other = (!options.names_links()).then_some(usize::from(id == 0));
-    let parent = position(options.parent_column).or(first_other);
-    let id = if parent == Some(id) && options.id_column.is_empty() { 1 } else { id };
-    Columns { id, parent, left, right, ..Columns::default() }
-}
-
 /// A column given by its number, from 1.
 pub(super) fn position(column: &str) -> Option<usize> {
     column.parse::<usize>().ok()?.checked_sub(1)
@@ -135,6 +125,15 @@ pub(super) fn is_depth(name: &str) -> bool {
 pub(super) fn heads_paths(name: &str) -> bool {
     let key = String::from_iter(word::key(name));
     !name.contains(['/', '\\', '>', '.', ':']) && PATHS.iter().any(|it| matches(it, &key))
+}
+
+/// Whether numbers under `name` identify their rows, and are no amounts.
+pub(super) fn heads_codes(name: &str) -> bool {
+    let (key, codes) = (
+        String::from_iter(word::key(name)),
+        ["", "*code", "*id", "*number", "no", "nr", "section"],
+    );
+    heads_paths(name) || codes.iter().any(|it| matches(it, &key))
 }
 
 /// Whether `name` is a word for a column. `David` ends in "id", so few patterns count.

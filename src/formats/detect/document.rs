@@ -4,8 +4,8 @@
 use super::label::{TREES, is_label};
 use super::{columns, keyed, records};
 use crate::error::quote;
-use crate::formats::build::Array;
-use crate::formats::read::{Layout, extras::Extras, extras::is_links, nested, nested::Keys};
+use crate::formats::build::{Array, Draft};
+use crate::formats::read::{extras, extras::is_links, level_order, nested, nested::Keys, parents};
 use crate::formats::syntax::{Value, literal::Literal};
 use crate::formats::text::{line, word};
 use crate::formats::{Format, Input, Parsed, Result};
@@ -59,9 +59,11 @@ fn read_top<'a>(input: &'a Input<'a>, top: Value<'a>) -> Result<(Parsed, Value<'
     let links = top.entries().find(|&entry| entry.1.is_list() && is_links(&key_of(entry)));
     let entry = links.unwrap_or(first);
     let (key, tree) = (key_of(entry), entry.1);
-    let mut parsed =
-        read_value(input, &key, tree, 0).map_err(|it| keyed::advise(input, tree, it))?;
-    Extras { outer: top, key, tree, is_case: true }.read(input, &mut parsed)?;
+    let mut parsed = read_value(input, &key, tree, 0).map_err(|error| {
+        // A map whose leaves have values needs the flag.
+        if keyed::has_one_top(tree) { error.offering([("format", "nested")]) } else { error }
+    })?;
+    extras::read_case(input, top, (&key, tree), &mut parsed)?;
     Ok((parsed, tree))
 }
 
@@ -74,7 +76,7 @@ fn read_flat<'a>(input: &'a Input<'a>, list: Value<'a>, count: usize) -> Result<
     if input.wants(Format::Parents) {
         return read_parents(input, list);
     }
-    Layout::LevelOrder(list, count).read(input)
+    level_order::read(input, list, count)
 }
 
 /// An array in brackets has a place for the root.
@@ -85,7 +87,7 @@ fn read_parents<'a>(input: &'a Input<'a>, list: Value) -> Result<Parsed> {
             return Err(value.unexpected(input, "the number of a parent"));
         }
     }
-    let mut parsed = Layout::Parents(array).read(input)?;
+    let mut parsed = parents::read(Draft::new(input), &array)?;
     let is_unused = input.options.header.is_some() && list.source().starts_with(['[', '{', '(']);
     parsed.notes.extend(
         is_unused.then(|| "--header has no effect: an array in brackets has no count".into()),
@@ -101,8 +103,7 @@ fn read_bare<'a>(input: &'a Input<'a>, top: Value<'a>) -> Result<Parsed> {
         let others = top.entries().skip(1).take_while(|(key, _)| key.is_none());
         let (count, last) = others.fold((1, first), |(count, _), (_, item)| (count + 1, item));
         let mut parsed = read_flat(input, top, count)?;
-        Extras { outer: top, key: String::new(), tree: last, is_case: true }
-            .read(input, &mut parsed)?;
+        extras::read_case(input, top, ("", last), &mut parsed)?;
         return Ok(parsed);
     }
     read_flat(input, top, usize::MAX)
@@ -188,7 +189,7 @@ fn read_rows_or_trees<'a>(input: &'a Input<'a>, list: Value<'a>) -> Result<Parse
         // What is nested in the rows only repeats them.
         return Ok(rows);
     }
-    Layout::Nested(list.entries(), Keys::Fields).read(input)
+    nested::read(input, list.entries(), Keys::Fields)
 }
 
 fn read_object<'a>(
@@ -197,7 +198,7 @@ fn read_object<'a>(
     outer_key: &str,
     depth: usize,
 ) -> Result<Parsed> {
-    let read_node = || Layout::Nested(object.alone(), Keys::Fields).read(input);
+    let read_node = || nested::read(input, object.alone(), Keys::Fields);
     if nested::has_children(input, object) {
         return read_node();
     }
@@ -238,7 +239,7 @@ fn read_object<'a>(
         _ => return read_reply(input, object, depth),
     };
     let mut parsed = read_value(input, &key, tree, depth + 1)?;
-    Extras { outer: object, key: key.into(), tree, is_case: false }.read(input, &mut parsed)?;
+    extras::read_wrapper(input, object, (&key, tree), &mut parsed)?;
     Ok(parsed)
 }
 

@@ -1,11 +1,11 @@
 //! JSON whose keys are the names of nodes, and how it is told from JSON whose keys are fields.
 
 use super::{columns::Links, label::TREES, records};
-use crate::formats::read::{Layout, nested, nested::Keys};
+use crate::error::quote;
+use crate::formats::read::{nested, nested::Keys};
 use crate::formats::syntax::Value;
 use crate::formats::text::{number, word};
 use crate::formats::{Format, Input, Parsed, Result};
-use crate::{Error, error::quote};
 
 /// Keys that say where something is, and not what it is called.
 const WRAPPERS: [&str; 7] = ["data", "result", "results", "response", "payload", "body", "value"];
@@ -22,10 +22,10 @@ pub(super) fn read<'a>(
     if has_rows(input, object)? {
         records::read_objects(input, object).map(Some)
     } else if has_nodes(input, object) {
-        Layout::Nested(object.entries(), Keys::Fields).read(input).map(Some)
+        nested::read(input, object.entries(), Keys::Fields).map(Some)
     } else if may_be_map && is_map(input, object, takes_values)? {
         let top = nested::only_entry(object).map(|(key, _)| key.text());
-        let tree = Layout::Nested(object.entries(), Keys::Children).read(input)?;
+        let tree = nested::read(input, object.entries(), Keys::Children)?;
         match top.filter(|top| is_wrapper(top) && top != "root" && !input.wants(Format::Nested)) {
             Some(top) => {
                 let message =
@@ -39,19 +39,7 @@ pub(super) fn read<'a>(
     }
 }
 
-/// Offers to read `object` as a map in which every key is a node.
-pub(super) fn advise(input: &Input, object: Value, error: Error) -> Error {
-    if !input.is_misreading(&error) || !has_one_top(object) {
-        return error;
-    }
-    match is_map(input, object, true) {
-        Ok(true) => error.offering([("format", "nested")]),
-        Ok(false) => error,
-        Err(refusal) => refusal,
-    }
-}
-
-fn has_one_top(object: Value) -> bool {
+pub(super) fn has_one_top(object: Value) -> bool {
     nested::only_entry(object).is_some_and(|(key, top)| top.is_object() && !is_wrapper(&key.text()))
 }
 

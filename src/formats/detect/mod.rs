@@ -14,10 +14,10 @@ mod columns;
 mod contest;
 mod document;
 mod foreign;
-mod grid;
 mod keyed;
 mod label;
 mod levels;
+mod listing;
 mod outline;
 mod paths;
 mod positional;
@@ -26,12 +26,12 @@ mod records;
 mod rows;
 mod search;
 mod sheet;
-mod swc;
+mod split;
 mod table;
 mod yaml;
 
-use self::{grid::Grid, readings::Readings, table::Table};
-use super::read::Layout;
+use self::{readings::Readings, table::Table};
+use super::read::newick;
 use super::{Format, Input, Parsed, Result};
 
 pub(super) fn read<'a>(input: &'a Input<'a>) -> Result<Parsed> {
@@ -45,7 +45,7 @@ pub(super) fn read<'a>(input: &'a Input<'a>) -> Result<Parsed> {
     };
     let parsed = match wanted {
         Format::Table | Format::Edges | Format::Paths => by_signature(input),
-        Format::Newick => Layout::Newick.read(input),
+        Format::Newick => newick::read(input),
         Format::Outline => outline::read(input),
         Format::Parents => contest::read_parents(input),
         Format::LevelOrder | Format::Heap | Format::Nested | Format::Proto => document::read(input),
@@ -71,18 +71,18 @@ fn by_signature<'a>(input: &'a Input<'a>) -> Result<Parsed> {
     if !is_drawn && brackets::begin(input)? {
         return brackets::read(input);
     }
-    let grids = Grid::all(input)?;
+    let sheets = split::each_way(input)?;
     if !input.options.level_columns.is_empty() && input.allows(Format::Paths) {
-        return levels::read_asked(input, &grids);
+        return levels::read_asked(input, &sheets);
     }
-    let table = Table::find(input, &grids)?;
+    let table = Table::find(&sheets)?;
     if let Some(table) = table.as_ref().filter(|table| table.is_signature) {
         return table.read();
     }
-    if let Some(parsed) = levels::read_named(input, &grids)? {
+    if let Some(parsed) = levels::read_named(input, &sheets)? {
         return Ok(parsed);
     }
-    if let Some(parsed) = swc::read(input)? {
+    if let Some(parsed) = table::read_swc(input)? {
         return Ok(parsed);
     }
     if input.options.format.is_none() {
@@ -104,10 +104,10 @@ fn by_trial<'a>(input: &'a Input<'a>, table: Option<Table<'a>>) -> Result<Parsed
         table.try_links(&mut readings)?;
     }
     outline::try_indents(&mut readings)?;
-    let rows = rows::split(input)?;
-    let are_paths = paths::try_lines(&mut readings, rows.as_ref())?;
+    let rows = split::best_way(input)?;
+    let are_paths = listing::try_lines(&mut readings, rows.as_ref())?;
     if let Some(rows) = rows.filter(|_| !are_paths) {
-        rows::try_rows(&mut readings, rows, input.options.format)?;
+        rows::try_rows(&mut readings, &rows, input.options.format)?;
     }
     brackets::try_bare(&mut readings)?;
     match readings.decide() {

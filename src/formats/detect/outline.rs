@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::readings::Readings;
-use crate::formats::read::Layout;
+use crate::formats::read::outline;
 use crate::formats::syntax::outline::{Item, Style, has_bullet, has_number, has_trunk, has_twig};
 use crate::formats::text::{line, line::is_padding, number};
 use crate::formats::{Format, Input, Parsed, Result};
@@ -79,7 +79,7 @@ pub(super) fn read<'a>(input: &'a Input<'a>) -> Result<Parsed> {
     let (above, last) = line::trim_end(input.text).rsplit_once('\n').unwrap_or_default();
     let end = if is_count_of_files(last) { above.len() } else { input.text.len() };
     let span = input.top..end.max(input.top);
-    Layout::Outline(if is_listed { Style::Listed } else { Style::Plain }, vec![span]).read(input)
+    outline::read(input, if is_listed { Style::Listed } else { Style::Plain }, &[span])
 }
 
 fn read_drawings<'a>(input: &'a Input<'a>) -> Result<Parsed> {
@@ -94,7 +94,7 @@ fn read_drawings<'a>(input: &'a Input<'a>) -> Result<Parsed> {
     {
         span.end = input.offset(line) + line.len();
     }
-    Layout::Outline(Style::Drawn, spans).read(input)
+    outline::read(input, Style::Drawn, &spans)
 }
 
 /// The farthest of the lone words that touch a drawing, if they are nodes: files or packages such as

@@ -1,14 +1,10 @@
-//! Paths, as `find` and `du` print them or in a column of a table.
+//! Finds what separates the parts of paths, and the column of a table that has them.
 
-mod lines;
-mod remarks;
-
-pub(super) use self::lines::{is_pair_of_paths, try_lines};
 use super::{columns, readings::Readings, sheet::Sheet};
 use crate::error::Flags;
-use crate::formats::read::{Columns, Layout};
-use crate::formats::syntax::{Row, path::parts};
-use crate::formats::{Format, Input, Parsed, Result, text::number};
+use crate::formats::read::{self, Columns};
+use crate::formats::syntax::path::parts;
+use crate::formats::{Format, Parsed, Result, text::number};
 use crate::tree::HashSet;
 
 const SEPARATORS: [&str; 7] = [" > ", " › ", " » ", "\\", "/", "::", ">"];
@@ -17,7 +13,7 @@ const PUNCTUATION: [&str; 4] = [".", ":", "|", ";"];
 
 /// What shows that a separator parts paths, from the weakest up.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
+pub(super) enum Fit {
     /// Some of them have it. That is only worth offering.
     Possible,
     /// Their ancestors have no lines, as in `src/a.rs` above `src/b.rs`.
@@ -26,8 +22,9 @@ enum Fit {
     Listed,
 }
 
-/// Each separator that `paths` have, and how well it fits them.
-fn separators<'a>(input: &Input<'a>, paths: &[&str]) -> Result<Vec<(&'a str, Fit)>> {
+/// Each separator that the cells of `column` have, and how well it fits them.
+pub(super) fn separators<'a>(sheet: &Sheet<'a>, column: usize) -> Result<Vec<(&'a str, Fit)>> {
+    let (input, paths) = (sheet.input, Vec::from_iter(sheet.column(column)));
     let has = |mark: &str| paths.iter().any(|path| path.contains(mark));
     input.spend(16 * paths.iter().map(|path| path.len() + 1).sum::<usize>())?;
     if !input.options.path_separator.is_empty() {
@@ -41,92 +38,102 @@ fn separators<'a>(input: &Input<'a>, paths: &[&str]) -> Result<Vec<(&'a str, Fit
     };
     let marks = SEPARATORS.into_iter().chain(PUNCTUATION);
     let marks = marks.filter(|&mark| has(mark) && !is_part_of_another(mark));
-    Ok(marks.filter_map(|mark| Some((mark, fit(paths, mark)?))).collect())
+    Ok(marks.filter_map(|mark| Some((mark, fit(&paths, mark)?))).collect())
 }
 
 /// `None` where nothing is nested, or where the separator is only inside the names of other paths.
 fn fit(paths: &[&str], separator: &str) -> Option<Fit> {
     let (mut listed, mut parents, mut tops) = (HashSet::default(), Vec::new(), HashSet::default());
-    let mut is_deep = false;
+    let is_slash = matches!(separator, "/" | "\\");
     for path in paths {
-        let is_absolute = matches!(separator, "/" | "\\") && path.starts_with(separator);
-        let mut ends = Vec::from_iter(is_absolute.then_some(0));
+        let mut ends = Vec::from_iter((is_slash && path.starts_with(separator)).then_some(0));
         ends.extend(parts(path, separator).map(|part| part.end));
         tops.insert(&path[..ends.first().copied().unwrap_or(0)]);
         listed.insert(&path[..ends.last().copied().unwrap_or(0)]);
         parents.extend(ends.iter().nth_back(1).map(|&end| &path[..end]));
-        is_deep |= ends.len() > 2;
     }
-    // What `find /srv/app` lists first has a parent without a line.
-    let unlisted = HashSet::from_iter(parents.iter().filter(|it| !listed.contains(*it)));
-    let is_punctuation = PUNCTUATION.contains(&separator);
-    let is_listed = unlisted.len() <= usize::from(!is_punctuation)
-        && parents.iter().any(|it| listed.contains(it));
     let (are_all_nested, has_one_top) = (parents.len() == paths.len(), tops.len() == 1);
-    let has_other =
+    // As the slash in `Pets > I/O`.
+    let is_in_name =
         |top: &&str| SEPARATORS.iter().any(|&other| top.replace("://", "").contains(other));
-    if parents.is_empty() || (tops.iter().any(has_other) && !are_all_nested && !has_one_top) {
+    if parents.is_empty() || (tops.iter().any(is_in_name) && !are_all_nested && !has_one_top) {
         return None;
     }
-    // Dates and decimals have no letters, and `org.app.Main` has no spaces.
-    let are_words = paths.iter().any(|path| path.contains(char::is_alphabetic));
-    let is_package = separator == "."
-        && has_one_top
-        && is_deep
-        && are_all_nested
-        && paths.len() > 1
-        && !paths.iter().any(|path| path.contains([' ', '/', '\\', ',', '\t']));
+    let unlisted = HashSet::from_iter(parents.iter().filter(|it| !listed.contains(*it))).len();
+    let has_letters = paths.iter().any(|path| path.contains(char::is_alphabetic));
     let shares_tops = tops.len() < paths.len();
-    let has_cells =
-        !has_one_top && tops.iter().any(|top| top.contains([',', '\t']) || top.contains(": "));
-    // As the status before each path of `git status -s`.
-    let has_cells = has_cells
-        || (!has_one_top
-            && tops.iter().all(|top| top.contains(' '))
-            && matches!(separator, "/" | "\\"));
-    let is_implied =
-        if is_punctuation { is_package } else { (are_all_nested || shares_tops) && !has_cells };
-    match (is_listed, is_implied && are_words) {
-        (true, _) => Some(Fit::Listed),
-        (_, true) => Some(Fit::Implied),
-        _ => (shares_tops || !is_punctuation).then_some(Fit::Possible),
+    if PUNCTUATION.contains(&separator) {
+        let is_package = separator == "."
+            && has_one_top
+            && are_all_nested
+            && shares_tops
+            && parents.iter().any(|parent| parent.contains('.'))
+            && !paths.iter().any(|path| path.contains([' ', '/', '\\', ',', '\t']));
+        return if unlisted == 0 && !skips_numbers(paths) {
+            Some(Fit::Listed)
+        } else if is_package && has_letters {
+            // As `org.app.Main`.
+            Some(Fit::Implied)
+        } else {
+            shares_tops.then_some(Fit::Possible)
+        };
     }
+    // The tops may begin with another cell, such as the status before each path of `git status -s`.
+    let has_cells = tops.iter().any(|top| top.contains([',', '\t']) || top.contains(": "))
+        || (is_slash && tops.iter().all(|top| top.contains(' ')));
+    // What `find /srv/app` lists first has a parent without a line.
+    Some(if unlisted <= 1 && parents.iter().any(|parent| listed.contains(parent)) {
+        Fit::Listed
+    } else if has_letters && (has_one_top || ((are_all_nested || shares_tops) && !has_cells)) {
+        Fit::Implied
+    } else {
+        Fit::Possible
+    })
 }
 
-/// `1`, `1.1` and `2` may be outline numbers, but may as well be prices.
-fn unless_numbers(fit: Fit, paths: &[&str]) -> Fit {
-    if paths.iter().all(|path| number::is_number(path)) { Fit::Possible } else { fit }
+/// Whether `paths` are decimals such as 1 and 1.25. Outline numbers have no 1.25 without a 1.24.
+fn skips_numbers(paths: &[&str]) -> bool {
+    let decimals = paths.iter().filter_map(|path| path.split_once('.'));
+    let decimals = HashSet::from_iter(decimals.filter_map(|(a, b)| Some((a, b.parse().ok()?))));
+    let follows =
+        |&(whole, place): &(&str, i64)| place == 1 || decimals.contains(&(whole, place - 1));
+    paths.iter().all(|path| number::is_number(path)) && !decimals.iter().all(follows)
 }
 
 /// Paths in a column are distinct. Implied ones need a header such as `path`, or to stand alone
 /// among figures: web addresses beside names are no tree.
-pub(super) fn try_columns<'a>(readings: &mut Readings, sheet: &Sheet<'a>) -> Result<()> {
+pub(super) fn try_columns(readings: &mut Readings, sheet: &Sheet) -> Result<()> {
     let (input, options) = (sheet.input, &sheet.input.options);
-    let asked =
-        (!options.id_column.is_empty()).then(|| sheet.find("", options.id_column)).transpose()?;
+    if sheet.header.is_none() && sheet.sample.iter().any(|row| row.cells.len() < 2) {
+        return Ok(());
+    }
+    let asked = sheet.find(options.id_column)?;
+    let is_asked =
+        asked.is_some() || input.wants(Format::Paths) || !options.path_separator.is_empty();
     for column in asked.map_or(0..sheet.width(), |asked| asked..asked + 1) {
         let paths = Vec::from_iter(sheet.column(column));
         if paths.contains(&"") && asked.is_none() {
             continue;
         }
-        let is_named = sheet.names().get(column).is_some_and(|name| columns::heads_paths(name));
+        let name = sheet.names().get(column);
+        let is_named = name.is_some_and(|name| columns::heads_paths(name));
         let is_alone = (0..sheet.width()).all(|other| other == column || !sheet.has_words(other));
-        let is_asked =
-            asked.is_some() || input.wants(Format::Paths) || !options.path_separator.is_empty();
         let is_distinct = is_asked || HashSet::from_iter(&paths).len() == paths.len();
         // With no header, the words in other cells may be the rest of a path that has a comma.
-        let is_cut = asked.is_none()
-            && sheet.header.is_none()
-            && !is_alone
-            && sheet.rows.cells().is_some_and(|it| it.separator != "\t");
-        for (separator, fit) in separators(input, &paths)? {
-            let fit = if is_named || is_asked { fit } else { unless_numbers(fit, &paths) };
-            let is_listed = fit == Fit::Listed && options.path_separator.is_empty();
-            let is_sure =
-                is_listed || (fit > Fit::Possible && !is_cut && (is_named || is_alone || is_asked));
+        let may_be_cut =
+            asked.is_none() && name.is_none() && !matches!(sheet.separator(), "" | "\t");
+        // 1, 1.1 and 2 may as well be prices.
+        let heads_codes = name.map_or(column == 0, |name| columns::heads_codes(name));
+        let are_amounts = !heads_codes && !is_asked && paths.iter().all(|it| number::is_number(it));
+        for (separator, fit) in separators(sheet, column)? {
+            let is_sure = match fit {
+                Fit::Listed if options.path_separator.is_empty() => !are_amounts,
+                Fit::Listed | Fit::Implied => is_alone || ((is_named || is_asked) && !may_be_cut),
+                Fit::Possible => false,
+            };
             if is_distinct && (is_sure || (is_named && !sheet.has_words(column))) {
                 readings.add_if(is_sure, read(sheet, Some(column), separator))?;
-            } else if sheet.has_words(column) || fit == Fit::Possible {
+            } else if sheet.has_words(column) || fit == Fit::Listed || heads_codes {
                 readings.offer(flags(sheet, Some(column), separator));
             }
         }
@@ -141,19 +148,19 @@ fn flags(sheet: &Sheet, column: Option<usize>, separator: &str) -> Flags {
 }
 
 /// Without a `column`, each line is a path.
-fn read<'a>(sheet: &Sheet<'a>, column: Option<usize>, separator: &'a str) -> Result<Parsed> {
-    let columns = Columns { id: column.unwrap_or(0), ..Columns::default() };
-    let is_escaped = |row: &&Row| row.cell(columns.id).contains("\\/");
-    if let Some(row) = sheet
-        .sample
-        .iter()
-        .find(is_escaped)
-        .filter(|_| sheet.input.options.path_separator.is_empty())
-    {
+pub(super) fn read<'a>(
+    sheet: &Sheet<'a>,
+    column: Option<usize>,
+    separator: &'a str,
+) -> Result<Parsed> {
+    let (input, id) = (sheet.input, column.unwrap_or(0));
+    let escaped = sheet.sample.iter().find(|row| row.cell(id).contains("\\/"));
+    if let Some(row) = escaped.filter(|_| input.options.path_separator.is_empty()) {
         let message = "a separator that is escaped inside a name is not read: rename the node";
-        return Err(sheet.input.ambiguous(row.at, message).offering(flags(sheet, column, "/")));
+        return Err(input.ambiguous(row.at, message).offering(flags(sheet, column, "/")));
     }
-    sheet.read(flags(sheet, column, separator), columns, |rows, columns| {
-        Layout::Paths(rows, separator, columns)
+    let columns = Columns { id, ..Columns::default() };
+    sheet.read(flags(sheet, column, separator), columns, |draft, rows, columns| {
+        read::paths::read(draft, rows, separator, columns)
     })
 }

@@ -1,10 +1,10 @@
 //! Rows that go by the position of their cells: id and parent, id, left and right, or an edge.
 
-use super::{columns, paths, readings::Readings, sheet::Sheet};
-use crate::formats::read::{Columns, Layout};
-use crate::formats::syntax::{Row, path::split_number};
+use super::{columns, readings::Readings, sheet::Sheet};
+use crate::formats::read::Columns;
+use crate::formats::syntax::{Row, path};
 use crate::formats::text::{line, number, word};
-use crate::formats::{Format, Input, Parsed, Result};
+use crate::formats::{Format, Parsed, Result};
 use crate::tree::HashSet;
 
 pub(super) fn try_first_columns(
@@ -13,87 +13,84 @@ pub(super) fn try_first_columns(
     format: Option<Format>,
 ) -> Result<()> {
     let (input, options) = (sheet.input, &sheet.input.options);
-    let (columns, as_edges) = (columns::numbered(options), sheet.flags(Format::Edges, &[]));
-    let (is_settled, takes_forest) =
-        (readings.has_tree(), options.roots.is_some() || options.tree_number.is_some());
+    let (as_edges, is_settled) = (sheet.flags(Format::Edges, &[]), readings.has_tree());
+    let has_words = sheet.has_words(0) || sheet.has_words(1);
+    let are_words = has_words && sheet.separator() == " ";
     // Any pairs of cells are a forest, so those that do not link up rival no other reading.
+    let takes_forest = options.roots.is_some() || options.tree_number.is_some();
     let links_up = || sheet.column(1).any(|second| sheet.column(0).any(|first| first == second));
-    if takes_forest && is_settled && !links_up() {
+    // Nor do the halves of names that share a word, such as `Team A` and `Team B`.
+    let share_a_word = are_words
+        && (sheet.is_constant(0) || sheet.is_constant(1))
+        && !sheet.column(0).all(|cell| cell.contains('/'));
+    let has_paths = sheet.column(1).any(|cell| cell.contains(path::SLASHES));
+    if (is_settled && takes_forest && !links_up()) || (share_a_word && (is_settled || has_paths)) {
         return Ok(());
     } else if format.is_some() || options.columns().next().is_some() {
-        return readings.add(sheet.read_links(&columns));
+        return readings.add(sheet.read_links(sheet.asked_links()?));
     } else if is_flat_listing(sheet) {
         let message = "this looks like a listing of sizes with nothing nested, which is no tree: \
                        list with `du -a`";
         return readings.add(Err(input.unreadable(sheet.at(), message).offering(as_edges)));
     }
-    let survey = match Survey::of(sheet) {
-        Ok(survey) => survey,
+    if sheet.width() > 2 && sheet.rows.cells().is_some_and(|cells| cells.has_arrows()) {
+        // The reader of edges refuses a chain.
+        return readings.add(sheet.read_edges());
+    }
+    let root = match survey(sheet, has_words) {
+        Ok(root) => root,
         Err(error) => return readings.add(Err(error.offering(as_edges))),
     };
-    let has_words = sheet.has_words(0) || sheet.has_words(1);
-    let are_words = has_words && sheet.rows.cells().is_some_and(|cells| cells.separator == " ");
-    let is_indented = |row| indent(input, row) != indent(input, &sheet.sample[0]);
-    let may_be_outline = are_words && sheet.sample.iter().any(is_indented);
-    let may_be_paths = are_words
-        && sheet.column(1).any(|cell| cell.contains(['/', '\\']))
-        && !sheet.column(0).all(|cell| cell.contains('/'))
-        && !sheet.sample.iter().all(paths::is_pair_of_paths);
-    // Lines that all share a word are then names with spaces, as `Team A` and `Team B` are.
-    if (may_be_outline || may_be_paths) && (sheet.is_constant(0) || sheet.is_constant(1)) {
-        return Ok(());
-    }
-    match read_children(sheet, has_words)? {
+    // Indented words are likelier an outline.
+    let indent = |row: &Row| input.line_at(row.at).find(|c| !line::is_padding(c));
+    let is_flush =
+        !are_words || sheet.sample.iter().all(|it| indent(it) == indent(&sheet.sample[0]));
+    if let Some(tree) = read_children(sheet)? {
         // A third column of anything else would not lead to rows, and to all of them.
-        Some((tree, _)) if tree.len() == survey.rows => return readings.add(Ok(tree)),
-        Some((tree, true)) => {
-            // Among names, `NA` may be one more.
-            let may_be_name = |cell: &str| has_words && word::is_any(cell, &["na", "false"]);
-            let has_doubt = (1..3).any(|column| sheet.column(column).any(may_be_name));
-            readings.add_if(!may_be_outline && !has_doubt, Ok(tree))?;
+        if tree.has_all_rows {
+            return readings.add(Ok(tree));
         }
-        _ => {}
+        let is_id = |cell| number::integer(cell).is_some() || word::is_blank(cell);
+        let is_alike = if has_words { sheet.has_words(2) } else { sheet.column(2).all(is_id) };
+        // Among names, `NA` may be one more.
+        let may_be_name = |cell: &str| has_words && word::is_any(cell, &["na", "false"]);
+        let has_doubt = (1..3).any(|column| sheet.column(column).any(may_be_name));
+        if is_alike && sheet.width() == 3 {
+            readings.add_if(is_flush && !has_doubt, Ok(tree))?;
+        }
     }
-    if survey.has_null || survey.has_mark {
-        let table = sheet.read_links(&columns);
-        let is_rooted =
-            table.as_ref().is_ok_and(|it| it.len() <= survey.rows + usize::from(takes_forest));
-        readings.add_if(!may_be_outline && (is_rooted || survey.has_null), table)?;
-        // No node among numbers is called -1 or NA.
-        let is_marked = is_rooted || sheet.column(1).any(|cell| cell == "-1");
-        if survey.has_null || (is_marked && !survey.has_zero && !has_words) {
-            readings.offer(as_edges);
-            return Ok(());
-        }
+    if root != Root::Unmarked {
+        let table = sheet.read_links(sheet.asked_links()?);
+        let has_rows = table.as_ref().is_ok_and(|tree| tree.has_all_rows);
+        readings.add_if(is_flush && (has_rows || root == Root::Marked), table)?;
     }
     let has_lengths = |row: &Row| row.cells.iter().skip(2).all(|cell| number::is_number(cell));
-    if sheet.width() == 2 || sheet.sample.iter().all(has_lengths) {
+    if root == Root::Marked {
+        readings.offer(as_edges);
+    } else if sheet.width() == 2 || sheet.sample.iter().all(has_lengths) {
         // Under an unknown header, words may as well be levels, and numbers may be depths or amounts.
         let has_depths = sheet.names().iter().any(|name| columns::is_depth(name));
         let may_be_levels =
             sheet.header.is_some() && (has_words || has_depths || sheet.is_constant(1));
-        return readings.add_if(!may_be_outline && !may_be_levels, read_edges(sheet));
-    } else if is_settled {
-        return Ok(());
+        readings.add_if(is_flush && !may_be_levels, read_edges(sheet))?;
+    } else if !is_settled {
+        let doubt = "what follows the first two cells may be nodes too";
+        readings.add(Err(match input.attempt(read_edges(sheet))? {
+            Some(_) => input.ambiguous(sheet.at(), doubt).offering(as_edges),
+            None => sheet.unlinked(),
+        }))?;
     }
-    let doubt = "what follows the first two cells may be nodes too";
-    readings.add(Err(match input.attempt(read_edges(sheet))? {
-        Some(_) => input.ambiguous(sheet.at(), doubt).offering(as_edges),
-        None => sheet.unlinked(),
-    }))
+    Ok(())
 }
 
-/// The tree of id, left and right, and whether the third column is the last and is like the others.
-fn read_children(sheet: &Sheet, has_words: bool) -> Result<Option<(Parsed, bool)>> {
+/// The tree of id, left and right, if there is one and it has a right child.
+fn read_children(sheet: &Sheet) -> Result<Option<Parsed>> {
     if sheet.width() < 3 || sheet.header.is_some() {
         return Ok(None);
     }
-    let is_id = |cell| number::integer(cell).is_some() || word::is_blank(cell);
-    let is_alike = if has_words { sheet.has_words(2) } else { sheet.column(2).all(is_id) };
     let sides = Columns { left: Some(1), right: Some(2), ..Columns::default() };
-    let tree = sheet.input.attempt(sheet.read_links(&sides))?;
-    let tree = tree.filter(|tree| tree.nodes().any(|node| node.right.is_some()));
-    Ok(tree.map(|tree| (tree, is_alike && sheet.width() == 3)))
+    let tree = sheet.input.attempt(sheet.read_links(sides))?;
+    Ok(tree.filter(|tree| tree.nodes().any(|node| node.right.is_some())))
 }
 
 /// Sizes beside distinct names, which would pass for edges wherever the sizes are equal.
@@ -101,8 +98,7 @@ fn is_flat_listing(sheet: &Sheet) -> bool {
     let mut names = HashSet::default();
     sheet.has_words(1)
         && sheet.sample.iter().all(|row| {
-            let line = sheet.input.text[row.at..].lines().next().unwrap_or_default();
-            split_number(line).is_some_and(|[size, gap, name]| {
+            path::split_number(sheet.input.line_at(row.at)).is_some_and(|[size, gap, name]| {
                 !matches!(gap, " " | " - ")
                     && (number::has_unit(size) || !number::is_size(name))
                     && !name.contains('\t')
@@ -111,66 +107,55 @@ fn is_flat_listing(sheet: &Sheet) -> bool {
         })
 }
 
-fn indent(input: &Input, row: &Row) -> usize {
-    input.text[row.at..].find(|c: char| !line::is_padding(c)).unwrap_or(0)
-}
-
 pub(super) fn read_edges(sheet: &Sheet) -> Result<Parsed> {
-    let input = sheet.input;
     let is_list =
         |row: &Row| row.cells.len() > 4 && (0..row.cells.len()).all(|it| row.number(it).is_some());
     if matches!(&sheet.sample[..], [only] if is_list(only)) {
         let message = "these are too many numbers for one edge: put each edge on a line of its own";
-        return Err(input.unreadable(sheet.at(), message));
+        return Err(sheet.input.unreadable(sheet.at(), message));
     }
-    let ends = Columns { id: 1, parent: Some(0), ..Columns::default() };
-    sheet.read(sheet.flags(Format::Edges, &[]), ends, |rows, ends| {
-        Layout::Edges(rows, [ends.parent.unwrap_or(0), ends.id])
-    })
+    sheet.read_edges()
 }
 
-/// What the second cells say of a root.
-#[derive(Default)]
-struct Survey {
-    rows: usize,
-    /// Whether one says "no parent" in a way that no node is named.
-    has_null: bool,
-    /// Whether one may: `NA`, `-1`, or the only 0.
-    has_mark: bool,
-    has_zero: bool,
+/// Whether a second cell says "no parent", which tells a table from edges.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Root {
+    Unmarked,
+    /// By a cell that may be a node: `NA` or `TBD` among names, or the only 0.
+    MayBeMarked,
+    /// By a blank, `NULL`, the row's own id, or `NA` or -1 among numbers.
+    Marked,
 }
 
-impl Survey {
-    /// Refuses uneven rows. They are a node's neighbors, or names with spaces.
-    fn of(sheet: &Sheet) -> Result<Self> {
-        let (input, mut survey) = (sheet.input, Self::default());
-        let has_arrows = sheet.rows.cells().is_some_and(|cells| cells.has_arrows());
-        let (mut width, mut zeros) = (0, 0);
-        for row in sheet.rows.clone() {
-            let row = row?;
-            if width < 2 {
-                width = row.cells.len();
-            } else if row.filled() > width || (row.filled() > 1 && row.cells.len() < width) {
-                let message =
-                    format!("{} cells where the rows above have {width}", row.cells.len());
-                return Err(input.unreadable(row.at, message));
-            }
-            let (parent, numbers) = (row.cell(1), [row.number(0), row.number(1)]);
-            let may_be_name = word::is_also_name(parent);
-            let is_name = (may_be_name && has_arrows) || input.is_given_name(parent);
-            survey.has_null |= (word::is_null(parent) && !may_be_name)
-                || (row.cells.len() > 1 && ["", input.options.null, row.cell(0)].contains(&parent));
-            survey.has_mark |= (word::is_blank(parent) && !is_name) || numbers[1] == Some(-1);
-            if numbers.contains(&Some(0)) {
-                zeros += 1;
-                survey.has_zero = zeros == 1 && numbers[1] == Some(0);
-            }
-            survey.rows += 1;
-            // All but a few rows add a node.
-            input.check_rows(survey.rows.saturating_sub(2))?;
+/// Passes over all the rows. Refuses uneven ones, which are a node's neighbors or names with spaces.
+fn survey(sheet: &Sheet, has_words: bool) -> Result<Root> {
+    let (input, mut root) = (sheet.input, Root::Unmarked);
+    let has_arrows = sheet.rows.cells().is_some_and(|cells| cells.has_arrows());
+    let (mut width, mut zeros) = (0, [0; 2]);
+    for (count, row) in sheet.rows.clone().enumerate() {
+        let row = row?;
+        if width < 2 {
+            width = row.cells.len();
+        } else if row.filled() > width || (row.filled() > 1 && row.cells.len() < width) {
+            let message = format!("{} cells where the rows above have {width}", row.cells.len());
+            return Err(input.unreadable(row.at, message));
         }
-        survey.has_zero &= !survey.has_mark && survey.rows > 1;
-        survey.has_mark |= survey.has_zero;
-        Ok(survey)
+        let (parent, numbers) = (row.cell(1), [row.number(0), row.number(1)]);
+        (0..2).for_each(|end| zeros[end] += usize::from(numbers[end] == Some(0)));
+        let may_be_name = word::is_also_name(parent);
+        let is_sure = (word::is_null(parent) && !may_be_name)
+            || (row.cells.len() > 1 && ["", input.options.null, row.cell(0)].contains(&parent));
+        let is_name = (may_be_name && has_arrows) || input.is_given_name(parent);
+        let is_mark =
+            numbers[1].map_or_else(|| word::is_placeholder(parent), |number| number == -1);
+        if is_sure || (is_mark && !has_words && !parent.is_empty()) {
+            root = Root::Marked;
+        } else if is_mark && !is_name {
+            root = root.max(Root::MayBeMarked);
+        }
+        // All but a few rows add a node.
+        input.check_rows(count.saturating_sub(1))?;
     }
+    let has_lone_zero = zeros == [0, 1] && sheet.sample.len() > 1;
+    Ok(if has_lone_zero { root.max(Root::MayBeMarked) } else { root })
 }

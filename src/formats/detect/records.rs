@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use super::{columns::Links, grid::Grid, readings::Readings, rows, sheet::Sheet, table::Table};
+use super::{columns::Links, readings::Readings, rows, sheet::Sheet, table::Table};
 use crate::error::{Error, Reason, quote};
-use crate::formats::read::{Columns, Layout};
+use crate::formats::read::{Columns, edges, table};
 use crate::formats::syntax::{MAX_CELLS, Row, Rows, Value, rows::KEY, rows::Source};
 use crate::formats::text::number;
-use crate::formats::{Format, Input, Parsed, Result};
+use crate::formats::{Format, Input, Parsed, Result, build::Draft};
 use crate::tree::HashSet;
 
 pub(super) fn read_arrays<'a>(
@@ -15,14 +15,14 @@ pub(super) fn read_arrays<'a>(
     list: Value<'a>,
     format: Option<Format>,
 ) -> Result<Parsed> {
-    let grid = Grid::of(input, Rows::new(input, Source::Arrays(list.entries())))?;
+    let all = Sheet::of(input, Rows::new(input, Source::Arrays(list.entries())))?;
     let mut readings = Readings::new(input);
-    match Table::find(input, std::slice::from_ref(&grid))? {
+    match Table::find(std::slice::from_ref(&all))? {
         Some(table) if table.is_signature => return table.read(),
         Some(table) => table.try_links(&mut readings)?,
         None => {}
     }
-    rows::try_rows(&mut readings, grid, format)?;
+    rows::try_rows(&mut readings, &all, format)?;
     readings.decide()
 }
 
@@ -35,8 +35,8 @@ pub(super) fn read_parallel<'a>(
         let message = "sources and targets differ in length";
         return Err(input.error(Reason::UnequalEdgeArrays, targets.at(), message));
     }
-    let rows = Rows::new(input, Source::Parallel(sources.entries(), targets.entries()));
-    Layout::Edges(rows, [0, 1]).read(input)
+    let mut rows = Rows::new(input, Source::Parallel(sources.entries(), targets.entries()));
+    edges::read(Draft::new(input), &mut rows, &Columns::EDGE)
 }
 
 /// The schema's `Columns`.
@@ -50,9 +50,12 @@ pub(super) fn read_columns<'a>(
     if let Some(other) = weights.into_iter().chain([parents]).find(|it| it.len() != ids.len()) {
         return Err(input.error(Reason::UnequalColumns, other.at(), "expected one for each id"));
     }
-    let rows = Rows::new(input, Source::Parallel(ids.entries(), parents.entries()));
-    let mut parsed =
-        Layout::Table(rows, Columns { parent: Some(1), ..Columns::default() }).read(input)?;
+    let mut rows = Rows::new(input, Source::Parallel(ids.entries(), parents.entries()));
+    let mut parsed = table::read(
+        Draft::new(input),
+        &mut rows,
+        &Columns { parent: Some(1), ..Columns::default() },
+    )?;
     if parsed.len() != ids.len() || !parsed.labels.is_empty() {
         return Err(ids.unexpected(input, "an integer id for every node"));
     }
@@ -90,8 +93,7 @@ pub(super) fn has_links(input: &Input, list: Value) -> Result<bool> {
 
 pub(super) fn read_objects<'a>(input: &'a Input<'a>, list: Value<'a>) -> Result<Parsed> {
     let keys = Row::new(list.at(), header(input, list)?);
-    let sheet =
-        Sheet::of_objects(input, Rows::new(input, Source::Objects(list.entries(), 0)), keys)?;
+    let sheet = Sheet::of_objects(input, Source::Objects(list.entries(), 0), keys)?;
     let links = Links::of(&input.options, sheet.names()).filter(|_| !input.wants(Format::Paths));
     let mut parsed = match (links, children_key(list.items())) {
         (Some(links), _) => Table::new(sheet, links).read()?,

@@ -1,23 +1,26 @@
-//! Rows of data, under a header or without one, and the flags that name their columns.
+//! The rows of a text, with the first of them at hand, and the flags that name their columns.
 
 use std::{borrow::Cow, mem, rc::Rc};
 
 use super::columns::{self, position};
-use super::grid::Grid;
 use crate::error::{Error, Flags, quote};
-use crate::formats::read::{Columns, Kind, Layout};
-use crate::formats::syntax::{Row, Rows, rows::Source};
+use crate::formats::build::Draft;
+use crate::formats::read::{Columns, Kind, edges, table};
+use crate::formats::syntax::{MAX_CELLS, Row, Rows, cells::Cells, rows::Source};
 use crate::formats::text::{number, word};
 use crate::formats::{Format, Input, Parsed, Result};
 
 /// How many columns are compared with one another.
 pub(super) const MAX_COLUMNS: usize = 25;
+/// How many rows show what a column holds, and how much text they may take.
+const SAMPLE_ROWS: usize = 200;
+const SAMPLE_BYTES: usize = 1 << 18;
 
 #[derive(Clone)]
 pub(super) struct Sheet<'a> {
     pub(super) input: &'a Input<'a>,
     pub(super) rows: Rows<'a>,
-    /// The first of them.
+    /// The first rows, up to any that cannot be read.
     pub(super) sample: Vec<Row<'a>>,
     pub(super) header: Option<Row<'a>>,
     /// Whether a header, a title or a count is above the rows.
@@ -25,33 +28,72 @@ pub(super) struct Sheet<'a> {
 }
 
 impl<'a> Sheet<'a> {
-    /// All the rows of `grid`.
-    pub(super) fn whole(input: &'a Input<'a>, grid: &Grid<'a>) -> Self {
-        let (rows, sample) = (grid.rows.clone(), grid.sample.clone());
-        Self { input, rows, sample, header: None, has_top: false }
+    pub(super) fn of(input: &'a Input<'a>, rows: Rows<'a>) -> Result<Self> {
+        let (mut sample, mut cells) = (Vec::<Row>::new(), 0);
+        for row in rows.clone().take(SAMPLE_ROWS) {
+            let Some(row) = input.attempt(row)? else { break };
+            cells += row.cells.len();
+            if sample.len() > 1 && (cells > 2 * MAX_CELLS || row.at > sample[0].at + SAMPLE_BYTES) {
+                break;
+            }
+            sample.push(row);
+        }
+        Ok(Self { input, rows, sample, header: None, has_top: false })
     }
 
-    /// Those below a title or a count.
-    pub(super) fn below(input: &'a Input<'a>, grid: &Grid<'a>, top: &Row<'a>) -> Result<Self> {
-        let (rows, sample) = (grid.rows.after(top.at)?, grid.below(top).into());
-        Ok(Self { input, rows, sample, header: None, has_top: true })
-    }
-
-    pub(super) fn under(input: &'a Input<'a>, grid: &Grid<'a>, header: &Row<'a>) -> Result<Self> {
-        let mut sheet = Self { header: Some(header.clone()), ..Self::below(input, grid, header)? };
-        sheet.rows.header = Some(Rc::new(header.clone()));
-        Ok(sheet)
+    pub(super) fn split(input: &'a Input<'a>, by: &'static str, is_headed: bool) -> Result<Self> {
+        Self::of(input, Rows::new(input, Source::Cells(Cells::new(input, by, is_headed))))
     }
 
     /// JSON objects, whose `keys` make the header.
     pub(super) fn of_objects(
         input: &'a Input<'a>,
-        mut rows: Rows<'a>,
+        source: Source<'a>,
         keys: Row<'a>,
     ) -> Result<Self> {
+        let mut rows = Rows::new(input, source);
         let first = keys.cells.iter().take(MAX_COLUMNS).cloned().collect();
         rows.header = Some(Rc::new(Row::new(keys.at, first)));
-        Ok(Self { header: Some(keys), ..Self::whole(input, &Grid::of(input, rows)?) })
+        Ok(Self { header: Some(keys), ..Self::of(input, rows)? })
+    }
+
+    /// The rows after a title or a count.
+    pub(super) fn after(&self, top: &Row<'a>) -> Result<Self> {
+        let (rows, sample) = (self.rows.after(top.at)?, self.below(top).into());
+        Ok(Self { input: self.input, rows, sample, header: None, has_top: true })
+    }
+
+    /// The rows under `header`.
+    pub(super) fn under(&self, header: &Row<'a>) -> Result<Self> {
+        let mut sheet = Self { header: Some(header.clone()), ..self.after(header)? };
+        sheet.rows.header = Some(Rc::new(header.clone()));
+        Ok(sheet)
+    }
+
+    pub(super) fn above(&self, row: &Row) -> &[Row<'a>] {
+        &self.sample[..self.sample.partition_point(|other| other.at < row.at)]
+    }
+
+    pub(super) fn below(&self, row: &Row) -> &[Row<'a>] {
+        &self.sample[self.sample.partition_point(|other| other.at <= row.at)..]
+    }
+
+    /// Whether what `row` has in any of `columns` is in one of them in another row too.
+    pub(super) fn recurs(&self, row: &Row, columns: &[usize]) -> bool {
+        let mut names = Vec::from_iter(columns.iter().map(|&column| row.cell(column)));
+        names.retain(|name| !name.is_empty());
+        let mut others = self.above(row).iter().chain(self.below(row));
+        others.any(|other| columns.iter().any(|&column| names.contains(&other.cell(column))))
+    }
+
+    /// Empty unless the rows are lines of cells.
+    pub(super) fn separator(&self) -> &'static str {
+        self.rows.cells().map_or("", |cells| cells.separator)
+    }
+
+    /// Whether each line begins as `a: b, c` does, with a node before its neighbors.
+    pub(super) fn lists_neighbors(&self) -> bool {
+        self.sample.iter().all(|row| row.cell(0).contains(": "))
     }
 
     pub(super) fn names(&self) -> &[Cow<'a, str>] {
@@ -92,25 +134,46 @@ impl<'a> Sheet<'a> {
         if is_plain && is_found { name.into() } else { (column + 1).to_string() }
     }
 
-    /// The column that a flag names.
-    pub(super) fn find(&self, flag: &'static str, asked: &str) -> Result<usize> {
-        let (input, names) = (self.input, self.names());
+    /// The column that a flag names, if the flag is given.
+    pub(super) fn find(&self, asked: &str) -> Result<Option<usize>> {
+        let names = self.names();
         let found = if names.is_empty() { position(asked) } else { columns::find(names, asked) };
-        let found = found.ok_or_else(|| self.lacks(asked))?;
-        match names.iter().position(|name| name == asked) {
-            Some(named) if named != found && flag == "weight-column" => {
-                if self.has_words(found) {
-                    return Ok(named);
-                }
+        if found.is_some() || asked.is_empty() {
+            return Ok(found);
+        }
+        let (asked, names) = (quote(asked), columns::list(names.iter()));
+        let message = match self.header {
+            Some(_) => format!("the header has no column {asked}, only {names}"),
+            None => format!("found no header with {asked}: without one, columns go by number"),
+        };
+        Err(self.input.unreadable(self.at(), message))
+    }
+
+    /// `--weight-column 1` may count to one column and name another, as in `id,parent,1,2`.
+    fn find_weights(&self) -> Result<Option<usize>> {
+        let asked = self.input.options.weight_column;
+        let named = self.names().iter().position(|name| name == asked);
+        match (self.find(asked)?, named) {
+            (Some(counted), Some(named)) if self.has_words(counted) => Ok(Some(named)),
+            (Some(counted), Some(named)) if counted != named => {
                 let message =
                     format!("{asked} is the number of one column and the name of another");
-                let error = input.ambiguous(self.at(), message);
-                Err([found, named]
-                    .iter()
-                    .fold(error, |it, &column| it.offering([(flag, self.spell(column))])))
+                let [counted, named] =
+                    [counted, named].map(|it| [("weight-column", self.spell(it))]);
+                Err(self.input.ambiguous(self.at(), message).offering(named).offering(counted))
             }
-            _ => Ok(found),
+            (found, _) => Ok(found),
         }
+    }
+
+    /// The links that flags name, and otherwise the first two columns as id and parent.
+    pub(super) fn asked_links(&self) -> Result<Columns> {
+        let options = &self.input.options;
+        let (id, parent) = (self.find(options.id_column)?, self.find(options.parent_column)?);
+        let (left, right) = (self.find(options.left_column)?, self.find(options.right_column)?);
+        let id = id.unwrap_or(usize::from(parent == Some(0)));
+        let parent = if options.names_links() { parent } else { Some(usize::from(id == 0)) };
+        Ok(Columns { id, parent, left, right, ..Columns::default() })
     }
 
     pub(super) fn unlinked(&self) -> Error {
@@ -120,15 +183,6 @@ impl<'a> Sheet<'a> {
             "no columns that link the rows were recognized among {names}: \
              --id-column and --parent-column name those that do"
         );
-        self.input.unreadable(self.at(), message)
-    }
-
-    pub(super) fn lacks(&self, column: &str) -> Error {
-        let (column, names) = (quote(column), columns::list(self.names().iter()));
-        let message = match self.header {
-            Some(_) => format!("the header has no column {column}, only {names}"),
-            None => format!("found no header with {column}: without one, columns go by number"),
-        };
         self.input.unreadable(self.at(), message)
     }
 
@@ -160,39 +214,39 @@ impl<'a> Sheet<'a> {
         flags
     }
 
-    pub(super) fn table_flags(&self, format: Format, columns: &Columns) -> Flags {
+    pub(super) fn link_flags(&self, format: Format, columns: &Columns) -> Flags {
         let Columns { id, parent, left, right, .. } = *columns;
         let sides = [("left-column", left), ("right-column", right)];
         self.flags(format, &[[("id-column", Some(id)), ("parent-column", parent)], sides].concat())
     }
 
     /// As a table, or as edges where the header or `--format` says so.
-    pub(super) fn read_links(&self, columns: &Columns) -> Result<Parsed> {
+    pub(super) fn read_links(&self, columns: Columns) -> Result<Parsed> {
         let input = self.input;
         let are_edges = columns.kind == Kind::Edges && !input.wants(Format::Table);
         if columns.parent.is_some() && (are_edges || input.wants(Format::Edges)) {
-            let flags = self.table_flags(Format::Edges, columns);
-            return self.read(flags, columns.clone(), |rows, ends| {
-                Layout::Edges(rows, [ends.parent.unwrap_or(0), ends.id])
-            });
+            return self.read(self.link_flags(Format::Edges, &columns), columns, edges::read);
         }
-        self.read(self.table_flags(Format::Table, columns), columns.clone(), Layout::Table)
+        self.read(self.link_flags(Format::Table, &columns), columns, table::read)
     }
 
-    /// Reads the `layout` of these `columns`, and of the weights and names that are asked for.
+    /// The first two columns.
+    pub(super) fn read_edges(&self) -> Result<Parsed> {
+        self.read(self.flags(Format::Edges, &[]), Columns::EDGE, edges::read)
+    }
+
+    /// Gives `reader` these `columns`, and those of the weights and names that are asked for.
     pub(super) fn read(
         &self,
         flags: Flags,
         mut columns: Columns,
-        layout: impl FnOnce(Rows<'a>, Columns) -> Layout<'a>,
+        reader: impl FnOnce(Draft<'a>, &mut Rows<'a>, &Columns) -> Result<Parsed>,
     ) -> Result<Parsed> {
         let (input, options) = (self.input, &self.input.options);
-        if self.header.is_some() && self.rows.peek()?.is_none() {
+        if self.header.is_some() && self.rows.clone().next().is_none() {
             return Err(input.unreadable(self.at(), "there are no rows under this header"));
         }
-        let find = |flag, asked: &str| (!asked.is_empty()).then(|| self.find(flag, asked));
-        columns.weight = find("weight-column", options.weight_column).transpose()?;
-        columns.name = find("name-column", options.name_column).transpose()?;
+        (columns.weight, columns.name) = (self.find_weights()?, self.find(options.name_column)?);
         let has_levels = flags.iter().any(|(flag, _)| *flag == "level-columns");
         if options.finds_names && columns.name.is_none() && !has_levels {
             columns.name = columns::display_names(self.names()).filter(|&it| it != columns.id);
@@ -202,11 +256,15 @@ impl<'a> Sheet<'a> {
             Vec::from_iter([parent, left, right, weight].into_iter().flatten().chain([id]));
         let needed = kept.len();
         kept.extend(name);
-        let rows = self.project(kept, needed);
-        let mut parsed = layout(rows, columns).read(input)?;
+        let mut rows = self.project(kept, needed);
+        let parsed = reader(Draft::new(input), &mut rows, &columns)?;
+        let has_names = !parsed.labels.is_empty() && options.format.is_none();
+        if let Some(at) = rows.cells().and_then(|it| it.doubted_comment).filter(|_| has_names) {
+            let message = "this may be a comment or a row: put its first cell in quotes for a row";
+            return Err(input.ambiguous(at, message).offering(parsed.flags));
+        }
         let names = self.header.iter().flat_map(|header| &header.cells[..header.filled()]);
-        parsed.columns = names.map(|name| name.to_string()).collect();
-        parsed.flags = flags;
-        Ok(parsed)
+        let columns = names.map(|name| name.to_string()).collect();
+        Ok(Parsed { flags, columns, lines_read: rows.lines_read, ..parsed })
     }
 }

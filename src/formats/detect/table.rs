@@ -1,64 +1,47 @@
-//! Rows under a header that names their links.
+//! Tables that show which columns link their rows: by a header's names, or by being SWC.
 
-use super::columns::Links;
-use super::grid::{self, Grid};
-use super::{readings::Readings, search, sheet::MAX_COLUMNS, sheet::Sheet};
+use super::sheet::{MAX_COLUMNS, Sheet};
+use super::{columns::Links, readings::Readings, search, split};
 use crate::error::Reason;
 use crate::formats::read::{Columns, Kind};
 use crate::formats::syntax::{Row, outline};
-use crate::formats::text::{number, word};
-use crate::formats::{Format, Input, Parsed, Result};
-use crate::tree::HashSet;
+use crate::formats::{Format, Input, Parsed, Result, text::number};
 
 pub(super) struct Table<'a> {
     sheet: Sheet<'a>,
     links: Links,
     /// False where the header could be a line of data, with nodes called `name` and `parent`.
     pub(super) is_signature: bool,
-    /// Whether it is likelier to be one. Then the table is at best a rival.
+    /// Whether other lines suggest that it is one. Then each node must have a row.
     is_doubtful: bool,
-    /// Whether a word of the header is a node too.
-    names_nodes: bool,
 }
 
 impl<'a> Table<'a> {
     pub(super) fn new(sheet: Sheet<'a>, links: Links) -> Self {
-        Self { sheet, links, is_signature: true, is_doubtful: false, names_nodes: false }
+        Self { sheet, links, is_signature: true, is_doubtful: false }
     }
 
     /// `None` where there is no header with known names.
-    pub(super) fn find(input: &'a Input<'a>, grids: &[Grid<'a>]) -> Result<Option<Self>> {
-        let grids = if input.wants(Format::Paths) { &[] } else { grids };
-        let found = grid::find_header(input, grids, |grid, row| recognize(input, grid, row))?;
-        let Some((grid, header, links)) = found else { return Ok(None) };
-        let id = links.columns.id;
-        let is_data = |row: &&Row| row.number(id).is_some() && row.filled() > 1;
-        let (above, below) = (grid.above(header), grid.below(header));
-        let is_title = |row: &Row| row.filled() < header.filled();
-        let names_nodes = grid.recurs(header, &Vec::from_iter(0..header.filled().min(MAX_COLUMNS)));
+    pub(super) fn find(sheets: &[Sheet<'a>]) -> Result<Option<Self>> {
+        let Some((all, header, links)) = split::find_header(sheets, recognize)? else {
+            return Ok(None);
+        };
+        let (input, above, below) = (all.input, all.above(header), all.below(header));
+        let has_number = |row: &Row| row.number(links.columns.id).is_some();
         // Spaces also part the words of a line that is one name, such as `Parent Node`.
-        let has_cells =
-            grid.separator() != " " || below.first().is_none_or(|it| it.number(id).is_some());
-        let is_plain = has_cells
-            && above.iter().all(is_title)
-            && (above.is_empty() || below.iter().all(|row| row.cells.len() > 1))
-            && !names_nodes;
-        let is_signature =
-            is_plain || input.options.header.is_some() || input.options.names_links();
-        if let Some(row) = above.iter().find(is_data) {
+        let has_cells = all.separator() != " " || below.first().is_none_or(has_number);
+        if let Some(row) = above.iter().find(|row| has_number(row) && row.filled() > 1) {
             let error = input.unreadable(row.at, "this row is above the header");
             return if links.has_own_ids && has_cells { Err(error) } else { Ok(None) };
         }
-        let is_among_words = grid.separator() == " " && above.iter().any(|row| row.filled() > 1);
-        let is_doubtful = !is_signature
-            && (names_nodes || is_among_words)
-            && (!above.is_empty() || grid.separator() == " " || links.columns.kind == Kind::Edges);
-        Ok(Some(Self {
-            is_signature,
-            is_doubtful,
-            names_nodes,
-            ..Self::new(Sheet::under(input, grid, header)?, links)
-        }))
+        let are_titles = above.iter().all(|row| row.filled() < header.filled())
+            && (above.is_empty() || below.iter().all(|row| row.cells.len() > 1));
+        let recurs = all.recurs(header, &Vec::from_iter(0..header.filled().min(MAX_COLUMNS)));
+        let is_asked = input.options.header.is_some() || input.options.names_links();
+        let is_signature = is_asked || (has_cells && are_titles && !recurs);
+        let is_among_words = all.separator() == " " && above.iter().any(|row| row.filled() > 1);
+        let is_doubtful = !is_signature && (recurs || is_among_words);
+        Ok(Some(Self { sheet: all.under(header)?, links, is_signature, is_doubtful }))
     }
 
     /// Where the header's own links fail, other columns are offered but never taken.
@@ -73,98 +56,69 @@ impl<'a> Table<'a> {
         if !is_of_links || input.options.names_links() || self.links.columns.kind == Kind::Edges {
             return Err(error);
         }
-        let others = input.attempt(search::links(&self.sheet))?.map(|found| found.columns);
-        let flags = others.iter().flatten().map(|it| self.sheet.table_flags(Format::Table, it));
+        let others = input.attempt(search::links(&self.sheet))?.unwrap_or_default();
+        let flags = others.iter().map(|columns| self.sheet.link_flags(Format::Table, columns));
         Err(flags.fold(error, |error, flags| error.offering(flags)))
     }
 
     pub(super) fn try_links(&self, readings: &mut Readings) -> Result<()> {
-        let (sheet, links, options) = (&self.sheet, &self.links, &self.sheet.input.options);
-        let asked = [options.parent_column, options.left_column, options.right_column];
-        for name in asked.into_iter().filter(|name| !name.is_empty()) {
-            sheet.find("", name)?;
+        let (sheet, links) = (&self.sheet, &self.links);
+        sheet.asked_links()?;
+        for id in search::ids(sheet, links, links.columns.parent)? {
+            let reading = sheet.read_links(Columns { id, ..links.columns });
+            let has_rows =
+                reading.as_ref().map_or(true, |tree| tree.has_all_rows && tree.len() > 1);
+            readings.add_if(has_rows || !self.is_doubtful, reading)?;
         }
-        let ids = sheet.input.attempt(self.ids(links.columns.parent))?;
-        for id in ids.unwrap_or_else(|| vec![links.columns.id]) {
-            let reading = sheet.read_links(&Columns { id, ..links.columns.clone() });
-            // Any row makes a table under a root that has none.
-            let is_rooted = |tree: &Parsed| {
-                tree.format == Format::Edges || (2..tree.lines_read).contains(&tree.len())
-            };
-            let is_sure =
-                self.is_signature || !self.names_nodes || reading.as_ref().map_or(true, is_rooted);
-            readings.add_if(is_sure && !self.is_doubtful, reading)?;
-        }
-        if let Some(parent) = links.other_parent.filter(|_| readings.has_tree()) {
-            for id in self.ids(Some(parent))? {
-                let columns = Columns { id, parent: Some(parent), ..Columns::default() };
-                readings.add_if(false, sheet.read_links(&columns))?;
+        if links.other_parent.is_some() && readings.has_tree() {
+            for id in search::ids(sheet, links, links.other_parent)? {
+                let columns = Columns { id, parent: links.other_parent, ..Columns::default() };
+                readings.add_if(false, sheet.read_links(columns))?;
             }
         }
         Ok(())
     }
-
-    /// The columns that `parent` refers to: those with names for ids, or else any other. Reading
-    /// stops at the first parent that is found under a header such as `id`.
-    fn ids(&self, parent: Option<usize>) -> Result<Vec<usize>> {
-        let (sheet, Links { columns, has_own_ids, other_ids, .. }) = (&self.sheet, &self.links);
-        let Some(mut parent) = parent else { return Ok(vec![columns.id]) };
-        let mut ids = [&[columns.id][..], other_ids].concat();
-        let named = ids.len();
-        let rest = (0..sheet.width()).filter(|it| *it != columns.id && !other_ids.contains(it));
-        ids.extend(rest.filter(|&column| !has_own_ids && column != parent));
-        let mut places = ids.clone();
-        let rows = sheet.project(places.iter_mut().chain([&mut parent]).collect(), 0);
-        let spelling = |cell: &str| number::integer(cell).map_or(cell.into(), |it| it.to_string());
-        let (mut parents, mut has_root) = (HashSet::<String>::default(), false);
-        for row in rows.clone().take(if ids.len() > 1 { 1000 } else { 0 }) {
-            let row = row?;
-            if word::is_blank(row.cell(parent)) || matches!(row.number(parent), Some(-1 | 0)) {
-                has_root = true;
-            } else {
-                parents.insert(spelling(row.cell(parent)));
-            }
-        }
-        let mut is_referred = vec![false; ids.len()];
-        // One parent for all the rows is a root that has none.
-        for (count, row) in rows.take_while(|_| parents.len() > usize::from(!has_root)).enumerate()
-        {
-            let row = row?;
-            sheet.input.check_rows(count)?;
-            for (is_referred, &place) in is_referred.iter_mut().zip(&places) {
-                *is_referred = *is_referred
-                    || (row.cell(place) != row.cell(parent)
-                        && parents.contains(&spelling(row.cell(place))));
-            }
-            if is_referred[0] && (*has_own_ids || named == 1) {
-                return Ok(vec![columns.id]);
-            }
-        }
-        let among = if is_referred[..named].contains(&true) { named } else { ids.len() };
-        let referred =
-            Vec::from_iter((0..among).filter(|&it| is_referred[it]).map(|it| ids[it]).take(4));
-        Ok(if referred.is_empty() { vec![columns.id] } else { referred })
-    }
 }
 
 /// The columns that `row` names, if it is a header.
-fn recognize(input: &Input, grid: &Grid, row: &Row) -> Option<Links> {
-    let line = input.text[row.at..].lines().next().unwrap_or_default();
-    // A row of data may well hold the words "manager" and "name".
-    let is_asked = row.cell(0) == input.options.weight_column && row.cell(0).len() > 3;
-    let is_data = row.cell(0).starts_with(|c: char| c.is_ascii_digit()) && !is_asked;
-    // A comment may merely mention the words.
-    let is_as_wide = grid.below(row).first().is_some_and(|it| it.cells.len() == row.cells.len());
+fn recognize(sheet: &Sheet, row: &Row) -> Option<Links> {
+    let (input, first) = (sheet.input, row.cell(0));
+    // A row of data may well hold the words "manager" and "name", but a header may be a year.
+    let is_year = first == input.options.weight_column && first.len() > 3;
+    let is_data = first.starts_with(|c: char| c.is_ascii_digit()) && !is_year;
     // Keys have no punctuation, so `Employee Name,Line Manager` would pass at its spaces.
-    let has_other_cells = grid.separator() == " "
+    let line = input.line_at(row.at);
+    let has_other_cells = sheet.separator() == " "
         && (line.contains([',', ';', '|', '>', ':', '/']) || outline::has_bullet(line));
-    if row.cells.len() < 2
-        || is_data
-        || (row.is_comment && !is_as_wide)
-        || has_other_cells
-        || grid.has_heads()
-    {
+    let is_ruled_out = row.cells.len() < 2 || is_data || has_other_cells || sheet.lists_neighbors();
+    if is_ruled_out || input.wants(Format::Paths) {
         return None;
     }
     Links::of(&input.options, &row.cells)
+}
+
+/// SWC, in which neurons are traced, has seven numbers on each line: id, type, x, y, z, radius and
+/// parent. `None` for any other text.
+pub(super) fn read_swc<'a>(input: &'a Input<'a>) -> Result<Option<Parsed>> {
+    const PARENT: usize = 6;
+    let is_open = input.allows(Format::Table) && input.options.header != Some(true);
+    if !is_open || !input.body().starts_with(|c: char| c.is_ascii_digit()) {
+        return Ok(None);
+    }
+    let is_point = |row: &Row| {
+        [0, 1, PARENT].iter().all(|&column| row.number(column).is_some_and(|number| number >= -1))
+            && (2..PARENT).all(|it| number::is_number(row.cell(it)) || row.cell(it) == "NA")
+    };
+    // Some programs put tabs between some of the columns, and spaces between the rest.
+    for separator in [" ", ","] {
+        let sheet = Sheet::split(input, separator, false)?;
+        // One line is a level order, unless it is a root's.
+        let is_long = sheet.sample.len() > 1 || sheet.column(PARENT).eq(["-1"]);
+        if is_long && sheet.sample.iter().all(is_point) {
+            let asked = sheet.asked_links()?;
+            let parent = if input.options.names_links() { asked.parent } else { Some(PARENT) };
+            return sheet.read_links(Columns { parent, ..asked }).map(Some);
+        }
+    }
+    Ok(None)
 }

@@ -5,7 +5,7 @@ use crate::formats::text::word;
 use crate::formats::{Result, build::Draft};
 
 /// Positions from 0. An edge runs from `parent` to `id`.
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Columns {
     pub(crate) id: usize,
     pub(crate) parent: Option<usize>,
@@ -19,9 +19,8 @@ pub(crate) struct Columns {
 /// What the header says that the rows are.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Kind {
-    #[default]
-    Unnamed,
     /// `id,parent`: a row for each node.
+    #[default]
     Nodes,
     /// `parent,child`: a row for each link, so the root has none and may well be 0.
     Links,
@@ -29,13 +28,18 @@ pub(crate) enum Kind {
     Edges,
 }
 
-impl Kind {
-    pub(super) fn has_links(self) -> bool {
-        matches!(self, Self::Links | Self::Edges)
-    }
-}
-
 impl Columns {
+    /// The first two.
+    pub(crate) const EDGE: Self = Self {
+        id: 1,
+        parent: Some(0),
+        left: None,
+        right: None,
+        weight: None,
+        name: None,
+        kind: Kind::Edges,
+    };
+
     /// Gives `node` its row's weight and its name for people.
     pub(super) fn give_extras<'a>(
         &self,

@@ -5,40 +5,13 @@ use crate::formats::text::{number, number::MAX_DECIMALS, word};
 use crate::formats::{Format, Input, Labels, Parsed, Result, syntax::Value};
 use crate::tree::HashSet;
 
-/// A `tree` that stands under `key` in a list with other things.
-pub(crate) struct Extras<'a> {
-    pub(crate) outer: Value<'a>,
-    pub(crate) key: String,
-    pub(crate) tree: Value<'a>,
-    /// Whether the list is the whole text, and not an object.
-    pub(crate) is_case: bool,
-}
-
-impl Extras<'_> {
-    pub(crate) fn read(self, input: &Input, parsed: &mut Parsed) -> Result<()> {
-        if self.is_case {
-            return read_case(input, self.outer, (&self.key, self.tree), parsed);
-        }
-        let is_proto = match &*self.key {
-            "nodes" => parsed.labels.is_empty(),
-            "edges" | "columns" => self.tree.is_object(),
-            other => other == "levelOrder",
-        };
-        if is_proto && parsed.format != Format::Proto {
-            parsed.notes.extend(input.options.unused(parsed.format));
-            (parsed.format, parsed.flags) = (Format::Proto, vec![("format", "proto".into())]);
-        }
-        read_wrapper(input, self.outer, self.tree, parsed)
-    }
-}
-
 /// Whether `key` is one under which a problem's statement lists a tree's links.
 pub(crate) fn is_links(key: &str) -> bool {
     key == "edges" || word::is_any(key, &["parent", "parents"])
 }
 
 /// Reads `n` and `x`: by their keys, or as the two lines under the tree in LeetCode's test box.
-fn read_case(
+pub(crate) fn read_case(
     input: &Input,
     top: Value,
     (tree_key, tree): (&str, Value),
@@ -86,7 +59,22 @@ fn read_case(
     Ok(())
 }
 
-fn read_wrapper(input: &Input, object: Value, tree: Value, parsed: &mut Parsed) -> Result<()> {
+/// Reads the fields of the `object` that has the tree under `key`.
+pub(crate) fn read_wrapper(
+    input: &Input,
+    object: Value,
+    (key, tree): (&str, Value),
+    parsed: &mut Parsed,
+) -> Result<()> {
+    let is_proto = match key {
+        "nodes" => parsed.labels.is_empty(),
+        "edges" | "columns" => tree.is_object(),
+        other => other == "levelOrder",
+    };
+    if is_proto && parsed.format != Format::Proto {
+        parsed.notes.extend(input.options.unused(parsed.format));
+        (parsed.format, parsed.flags) = (Format::Proto, vec![("format", "proto".into())]);
+    }
     let field = |key| object.get(key).filter(|value| !value.is_null());
     for other in ["nodes", "levelOrder"].into_iter().filter_map(field) {
         if other.at() == tree.at() || matches!(&*other.text(), "" | "[]") {

@@ -7,8 +7,8 @@ use crate::formats::text::{number, word};
 use crate::formats::{Format, Input, Parsed, Result};
 
 /// Reads the first `count` values of `list`.
-pub(super) fn read<'a>(mut draft: Draft<'a>, list: Value<'a>, count: usize) -> Result<Parsed> {
-    let (input, mut census) = (draft.input, Census::default());
+pub(crate) fn read<'a>(input: &'a Input<'a>, list: Value<'a>, count: usize) -> Result<Parsed> {
+    let (mut draft, mut census) = (Draft::new(input), Census::default());
     let heap = input.wants(Format::Heap);
     // Whatever has two child slots, in order: the nodes, and in a heap the gaps too.
     let mut slots = Vec::new();

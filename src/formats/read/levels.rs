@@ -7,7 +7,7 @@ use crate::formats::build::{Draft, Trie};
 use crate::formats::{Format, Parsed, Result};
 use crate::formats::{syntax::Rows, text::word};
 
-pub(super) fn read<'a>(
+pub(crate) fn read<'a>(
     draft: Draft<'a>,
     rows: &mut Rows<'a>,
     levels: &[usize],

@@ -93,8 +93,9 @@ fn or<'a>(given: &'a str, usual: &'a str) -> &'a str {
 }
 
 /// Reads the trees under `tops`, each of which is named by its key if it has one.
-pub(super) fn read<'a>(draft: Draft<'a>, tops: Entries<'a>, keys: Keys) -> Result<Parsed> {
-    let input = draft.input;
+pub(crate) fn read<'a>(input: &'a Input<'a>, tops: Entries<'a>, keys: Keys) -> Result<Parsed> {
+    let mut draft = Draft::new(input);
+    draft.weights.are_json = true;
     let mut reader = Reader {
         input,
         draft,

@@ -8,8 +8,8 @@ use crate::formats::{
 };
 use crate::{Error, error::quote, tree::HashSet};
 
-pub(super) fn read(mut draft: Draft) -> Result<Parsed> {
-    let (input, mut start) = (draft.input, draft.input.start);
+pub(crate) fn read<'a>(input: &'a Input<'a>) -> Result<Parsed> {
+    let (mut draft, mut start) = (Draft::new(input), input.start);
     let mut cursor = Cursor { input, at: input.start, hybrids: HashSet::default() };
     let wanted = input.options.tree_number;
     for number in 1.. {

@@ -3,10 +3,14 @@
 use std::ops::Range;
 
 use crate::formats::syntax::outline::{Item, Style, has_bullet, has_number, uncolored};
-use crate::formats::{Format, Parsed, Result, build::Draft};
+use crate::formats::{Format, Input, Parsed, Result, build::Draft};
 
-pub(super) fn read(mut draft: Draft, style: Style, spans: &[Range<usize>]) -> Result<Parsed> {
-    let input = draft.input;
+pub(crate) fn read<'a>(
+    input: &'a Input<'a>,
+    style: Style,
+    spans: &[Range<usize>],
+) -> Result<Parsed> {
+    let mut draft = Draft::new(input);
     // The ancestors of the next line, with their depths.
     let mut open: Vec<(usize, usize)> = Vec::new();
     // The first line that only `--format outline` reads, and what is odd about it.

@@ -4,7 +4,7 @@ use crate::error::Reason;
 use crate::formats::build::{Array, Draft, Pieces};
 use crate::formats::{Format, Input, Parsed, Result};
 
-pub(super) fn read(mut draft: Draft, array: &Array) -> Result<Parsed> {
+pub(crate) fn read(mut draft: Draft, array: &Array) -> Result<Parsed> {
     let (count, first) = (array.cells.len(), first_number(draft.input, array)?);
     for (node, &(number, at)) in array.cells.iter().enumerate() {
         let parent = array.parent(node, first);

@@ -3,11 +3,12 @@
 use std::{borrow::Cow, ops::Range};
 
 use super::columns::{self, Columns};
+use super::remarks::Remarks;
 use crate::formats::build::{Draft, Trie};
 use crate::formats::syntax::{Rows, path::parts};
 use crate::formats::{Parsed, Result};
 
-pub(super) fn read<'a>(
+pub(crate) fn read<'a>(
     draft: Draft<'a>,
     rows: &mut Rows<'a>,
     separator: &'a str,
@@ -15,8 +16,13 @@ pub(super) fn read<'a>(
 ) -> Result<Parsed> {
     let (input, mut trie) = (draft.input, Trie::new(draft));
     trie.draft.weights.are_sizes = rows.header.is_none() && columns.weight < Some(columns.id);
+    let (mut remarks, mut held) = (Remarks::among(input, rows, separator)?, 0);
     for row in rows.by_ref() {
         let row = row?;
+        if remarks.hold(&row)? {
+            held += 1;
+            continue;
+        }
         let path = row.cells.get(columns.id).filter(|path| !path.is_empty());
         let path = path.ok_or_else(|| input.unreadable(row.at, "this row has no path"))?;
         if path.len() > 4096 {
@@ -35,6 +41,7 @@ pub(super) fn read<'a>(
         trie.list(node, row.at);
         columns.give_extras(&mut trie.draft, node, &row)?;
     }
+    rows.lines_read = (rows.lines_read + remarks.check(&trie)?).saturating_sub(held);
     if matches!(separator, "/" | "\\") {
         hang_absolute(&mut trie, separator)?;
     } else if separator.contains(['>', '›', '»']) {

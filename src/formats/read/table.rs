@@ -9,7 +9,7 @@ use crate::formats::syntax::{Row, Rows};
 use crate::formats::text::{number, word};
 use crate::formats::{Format, Input, Parsed, Result, large};
 
-pub(super) fn read<'a>(draft: Draft<'a>, rows: &mut Rows<'a>, columns: &Columns) -> Result<Parsed> {
+pub(crate) fn read<'a>(draft: Draft<'a>, rows: &mut Rows<'a>, columns: &Columns) -> Result<Parsed> {
     let mut parsed = link_rows(draft, rows, columns).map_err(|error| {
         // Nested sets keep counters under these names.
         match columns.parent.filter(|_| columns.left.or(columns.right).is_some()) {
@@ -23,8 +23,9 @@ pub(super) fn read<'a>(draft: Draft<'a>, rows: &mut Rows<'a>, columns: &Columns)
     Ok(parsed)
 }
 
-fn link_rows<'a>(draft: Draft<'a>, rows: &mut Rows<'a>, columns: &Columns) -> Result<Parsed> {
+fn link_rows<'a>(mut draft: Draft<'a>, rows: &mut Rows<'a>, columns: &Columns) -> Result<Parsed> {
     let input = draft.input;
+    draft.weights.are_json = rows.cells().is_none();
     let sides = [None, Some(Side::Left), Some(Side::Right)];
     let links = [columns.parent, columns.left, columns.right].into_iter().zip(sides);
     let links = Vec::from_iter(links.filter_map(|(column, side)| Some((column?, side))));
@@ -50,7 +51,7 @@ fn link_rows<'a>(draft: Draft<'a>, rows: &mut Rows<'a>, columns: &Columns) -> Re
     let listed = table.draft.nodes.len();
     let known = table.look_up(&cells)?;
     // One row under 0 is the root. Several are the children of a root without a row.
-    let zero_is_root = columns.kind.has_links() || under_zero > 1;
+    let zero_is_root = columns.kind != Kind::Nodes || under_zero > 1;
     let places = (0..listed).flat_map(|node| links.iter().map(move |&(_, side)| (node, side)));
     for ((node, side), (cell, known)) in places.zip(cells.into_iter().zip(known)) {
         input.spend(1)?;
@@ -82,7 +83,8 @@ fn link_rows<'a>(draft: Draft<'a>, rows: &mut Rows<'a>, columns: &Columns) -> Re
         }
         table.infer_root(columns, listed)?;
     }
-    table.draft.finish(Format::Table)
+    let has_all_rows = table.draft.nodes.len() == listed;
+    Ok(Parsed { has_all_rows, ..table.draft.finish(Format::Table)? })
 }
 
 /// Whether a cell that is no row's id stands for no node.
@@ -90,13 +92,6 @@ fn means_none(input: &Input, cell: &str, zero_is_node: bool) -> bool {
     let number = number::integer(cell);
     let is_blank = word::is_blank(cell) && !input.is_given_name(cell);
     is_blank || number == Some(-1) || (number == Some(0) && !zero_is_node)
-}
-
-/// As `(none)`, `TBD` and `No Manager`.
-fn is_placeholder(name: &str) -> bool {
-    let first = name.split(' ').next().unwrap_or_default();
-    let words = ["no", "not", "tbd", "tba", "tbc", "unknown", "unassigned", "vacant", "?"];
-    name.starts_with(['(', '<', '[']) || word::is_any(first, &words)
 }
 
 struct Table<'a> {
@@ -185,15 +180,11 @@ impl<'a> Table<'a> {
         let other_case = self.other_case(root, listed).unwrap_or_default();
         let (input, draft) = (self.input, &mut self.draft);
         let name = &*draft.nodes[root].name;
-        // Without it, the rows would still be one tree.
-        let children = draft.nodes.iter().filter(|it| it.parent() == Some(root)).count();
-        let is_needless = columns.kind == Kind::Nodes && children == 1 && !draft.takes_forest();
         // `ROOT`, or the next column's cell where only spaces stand for a blank one.
         let is_number = |node: usize| number::integer(&draft.nodes[node].name).is_some();
         let is_unlike_ids =
-            !columns.kind.has_links() && !is_number(root) && (0..listed).all(is_number);
-        let is_doubtful =
-            is_needless || is_unlike_ids || is_placeholder(name) || !other_case.is_empty();
+            columns.kind == Kind::Nodes && !is_number(root) && (0..listed).all(is_number);
+        let is_doubtful = is_unlike_ids || word::is_placeholder(name) || !other_case.is_empty();
         if is_doubtful && input.options.null.is_empty() {
             let hint = format!(": it has no row{other_case}");
             return Err(input.node_or_none(draft.nodes[root].at(), name, &hint));

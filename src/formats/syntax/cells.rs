@@ -10,9 +10,6 @@ use super::row::{MAX_CELLS, Row};
 use crate::formats::text::line::{self, is_box_drawing, is_padding};
 use crate::formats::{Input, Result};
 
-/// How much of a comment may be a header.
-const MAX_REMARK_CELLS: usize = 50;
-
 #[derive(Clone)]
 pub(crate) struct Cells<'a> {
     input: &'a Input<'a>,
@@ -21,7 +18,6 @@ pub(crate) struct Cells<'a> {
     pub(crate) separator: &'static str,
     /// Under a header every cell is data. Without one, a line may end in a remark.
     headed: bool,
-    pub(crate) max_cells: usize,
     /// How many lines the latest row has, and 0 before the first.
     pub(super) height: usize,
     /// The offset of the first comment so far that looks like a row, such as `#rust,languages`.
@@ -30,15 +26,7 @@ pub(crate) struct Cells<'a> {
 
 impl<'a> Cells<'a> {
     pub(crate) fn new(input: &'a Input<'a>, separator: &'static str, headed: bool) -> Self {
-        Self {
-            input,
-            at: input.top,
-            separator,
-            headed,
-            max_cells: MAX_CELLS,
-            height: 0,
-            doubted_comment: None,
-        }
+        Self { input, at: input.top, separator, headed, height: 0, doubted_comment: None }
     }
 
     fn looks_like_row(&self, remark: &str) -> bool {
@@ -83,8 +71,7 @@ impl<'a> Cells<'a> {
     }
 
     fn line(&self) -> &'a str {
-        let rest = self.rest();
-        &rest[..memchr::memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len())]
+        self.input.line_at(self.at)
     }
 
     fn row(&mut self) -> Result<Option<Row<'a>>> {
@@ -106,13 +93,6 @@ impl<'a> Cells<'a> {
             if comment.is_some_and(|remark| self.looks_like_row(remark)) {
                 self.doubted_comment.get_or_insert(at);
             }
-            // `# id,parent` may be the header itself.
-            if let Some(remark) = comment.filter(|_| self.headed) {
-                let cells = remark.split(self.separator).map(str::trim);
-                let cells = cells.filter(|cell| self.separator != " " || !cell.is_empty());
-                let cells = cells.take(MAX_REMARK_CELLS).map(Cow::from).collect();
-                return Ok(Some(Row { at, cells, is_comment: true }));
-            }
         }
         Ok(None)
     }
@@ -126,7 +106,7 @@ impl<'a> Cells<'a> {
 
     pub(super) fn splitter(&self) -> Option<Splitter> {
         let &[separator @ (b',' | b';' | b'\t')] = self.separator.as_bytes() else { return None };
-        self.headed.then_some(Splitter { separator, max_cells: self.max_cells })
+        self.headed.then_some(Splitter { separator, max_cells: MAX_CELLS })
     }
 
     fn split(&self, line: &'a str) -> Option<Vec<Cow<'a, str>>> {
@@ -140,11 +120,8 @@ impl<'a> Cells<'a> {
             self.at += self.separator.len();
         }
         loop {
-            if cells.len() == self.max_cells {
-                let message = match self.max_cells {
-                    2 => "a chain is not read: put each edge on a line of its own".into(),
-                    most => format!("expected at most {most} cells on a line"),
-                };
+            if cells.len() == MAX_CELLS {
+                let message = format!("expected at most {MAX_CELLS} cells on a line");
                 return Err(self.input.unreadable(start, message));
             }
             cells.push(self.cell()?);

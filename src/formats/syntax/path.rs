@@ -4,6 +4,18 @@ use std::ops::Range;
 
 use crate::formats::text::{line, number};
 
+pub(crate) const SLASHES: [char; 2] = ['/', '\\'];
+
+/// What precedes the first slash.
+pub(crate) fn top(line: &str) -> &str {
+    line.trim().split(SLASHES).next().unwrap_or_default()
+}
+
+/// As `My Docs/a` is, and `Files in /srv` is not.
+pub(crate) fn is_nested(line: &str) -> bool {
+    line.split_once(SLASHES).is_some_and(|(top, _)| !top.trim_start().ends_with(' '))
+}
+
 /// Whether a line among paths is none of them.
 pub(crate) fn is_aside(line: &str) -> bool {
     line::is_sure_comment(line) || line::is_from_shell(line)

@@ -11,13 +11,11 @@ pub(crate) const MAX_CELLS: usize = 1 << 14;
 pub(crate) struct Row<'a> {
     pub(crate) at: usize,
     pub(crate) cells: Vec<Cow<'a, str>>,
-    /// A comment is never data, but may be the header.
-    pub(crate) is_comment: bool,
 }
 
 impl<'a> Row<'a> {
     pub(crate) fn new(at: usize, cells: Vec<Cow<'a, str>>) -> Self {
-        Self { at, cells, is_comment: false }
+        Self { at, cells }
     }
 
     pub(crate) fn cell(&self, column: usize) -> &str {

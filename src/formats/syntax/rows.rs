@@ -19,7 +19,7 @@ pub(crate) const KEY: &str = "key";
 pub(crate) enum Cut {
     /// It is one path.
     Whole,
-    /// A number, such as a size or an id, and then a path.
+    /// A number, such as a size or an id, and then a path. A remark has a blank for the number.
     Numbered,
     /// Its first two words.
     Pair,
@@ -61,32 +61,26 @@ impl<'a> Rows<'a> {
         if let Source::Cells(cells) = &self.source { Some(cells) } else { None }
     }
 
-    pub(crate) fn peek(&self) -> Result<Option<Row<'a>>> {
-        self.clone().next().transpose()
-    }
-
     /// The rows after the one at offset `at`, which is a header or a count and so has been read.
     pub(crate) fn after(&self, at: usize) -> Result<Self> {
         let mut rows = self.clone();
         loop {
             rows.lines_read = 0;
-            if rows.next_or_comment().transpose()?.is_none_or(|row| row.at >= at) {
+            if rows.next_row().transpose()?.is_none_or(|row| row.at >= at) {
                 rows.lines_read = rows.lines_read.max(1);
                 return Ok(rows);
             }
         }
     }
 
-    pub(crate) fn next_or_comment(&mut self) -> Option<Result<Row<'a>>> {
+    fn next_row(&mut self) -> Option<Result<Row<'a>>> {
         let input = self.input;
         Some(match &mut self.source {
-            Source::Cells(cells) => cells.next()?.inspect(|row| {
-                self.lines_read += if row.is_comment { 0 } else { cells.height };
-            }),
+            Source::Cells(cells) => cells.next()?.inspect(|_| self.lines_read += cells.height),
             Source::Lines(lines, cut) => {
                 let line = lines.find(|line| !line.as_ref().is_ok_and(|it| is_between_rows(it)))?;
                 self.lines_read += 1;
-                line.and_then(|line| line_row(input, line, *cut))
+                line.map(|line| line_row(input, line, *cut))
             }
             Source::Inline(edges) => {
                 let edge = edges.next()?;
@@ -110,20 +104,17 @@ impl<'a> Iterator for Rows<'a> {
     type Item = Result<Row<'a>>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        loop {
-            return Some(match (self.next_or_comment()?, &self.header) {
-                (Ok(row), _) if row.is_comment => continue,
-                (Ok(row), Some(header))
-                    if row.cells.len() > header.cells.len() && row.filled() > header.filled() =>
-                {
-                    let width = header.filled();
-                    let message =
-                        format!("more cells than the header's {width}: is a separator unquoted?");
-                    Err(self.input.unreadable(row.at, message))
-                }
-                (row, _) => row,
-            });
-        }
+        Some(match (self.next_row()?, &self.header) {
+            (Ok(row), Some(header))
+                if row.cells.len() > header.cells.len() && row.filled() > header.filled() =>
+            {
+                let width = header.filled();
+                let message =
+                    format!("more cells than the header's {width}: is a separator unquoted?");
+                Err(self.input.unreadable(row.at, message))
+            }
+            (row, _) => row,
+        })
     }
 }
 
@@ -132,17 +123,16 @@ fn is_between_rows(line: &str) -> bool {
     is_rule || path::is_aside(line)
 }
 
-fn line_row<'a>(input: &Input, line: &'a str, cut: Cut) -> Result<Row<'a>> {
-    let at = input.offset(line);
+fn line_row<'a>(input: &Input, line: &'a str, cut: Cut) -> Row<'a> {
     let cells = match cut {
         Cut::Whole => vec![unquoted(line.trim_matches(line::is_padding))],
         Cut::Pair => line.split_whitespace().take(2).map(Cow::from).collect(),
         Cut::Numbered => match path::split_number(line) {
             Some([number, _, rest]) => vec![number.into(), unquoted(rest)],
-            None => return Err(input.unreadable(at, "expected a number and a path, as above")),
+            None => vec!["".into(), line.into()],
         },
     };
-    Ok(Row::new(at, cells))
+    Row::new(input.offset(line), cells)
 }
 
 /// A spreadsheet quotes a lone cell that has a comma.

@@ -17,6 +17,13 @@ pub(crate) fn may_be_blank(word: &str) -> bool {
     is_blank(inside) || (inside.len() < word.len() && is_any(inside, &["blank", "empty"]))
 }
 
+/// Whether a parent may be no node, as `N/A`, `(none)`, `TBD` and `No Manager` may.
+pub(crate) fn is_placeholder(name: &str) -> bool {
+    let words = ["no", "not", "tbd", "tba", "tbc", "unknown", "unassigned", "vacant", "?"];
+    let first = name.split(' ').next().unwrap_or_default();
+    is_blank(name) || name.starts_with(['(', '<']) || is_any(first, &words)
+}
+
 /// Whether a word for a missing value is spelled as people and places are, and as no program prints it.
 pub(crate) fn is_also_name(word: &str) -> bool {
     matches!(word, "Nan" | "Nil" | "Na")

@@ -1,6 +1,6 @@
 //! Cuts a contest's lines into cases: counts, values, a tree, more values, and queries.
 
-use std::{mem, ops::Range};
+use std::ops::Range;
 
 use crate::formats::build::{Array, Pieces};
 use crate::formats::{Format, Input, Result};
@@ -16,27 +16,8 @@ pub(super) enum Body {
     Edges,
     /// With or without a place for the root.
     ParentRow,
-    ParentColumn {
-        lists_root: bool,
-    },
-}
-
-impl Body {
-    /// A line of values may be parents by chance, but hardly ever are many lines a tree's edges.
-    pub(super) const ALL: [Self; 4] = [
-        Self::Edges,
-        Self::ParentRow,
-        Self::ParentColumn { lists_root: false },
-        Self::ParentColumn { lists_root: true },
-    ];
-}
-
-/// What stands between a case's counts and its tree.
-#[derive(Clone, Copy)]
-enum Values {
-    Rows(usize),
-    /// One on a line, for each node.
-    Column,
+    /// A line for each node but so many: 1 where the root has none.
+    ParentColumn(usize),
 }
 
 /// How many queries end a case.
@@ -59,6 +40,7 @@ const QUERIES: [Queries; 6] = {
 pub(super) struct Case {
     pub(super) nodes: usize,
     pub(super) body: Body,
+    /// The line of its counts.
     pub(super) start: usize,
     pub(super) tree: Range<usize>,
 }
@@ -76,14 +58,13 @@ pub(super) struct Contest<'a> {
 impl<'a> Contest<'a> {
     /// `None` unless the text begins with a line of a few counts.
     pub(super) fn of(input: &'a Input<'a>) -> Result<Option<Self>> {
-        let first =
-            Vec::from_iter(input.body().lines().take(1).flat_map(str::split_whitespace).take(9));
+        let options = &input.options;
+        let first = Vec::from_iter(input.line_at(input.start).split_whitespace().take(9));
         let count = first[0].parse().unwrap_or(0);
         // With no tree to pick, the first count is that of the nodes, or of cases that are refused.
-        let fits =
-            input.options.tree_number.is_some() || input.options.check_answer_size(count).is_ok();
+        let fits = options.tree_number.is_some() || options.check_answer_size(count).is_ok();
         let are_counts = first.len() < 9 && first.iter().all(|word| word.parse::<i64>().is_ok());
-        if count == 0 || !fits || !are_counts || input.options.header == Some(false) {
+        if count == 0 || !fits || !are_counts || options.header == Some(false) {
             return Ok(None);
         }
         let mut lines = Vec::new();
@@ -91,15 +72,19 @@ impl<'a> Contest<'a> {
             input.push(&mut lines, line.map(|it| (it, it.split_whitespace().count()))?)?;
         }
         // A line of zeros may end the cases.
-        lines.pop_if(|(line, _)| matches!(line.trim(), "0 0") && !input.wants(Format::Parents));
+        let may_be_ended = lines.len() > 2 && lines.iter().any(|&(_, width)| width > 1);
+        lines.pop_if(|(line, _)| {
+            may_be_ended && matches!(line.trim(), "0" | "0 0") && !input.wants(Format::Parents)
+        });
         let (effort, (pieces, array)) =
             (MAX_PASSES * input.text.len() + (1 << 16), Default::default());
         Ok(Some(Self { input, lines, effort, pieces, array }))
     }
 
-    /// The offset of a line, or of the end.
+    /// The offset of a line, or of the end of the last.
     pub(super) fn at(&self, line: usize) -> usize {
-        self.lines.get(line).map_or(self.input.text.len(), |(line, _)| self.input.offset(line))
+        let (last, _) = self.lines[self.lines.len() - 1];
+        self.input.offset(self.lines.get(line).map_or(&last[last.len()..], |(line, _)| line))
     }
 
     pub(super) fn width(&self, line: usize) -> usize {
@@ -117,118 +102,97 @@ impl<'a> Contest<'a> {
         self.lines.len() == 1 || self.lines.iter().all(|&(_, width)| width == 1)
     }
 
-    /// The cases, which all have the layout of the first. A count of them may come before it.
+    /// The cases, with the first of `bodies` that fits. A count of them may come before them.
     pub(super) fn find(&mut self, bodies: &[Body]) -> Result<Option<Vec<Case>>> {
         for start in (0..=usize::from(self.width(0) == 1)).rev() {
-            let layouts = (0..=MAX_VALUES).map(Values::Rows).chain([Values::Column]);
-            for (&body, values) in
-                bodies.iter().flat_map(|body| layouts.clone().map(move |it| (body, it)))
-            {
-                let Some(first) = self.case(start, values, body)? else { continue };
-                // Queries may pass for small cases, so the fewest cases are taken.
-                let mut fewest = None::<Vec<Case>>;
-                let ends = QUERIES
-                    .into_iter()
-                    .flat_map(|it| (0..=MAX_VALUES).map(move |after| (it, after)));
-                for (queries, after) in ends {
-                    let most = fewest.as_ref().map_or(usize::MAX, |cases| cases.len() - 1);
-                    if most > 0
-                        && let Some(cases) = self.tile(first.clone(), values, after, queries)?
-                        && cases.len() <= most
-                        && self.are_evident(&cases)
+            for &body in bodies {
+                for values in 0..=MAX_VALUES {
+                    if let Some(first) = self.case(start, values, body)?
+                        && let Some(cases) = self.cases_from(&first)?
                     {
-                        if start == 1 {
-                            return Ok(Some(cases));
-                        }
-                        fewest = Some(cases);
+                        return Ok(Some(cases));
                     }
-                }
-                if fewest.is_some() {
-                    return Ok(fewest);
-                }
-                if self.may_end_anyhow(&first) && self.are_evident(std::slice::from_ref(&first)) {
-                    return Ok(Some(vec![first]));
                 }
             }
         }
         Ok(None)
     }
 
-    /// Any list of numbers could be cut into cases of one node or two.
-    fn are_evident(&self, cases: &[Case]) -> bool {
-        let options = &self.input.options;
-        let is_asked =
-            options.format.is_some() || options.header.is_some() || options.tree_number.is_some();
-        let least = match (cases[0].start, cases.len()) {
-            (1, count) if self.number(0, 0) != Some(count) => return false,
-            (start, 1) if is_asked && self.lines.len() == start + 1 && self.width(start) == 1 => 1,
-            (1, _) => 2,
-            (_, 1) => {
-                if is_asked {
-                    2
-                } else {
-                    3
+    /// Tries each way in which cases may end. Queries may pass for small cases, so the fewest win.
+    fn cases_from(&mut self, first: &Case) -> Result<Option<Vec<Case>>> {
+        let mut fewest = None::<Vec<Case>>;
+        for queries in QUERIES {
+            for values in 0..=MAX_VALUES {
+                match self.tile(first, values, queries)?.filter(|cases| self.are_evident(cases)) {
+                    Some(cases) if cases.len() == 1 || first.start == 1 => return Ok(Some(cases)),
+                    Some(cases) if fewest.as_ref().is_none_or(|it| cases.len() < it.len()) => {
+                        fewest = Some(cases);
+                    }
+                    _ => {}
                 }
             }
-            _ if cases.iter().any(|case| case.nodes == 1) => return false,
-            _ => 4,
+        }
+        // Nothing need count what follows a lone case, if its edges plainly end or a flag says so.
+        let is_told = self.input.options.tree_number.is_some() || self.input.wants(Format::Parents);
+        let is_over = first.body == Body::Edges && first.nodes > 3 && !self.may_go_on(first);
+        let is_lone = is_over || (is_told && self.width(first.start + 1) > 1);
+        Ok(fewest.or(Some(vec![first.clone()]).filter(|lone| is_lone && self.are_evident(lone))))
+    }
+
+    /// Whether the line after the tree looks like more of it.
+    fn may_go_on(&self, case: &Case) -> bool {
+        self.width(case.tree.end) == self.width(case.tree.start)
+    }
+
+    /// Any list of numbers could be cut into cases of one node or two.
+    fn are_evident(&self, cases: &[Case]) -> bool {
+        let (options, Case { body, start, tree, .. }) = (&self.input.options, &cases[0]);
+        let is_asked =
+            options.format.is_some() || options.header.is_some() || options.tree_number.is_some();
+        let has = |nodes| cases.iter().any(|case| case.nodes >= nodes);
+        let are_large_enough = match (*start, cases.len()) {
+            (1, count) if self.number(0, 0) != Some(count) => false,
+            (_, 1) if is_asked => {
+                has(2) || (self.lines.len() == start + 1 && self.width(*start) == 1)
+            }
+            (1, _) => has(2),
+            (_, 1) => has(3),
+            _ => has(4) && cases.iter().all(|case| case.nodes > 1),
         };
         // Rows of two numbers are edges sooner than counts, parents and queries.
-        let Case { body, start, ref tree, .. } = cases[0];
-        let is_like_edges = body == Body::ParentRow
-            && self.width(start) > 1
-            && self.width(start) == self.width(tree.start);
-        (is_asked || !is_like_edges) && cases.iter().any(|case| case.nodes >= least)
+        let width = self.width(*start);
+        let is_like_edges =
+            *body == Body::ParentRow && width > 1 && width == self.width(tree.start);
+        are_large_enough && (is_asked || !is_like_edges)
     }
 
-    /// Whether all that follows the tree of a lone case can be passed over, though nothing counts it.
-    fn may_end_anyhow(&self, case: &Case) -> bool {
-        let is_told = self.input.options.tree_number.is_some() || self.input.wants(Format::Parents);
-        let is_over = case.body == Body::Edges
-            && case.nodes > 3
-            && self.width(case.tree.end) != self.width(case.tree.start);
-        is_over || (is_told && self.width(case.start + 1) > 1)
-    }
-
-    /// `None` unless the cases use every line.
-    fn tile(
-        &mut self,
-        mut case: Case,
-        values: Values,
-        after: usize,
-        queries: Queries,
-    ) -> Result<Option<Vec<Case>>> {
-        let mut cases = Vec::new();
+    /// The cases that have the layout of `first`, and after each tree so many lines of `values` and
+    /// these `queries`. `None` unless they use every line.
+    fn tile(&mut self, first: &Case, values: usize, queries: Queries) -> Result<Option<Vec<Case>>> {
+        let (mut case, mut cases) = (first.clone(), Vec::new());
         loop {
-            let from = case.tree.end + after;
-            // Only a count on the first line shows that what looks like more of the tree is not.
-            let is_more = self.width(case.tree.end) == self.width(case.tree.start)
-                && !self.counts_cases(&case);
+            let from = case.tree.end + values;
             let count = match queries {
                 Queries::None => Some(0),
-                Queries::Stated(0) | Queries::Counted if is_more => None,
-                Queries::Stated(place) => self.number(case.start, place),
-                // A last line of 0 ends the cases.
-                Queries::Counted
-                    if self.lines.last().is_some_and(|(line, _)| line.trim() == "0") =>
+                // Only a count of the cases shows that what looks like more of the tree is not.
+                Queries::Stated(0) | Queries::Counted
+                    if self.may_go_on(&case) && !self.counts_cases(&case) =>
                 {
                     None
                 }
+                Queries::Stated(place) => self.number(case.start, place),
                 Queries::Counted => self.number(from, 0).map(|count| count + 1),
             };
             let are_values = (case.tree.end..from).all(|line| self.is_values(&case, line));
             let Some(end) = count.filter(|_| are_values).map(|count| from + count) else {
                 return Ok(None);
             };
-            let (body, width) = (case.body, self.width(case.start));
             self.input.push(&mut cases, case)?;
-            let is_closed =
-                end + 1 == self.lines.len() && self.lines[end].0.trim() == "0" && cases.len() > 1;
-            if end == self.lines.len() || is_closed {
+            if end == self.lines.len() {
                 return Ok(Some(cases));
             }
-            match self.case(end, values, body)? {
-                Some(next) if self.width(end) == width => case = next,
+            match self.case(end, first.tree.start - first.start - 1, first.body)? {
+                Some(next) if self.width(end) == self.width(first.start) => case = next,
                 _ => return Ok(None),
             }
         }
@@ -238,40 +202,29 @@ impl<'a> Contest<'a> {
         case.start > 0 && self.width(0) == 1 && self.number(0, 0) > Some(1)
     }
 
-    /// The case whose counts are on the line `start`, if it has a tree.
-    fn case(&mut self, start: usize, values: Values, body: Body) -> Result<Option<Case>> {
+    /// The case whose counts are on the line `start`, if a tree follows so many lines of `values`.
+    fn case(&mut self, start: usize, values: usize, body: Body) -> Result<Option<Case>> {
         let Some(nodes) = self.number(start, 0).filter(|&nodes| nodes > 0) else { return Ok(None) };
-        let from = start + 1 + if let Values::Rows(rows) = values { rows } else { nodes };
         let (height, widths) = match body {
             Body::Edges => (nodes - 1, 2..=usize::MAX),
             Body::ParentRow => ((nodes - 1).min(1), nodes - 1..=nodes),
-            Body::ParentColumn { lists_root } => {
-                // Told that these are parents, it ignores what follows each.
-                let most = if self.input.wants(Format::Parents) { usize::MAX } else { 1 };
-                (nodes - usize::from(!lists_root), 1..=most)
-            }
+            Body::ParentColumn(unlisted) => (nodes - unlisted, 1..=1),
         };
+        let from = start + 1 + values;
         let case = Case { nodes, body, start, tree: from..from + height };
-        if case.tree.end > self.lines.len()
-            || !self.pay(4 + self.at(case.tree.end) - self.at(start))?
-        {
+        if case.tree.end > self.lines.len() {
             return Ok(None);
         }
-        let is_values = |line| match values {
-            Values::Rows(_) => self.is_values(&case, line),
-            Values::Column => self.width(line) == 1,
-        };
-        let is_tree =
-            |line| self.width(line) == self.width(from) && widths.contains(&self.width(line));
-        let fits = (start + 1..from).all(is_values) && case.tree.clone().all(is_tree);
+        let bytes = (4 + self.at(case.tree.end) - self.at(start)).min(self.effort);
+        self.input.spend(bytes)?;
+        self.effort -= bytes;
+        let fits = self.effort > 0
+            && (start + 1..from).all(|line| self.is_values(&case, line))
+            && case
+                .tree
+                .clone()
+                .all(|it| self.width(it) == self.width(from) && widths.contains(&self.width(it)));
         Ok((fits && self.is_tree(&case)?).then_some(case))
-    }
-
-    /// Pays for looking at `bytes`. False once the search is to give up.
-    fn pay(&mut self, bytes: usize) -> Result<bool> {
-        self.input.spend(bytes.min(self.effort))?;
-        self.effort = self.effort.saturating_sub(bytes);
-        Ok(self.effort > 0)
     }
 
     /// Whether `line` has one word, or as many as something that `case` counts, and is no edge.
@@ -327,23 +280,20 @@ impl<'a> Contest<'a> {
         Ok(None)
     }
 
-    pub(super) fn parents(&mut self, case: &Case) -> Result<Array> {
-        let Some(word) = self.fill_array(case)? else { return Ok(mem::take(&mut self.array)) };
+    pub(super) fn parents(&mut self, case: &Case) -> Result<&Array> {
+        let Some(word) = self.fill_array(case)? else { return Ok(&self.array) };
         Err(self.input.unreadable(self.input.offset(word), "expected the number of a parent"))
     }
 
     /// Returns the first word that is no parent.
     fn fill_array(&mut self, case: &Case) -> Result<Option<&'a str>> {
-        let most = if case.body == Body::ParentRow { self.width(case.tree.start) } else { 1 };
         self.array.cells.clear();
-        if most * case.tree.len() < case.nodes {
+        if self.width(case.tree.start) * case.tree.len() < case.nodes {
             self.array.push(self.input, "", self.at(case.start))?;
         }
-        for &(line, _) in &self.lines[case.tree.clone()] {
-            for word in line.split_whitespace().take(most) {
-                if !self.array.push(self.input, word, self.input.offset(word))? {
-                    return Ok(Some(word));
-                }
+        for word in self.lines[case.tree.clone()].iter().flat_map(|it| it.0.split_whitespace()) {
+            if !self.array.push(self.input, word, self.input.offset(word))? {
+                return Ok(Some(word));
             }
         }
         Ok(None)
