@@ -11,7 +11,6 @@
 mod answer;
 mod confine;
 mod descendants;
-mod drawing;
 mod excerpt;
 mod explain;
 mod feedback;
@@ -19,7 +18,6 @@ mod folder;
 pub(crate) mod generate;
 mod interrupt;
 mod language;
-mod options;
 mod process;
 mod program;
 mod report;
@@ -28,11 +26,9 @@ mod search;
 mod shrink;
 mod solution;
 mod system;
-mod usage;
 mod worker;
 
 use std::{
-    collections::BTreeMap,
     ffi::OsString,
     io::{self, Write},
     num::NonZero,
@@ -50,8 +46,8 @@ use self::{
     worker::{Job, progress_bar},
 };
 pub(crate) use self::{
-    options::Options,
     report::{Report, Status},
+    worker::Options,
 };
 
 pub(crate) struct Check {
@@ -76,16 +72,18 @@ impl Check {
                 "to run solutions with all your rights, pass --unconfined. They cannot be confined here",
             )?;
         }
-        let job = |file| Job {
+        let job = |file, obstacle| Job {
             file,
+            obstacle,
             command: self.command.clone(),
             options: self.options.clone(),
             progress: !self.is_class(),
         };
-        let jobs = match self.paths[..] {
-            [] => vec![job(None)],
-            _ => folder::submissions(&self.paths).into_iter().map(Some).map(job).collect(),
-        };
+        let submissions = self.paths.iter().flat_map(|path| folder::submissions(path));
+        let mut jobs = Vec::from_iter(submissions.map(|it| job(Some(it.path), it.obstacle)));
+        if self.paths.is_empty() {
+            jobs.push(job(None, None));
+        }
         let feedback =
             self.feedback.as_ref().map(|it| Feedback::new(it, &self.paths)).transpose()?;
         let progress = progress_bar("solutions", self.is_class());
@@ -112,25 +110,22 @@ fn run_jobs(jobs: &[Job], mut deliver: impl FnMut(&Job, Report) -> Result<()>) -
     // Workers stop when this pipe closes, as it does on a signal or with this process.
     let (lifeline, held_end) = io::pipe()?;
     interrupt::watch(held_end)?;
-    let waiting = Mutex::new(jobs.iter().enumerate());
-    let next_job = || waiting.lock().ok()?.next().filter(|_| interrupt::status().is_none());
+    let (senders, receivers): (Vec<_>, Vec<_>) = jobs.iter().map(|_| mpsc::channel()).unzip();
+    let waiting = Mutex::new(jobs.iter().zip(senders));
+    let next_job = || waiting.lock().ok()?.next();
     thread::scope(|scope| {
-        let (send, reports) = mpsc::channel();
         for _ in 0..thread::available_parallelism().map_or(1, NonZero::get) {
-            let (send, lifeline) = (send.clone(), &lifeline);
-            scope.spawn(move || {
-                while let Some((place, job)) = next_job()
-                    && send.send((place, job.run_in_worker(lifeline))).is_ok()
+            scope.spawn(|| {
+                while let Some((job, send)) = next_job()
+                    && interrupt::status().is_none()
+                    && send.send(job.run_in_worker(&lifeline)).is_ok()
                 {}
             });
         }
-        drop(send);
-        let (mut early, mut due) = (BTreeMap::new(), 0);
-        for (place, report) in reports.iter().take_while(|_| interrupt::status().is_none()) {
-            early.insert(place, report);
-            while let Some(report) = early.remove(&due) {
-                deliver(&jobs[due], report)?;
-                due += 1;
+        for (job, receiver) in jobs.iter().zip(receivers) {
+            match receiver.recv() {
+                Ok(report) if interrupt::status().is_none() => deliver(job, report)?,
+                _ => break,
             }
         }
         Ok(())
@@ -148,7 +143,7 @@ impl Helper {
     pub(crate) fn run(self) -> ExitCode {
         let result = match self {
             Self::CheckWorker(job) => job.work(),
-            Self::CheckConfined(confined) => confine::exec(confined).map(|never| match never {}),
+            Self::CheckConfined(confined) => confine::exec(confined),
         };
         result.unwrap_or_else(|error| {
             _ = writeln!(io::stderr(), "error: {error:#}");

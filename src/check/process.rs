@@ -10,15 +10,16 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use bytesize::ByteSize;
 
-use super::{descendants, excerpt::Excerpt, interrupt, usage::Usage};
+use super::{descendants, excerpt::Excerpt, interrupt, sandbox::Sandbox};
 
 /// A longer line comes in pieces.
 const LINE_BYTES: u64 = 500;
 const QUEUED_LINES: usize = 1024;
 /// How often to look for an exit or an interrupt.
 const POLL: Duration = Duration::from_millis(5);
-/// How often to measure its memory and time.
+/// How often to measure its memory, files and time.
 const MEASURE: Duration = Duration::from_millis(20);
 /// A busy process's time runs at most this many times slower than the clock, so that it always ends.
 const MOST_SLOWDOWN: u32 = 20;
@@ -33,13 +34,12 @@ pub(super) enum Stderr {
     Apart,
 }
 
-pub(super) enum Event {
-    Line(String),
-    /// It has ended, and all its output has been read.
-    Ended(ExitStatus),
-    /// It was killed for its memory, and all its output has been read.
-    OutOfMemory,
-    TimedOut,
+/// Why no more lines come.
+pub(super) enum End {
+    Exited(ExitStatus),
+    TimedOut(Duration),
+    /// It was killed, because it "took over 1.0 GiB of memory", for example.
+    OverLimit(String),
 }
 
 enum Output {
@@ -49,16 +49,20 @@ enum Output {
     Error(String),
 }
 
-pub(super) struct Process {
+pub(super) struct Process<'a> {
     child: Child,
     is_killed: bool,
     output: Receiver<Output>,
     unfinished: Option<String>,
     next_poll: Instant,
-    /// The most bytes that it may hold, with its descendants.
-    memory: u64,
-    is_out_of_memory: bool,
-    time_left: Duration,
+    sandbox: &'a Sandbox,
+    /// The sandbox's size at the start.
+    size_before: u64,
+    /// The most that it may hold in memory, or write to files, with its descendants.
+    limit: ByteSize,
+    excess: Option<String>,
+    timeout: Duration,
+    time_spent: Duration,
     /// When it was last measured, and its processor time then.
     measured: (Instant, Duration),
     /// The time since then belongs in part to an earlier answer, and is not counted.
@@ -67,8 +71,14 @@ pub(super) struct Process {
     pub(super) printed: Excerpt,
 }
 
-impl Process {
-    pub(super) fn start(mut command: Command, stderr: Stderr, memory: u64) -> Result<Self> {
+impl<'a> Process<'a> {
+    pub(super) fn start(
+        mut command: Command,
+        stderr: Stderr,
+        sandbox: &'a Sandbox,
+        limit: u64,
+    ) -> Result<Self> {
+        let size_before = sandbox.size();
         let (send, output) = mpsc::sync_channel(QUEUED_LINES);
         let (lines, out) = io::pipe()?;
         if stderr == Stderr::Merged {
@@ -89,9 +99,12 @@ impl Process {
             output,
             unfinished: None,
             next_poll: Instant::now(),
-            memory,
-            is_out_of_memory: false,
-            time_left: Duration::ZERO,
+            sandbox,
+            size_before,
+            limit: ByteSize(limit),
+            excess: None,
+            timeout: Duration::ZERO,
+            time_spent: Duration::ZERO,
             measured: (Instant::now(), Duration::ZERO),
             is_time_new: true,
             printed: Excerpt::default(),
@@ -99,56 +112,62 @@ impl Process {
     }
 
     /// Gives it this long from now, not counting the time that it waits for a core.
-    pub(super) fn allow(&mut self, time: Duration) {
-        (self.time_left, self.is_time_new) = (time, true);
+    pub(super) fn allow(&mut self, timeout: Duration) {
+        (self.timeout, self.time_spent, self.is_time_new) = (timeout, Duration::ZERO, true);
     }
 
-    /// Fails if the user interrupts.
-    pub(super) fn next(&mut self) -> Result<Event> {
+    /// The next line. Fails if the user interrupts.
+    pub(super) fn next(&mut self) -> Result<Result<String, End>> {
         loop {
-            let now = Instant::now();
-            if now >= self.next_poll {
-                self.next_poll = now + POLL;
+            if Instant::now() >= self.next_poll {
                 ensure!(interrupt::status().is_none(), "interrupted");
-                if now >= self.measured.0 + MEASURE {
-                    self.measure(now);
+                if self.measured.0.elapsed() >= MEASURE {
+                    self.measure();
                 }
                 // The descendants of one that has ended would hold the pipes open.
-                if self.is_out_of_memory || self.child.try_wait()?.is_some() {
+                if self.excess.is_some() || self.child.try_wait()?.is_some() {
                     self.kill();
                 }
-                if self.time_left.is_zero() {
-                    return Ok(Event::TimedOut);
+                self.next_poll = Instant::now() + POLL;
+                if self.time_spent >= self.timeout {
+                    return Ok(Err(End::TimedOut(self.timeout)));
                 }
             }
             match self.output.recv_timeout(POLL) {
-                Ok(Output::Line(line)) => return Ok(Event::Line(line)),
+                Ok(Output::Line(line)) => return Ok(Ok(line)),
                 Ok(Output::Unfinished(line)) => self.unfinished = Some(line),
                 Ok(Output::Error(line)) => self.printed.push(line),
                 Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => match self.child.try_wait()? {
-                    Some(_) if self.is_out_of_memory => return Ok(Event::OutOfMemory),
-                    Some(status) => {
+                Err(RecvTimeoutError::Disconnected) => match (self.child.try_wait()?, &self.excess)
+                {
+                    (None, _) => thread::sleep(POLL),
+                    (_, Some(excess)) => return Ok(Err(End::OverLimit(excess.clone()))),
+                    (Some(status), None) => {
                         // After a crash, it may be half a word.
                         let last = self.unfinished.take().filter(|_| status.success());
-                        return Ok(last.map_or(Event::Ended(status), Event::Line));
+                        return Ok(last.ok_or(End::Exited(status)));
                     }
-                    None => thread::sleep(POLL),
                 },
             }
         }
     }
 
-    fn measure(&mut self, now: Instant) {
-        let usage = Usage::now();
-        let (then, used_then) = mem::replace(&mut self.measured, (now, usage.processor_time));
-        self.is_out_of_memory |= usage.memory > self.memory;
-        // After a longer gap, this process was kept waiting itself, and may have kept the other.
-        let passed = (now - then).min(2 * MEASURE);
+    fn measure(&mut self) {
+        let (usage, limit) = (descendants::usage(), self.limit);
+        let written = self.sandbox.size().saturating_sub(self.size_before);
+        if usage.memory > limit.0 {
+            self.excess = Some(format!("took over {limit} of memory"));
+        } else if written.saturating_add(usage.deleted_files) > limit.0 {
+            self.excess = Some(format!("wrote over {limit} of files"));
+        }
+        let (then, used_then) =
+            mem::replace(&mut self.measured, (Instant::now(), usage.processor_time));
+        // After a longer gap, the worker was itself waiting for a core, and the child for a reader.
+        let passed = then.elapsed().min(2 * MEASURE);
         let used = usage.processor_time.saturating_sub(used_then);
-        let spent = if usage.is_busy { used.clamp(passed / MOST_SLOWDOWN, passed) } else { passed };
         if !mem::take(&mut self.is_time_new) {
-            self.time_left = self.time_left.saturating_sub(spent);
+            self.time_spent +=
+                if usage.is_busy { used.clamp(passed / MOST_SLOWDOWN, passed) } else { passed };
         }
     }
 
@@ -173,7 +192,7 @@ impl Process {
     }
 }
 
-impl Drop for Process {
+impl Drop for Process<'_> {
     fn drop(&mut self) {
         self.kill();
     }

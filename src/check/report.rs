@@ -2,19 +2,18 @@
 
 use std::{fmt::Write, path::Path};
 
-use anyhow::Result;
 use indicatif::HumanCount;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    answer::{Oracle, Task},
+    answer::Oracle,
     excerpt::{cause, summary},
     explain::explain,
     generate::Case,
-    language::Target,
+    process::End,
     program::Fault,
-    search::{Failure, Occasion},
+    search::{Failure, Occasion, Trial},
 };
 use crate::{error::quote, printable::printable};
 
@@ -52,16 +51,6 @@ pub(super) struct Verdict<'a> {
     pub(super) trials: Vec<Trial>,
     /// What the file was built without, and why.
     pub(super) left_out: Option<String>,
-}
-
-pub(super) struct Trial {
-    pub(super) function: Option<Target>,
-    pub(super) task: Task,
-    /// How many there are for its task.
-    pub(super) cases: usize,
-    pub(super) result: Result<Option<Failure>>,
-    /// What may explain its failure.
-    pub(super) hint: Option<&'static str>,
 }
 
 impl Verdict<'_> {
@@ -141,12 +130,15 @@ impl Verdict<'_> {
             trials.retain(|trial| trial.status() == Status::Passed);
             fields.push(("passed_functions", names(&trials)));
         }
-        fields.push(("cases", self.trials.iter().map(Trial::tried).sum::<usize>().to_string()));
+        fields.push((
+            "cases",
+            self.trials.iter().map(|trial| trial.cases).sum::<usize>().to_string(),
+        ));
         fields.extend(self.left_out.iter().map(|it| ("left_out", string(it))));
         if let Err(error) = &decisive.result {
             fields.push(("error", string(format!("{error:#}").trim())));
         }
-        if let Some(failure @ Failure { case, miss, occasion, .. }) = decisive.failure() {
+        if let Some(failure @ Failure { case, miss, occasion }) = decisive.failure() {
             let got = match &miss.fault {
                 Fault::Wrong(answer) => answer.to_string(),
                 Fault::Unreadable(line) => string(line),
@@ -184,14 +176,6 @@ impl Trial {
         }
     }
 
-    fn failure(&self) -> Option<&Failure> {
-        self.result.as_ref().ok()?.as_ref()
-    }
-
-    fn tried(&self) -> usize {
-        self.result.as_ref().map_or(0, |it| it.as_ref().map_or(self.cases, |it| it.tried))
-    }
-
     /// The function's, where there could be any doubt.
     fn name(&self) -> Option<String> {
         let function = self.function.as_ref().filter(|it| !it.goes_without_saying)?;
@@ -205,7 +189,7 @@ impl Trial {
     fn line(&self) -> String {
         let outcome = match &self.result {
             Ok(None) => format!("passed all {} cases", HumanCount(self.cases as u64)),
-            Ok(Some(failure @ Failure { case, miss, occasion, .. })) => {
+            Ok(Some(failure @ Failure { case, miss, occasion })) => {
                 let x = case.x().map_or(String::new(), |x| format!(", x = {x}"));
                 let occasion = match occasion {
                     Occasion::Alone => "",
@@ -213,7 +197,7 @@ impl Trial {
                     Occasion::Sometimes => ", on some runs only",
                 };
                 let (fault, root, n) = (self.describe(failure), case.root(), case.n());
-                let cause = cause(&miss.printed).filter(|_| matches!(miss.fault, Fault::Ended(_)));
+                let cause = cause(&miss.printed).filter(|_| miss.is_crash());
                 let cause = cause.map_or(String::new(), |cause| format!(": {cause}"));
                 format!("{fault}, for root = {root}, n = {n}{x}{occasion}{cause}")
             }
@@ -223,7 +207,7 @@ impl Trial {
     }
 
     fn page(&self, failure: &Failure, playground: &str) -> String {
-        let Failure { case, miss, occasion, .. } = failure;
+        let Failure { case, miss, occasion } = failure;
         let mut page = format!("{}{}.\n", self.prefix(), self.describe(failure));
         match occasion {
             Occasion::Alone => {}
@@ -265,16 +249,18 @@ impl Trial {
                     if self.task.is_yes_or_no() { "true or false" } else { "a node or null" };
                 format!("unreadable answer: expected {wanted}, got {}", quote(line))
             }
-            Fault::Ended(status) if status.success() => "ended without an answer".into(),
-            Fault::Ended(status) => format!("crashed with {status}"),
-            Fault::TimedOut(timeout) if miss.has_answered => {
-                format!("did not end within {timeout:.1?} (--timeout)")
+            Fault::Ended(End::Exited(status)) if status.success() => {
+                "ended without an answer".into()
             }
-            Fault::TimedOut(timeout) => format!("no answer within {timeout:.1?} (--timeout)"),
-            Fault::OutOfMemory(most) => format!("took over {most} of memory (--memory)"),
+            Fault::Ended(End::Exited(status)) => format!("crashed with {status}"),
+            Fault::Ended(End::TimedOut(timeout)) => {
+                let late = if miss.has_answered { "did not end" } else { "no answer" };
+                format!("{late} within {timeout:.1?} (--timeout)")
+            }
+            Fault::Ended(End::OverLimit(excess)) => format!("{excess} (--memory)"),
         };
         let before = if miss.has_answered { "answered, but then " } else { "" };
-        let hint = self.hint.map_or(String::new(), |hint| format!(" ({hint})"));
+        let hint = miss.hint.map_or(String::new(), |hint| format!(" ({hint})"));
         format!("{before}{fault}{hint}")
     }
 }
@@ -283,9 +269,9 @@ fn kind(fault: &Fault) -> &'static str {
     match fault {
         Fault::Wrong(_) => "wrong",
         Fault::Unreadable(_) => "unreadable",
-        Fault::Ended(_) => "crash",
-        Fault::TimedOut(_) => "timeout",
-        Fault::OutOfMemory(_) => "memory",
+        Fault::Ended(End::Exited(_)) => "crash",
+        Fault::Ended(End::TimedOut(_)) => "timeout",
+        Fault::Ended(End::OverLimit(_)) => "memory",
     }
 }
 

@@ -1,20 +1,19 @@
 //! A solution's scratch folder, and what else it and its compiler may use. `confine` enforces that.
 
 use std::{
+    collections::BTreeSet,
     env,
     ffi::{OsStr, OsString},
+    fs, io,
     path::{Path, PathBuf},
     process::{Command, Stdio},
 };
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
+use walkdir::{DirEntry, WalkDir};
 
-use super::{
-    confine,
-    options::Options,
-    system::{home, listing, this_program},
-};
+use super::system::{home, listing, this_program};
 
 /// What any toolchain may need to read. Through `/proc`, Landlock shows no other process's memory,
 /// variables or files.
@@ -23,12 +22,18 @@ const SYSTEM: &str = "/bin /dev/random /dev/urandom /dev/zero /etc /gnu/store /h
 const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 /// The parts of an installation. Its prefix may hold much else, as `~/.local` does.
 const INSTALLED: [&str; 6] = ["bin", "include", "lib", "lib64", "libexec", "pyvenv.cfg"];
+/// The least room that a file or a folder takes on the disk.
+const BLOCK_BYTES: u64 = 4096;
 
 pub(super) struct Sandbox {
     folder: TempDir,
+    /// What was in the folder when the build ended.
+    built: BTreeSet<PathBuf>,
+    /// The most bytes that a run may hold in memory, and the most that it may write to files.
+    pub(super) limit: u64,
     pub(super) is_confined: bool,
-    /// The most bytes that a run may hold in memory, or write to one file.
-    pub(super) memory: u64,
+    /// The solution's own file, which is not in the scratch folder.
+    solution: PathBuf,
     readable: Vec<PathBuf>,
     /// Never readable, though a folder above them is.
     hidden: Vec<PathBuf>,
@@ -48,31 +53,77 @@ pub(super) enum Role {
 }
 
 impl Sandbox {
-    pub(super) fn new(options: &Options) -> Result<Self> {
-        let mut sandbox = Self { memory: options.memory, ..Self::unconfined()? };
-        if !options.unconfined {
-            sandbox.is_confined = true;
-            sandbox.hidden.extend(home().into_iter().chain(confine::system_secrets()));
-            SYSTEM.split(' ').for_each(|path| sandbox.allow(path));
-        }
-        Ok(sandbox)
-    }
-
-    pub(super) fn unconfined() -> Result<Self> {
+    /// It confines nothing until it is told to.
+    pub(super) fn new(limit: u64) -> Result<Self> {
         let folder = TempDir::with_prefix("treegame-check-");
         let folder = folder.context("cannot make a temporary folder")?;
-        let (readable, hidden, path, variables, cache) = Default::default();
-        let (is_confined, memory) = (false, u64::MAX);
-        Ok(Self { folder, is_confined, memory, readable, hidden, path, variables, cache })
+        let (built, is_confined, solution, readable, hidden, path, variables, cache) =
+            Default::default();
+        Ok(Self {
+            folder,
+            built,
+            limit,
+            is_confined,
+            solution,
+            readable,
+            hidden,
+            path,
+            variables,
+            cache,
+        })
+    }
+
+    pub(super) fn confine(&mut self, solution: &Path) {
+        (self.is_confined, self.solution) = (true, solution.into());
+        self.hidden.extend(home());
+        // Root could otherwise read files such as /etc/shadow.
+        #[cfg(unix)]
+        for entry in WalkDir::new("/etc").into_iter().flatten() {
+            const OTHERS_MAY_READ: u32 = 0o004;
+            let mode = entry.metadata().map_or(0, |it| walkdir::os::unix::MetadataExt::mode(&it));
+            self.hidden.extend((mode & OTHERS_MAY_READ == 0).then(|| entry.into_path()));
+        }
+        SYSTEM.split(' ').for_each(|path| self.allow(path));
     }
 
     pub(super) fn folder(&self) -> &Path {
         self.folder.path()
     }
 
+    /// Marks the files that are there now as the ones that [`Self::sweep`] spares.
+    pub(super) fn end_build(&mut self) {
+        self.built = self.contents().collect();
+    }
+
+    /// Removes what earlier runs have left.
+    pub(super) fn sweep(&self) {
+        for path in Vec::from_iter(self.contents().filter(|path| !self.built.contains(path))) {
+            _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
+        }
+    }
+
+    fn contents(&self) -> impl Iterator<Item = PathBuf> {
+        WalkDir::new(self.folder()).min_depth(1).into_iter().flatten().map(DirEntry::into_path)
+    }
+
+    /// The bytes in the folder. A part that is too deep to measure counts as endless.
+    pub(super) fn size(&self) -> u64 {
+        let sizes = WalkDir::new(self.folder()).into_iter().map(|entry| entry?.metadata());
+        let sizes = sizes.map(|about| match about.map_err(io::Error::from) {
+            Ok(about) => about.len().max(BLOCK_BYTES),
+            Err(error) if error.kind() == io::ErrorKind::InvalidFilename => u64::MAX,
+            Err(_) => 0,
+        });
+        sizes.fold(0, u64::saturating_add)
+    }
+
     /// Makes a file or a folder readable, apart from what is hidden in it.
     pub(super) fn allow(&mut self, path: impl AsRef<Path>) {
-        let mut pending = Vec::from_iter(path.as_ref().canonicalize());
+        let Ok(path) = path.as_ref().canonicalize() else { return };
+        // A class in /usr/src/app must not become readable with /usr, so /usr/src is hidden.
+        let branch = self.solution.ancestors().find(|it| it.parent() == Some(&path));
+        self.hidden.extend(branch.map(Path::to_owned));
+        let mut pending = vec![path];
         while let Some(path) = pending.pop() {
             if !self.hidden.iter().any(|hidden| hidden.starts_with(&path)) {
                 self.readable.push(path);
@@ -125,7 +176,7 @@ impl Sandbox {
         command.args(["--write", "/dev/null"]).arg(self.folder());
         match role {
             Role::Compiler => command.args(&self.cache),
-            Role::Solution => command.arg(format!("--solution-file-size={}", self.memory)),
+            Role::Solution => command.arg(format!("--solution-file-size={}", self.limit)),
         };
         command.arg("--").arg(program).current_dir(self.folder()).stdin(Stdio::null());
         let path = self.path.iter().map(Path::new).chain(SYSTEM_PATH.map(Path::new));

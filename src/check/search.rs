@@ -1,4 +1,5 @@
-//! From a run that went wrong to the smallest case, or the fewest cases, that make it go wrong.
+//! Tries a program on every case. From a run that went wrong, it finds the smallest case, or the
+//! fewest cases, that make it go wrong.
 
 use std::{
     slice,
@@ -9,11 +10,16 @@ use anyhow::Result;
 use indicatif::ProgressBar;
 
 use super::{
+    answer::Task,
+    generate::{Case, LEETCODE_NODES, SMALL_NODES},
+    language::Target,
+    process::End,
     program::{Fault, Miss, Program},
     shrink,
 };
-use crate::check::generate::Case;
 
+/// How many random cases follow the small ones.
+const LARGER_CASES: u64 = 5000;
 /// After this long, a failure is shown as small as it has become.
 const SHRINKING_TIME: Duration = Duration::from_secs(20);
 /// Into how many parts cases are cut to find a fault. A part that passes costs only a start, and
@@ -24,12 +30,19 @@ const REPEATS: usize = 5;
 /// Enough to find the few cases that matter among all of them. Where many matter, more is no help.
 const THINNING_RUNS: usize = 60;
 
+pub(super) struct Trial {
+    /// Absent for a command, and for a file that could not be built.
+    pub(super) function: Option<Target>,
+    pub(super) task: Task,
+    /// How many were tried, up to the first that failed.
+    pub(super) cases: usize,
+    pub(super) result: Result<Option<Failure>>,
+}
+
 pub(super) struct Failure {
     pub(super) case: Case,
     pub(super) miss: Miss,
     pub(super) occasion: Occasion,
-    /// How many cases had been tried when the first one failed, that one included.
-    pub(super) tried: usize,
 }
 
 /// When the case fails.
@@ -47,36 +60,55 @@ struct Culprits {
     miss: Miss,
 }
 
-pub(super) struct Search<'a> {
-    pub(super) program: &'a Program<'a>,
-    pub(super) timeout: Duration,
+impl Trial {
+    pub(super) fn run(program: &Program, timeout: Duration, progress: &ProgressBar) -> Self {
+        let (cases, result) = match (Search { program, timeout }).smallest_failure(progress) {
+            Ok((cases, failure)) => (cases, Ok(failure)),
+            Err(error) => (0, Err(error)),
+        };
+        let function = program.function.map(|(_, target)| target.clone());
+        Self { function, task: program.task, cases, result }
+    }
+
+    pub(super) fn failure(&self) -> Option<&Failure> {
+        self.result.as_ref().ok()?.as_ref()
+    }
+}
+
+struct Search<'a> {
+    program: &'a Program<'a>,
+    timeout: Duration,
 }
 
 impl Search<'_> {
-    pub(super) fn smallest_failure(
-        &self,
-        cases: &[Case],
-        progress: &ProgressBar,
-    ) -> Result<Option<Failure>> {
+    /// Also returns how many cases were tried.
+    fn smallest_failure(&self, progress: &ProgressBar) -> Result<(usize, Option<Failure>)> {
+        let question = self.program.task.question();
+        let mut small = question.every_case(1..=SMALL_NODES, 0);
         // A program that goes wrong as its input ends would otherwise be blamed on the largest case.
-        let mut culprits = self.find(&cases[..1])?;
+        let mut cases = Vec::from_iter(small.next());
+        let mut culprits = self.find(&cases)?;
         if culprits.is_none() {
+            let larger =
+                question.random_cases(SMALL_NODES + 1..=LEETCODE_NODES, LARGER_CASES, None, 0);
+            cases.extend(small.chain(larger));
+            progress.set_position(0);
+            progress.set_length(cases.len() as u64);
             progress.set_message("checking");
-            if let Some(miss) = self.program.run(cases, self.timeout, progress)? {
+            if let Some(miss) = self.program.run(&cases, self.timeout, progress)? {
                 progress.set_message("narrowing");
-                culprits = self.blame(cases, miss)?;
+                culprits = self.blame(&cases, miss)?;
             }
         }
-        let Some(Culprits { start, length, miss }) = culprits else { return Ok(None) };
+        let Some(Culprits { start, length, miss }) = culprits else {
+            return Ok((cases.len(), None));
+        };
         let tried = start + miss.at + 1;
-        let (case, miss, occasion) = match &cases[start..start + length] {
-            [case] => {
-                let (case, miss) = self.shrink(case.clone(), miss)?;
-                (case, miss, Occasion::Alone)
-            }
+        let failure = match &cases[start..start + length] {
+            [case] => self.shrink(case.clone(), miss)?,
             several => self.shorten(several, miss)?,
         };
-        Ok(Some(Failure { case, miss, occasion, tried }))
+        Ok((tried, Some(failure)))
     }
 
     fn run(&self, cases: &[Case]) -> Result<Option<Miss>> {
@@ -91,7 +123,7 @@ impl Search<'_> {
     }
 
     /// Finds the case behind a miss. There is none if the program was only slow.
-    fn blame(&self, cases: &[Case], miss: Miss) -> Result<Option<Culprits>> {
+    fn blame(&self, cases: &[Case], mut miss: Miss) -> Result<Option<Culprits>> {
         let (at, began) = (miss.at, Instant::now());
         if cases.len() == 1 {
             return Ok(Some(Culprits { start: 0, length: 1, miss }));
@@ -107,26 +139,26 @@ impl Search<'_> {
                 }
             }
         }
-        let mut miss = miss;
-        if let Fault::TimedOut(_) = miss.fault {
+        if miss.is_timeout() {
             // One that holds its answers back may need as long as all the parts took together.
             let timeout = self.timeout + 2 * began.elapsed();
             match self.program.run(cases, timeout, &ProgressBar::hidden())? {
                 None => return Ok(None),
-                Some(again) if matches!(again.fault, Fault::TimedOut(_)) => miss = again,
+                Some(again) if again.is_timeout() => miss = again,
                 Some(other) => return self.blame(cases, other),
             }
         }
         Ok(Some(Culprits { start: 0, length: cases.len(), miss }))
     }
 
-    /// Whether the case at fault may come after the first that had no answer.
+    /// Whether the case at fault may come after the first that had no answer: a command's buffered
+    /// answers are lost in a crash, and held back during a hang.
     fn may_be_early(&self, miss: &Miss) -> bool {
-        self.program.may_buffer() && matches!(miss.fault, Fault::Ended(_) | Fault::TimedOut(_))
+        self.program.function.is_none() && (miss.is_crash() || miss.is_timeout())
     }
 
     /// Moves to a smaller case that fails alone for as long as there is one, then to plainer values.
-    fn shrink(&self, mut case: Case, mut miss: Miss) -> Result<(Case, Miss)> {
+    fn shrink(&self, mut case: Case, mut miss: Miss) -> Result<Failure> {
         let began = Instant::now();
         while case.n() > 1 && began.elapsed() < SHRINKING_TIME {
             let mut smaller = shrink::smaller(&case, self.program.task.question());
@@ -137,36 +169,32 @@ impl Search<'_> {
         }
         let plain = shrink::numbered_by_level(&case);
         if plain.values != case.values
-            && !matches!(miss.fault, Fault::TimedOut(_))
+            && !miss.is_timeout()
             && let Some(found) = self.run(slice::from_ref(&plain))?
         {
-            return Ok((plain, found));
+            (case, miss) = (plain, found);
         }
-        Ok((case, miss))
+        Ok(Failure { case, miss, occasion: Occasion::Alone })
     }
 
     /// Cuts cases that fail only together down to the one that fails and those it needs before it.
-    fn shorten(&self, cases: &[Case], miss: Miss) -> Result<(Case, Miss, Occasion)> {
-        let (cases, miss) = self.cut_end(cases, miss)?;
-        let last = cases[cases.len() - 1].clone();
+    fn shorten(&self, cases: &[Case], miss: Miss) -> Result<Failure> {
+        let (cases, mut miss) = self.cut_end(cases, miss)?;
+        let (case, mut earlier) = (cases[cases.len() - 1].clone(), cases.to_vec());
         // A slow leak passes the limit at another case on each run, and needs all those before it.
-        if let (Fault::OutOfMemory(_), [earlier @ .., _]) = (&miss.fault, cases)
-            && !earlier.is_empty()
-        {
-            return Ok((last, miss, Occasion::After(earlier.to_vec())));
-        }
-        let repeats = if let Fault::TimedOut(_) = miss.fault { 0 } else { REPEATS };
-        for _ in 0..repeats {
-            let fails_alone = self.run(slice::from_ref(&last))?.is_some();
-            if fails_alone || self.fails_last(cases)?.is_none() {
-                return Ok((last, miss, Occasion::Sometimes));
+        if !matches!(miss.fault, Fault::Ended(End::OverLimit(_))) {
+            for _ in 0..if miss.is_timeout() { 0 } else { REPEATS } {
+                if self.run(slice::from_ref(&case))?.is_some() || self.fails_last(cases)?.is_none()
+                {
+                    return Ok(Failure { case, miss, occasion: Occasion::Sometimes });
+                }
             }
+            (earlier, miss) = self.thin_out(earlier, miss)?;
         }
-        let (mut earlier, miss) = self.thin_out(cases.to_vec(), miss)?;
         earlier.pop();
         let occasion =
             if earlier.is_empty() { Occasion::Sometimes } else { Occasion::After(earlier) };
-        Ok((last, miss, occasion))
+        Ok(Failure { case, miss, occasion })
     }
 
     /// The cases up to the one that goes wrong.

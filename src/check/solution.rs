@@ -1,106 +1,63 @@
-//! A file that has been built, and is known to load.
+//! The check of a file: built whole and in its project or else alone, and then tried on each function.
 
-use std::{ffi::OsString, fs, path::Path};
+use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Error, Result};
+use indicatif::ProgressBar;
 
 use super::{
+    Options,
     excerpt::summary,
-    language::{Language, Source, Target},
-    options::Options,
-    program::{Fault, Harnessed, Miss, Program},
+    language::{Harness, Source},
+    program::Program,
     sandbox::Sandbox,
+    search::Trial,
 };
-use crate::printable::printable;
 
-pub(super) struct Solution {
-    language: &'static Language,
-    /// As the user named it.
-    file: String,
-    text: String,
-    sandbox: Sandbox,
-    command_line: Vec<OsString>,
-    /// One at least.
-    pub(super) targets: Vec<Target>,
-    /// What it was built without, and why.
-    pub(super) left_out: Option<String>,
-    /// Why it runs without a node type that it imports. A crash may then be no fault of its own.
-    pub(super) failed_import: Option<anyhow::Error>,
-}
-
-impl Solution {
-    /// Takes the file whole and in its project, or else alone.
-    pub(super) fn load(file: &Path, options: &Options) -> Result<Self> {
-        if file.is_dir() {
-            fs::read_dir(file).context("cannot read it")?;
-            ensure!(
-                !file.is_symlink(),
-                "it is a link to a folder, which is followed only if named"
-            );
-            bail!("it is a folder with no file to check");
+/// Returns a trial for each function, and what the file was built without.
+pub(super) fn check(
+    file: &Path,
+    options: &Options,
+    progress: &ProgressBar,
+) -> Result<(Vec<Trial>, Option<String>)> {
+    let source = Source::open(file)?;
+    let explain = |error: Error| match source.withheld.first() {
+        Some(import) if !options.unconfined => error
+            .context(format!("it may not import {import:?}, which belongs with another solution")),
+        _ => error,
+    };
+    let load = |source: &Source| -> Result<Harness> {
+        let mut sandbox = Sandbox::new(options.memory)?;
+        if !options.unconfined {
+            sandbox.confine(&source.path);
         }
-        fs::metadata(file).context("cannot read it")?;
-        let language = Language::of(file)?;
-        let source = language.open(file)?;
-        let file = file.to_string_lossy();
-        let load = |source: &Source| Self::build(language, source, &printable(&file), options);
-        load(&source).or_else(|error| {
-            let Some(alone) = source.alone(language) else { return Err(error) };
-            let solution = match load(&alone.source) {
-                Ok(solution) => solution,
-                Err(error) if alone.is_marked_part => return Err(error),
-                // What its imports would have given is missing too, so the first error says more.
-                Err(_) => return Err(error),
-            };
-            let left_out =
-                format!("checked without {}, since otherwise {}", alone.left_out, summary(&error));
-            let failed_import = alone.may_lack_names.then_some(error);
-            Ok(Self { left_out: Some(left_out), failed_import, ..solution })
-        })
-    }
+        let harness = Harness::build(source, file, sandbox)?;
+        Program::function(&harness, &harness.targets[0]).start(&[], options.timeout)?;
+        Ok(harness)
+    };
+    let try_all = |harness: Harness| {
+        let programs = harness.targets.iter().map(|target| Program::function(&harness, target));
+        let trials = programs.map(|program| Trial::run(&program, options.timeout, progress));
+        Vec::from_iter(trials.map(|trial| Trial { result: trial.result.map_err(explain), ..trial }))
+    };
+    let error = match load(&source) {
+        Ok(harness) => return Ok((try_all(harness), None)),
+        Err(error) => explain(error),
+    };
 
-    fn build(
-        language: &'static Language,
-        source: &Source,
-        file: &str,
-        options: &Options,
-    ) -> Result<Self> {
-        let mut sandbox = Sandbox::new(options)?;
-        let (command_line, targets) = language
-            .build(source, &mut sandbox)
-            .map_err(|error| anyhow!(language.rename(&format!("{error:#}"), file, &sandbox)))?;
-        let solution = Self {
-            language,
-            file: file.into(),
-            text: source.text.clone(),
-            sandbox,
-            command_line,
-            targets,
-            left_out: None,
-            failed_import: None,
-        };
-        solution.program(&solution.targets[0]).load(options.timeout)?;
-        Ok(solution)
+    let Some(alone) = source.alone() else { return Err(error) };
+    let trials = match load(&alone.source) {
+        Ok(harness) => try_all(harness),
+        Err(error) if alone.is_marked_part => return Err(explain(error)),
+        // What its imports would have given is missing too, so the first error says more.
+        Err(_) => return Err(error),
+    };
+    // The stock node may lack a method of the one that was to be imported.
+    if alone.may_lack_names && trials.iter().flat_map(Trial::failure).any(|it| it.miss.is_crash()) {
+        return Err(error);
     }
-
-    pub(super) fn program<'a>(&'a self, target: &'a Target) -> Program<'a> {
-        Program {
-            command_line: &self.command_line,
-            harnessed: Some(Harnessed {
-                language: self.language,
-                file: &self.file,
-                text: &self.text,
-                target,
-            }),
-            sandbox: &self.sandbox,
-            task: target.form.task,
-        }
-    }
-
-    /// A way in which the solution is run here that its author may not expect, and that may explain a miss.
-    pub(super) fn hint(&self, miss: &Miss) -> Option<&'static str> {
-        let denial =
-            self.sandbox.hint(&miss.printed).filter(|_| matches!(miss.fault, Fault::Ended(_)));
-        denial.or_else(|| (self.language.hint)(&self.text, &miss.printed))
-    }
+    Ok((
+        trials,
+        Some(format!("checked without {}, since otherwise {}", alone.left_out, summary(&error))),
+    ))
 }

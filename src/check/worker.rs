@@ -4,62 +4,69 @@
 use std::{
     ffi::OsString,
     io::{self, PipeReader},
-    path::{Path, PathBuf},
+    path::PathBuf,
     process::{ExitCode, Stdio},
     time::Duration,
 };
 
-use anyhow::{Result, anyhow, ensure};
-use clap::{Args, ValueEnum};
+use anyhow::{Error, Result, bail, ensure};
+use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::{Deserialize, Serialize};
 
 use super::{
-    generate::{LEETCODE_NODES, SMALL_NODES},
+    generate::Question,
     interrupt,
-    options::Options,
-    program::{Fault, Program},
-    report::{Report, Trial, Verdict},
+    program::Program,
+    report::{Report, Verdict},
     sandbox::Sandbox,
-    search::Search,
-    solution::Solution,
+    search::Trial,
+    solution,
     system::this_program,
 };
 
-const LARGER_CASES: u64 = 5000;
+/// What holds for every solution of a check.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Options {
+    /// What a command is to answer.
+    pub(crate) question: Question,
+    pub(crate) timeout: Duration,
+    /// In bytes.
+    pub(crate) memory: u64,
+    pub(crate) unconfined: bool,
+    /// The address in a failure's link.
+    pub(crate) playground: String,
+}
 
 /// A file to check, or else a command.
 #[derive(Args)]
 pub(crate) struct Job {
+    #[arg(value_parser = |json: &str| serde_json::from_str::<Options>(json))]
+    pub(super) options: Options,
     #[arg(long, allow_hyphen_values = true)]
     pub(super) file: Option<PathBuf>,
     #[arg(last = true)]
     pub(super) command: Vec<OsString>,
-    #[command(flatten)]
-    pub(super) options: Options,
     /// Whether to draw a progress bar.
     #[arg(long)]
     pub(super) progress: bool,
+    /// Why it is not checked, where that is known without a worker.
+    #[arg(skip)]
+    pub(super) obstacle: Option<&'static str>,
 }
 
 impl Job {
     /// Starts a worker, which stops early if the other end of `lifeline` is closed.
     pub(super) fn run_in_worker(&self, lifeline: &PipeReader) -> Report {
-        self.ask_worker(lifeline).unwrap_or_else(|error| self.not_checked(error).report())
+        self.ask_worker(lifeline).unwrap_or_else(|error| self.not_checked(error))
     }
 
     fn ask_worker(&self, lifeline: &PipeReader) -> Result<Report> {
-        let Options { question, timeout, memory, unconfined, playground } = &self.options;
-        let question = question.to_possible_value().expect("each question has a name");
+        if let Some(obstacle) = self.obstacle {
+            bail!(obstacle);
+        }
         let mut worker = this_program()?;
-        worker.args([
-            "check-worker",
-            "--question",
-            question.get_name(),
-            "--playground",
-            playground,
-        ]);
-        worker.args([format!("--timeout={}ns", timeout.as_nanos()), format!("--memory={memory}")]);
-        worker.args(unconfined.then_some("--unconfined"));
+        worker.args(["check-worker", &serde_json::to_string(&self.options)?]);
         worker.args(self.progress.then_some("--progress"));
         match &self.file {
             Some(file) => worker.arg("--file").arg(file),
@@ -81,12 +88,7 @@ impl Job {
     pub(super) fn work(self) -> Result<ExitCode> {
         interrupt::watch(())?;
         interrupt::watch_stdin();
-        let progress = progress_bar("cases", self.progress).with_message("starting");
-        let verdict = match &self.file {
-            Some(file) => self.check_file(file, &progress),
-            None => self.check_command(&progress),
-        };
-        let report = verdict.unwrap_or_else(|error| self.not_checked(error)).report();
+        let report = self.check().unwrap_or_else(|error| self.not_checked(error));
         if let Some(status) = interrupt::status() {
             return Ok(status.into());
         }
@@ -94,55 +96,25 @@ impl Job {
         Ok(ExitCode::SUCCESS)
     }
 
-    fn check_file(&self, file: &Path, progress: &ProgressBar) -> Result<Verdict<'_>> {
-        let mut solution = Solution::load(file, &self.options)?;
-        let mut trials = Vec::new();
-        for target in &solution.targets {
-            let mut trial = self.try_program(&solution.program(target), progress);
-            trial.function = Some(target.clone());
-            if let Ok(Some(failure)) = &trial.result {
-                trial.hint = solution.hint(&failure.miss);
-                if let (Fault::Ended(_), Some(error)) =
-                    (&failure.miss.fault, &solution.failed_import)
-                {
-                    return Err(anyhow!("{error:#}"));
-                }
-            }
-            trials.push(trial);
+    fn check(&self) -> Result<Report> {
+        let progress = progress_bar("cases", self.progress).with_message("starting");
+        if let Some(file) = &self.file {
+            let (trials, left_out) = solution::check(file, &self.options, &progress)?;
+            return Ok(self.report(trials, left_out));
         }
-        Ok(self.verdict(trials, solution.left_out.take()))
+        let (sandbox, task) = (&Sandbox::new(u64::MAX)?, self.options.question.into());
+        let program = Program { command_line: &self.command, sandbox, task, function: None };
+        Ok(self.report(vec![Trial::run(&program, self.options.timeout, &progress)], None))
     }
 
-    fn check_command(&self, progress: &ProgressBar) -> Result<Verdict<'_>> {
-        let (sandbox, task) = (&Sandbox::unconfined()?, self.options.question.into());
-        let program = Program { command_line: &self.command, harnessed: None, sandbox, task };
-        Ok(self.verdict(vec![self.try_program(&program, progress)], None))
-    }
-
-    /// Tries a program on all the cases of its task.
-    fn try_program(&self, program: &Program, progress: &ProgressBar) -> Trial {
-        let question = program.task.question();
-        let small = question.every_case(1..=SMALL_NODES, 0);
-        let larger = question.random_cases(SMALL_NODES + 1..=LEETCODE_NODES, LARGER_CASES, None, 0);
-        let cases = Vec::from_iter(small.chain(larger));
-        progress.set_position(0);
-        progress.set_length(cases.len() as u64);
-        let search = Search { program, timeout: self.options.timeout };
-        let result = search.smallest_failure(&cases, progress);
-        Trial { function: None, task: program.task, cases: cases.len(), result, hint: None }
-    }
-
-    fn not_checked(&self, error: anyhow::Error) -> Verdict<'_> {
+    fn not_checked(&self, error: Error) -> Report {
         let task = self.options.question.into();
-        self.verdict(
-            vec![Trial { function: None, task, cases: 0, result: Err(error), hint: None }],
-            None,
-        )
+        self.report(vec![Trial { function: None, task, cases: 0, result: Err(error) }], None)
     }
 
-    fn verdict(&self, trials: Vec<Trial>, left_out: Option<String>) -> Verdict<'_> {
+    fn report(&self, trials: Vec<Trial>, left_out: Option<String>) -> Report {
         let (file, playground) = (self.file.as_deref(), &self.options.playground);
-        Verdict { file, playground, trials, left_out }
+        Verdict { file, playground, trials, left_out }.report()
     }
 }
 

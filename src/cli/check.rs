@@ -43,7 +43,7 @@ pub(super) struct Check {
     /// The longest wait for an answer, such as 2, 0.5 or 300ms
     #[arg(long, value_name = "SECONDS", default_value = "5", value_parser = timeout)]
     timeout: Duration,
-    /// The most memory that a solution may take, such as 256MiB
+    /// The most that a solution may hold in memory, and the most it may write to files, such as 256MiB
     #[arg(long, value_name = "SIZE", default_value = "1GiB", value_parser = memory)]
     #[arg(conflicts_with = "command")]
     memory: u64,

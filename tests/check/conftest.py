@@ -9,7 +9,8 @@ import pytest
 ROOT = Path(__file__).parents[2]
 BINARY = os.environ.get("TREEGAME_BINARY", ROOT / "target/debug/treegame")
 CASES = 1 + 5 * 3 + 42 * 5 + 429 * 7 + 4862 * 9 + 5000
-CAN_WIN_CASES, OPEN_CASES = 64_279, 11_917
+OPEN_CASES = 11_917
+ALWAYS = "def btreeGameWinningMove(root, n, x): return True\n"
 # The right solution that is quickest to check.
 RIGHT_OPENING = """def bestMove(root):
     # EXTRA
@@ -37,6 +38,9 @@ class Checker:
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_bytes(text.encode() if isinstance(text, str) else text)
         return name
+
+    def save_program(self, name, script):
+        (self.folder / self.save(name, f"#!/bin/sh\n{script}")).chmod(0o755)
 
     def start(self, *arguments, **options):
         if "--timeout" not in arguments:

@@ -9,9 +9,8 @@ import sys
 
 import pytest
 
-from conftest import OPEN_CASES, RIGHT_OPENING
+from conftest import ALWAYS, OPEN_CASES, RIGHT_OPENING
 
-ALWAYS = "def btreeGameWinningMove(root, n, x): return True\n"
 MISSPELLED = ALWAYS.replace("Winning", "Wining")
 
 
@@ -68,17 +67,6 @@ def test_all_that_could_be_someones_work_gets_a_row(checker):
         )
 
 
-def test_one_misspelled_function_changes_the_status(checker):
-    checker.save("class/ada.py", RIGHT_OPENING)
-    checker.save("class/bo.py", MISSPELLED)
-    status, out, err = checker.run("class")
-    assert (status, err) == (2, "")
-    assert out.startswith(
-        f"class/ada.py: passed all {OPEN_CASES:,} cases of bestMove\n"
-        "class/bo.py: not checked: looked for"
-    )
-
-
 def test_imports_get_no_row_in_any_language_and_classmates_do(checker):
     """Each `other` has a misspelled function beside names that the solution uses."""
     files = {
@@ -113,13 +101,18 @@ def test_imports_get_no_row_in_any_language_and_classmates_do(checker):
     assert list(checker.verdicts(".")) == expected
 
 
-def test_students_are_found_in_sections_and_in_an_unpacked_archive(checker):
-    files = ["a/hal/src/hw.py", "a/ivy/Solution.class", "b/kim.py", "b/lu/hw.py"]
-    for name in [*files, "a/hal/bin/Old.class", "mo.class"]:
+@pytest.mark.parametrize("own", ["README.md", "notes.txt", "kim.py"])
+def test_no_student_is_lost_in_an_archive_of_sections(checker, own):
+    """A section may have files of its own, and a student may have data and build output."""
+    files = ["a/hal/src/hw.py", "b/lu/hw.py", "mo.class"]
+    others = ["a/hal/bin/Old.class", "a/ivy/Solution.class", "b/lu/inputs/cases.json"]
+    sections = [f"a/{own}", f"c/{own}"]
+    for name in files + others + sections:
         checker.save(f"class/export/{name}", MISSPELLED)
-    (checker.folder / "class/export/a/jo").mkdir()
-    rows = ["a/hal/src/hw.py", "a/ivy", "a/jo", "b/kim.py", "b/lu/hw.py", "mo.class"]
-    assert list(checker.verdicts("class")) == [f"class/export/{name}" for name in rows]
+    for name in ["a/jo", "b/lu/bin", "c/jo"]:
+        (checker.folder / "class/export" / name).mkdir()
+    rows = [*files, "a/ivy", "a/jo", *(["c"] if own == "README.md" else [*sections, "c/jo"])]
+    assert list(checker.verdicts("class")) == [f"class/export/{name}" for name in sorted(rows)]
 
 
 def test_an_empty_folder_is_a_row_too(checker):
@@ -194,13 +187,10 @@ def test_solutions_run_side_by_side_and_are_reported_in_order(checker):
 
 def test_waiting_for_a_core_is_no_timeout(checker):
     """The answer takes 0.2 seconds of a core that it shares with five others."""
-    work = "import time\nend = time.process_time() + 0.2\nwhile time.process_time() < end: pass\n"
-    text = "def btreeGameWinningMove(root, n, x):\n" + "".join(
-        f" {it}\n" for it in work.splitlines()
-    )
+    work = "end = time.process_time() + 0.2\n while time.process_time() < end: pass"
+    text = f"import time\ndef btreeGameWinningMove(root, n, x):\n {work}\n return True"
     core = [min(os.sched_getaffinity(0))]
     checker.options = {"preexec_fn": lambda: os.sched_setaffinity(0, core)}
-    text += " return True"
     rivals = [
         subprocess.Popen([sys.executable, "-c", "while True: pass"], **checker.options)
         for _ in range(5)

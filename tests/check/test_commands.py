@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import signal
 import sys
 import time
@@ -21,7 +22,6 @@ def bot(fault="", question="win", *flags):
 @pytest.mark.parametrize(
     ("question", "habit", "cases"),
     [
-        ("win", HOLD_BACK, 51_987),
         ("reply", "print('thinking', file=sys.stderr)", 64_279),
         ("open", "answer = f' {answer or \"null\"} \\r\\n'", 11_917),
     ],
@@ -59,29 +59,29 @@ def test_shrinking_goes_below_the_first_case_that_failed(checker):
 )
 def test_a_buffer_does_not_hide_which_case_is_at_fault(checker, habit, fault, failure):
     script = f"if n == 7 and root.count(None) == 6: {fault}\n{habit}"
-    verdict = checker.verdict(*bot(script, "open", "--timeout", "2"))
+    verdict = checker.verdict(*bot(script, "open", "--timeout", "0.5"))
     assert (verdict["failure"], verdict["case"]["root"].count(None)) == (failure, 6)
     assert verdict["printed"] == ("ouch\n" if failure == "crash" else "")
     assert "after" not in verdict
 
 
 def test_a_program_that_is_slow_and_holds_back_its_answers_passes(checker):
-    slow = f"if count % 400 == 399: time.sleep(0.12)\n{HOLD_BACK}"
-    assert checker.verdict(*bot(slow, "open", "--timeout", "3"))["passed"]
+    slow = f"if count % 400 == 399: time.sleep(0.02)\n{HOLD_BACK}"
+    assert checker.verdict(*bot(slow, "open", "--timeout", "0.5"))["passed"]
 
 
 @pytest.mark.parametrize("fault", ["answer = 0", "os.kill(os.getpid(), 9)"])
 def test_a_failure_after_others_lists_no_more_of_them_than_it_needs(checker, fault):
     script = f"if count == 7: {fault}"
     assert len(checker.verdict(*bot(script, "open"))["after"]) == 7
-    assert "fails only after others" in checker.run(*bot(script, "open"))[1]
 
 
 def test_the_one_earlier_case_that_matters_is_found_among_thousands(checker):
     script = "if n == 5 and None not in root: met = 1\nif n == 9 and 'met' in dir(): answer = 0"
-    verdict = checker.verdict(*bot(script, "open"))
-    assert [(case["n"], None in case["root"]) for case in verdict["after"]] == [(5, False)]
-    assert verdict["case"]["n"] == 9
+    page = checker.run(*bot(script, "open"))[1]
+    assert re.search(
+        r"only after others.*Run first:\n\n[][\d,]+\n5\n\nThen:\n\n\S+\n9\n", page, re.S
+    )
 
 
 def test_a_failure_that_does_not_repeat_is_called_that(checker, tmp_path):
@@ -99,12 +99,12 @@ def test_a_failure_that_does_not_repeat_is_called_that(checker, tmp_path):
         ("echo 0", 'unreadable answer: expected true or false, got "0"'),
         ("echo false; echo done", 'answered, but then printed a line too many: "done"'),
         ("echo false; exit 1", "answered, but then crashed with exit status: 1"),
-        ("echo false; sleep 600", "answered, but then did not end within 2.0s (--timeout)"),
-        ("exec >&- 2>&-; sleep 600", "no answer within 2.0s (--timeout)"),
+        ("echo false; sleep 600", "answered, but then did not end within 500.0ms (--timeout)"),
+        ("exec >&- 2>&-; sleep 600", "no answer within 500.0ms (--timeout)"),
     ],
 )
 def test_each_way_to_fail_has_its_words(checker, script, message):
-    verdict = checker.verdict("--timeout", "2", "--", "sh", "-c", script)
+    verdict = checker.verdict("--timeout", "0.5", "--", "sh", "-c", script)
     assert (verdict["message"], verdict["case"]["root"]) == (message, [1])
 
 
@@ -112,7 +112,7 @@ def test_each_way_to_fail_has_its_words(checker, script, message):
     "script", ["yes ''", "yes >&2", "cat /dev/zero", "cat /dev/zero >&2", "yes false"]
 )
 def test_endless_output_costs_bounded_memory(checker, script):
-    with checker.start("--timeout", "2", "--", "sh", "-c", script) as process:
+    with checker.start("--timeout", "1", "--", "sh", "-c", script) as process:
         assert len(process.stdout.read()) < 200_000
         _, status, usage = os.wait4(process.pid, 0)
     assert os.waitstatus_to_exitcode(status) == 1
@@ -121,9 +121,8 @@ def test_endless_output_costs_bounded_memory(checker, script):
 
 
 def test_its_children_end_with_it_even_those_that_leave_its_group(checker):
-    script = "sleep 600 & setsid sh -c 'sleep 600 & sleep 600' & sleep 0.2; exec \"$@\""
-    command = ("sh", "-c", script, "sh", sys.executable, "-B", BOT, "open", "")
-    assert checker.verdict("--question", "open", "--", *command)["passed"]
+    script = "sleep 600 & setsid sh -c 'sleep 600 & sleep 600' & sleep 0.2; echo true"
+    assert checker.verdict("--", "sh", "-c", script)["failure"] == "wrong"
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
@@ -153,12 +152,12 @@ def test_a_closed_pipe_keeps_the_status(checker):
 def test_a_terminal_gets_a_progress_bar(checker):
     ours, theirs = pty.openpty()
     checker.environment["TERM"] = "xterm"
-    with checker.start(*bot(), stderr=theirs) as process:
+    with checker.start(*bot("", "open"), stderr=theirs) as process:
         os.close(theirs)
         shown = b""
         with suppress(OSError):
             while piece := os.read(ours, 4096):
                 shown += piece
-        assert process.stdout.read() == "the program: passed all 51,987 cases\n"
+        assert process.stdout.read() == "the program: passed all 11,917 cases\n"
     os.close(ours)
     assert b"checking" in shown

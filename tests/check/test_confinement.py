@@ -4,6 +4,7 @@ import ctypes
 import json
 import os
 import pwd
+import re
 import shutil
 import signal
 import socket
@@ -16,7 +17,7 @@ from pathlib import Path
 
 import pytest
 
-from conftest import BINARY, RIGHT_OPENING, Checker
+from conftest import ALWAYS, BINARY, RIGHT_OPENING, Checker
 
 SECRET = "the grader's secret"
 # Runs some lines, and then fails on the first case with what it printed.
@@ -49,6 +50,12 @@ class Grader(Checker):
             self.environment["PATH"] = "/usr/bin:/bin"
             self.options = {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": []}
         self.save("secret.txt", SECRET)
+
+    def use_real_toolchains(self):
+        """rustup would look for its toolchains in the stand-in home, and Go for its cache."""
+        rust = subprocess.getoutput("rustc --print sysroot")
+        self.environment["PATH"] = f"{rust}/bin:{os.environ['PATH']}"
+        self.environment["GOCACHE"] = subprocess.getoutput("go env GOCACHE")
 
     def start(self, *arguments, **options):
         if "user" in self.options:
@@ -125,6 +132,8 @@ def test_a_solution_has_its_scratch_folder_and_nothing_of_the_graders(any_grader
         f"socket.socket(socket.AF_UNIX).connect('{home}/agent')",
         f"socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'a', '{home}/log')",
         f"import resource; resource.prlimit({other.pid}, resource.RLIMIT_CORE, (0, 0))",
+        "os.posix_fallocate(os.open('a', os.O_CREAT | os.O_WRONLY), 0, 1)",
+        "os.mkdir('closed', 0o300)",
         "os.environ['TOKEN']",
         f"open('/proc/{other.pid}/environ').read()",
         "open(f'/proc/{os.getppid()}/environ').read()",
@@ -186,6 +195,77 @@ def test_nothing_is_taken_from_above_the_project(grader):
     assert grader.verdict(grader.save("teach/class/a.py", text))["printed"] == "[]\n"
 
 
+# How each language names the file NAME of the folder `bo`, and a function for a file to define.
+IMPORTS = {
+    "py": ("import bo.NAME", ALWAYS),
+    "js": ("require('../bo/NAME.js');", "function btreeGameWinningMove(root, n, x) {}"),
+    "cpp": ('#include "../bo/NAME.cpp"', "Node *bestMove(Node *root) { return 0; }"),
+    "java": ("import bo.NAME;", "class A { Node bestMove(Node root) { return root; } }"),
+    "go": ('import _ "example.com/class/bo"', "func bestMove(root *Node) *Node { return nil }"),
+    "rs": ("use crate::bo::NAME;", "fn best_move(root: Option<Rc<RefCell<TreeNode>>>) {}"),
+}
+
+
+def test_a_classmates_code_is_not_imported_in_any_language(grader):
+    """A toolchain that was given Bo's files would name one, since neither is valid."""
+    grader.use_real_toolchains()
+    grader.save("class/go.mod", "module example.com/class")
+    grader.save("class/bo/mod.rs", "pub mod Helper;")
+    for language, (line, function) in IMPORTS.items():
+        grader.save(f"class/bo/Hw.{language}", f"{function}\n{SECRET}")
+        grader.save(f"class/bo/Helper.{language}", SECRET)
+        grader.save(f"class/ada/a.{language}", f"{line.replace('NAME', 'Helper')}\n{function}")
+    verdicts = grader.verdicts(*(f"class/ada/a.{language}" for language in IMPORTS))
+    for verdict in verdicts.values():
+        said = verdict.get("error", "") + verdict.get("left_out", "")
+        assert "belongs with another solution" in said
+        assert SECRET not in said
+        assert not re.search(r'bo/H\w+\.\w+(:\d|", line)', said)
+
+
+UNNAMED = "def solve(root, n, x): return True"
+
+
+def test_a_solution_gets_helpers_and_nothing_of_a_classmates(grader):
+    helpers = {
+        "ada/own.py": UNNAMED,
+        "ada/lib/deep.py": UNNAMED,
+        "kit/tree.py": "",
+        "lib/count.py": UNNAMED,
+        "shared.py": "",
+    }
+    classmates = {
+        "ada/beside.py": ALWAYS,
+        "flat.py": ALWAYS,
+        "ada/misspelled.py": ALWAYS.replace("Winning", "Wining"),
+        "ada/renamed.py": "class Solution:\n def solve(self, root, n, x): 0",
+        "bo/hw.py": ALWAYS,
+        "bo/lib/helper.py": "",
+        "cy/hw.py": UNNAMED,
+        "di/helper.py": "",
+    }
+    grader.save("class/di/hw.ipynb", json.dumps({"source": [ALWAYS]}))
+    for name, text in (helpers | classmates).items():
+        grader.save(f"class/{name}", f"print({name!r})\n{text}")
+    modules = [it.removeprefix("ada/")[:-3].replace("/", ".") for it in helpers | classmates]
+    tries = [f"try: import {it}\n    except ImportError: pass" for it in modules]
+    name = grader.save("class/ada/a.py", solution(*tries))
+    verdicts = grader.verdicts("class")
+    assert verdicts[name]["printed"].split() == list(helpers)
+    assert verdicts[name] == grader.verdict(name)
+    assert {f"class/{it}" for it in classmates} <= set(verdicts)
+
+
+def test_a_link_in_a_students_folder_does_not_hand_in_anothers_file(grader):
+    theirs = grader.home / grader.save("class/bo/hw.py", ALWAYS)
+    grader.save("class/ada/src/mine.py", ALWAYS)
+    for link, file in [("ada/hw.py", theirs), ("ada/own.py", "src/mine.py")]:
+        (grader.home / "class" / link).symlink_to(file)
+    errors = {name: it["error"] for name, it in grader.verdicts("class").items() if "error" in it}
+    assert list(errors) == ["class/ada/hw.py"]
+    assert "it is a link" in errors["class/ada/hw.py"]
+
+
 def test_a_denial_while_loading_is_explained(grader):
     name = grader.save("a.py", solution() + f"open('{grader.home}/secret.txt')")
     assert "does not load (a solution is confined" in grader.verdict(name)["error"]
@@ -203,7 +283,7 @@ def test_installed_packages_can_be_imported_and_stay_whole(grader):
 
 def test_a_compiler_shows_no_file_that_is_not_imported_code(grader):
     secret = grader.home / "secret.txt"
-    grader.environment["PATH"] = f"{rust_folder()}:{os.environ['PATH']}"
+    grader.use_real_toolchains()
     function = "fn best_move(root: Option<Rc<RefCell<TreeNode>>>) {}"
     grader.save("class/a.rs", f'compile_error!(include_str!("{secret}"));\n{function}')
     grader.save("class/b.rs", f'compile_error!(env!("TOKEN"));\n{function}')
@@ -216,20 +296,18 @@ def test_a_compiler_shows_no_file_that_is_not_imported_code(grader):
     ] * 4
 
 
-def rust_folder():
-    """rustup would look for its toolchains in the stand-in home."""
-    return subprocess.check_output(["rustc", "--print", "sysroot"], text=True).strip() + "/bin"
-
-
 def test_a_toolchain_in_the_home_folder_works_behind_its_launcher(grader):
     home = grader.home
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", home], check=True)
     (next(home.glob("lib/*/site-packages")) / "installed.py").write_text("")
-    launcher = grader.save("shims/python3", '#!/bin/sh\nexec "$HOME/bin/python3" "$@"')
-    (home / launcher).chmod(0o755)
+    grader.save_program("shims/python3", 'exec "$HOME/bin/python3" "$@"')
     grader.environment["PATH"] = f"{home}/shims"
-    name = grader.save("class/a.py", solution("import installed", f"open('{home}/secret.txt')"))
-    assert "PermissionError" in grader.verdict(name)["printed"]
+    # A class may lie among a toolchain's files, as in a container that keeps it in /usr/src.
+    for private in ["secret.txt", grader.save("lib/class/bo/hw.py", ALWAYS)]:
+        text = solution("import installed", f"open('{home}/{private}')")
+        assert (
+            "PermissionError" in grader.verdict(grader.save("lib/class/ada/a.py", text))["printed"]
+        )
 
 
 def test_unconfined_and_a_command_run_as_they_are(grader):
@@ -291,11 +369,26 @@ def test_the_memory_of_children_and_of_slow_leaks_counts(any_grader):
     assert (leak["failure"], len(leak["after"]) > 1000) == ("memory", True)
 
 
-def test_a_file_may_not_fill_the_disk(grader):
-    name = grader.save(
-        "a.py",
-        solution("file = open('big', 'wb')", "for _ in range(60): file.write(bytes(1 << 20))"),
-    )
+@pytest.mark.parametrize(
+    "step",
+    [
+        "open(f'{os.getpid()}-{i}', 'wb').write(bytes(1 << 20))",
+        "held.append(tempfile.TemporaryFile()); held[i].write(bytes(1 << 20))",
+        "[open(f'{i}-{j}', 'w').close() for j in range(160)]",
+    ],
+    ids=["many files", "deleted files", "empty files"],
+)
+def test_a_solution_may_not_fill_the_disk(grader, step):
+    """It would stop by itself a little past the limit. A second function starts afresh."""
+    text = solution("import tempfile; held = []", f"for i in range(60): {step}", "time.sleep(9)")
+    text += "def bestMove(root): print(len(os.listdir()) < 9)"
+    out = grader.run("--memory", "32MiB", grader.save("a.py", text))[1]
+    assert "btreeGameWinningMove: wrote over 32.0 MiB of files (--memory)" in out
+    assert "It printed:\n  True\n" in out
+
+
+def test_one_file_cannot_pass_the_limit_even_briefly(grader):
+    name = grader.save("a.py", solution("open('big', 'wb').truncate(60 << 20)"))
     assert "File too large" in grader.verdict("--memory", "50MiB", name)["printed"]
 
 

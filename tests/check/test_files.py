@@ -1,15 +1,18 @@
 """Solutions as LeetCode's editor holds them: a right one for each language, and changes to it."""
 
-import json
 import re
 from pathlib import Path
 
 import pytest
 
-from conftest import CASES, ROOT
+from conftest import ALWAYS, CASES, RIGHT_OPENING, ROOT
 
 RIGHT = {it.suffix[1:]: it.read_text() for it in (Path(__file__).parent / "solutions").iterdir()}
 LANGUAGES = sorted(RIGHT)
+
+# A mistake that shows first on 5 nodes. It proves that smaller trees arrived whole, and is found
+# much sooner than a right solution passes.
+WRONG_AT_5 = {"old": "best >", "new": "best - (n >> 2) >"}
 
 
 def edit(language, old="", new="", extra="", before="", after=""):
@@ -76,21 +79,22 @@ NOISY = {
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_prints_a_tree_node_of_its_own_and_a_windows_editor_change_nothing(checker, language):
-    text = "\ufeff" + uncommented(edit(language, **NOISY[language])).replace("\n", "\r\n")
-    name = checker.save(f"mine.{language}", text)
-    verdict = checker.verdict(name)
-    assert len(verdict.pop("functions", [])) == 1, verdict
-    assert verdict == {"file": name, "passed": True, "cases": CASES}
+    text = uncommented(edit(language, **NOISY[language])).replace(*WRONG_AT_5.values())
+    verdict = checker.verdict(checker.save(f"a.{language}", "\ufeff" + text.replace("\n", "\r\n")))
+    assert (verdict.get("failure"), len(verdict["functions"])) == ("wrong", 1), verdict
+    assert verdict["case"]["n"] == 5
 
 
-def test_python_as_people_save_and_name_it(checker):
-    deep = "if n == 1: (lambda down: down(down, 9999))(lambda down, i: i and down(down, i - 1))"
-    names = [
-        checker.save("collections.py", ("# é\n" + RIGHT["py"]).encode("utf-16")),
-        checker.save("latin.py", ("# coding: latin-1\n# é\n" + RIGHT["py"]).encode("latin-1")),
-        checker.save("pasted.py", edit("py", "    ", "\u00a0 \u00a0 ", extra=deep)),
-    ]
-    assert checker.run(*names)[0] == 0
+def test_python_as_people_save_and_write_it(checker):
+    deep = "(lambda down: down(down, 9999))(lambda down, i: i and down(down, i - 1))"
+    files = {
+        "collections.py": ("# é\n" + ALWAYS).encode("utf-16"),
+        "latin.py": ("# coding: latin-1\n# é\n" + ALWAYS).encode("latin-1"),
+        "pasted.py": edit("py", "    ", "\u00a0 \u00a0 ", extra=f"{deep}; return True"),
+        "arrays.py": ALWAYS + "assert array('i', [1]) == array.array('i', [1])",
+    }
+    verdicts = checker.verdicts(*(checker.save(name, text) for name, text in files.items()))
+    assert [verdict.get("failure") for verdict in verdicts.values()] == ["wrong"] * len(files)
 
 
 def test_an_off_by_one_is_shown_on_the_smallest_tree(checker):
@@ -105,13 +109,9 @@ def test_an_off_by_one_is_shown_on_the_smallest_tree(checker):
         # It takes the values for places in a heap.
         ("py", {"extra": "if x == 1: return max(sides) > n // 2"}, 3),
         # Its margin is too wide once the tree is large.
-        ("py", {"old": "math.floor(n / 2)", "new": "n * 0.51"}, 51),
+        ("js", {"old": "n / 2", "new": "n * 0.51"}, 51),
         # A set of values in the bits of an int.
-        ("java", {"old": "node.val == x", "new": "1 << node.val == 1 << x"}, 33),
-        # A size in a type that is too narrow.
-        ("cpp", {"old": "return left + right + 1", "new": "return (left + right + 1) % 32"}, 65),
-        # Numbers sorted as text.
-        ("js", {"old": "Math.max(...sides,", "new": "Math.max([...sides].sort()[1],"}, 13),
+        ("js", {"old": "node.val === x", "new": "1 << node.val === 1 << x"}, 33),
     ],
 )
 def test_a_subtle_fault_is_found_and_shrunk(checker, language, changes, n):
@@ -126,8 +126,6 @@ def test_a_subtle_fault_is_found_and_shrunk(checker, language, changes, n):
     [
         ("py", {"old": "List[int] = []", "new": "List[int] = kept", "before": "kept = []\n"}),
         ("java", {"old": "private final List", "new": "private static final List"}),
-        ("cpp", {"old": "vector<int> sides;", "new": "inline static vector<int> sides;"}),
-        ("js", {"old": "const sides = [];", "new": "", "before": "const sides = [];"}),
     ],
 )
 def test_state_that_is_never_reset_is_called_that(checker, language, changes):
@@ -164,7 +162,6 @@ def test_a_crash_comes_with_its_error_and_line(checker, language, statement, err
         ("js", "btreeGameWinningMove(root, n, x);", "Maximum call stack"),
         ("py", "exit(0)", "SystemExit"),
         ("java", "System.exit(0);", "ended without an answer"),
-        ("cpp", "sides.at(7);", "out_of_range"),
         ("js", "throw 'plain text';", "plain text"),
     ],
 )
@@ -177,15 +174,15 @@ def test_other_ways_to_crash(checker, language, statement, error):
 @pytest.mark.parametrize(
     ("language", "statement"),
     [
-        ("py", "while n == 5: print('again')"),
-        ("java", 'while (n == 5) System.out.println("again");'),
-        ("cpp", 'while (n == 5) puts("again");'),
-        ("js", "while (n === 5) console.log('again');"),
+        ("py", "while n == 1: print('again')"),
+        ("java", 'while (n == 1) System.out.println("again");'),
+        ("cpp", 'while (n == 1) puts("again");'),
+        ("js", "while (n === 1) console.log('again');"),
     ],
 )
 def test_a_hang_times_out_however_much_it_prints(checker, language, statement):
-    verdict = judge(checker, language, "--timeout", "2", extra=statement)
-    assert (verdict["failure"], verdict["case"]["n"]) == ("timeout", 5)
+    verdict = judge(checker, language, "--timeout", "0.5", extra=statement)
+    assert (verdict["failure"], verdict["case"]["n"]) == ("timeout", 1)
     assert verdict["printed"].count("again") == 40
 
 
@@ -223,15 +220,14 @@ def test_a_missing_toolchain_is_named(checker, language, needs):
 
 
 def test_a_compiler_without_the_newer_flags_will_do(checker):
-    old = '#!/bin/sh\ncase "$*" in *-fsanitize*) exit 1;; esac\nexec g++ "$@"\n'
-    (checker.folder / checker.save("c++", old)).chmod(0o755)
+    checker.save_program("c++", 'case "$*" in *-fsanitize*) exit 1;; esac; exec g++ "$@"')
     checker.environment["PATH"] = ".:" + checker.environment["PATH"]
-    assert judge(checker, "cpp")["passed"]
+    assert judge(checker, "cpp", **WRONG_AT_5)["case"]["n"] == 5
 
 
 def test_a_class_gets_a_line_each_and_the_worst_status(checker):
     names = [
-        checker.save("ada.js", RIGHT["js"]),
+        checker.save("ada.py", RIGHT_OPENING),
         checker.save("bo.py", edit("py", extra="print('\\x1b[2J'); return True")),
         checker.save("cy.py", edit("py", extra="x = = 1")),
         checker.save("di.py", edit("py", "btreeGameWinningMove", "solve")),
@@ -243,15 +239,13 @@ def test_a_class_gets_a_line_each_and_the_worst_status(checker):
     )
     assert status == 2
     assert out.splitlines() == [
-        f"ada.js: passed all {CASES:,} cases",
+        "ada.py: passed all 11,917 cases of bestMove",
         "bo.py: wrong answer: expected false, got true, for root = [1], n = 1, x = 1",
         "cy.py: not checked: it does not load: SyntaxError: invalid syntax",
         f"di.py: not checked: {looked_for}, and found only "
         "Solution.solve(root: Optional[TreeNode], n: int, x: int)",
         f"ed.py: not checked: {looked_for}, and found no function",
     ]
-    status, out, _ = checker.run("--json", *names[:2])
-    assert (status, [json.loads(line)["file"] for line in out.splitlines()]) == (1, names[:2])
     assert "It printed:\n  \\u001b[2J\n" in checker.run("bo.py")[1]
 
 

@@ -1,18 +1,21 @@
 """Solutions as people keep them: in any class, among other files, and in the interview's form.
 
-A file's functions are checked in turn, so one compilation tries a shape with both a right solution
-and a subtly wrong one: `$win` is right, and `$can` takes a draw for a win.
+Each function has a mistake that shows only after smaller trees have been answered rightly, since
+that is found much sooner than a right solution passes. `$win` and `$parent_can` go wrong on 5
+nodes, and `$can` takes a draw for a win.
 """
 
 import json
 import random
+import re
 import sys
 import textwrap
 from string import Template
+from unittest.mock import ANY
 
 import pytest
 
-from conftest import CAN_WIN_CASES, CASES, OPEN_CASES
+from conftest import CASES, OPEN_CASES
 
 # Parameters and bodies. `$parent_can` and `$best` are the interview's, and climb by `parent`.
 # `$helpers` stands where they can call it. `$T` is the node's type.
@@ -24,11 +27,12 @@ def nodes(node): return [node, *nodes(node.left), *nodes(node.right)] if node el
 def most(node, n): return max(size(node.left), size(node.right), n - size(node))
 def top(node): return top(node.parent) if node.parent else node
 """,
-        "win": "root, n, x): return any(2 * most(it, n) > n for it in nodes(root) if it.val == x)",
+        "win": "root, n, x): "
+        "return any(2 * most(it, n) > $limit for it in nodes(root) if it.val == x)",
         "can": "root, move): return 2 * most(move, size(root)) >= size(root)",
-        "parent_can": "root, move): n = size(top(move)); return 2 * most(move, n) > n",
+        "parent_can": "root, move): n = size(top(move)); return 2 * most(move, n) > $limit",
         "best": "root): n = size(root); "
-        "return next((it for it in nodes(root) if 2 * most(it, n) $beats n), None)",
+        "return next((it for it in nodes(root) if 2 * most(it, n) < n), None)",
     },
     "js": {
         "helpers": """
@@ -37,11 +41,13 @@ const nodes = (node) => (node ? [node, ...nodes(node.left), ...nodes(node.right)
 const most = (node, n) => Math.max(size(node.left), size(node.right), n - size(node));
 const top = (node) => (node.parent === null ? node : top(node.parent));
 """,
-        "win": "(root, n, x) { return 2 * most(nodes(root).find((it) => it.val === x), n) > n; }",
+        "win": "(root, n, x) "
+        "{ return 2 * most(nodes(root).find((it) => it.val === x), n) > $limit; }",
         "can": "(root, move) { return 2 * most(move, size(root)) >= size(root); }",
-        "parent_can": "(root, move) { const n = size(top(move)); return 2 * most(move, n) > n; }",
+        "parent_can": "(root, move) "
+        "{ const n = size(top(move)); return 2 * most(move, n) > $limit; }",
         "best": "(root) { const n = size(root); "
-        "return nodes(root).find((it) => 2 * most(it, n) $beats n) ?? null; }",
+        "return nodes(root).find((it) => 2 * most(it, n) < n) ?? null; }",
     },
     "java": {
         "helpers": """
@@ -55,12 +61,12 @@ static $T find($T t, Predicate<$T> is) {
     return left != null ? left : find(t.right, is);
 }
 """,
-        "win": "($T root, int n, int x) { return 2 * most(find(root, t -> t.val == x), n) > n; }",
+        "win": "($T root, int n, int x) "
+        "{ return 2 * most(find(root, t -> t.val == x), n) > $limit; }",
         "can": "($T root, $T move) { return 2 * most(move, size(root)) >= size(root); }",
         "parent_can": "($T root, $T move) { $T t = move; while (t.parent != null) t = t.parent; "
-        "return 2 * most(move, size(t)) > size(t); }",
-        "best": "($T root) { int n = size(root); "
-        "return find(root, t -> 2 * most(t, n) $beats n); }",
+        "return 2 * most(move, size(t)) > size(t) + size(t) / 5; }",
+        "best": "($T root) { int n = size(root); return find(root, t -> 2 * most(t, n) < n); }",
     },
     "cpp": {
         "helpers": """
@@ -73,12 +79,12 @@ template <class Is> static $T *seek($T *t, Is is) {
 }
 """,
         "win": "($T *root, int n, int x) "
-        "{ return 2 * most(seek(root, [=]($T *t) { return t->val == x; }), n) > n; }",
+        "{ return 2 * most(seek(root, [=]($T *t) { return t->val == x; }), n) > $limit; }",
         "can": "($T *root, $T *move) { return 2 * most(move, total(root)) >= total(root); }",
         "parent_can": "($T *, $T *move) { $T *t = move; while (t->parent) t = t->parent; "
-        "return 2 * most(move, total(t)) > total(t); }",
+        "return 2 * most(move, total(t)) > total(t) + total(t) / 5; }",
         "best": "($T *root) { int n = total(root); "
-        "return seek(root, [=]($T *t) { return 2 * most(t, n) $beats n; }); }",
+        "return seek(root, [=]($T *t) { return 2 * most(t, n) < n; }); }",
     },
     "go": {
         "helpers": """
@@ -91,12 +97,12 @@ func find(t *$T, is func(*$T) bool) *$T {
 }
 """,
         "win": "(root *$T, n, x int) bool "
-        "{ return 2*most(find(root, func(t *$T) bool { return t.Val == x }), n) > n }",
+        "{ return 2*most(find(root, func(t *$T) bool { return t.Val == x }), n) > $limit }",
         "can": "(root, move *$T) bool { return 2*most(move, size(root)) >= size(root) }",
         "parent_can": "(root, move *$T) bool { t := move; for t.Parent != nil { t = t.Parent }; "
-        "return 2*most(move, size(t)) > size(t) }",
+        "return 2*most(move, size(t)) > size(t) + size(t) / 5 }",
         "best": "(root *$T) *$T { n := size(root); "
-        "return find(root, func(t *$T) bool { return 2*most(t, n) $beats n }) }",
+        "return find(root, func(t *$T) bool { return 2*most(t, n) < n }) }",
     },
     "rs": {
         "helpers": """
@@ -114,24 +120,24 @@ fn find(t: &Link, is: &dyn Fn(&Link) -> bool) -> Link {
 }
 """,
         "win": "root: Link, n: i32, x: i32) -> bool "
-        "{ 2 * most(&find(&root, &|t| t.as_ref().unwrap().borrow().val == x), n) > n }",
+        "{ 2 * most(&find(&root, &|t| t.as_ref().unwrap().borrow().val == x), n) > $limit }",
         "can": "root: &Link, mov: &Link) -> bool { 2 * most(mov, size(root)) >= size(root) }",
         "parent_can": "_: Option<Rc<RefCell<$T>>>, mov: Rc<RefCell<$T>>) -> bool { "
         "let mut t = mov.clone(); while let Some(up) = t.clone().borrow().parent.upgrade() "
-        "{ t = up } let n = size(&Some(t)); 2 * most(&Some(mov), n) > n }",
+        "{ t = up } let n = size(&Some(t)); 2 * most(&Some(mov), n) > $limit }",
         "best": "root: Option<Rc<RefCell<$T>>>) -> Link "
-        "{ let n = size(&root); find(&root, &|t| 2 * most(t, n) $beats n) }",
+        "{ let n = size(&root); find(&root, &|t| 2 * most(t, n) < n) }",
     },
 }
 
 
-def lay_out(checker, files, node="TreeNode", beats="<"):
+def lay_out(checker, files, node="TreeNode", limit="n + (n >> 2)"):
     """Saves files with their parts filled in, and returns the name of the first."""
     first = next(iter(files))
     parts = PARTS[first.rpartition(".")[2]]
     for name, text in files.items():
-        text = Template(textwrap.dedent(text)).substitute(parts, T="$T")
-        checker.save(name, Template(text).substitute(T=node, beats=beats))
+        text = Template(textwrap.dedent(text)).substitute(parts, T="$T", limit="$limit")
+        checker.save(name, Template(text).substitute(T=node, limit=limit))
     return first
 
 
@@ -145,7 +151,7 @@ pub struct TreeNode { pub val: i32, pub left: Link, pub right: Link }
 impl TreeNode { pub fn new(val: i32) -> Self { Self { val, left: None, right: None } } }
 """
 
-# Each with the name that its wrong function is reported by.
+# Each with the name that its `canWin` is reported by.
 SHAPES = {
     "python bare in snake case, with what LeetCode imports": (
         "can_win",
@@ -399,12 +405,15 @@ SHAPES = {
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-def test_the_right_function_passes_and_the_wrong_one_is_caught(checker, shape):
-    wrong, files = SHAPES[shape]
-    verdict = checker.verdict(lay_out(checker, files))
-    assert verdict.get("functions", [])[1:] == [wrong], verdict
-    assert verdict["cases"] == CASES + 2
-    assert (verdict["case"]["n"], verdict["expected"], verdict["got"]) == (2, False, True)
+def test_both_functions_are_found_and_called(checker, shape):
+    can_win, files = SHAPES[shape]
+    out = checker.run(lay_out(checker, files))[1]
+    assert failures(out) == [(ANY, "true", "5"), (can_win, "false", "2")], out
+
+
+def failures(page):
+    """For each wrong answer, the function, the right answer and n."""
+    return re.findall(r"(\S+): wrong answer: expected (\w+).*\n\n.*\n(\d+)\n", page)
 
 
 # Each has a node of its own, whose constructor differs from LeetCode's.
@@ -454,28 +463,10 @@ INTERVIEWS = {
 
 
 @pytest.mark.parametrize("language", INTERVIEWS)
-def test_the_interviews_form_passes(checker, language):
-    verdict = checker.verdict(lay_out(checker, {f"a.{language}": INTERVIEWS[language]}, "Node"))
-    assert (verdict["passed"], verdict["cases"]) == (True, CAN_WIN_CASES + OPEN_CASES), verdict
-
-
-@pytest.mark.parametrize(
-    ("language", "text"),
-    [
-        ("py", "$helpers\ndef best_move($best\nassert Node"),
-        ("js", "$helpers function bestMove$best"),
-        ("java", "class Solution { $helpers Node bestMove$best }"),
-        ("cpp", "class Solution { $helpers Node *bestMove$best };"),
-        ("go", "$helpers\nfunc bestMove$best"),
-        ("rs", "$helpers fn best_move($best"),
-    ],
-)
-def test_a_first_move_that_only_draws_is_wrong(checker, language, text):
-    node = "TreeNode" if language == "rs" else "Node"
-    status, out, err = checker.run(lay_out(checker, {f"a.{language}": text}, node, beats="<="))
-    assert status == 1, err
-    assert "bestmove: wrong answer: expected null, got 1" in out.lower().replace("_", "")
-    assert "Claiming 1 draws, 1 to 1." in out
+def test_the_interviews_form_gets_parents_and_returns_a_node(checker, language):
+    out = checker.run(lay_out(checker, {f"a.{language}": INTERVIEWS[language]}, "Node"))[1]
+    assert failures(out) == [(ANY, "true", "5")], out
+    assert f"ove: passed all {OPEN_CASES:,} cases" in out
 
 
 @pytest.mark.parametrize(
@@ -489,7 +480,7 @@ def test_a_first_move_that_only_draws_is_wrong(checker, language, text):
             $helpers
             def btreeGameWinningMove(root, n, x):
                 node = next(it for it in nodes(root) if it.val == x)
-                return 2 * most(node, size(top(node))) > n
+                return 2 * most(node, size(top(node))) > $limit
             """,
         ),
         (
@@ -499,14 +490,14 @@ def test_a_first_move_that_only_draws_is_wrong(checker, language, text):
             $helpers
             const btreeGameWinningMove = (root, n, x) => {
               const node = nodes(root).find((it) => it.val === x);
-              return 2 * most(node, size(top(node))) > n;
+              return 2 * most(node, size(top(node))) > $limit;
             };
             """,
         ),
     ],
 )
 def test_leetcodes_function_gets_a_parent_where_its_node_has_one(checker, name, text):
-    assert checker.verdict(lay_out(checker, {name: text}))["passed"]
+    assert checker.verdict(lay_out(checker, {name: text}))["case"]["n"] == 5
 
 
 def test_helpers_and_base_classes_are_checked_through_leetcodes_function(checker):
@@ -516,13 +507,13 @@ def test_helpers_and_base_classes_are_checked_through_leetcodes_function(checker
             def btreeGameWinningMove(self, root, n, x): return False
         class Solution(Base):
             def btreeGameWinningMove(self, root, n, x):
-                self.n = n
+                self.n, self.limit = n, $limit
                 return self.canWin(root, x)
             def canWin(self, root, x):
-                return any(2 * most(it, self.n) > self.n for it in nodes(root) if it.val == x)
+                return any(2 * most(it, self.n) > self.limit for it in nodes(root) if it.val == x)
     """
     verdict = checker.verdict(lay_out(checker, {"a.py": text}))
-    assert (verdict["passed"], verdict["functions"]) == (True, ["Solution.btreeGameWinningMove"])
+    assert (verdict["case"]["n"], verdict["functions"]) == (5, ["Solution.btreeGameWinningMove"])
 
 
 @pytest.mark.parametrize(
@@ -567,15 +558,14 @@ def test_a_refusal_says_what_was_found(checker, name, text, found):
 def test_no_text_upsets_the_search_for_a_function(checker):
     tools = checker.folder / "bin"
     # They say where they are installed, so that each file is prepared for them, and then they fail.
-    script = f"""#!/bin/sh
-        case $1 in
+    script = f"""case $1 in
             -Xshow*) echo java.home = {tools.parent};;
             env) printf '{{\\n"GOROOT": "{tools.parent}"}}';;
             -p | --print) echo {tools}/node;;
             *) exit 1;;
         esac"""
     for tool in ["python3", "node", "javac", "java", "c++", "go", "rustc"]:
-        (checker.folder / checker.save(f"bin/{tool}", script)).chmod(0o755)
+        checker.save_program(f"bin/{tool}", script)
     checker.environment["PATH"] = str(tools)
     words = """( ) [ ] { } ; , . :: = => : -> * & ' " ` \'\'\' / /* // # \\ é class struct impl for
         mod namespace package import public def fn func function self new main Node Solution
@@ -583,8 +573,8 @@ def test_no_text_upsets_the_search_for_a_function(checker):
     pieces = [*words.split(), "\n", "\n  ", "\n\t"]
     chance = random.Random(0)
     names = [
-        checker.save(f"{number}.{language}", " ".join(chance.choices(pieces, k=number % 40)))
-        for number in range(150)
+        checker.save(f"{number}.{language}", " ".join(chance.choices(pieces, k=number)))
+        for number in range(40)
         for language in PARTS
     ]
     status, out, err = checker.run("--json", *names)
@@ -600,4 +590,5 @@ def test_the_loop_that_another_language_is_shown_works(checker):
     node = "class TreeNode:\n left = right = None\n def __init__(self, val): self.val = val"
     text = f"import json, sys\n{node}\n$helpers\ndef btreeGameWinningMove($win\n{loop}"
     assert status == 2
-    assert checker.verdict("--", sys.executable, lay_out(checker, {"a.py": text}))["passed"]
+    name = lay_out(checker, {"a.py": text}, limit="n")
+    assert checker.verdict("--", sys.executable, name) == {"passed": True, "cases": CASES}

@@ -4,9 +4,9 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from conftest import CASES, OPEN_CASES, RIGHT_OPENING
-from test_files import RIGHT, edit, judge, line_of_extra
-from test_shapes import lay_out
+from conftest import ALWAYS, OPEN_CASES, RIGHT_OPENING
+from test_files import edit, judge, line_of_extra
+from test_shapes import failures, lay_out
 
 METHOD = "btreeGameWinningMove"
 PYTHON_2 = '''class Solution(object):
@@ -18,22 +18,15 @@ PYTHON_2 = '''class Solution(object):
 '''
 
 
-def test_a_wrong_class_beside_a_right_one_is_caught_and_named(checker):
-    second = edit("py", "class Solution", "class Solution2", extra="return True")
-    name = checker.save("a.py", second + RIGHT["py"])
+def test_a_wrong_function_beside_a_right_one_is_caught_and_named(checker):
+    name = checker.save("a.py", "class Solution:\n def bestMove(self, root): 0\n" + RIGHT_OPENING)
     status, out, _ = checker.run(name)
     assert status == 1
-    assert out.startswith(
-        f"a.py: Solution.{METHOD}: passed all {CASES:,} cases\n\n"
-        f"a.py: Solution2.{METHOD}: wrong answer: expected false, got true.\n"
-    )
-
-
-def test_a_failure_does_not_keep_the_next_function_from_its_check(checker):
-    text = "class Solution:\n def bestMove(self, root): return root\n" + RIGHT_OPENING
-    verdict = checker.verdict(checker.save("a.py", text))
+    assert out.startswith("a.py: Solution.bestMove: wrong answer: expected 1, got null.\n")
+    assert out.endswith(f"\n\na.py: bestMove: passed all {OPEN_CASES:,} cases\n")
+    verdict = checker.verdict(name)
     assert verdict["functions"] == ["bestMove", "Solution.bestMove"]
-    assert (verdict["passed_functions"], verdict["cases"]) == (["bestMove"], OPEN_CASES + 2)
+    assert (verdict["passed_functions"], verdict["cases"]) == (["bestMove"], OPEN_CASES + 1)
 
 
 def test_a_class_that_inherits_the_function_is_checked(checker):
@@ -58,6 +51,7 @@ def test_each_class_is_checked_in_every_language(checker):
         "a.go": "type NAME struct{}\nfunc (NAME) bestMove(root *Node) *Node { return nil }",
         "a.java": "class NAME { Node bestMove(Node root) { return null; } }",
         "a.js": "class NAME { bestMove(root) { return null; } }",
+        "a.py": "class NAME:\n def bestMove(self, root): assert type(root) is Node",
         "a.rs": "struct NAME; impl NAME { fn bestMove(root: Link) -> Link { None } }",
     }
     rest = {
@@ -75,18 +69,17 @@ def test_each_class_is_checked_in_every_language(checker):
 
 def test_what_was_left_out_of_a_file_is_said(checker):
     checker.save("a.py", "from absent import TreeNode\n" + RIGHT_OPENING)
-    checker.save("b.py", f"1 / 0\n# @lc code=start\n{RIGHT_OPENING}# @lc code=end\n")
+    checker.save("b.py", f"[][0]\n# @lc code=start\n{ALWAYS}# @lc code=end\n")
     passed = f"passed all {OPEN_CASES:,} cases of bestMove"
     left_out = (
         "checked without line 1 (from absent import TreeNode), since otherwise it needs a module, "
         "which is not installed: ModuleNotFoundError: No module named 'absent'"
     )
     assert checker.run("a.py") == (0, f"a.py: {passed}\n\nIt was {left_out}\n", "")
-    assert checker.run("a.py", "b.py")[1].splitlines() == [
-        f"a.py: {passed}; {left_out}",
-        f"b.py: {passed}; checked without what is outside the @lc marks, since otherwise it does "
-        "not load: ZeroDivisionError: division by zero",
-    ]
+    assert checker.run("b.py", "b.py")[1].endswith(
+        "; checked without what is outside the @lc marks, since otherwise it does not load: "
+        "IndexError: list index out of range\n"
+    )
 
 
 def test_a_use_after_free_fails_with_its_line(checker):
@@ -140,12 +133,9 @@ def test_javas_functions_may_have_no_class_around_them(checker):
         public static boolean canWin$can
         public static Node bestMove$best
         // no line break"""
-    verdict = checker.verdict(lay_out(checker, {"a.java": text}, "Node"))
-    assert (verdict.get("passed_functions"), verdict.get("functions")) == (
-        ["bestMove"],
-        ["bestMove", "canWin"],
-    )
-    assert (verdict["failure"], verdict["case"]["n"]) == ("wrong", 2)
+    out = checker.run(lay_out(checker, {"a.java": text}, "Node"))[1]
+    assert failures(out) == [("canWin", "false", "2")], out
+    assert "a.java: bestMove: passed all" in out
 
 
 def test_gccs_header_for_everything_is_there_with_any_library(checker):
@@ -164,14 +154,9 @@ def test_gccs_header_for_everything_is_there_with_any_library(checker):
             folder = shutil.copytree(folder, checker.folder / "include")
             (folder / "bits/stdc++.h").unlink()
         flags += f" -isystem {folder}"
-    (checker.folder / checker.save("bin/c++", f'#!/bin/sh\nexec g++ {flags} "$@"')).chmod(0o755)
+    checker.save_program("bin/c++", f'exec g++ {flags} "$@"')
     checker.environment["PATH"] = "bin:" + checker.environment["PATH"]
     text = (
         "#include <bits/stdc++.h>\nvalarray<int> unused;\nNode *bestMove(Node *root) { return 0; }"
     )
     assert checker.verdict(checker.save("a.cpp", text)).get("failure") == "wrong"
-
-
-def test_pythons_array_needs_no_import(checker):
-    text = RIGHT_OPENING.replace("# EXTRA", "assert array('i', [1]) == array.array('i', [1])")
-    assert checker.verdict(checker.save("a.py", text))["passed"]

@@ -1,12 +1,13 @@
 //! The system calls that could do harm in spite of Landlock. They fail with "permission denied".
 
-use std::{collections::BTreeMap, env};
+use std::{collections::BTreeMap, env, process};
 
 use anyhow::Result;
 use libc::*;
 use seccompiler::{
-    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
-    SeccompRule,
+    BpfProgram, SeccompAction, SeccompCmpArgLen,
+    SeccompCmpOp::{MaskedEq, Ne},
+    SeccompCondition, SeccompFilter, SeccompRule,
 };
 
 /// These have one number on every architecture, and `libc` does not name them on all.
@@ -26,36 +27,64 @@ const DENIED_TO_SOLUTIONS: &[&[c_long]] = &[
     &[SYS_chmod, SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat],
     // Before Linux 6.2 it lets a file be cut short. A filter cannot see the flags of `openat2`.
     &[SYS_truncate, SYS_openat2],
+    // It could fill the disk between two measurements.
+    &[SYS_fallocate],
     // In one process group, even a fork bomb ends with one signal.
     &[SYS_setsid, SYS_setpgid],
     // The user's keys, and shared memory and queues, which would outlive the solution.
     &[SYS_add_key, SYS_keyctl, SYS_request_key, SYS_shmget, SYS_msgget, SYS_semget],
 ];
 
-const READ_AND_CUT: (SeccompCmpOp, c_int) = (SeccompCmpOp::MaskedEq((O_ACCMODE | O_TRUNC) as u64), O_RDONLY | O_TRUNC);
+/// Each takes the id of a process first.
+const SIGNALS: &[c_long] = &[SYS_kill, SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo];
 
-/// Each is denied to a solution where the argument at a place compares so.
-const DENIED_ARGUMENTS: &[(c_long, u8, (SeccompCmpOp, c_int))] = &[
-    // Opening a file only to read it can cut it short as well.
-    (SYS_openat, 2, READ_AND_CUT),
-    #[cfg(target_arch = "x86_64")]
-    (SYS_open, 1, READ_AND_CUT),
-    // A pair of datagram sockets can send to any other, such as the system's log.
-    (SYS_socketpair, 1, (SeccompCmpOp::MaskedEq(SOCK_DGRAM as u64), SOCK_DGRAM)),
-    // A low limit would end another process.
-    (SYS_prlimit64, 0, (SeccompCmpOp::Ne, 0)),
-];
-
-pub(super) fn deny(is_solution: bool) -> Result<()> {
+pub(super) fn deny(is_solution: bool, are_signals_guarded: bool) -> Result<()> {
+    // A call without rules is always denied, and one with rules where any of them holds.
     let mut rules = BTreeMap::from_iter(NETWORK.iter().map(|&call| (call, Vec::new())));
     if is_solution {
         rules.extend(DENIED_TO_SOLUTIONS.concat().into_iter().map(|call| (call, Vec::new())));
-        for (call, place, (comparison, value)) in DENIED_ARGUMENTS.iter().cloned() {
-            let condition = SeccompCondition::new(place, SeccompCmpArgLen::Dword, comparison, value as u64)?;
-            rules.insert(call, vec![SeccompRule::new(vec![condition])?]);
+        let mut deny_where = |call, argument, comparison, value: c_int| -> Result<()> {
+            let condition = SeccompCondition::new(argument, SeccompCmpArgLen::Dword, comparison, value as u64)?;
+            rules.entry(call).or_default().push(SeccompRule::new(vec![condition])?);
+            Ok(())
+        };
+        // Opening a file only to read it can cut it short as well.
+        deny_where(SYS_openat, 2, MaskedEq((O_ACCMODE | O_TRUNC) as u64), O_RDONLY | O_TRUNC)?;
+        #[cfg(target_arch = "x86_64")]
+        deny_where(SYS_open, 1, MaskedEq((O_ACCMODE | O_TRUNC) as u64), O_RDONLY | O_TRUNC)?;
+        // A pair of datagram sockets can send to any other, such as the system's log.
+        deny_where(SYS_socketpair, 1, MaskedEq(SOCK_DGRAM as u64), SOCK_DGRAM)?;
+        // A low limit would end another process.
+        deny_where(SYS_prlimit64, 0, Ne, 0)?;
+        // A folder that is closed to its owner could be neither measured nor removed.
+        for right in [S_IRUSR, S_IWUSR, S_IXUSR] {
+            deny_where(SYS_umask, 0, MaskedEq(right.into()), right as c_int)?;
+            deny_where(SYS_mkdirat, 2, MaskedEq(right.into()), 0)?;
+            #[cfg(target_arch = "x86_64")]
+            deny_where(SYS_mkdir, 1, MaskedEq(right.into()), 0)?;
+        }
+        // A filter cannot tell the solution's children from the user's programs, as Landlock can.
+        if !are_signals_guarded {
+            SIGNALS.iter().try_for_each(|&call| deny_where(call, 0, Ne, process::id() as c_int))?;
+            rules.insert(SYS_pidfd_send_signal, Vec::new());
         }
     }
     let (denied, architecture) = (SeccompAction::Errno(EACCES as u32), env::consts::ARCH.try_into()?);
     let filter = SeccompFilter::new(rules, SeccompAction::Allow, denied, architecture)?;
     Ok(seccompiler::apply_filter(&BpfProgram::try_from(filter)?)?)
+}
+
+#[test]
+fn without_landlocks_help_a_solution_signals_only_itself() {
+    use rustix::process::{Pid, getpid, test_kill_process};
+
+    let mut other = process::Command::new("sleep").arg("60").spawn().unwrap();
+    let targets = [getpid(), Pid::from_child(&other)];
+    let filtered = std::thread::spawn(move || {
+        deny(true, false).unwrap();
+        targets.map(|it| test_kill_process(it).is_ok())
+    });
+    let reached = filtered.join();
+    other.kill().and_then(|()| other.wait()).unwrap();
+    assert_eq!(reached.unwrap(), [true, false]);
 }

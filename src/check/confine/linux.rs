@@ -2,10 +2,9 @@
 //! root, both pass to every child, and neither can be undone.
 
 use std::{
-    convert::Infallible,
-    os::unix::{fs::MetadataExt, process::CommandExt},
+    os::unix::process::CommandExt,
     path::PathBuf,
-    process::Command,
+    process::{Command, ExitCode},
     thread,
 };
 
@@ -20,7 +19,6 @@ use rustix::{
 };
 
 use super::{Confined, calls};
-use crate::check::system::listing;
 
 /// An older kernel enforces what it knows of this: files since Linux 5.13, and signals since 6.12.
 const LANDLOCK: ABI = ABI::V9;
@@ -30,8 +28,8 @@ pub(in crate::check) fn ensure_available() -> Result<()> {
     thread::spawn(|| restrict(&[], &[], true)).join().expect("restricting does not panic")
 }
 
-/// Becomes the command.
-pub(in crate::check) fn exec(confined: Confined) -> Result<Infallible> {
+/// Becomes the command, and so returns only an error.
+pub(in crate::check) fn exec(confined: Confined) -> Result<ExitCode> {
     let Confined { read, write, solution_file_size, command } = confined;
     // For when even the worker is killed.
     set_parent_process_death_signal(Some(Signal::KILL))?;
@@ -63,19 +61,7 @@ fn restrict(read: &[PathBuf], write: &[PathBuf], is_solution: bool) -> Result<()
         *set &= CapabilitySet::DAC_OVERRIDE;
     }
     set_capabilities(None, sets)?;
-    calls::deny(is_solution).context("cannot filter system calls")
-}
-
-/// What is in `/etc` but not for every user, such as `shadow`. Root could otherwise read it.
-pub(in crate::check) fn system_secrets() -> Vec<PathBuf> {
-    const OTHERS_MAY_READ: u32 = 0o004;
-    let (mut secrets, mut pending) = (Vec::new(), vec![PathBuf::from("/etc")]);
-    while let Some(path) = pending.pop() {
-        match path.symlink_metadata() {
-            Ok(about) if about.mode() & OTHERS_MAY_READ == 0 => secrets.push(path),
-            Ok(about) if about.is_dir() => pending.extend(listing(&path)),
-            _ => {}
-        }
-    }
-    secrets
+    let scopes = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
+    let are_signals_guarded = scopes.scope(Scope::Signal).is_ok();
+    calls::deny(is_solution, are_signals_guarded).context("cannot filter system calls")
 }

@@ -27,10 +27,15 @@ cfg_select! {
     ) => {
         mod calls;
         mod linux;
-        pub(super) use self::linux::{ensure_available, exec, system_secrets};
+        pub(super) use self::linux::{ensure_available, exec};
     }
     _ => {
-        mod elsewhere;
-        pub(super) use self::elsewhere::{ensure_available, exec, system_secrets};
+        pub(super) fn ensure_available() -> anyhow::Result<()> {
+            anyhow::bail!("that needs Linux on x86-64, ARM64 or RISC-V")
+        }
+
+        pub(super) fn exec(_: Confined) -> anyhow::Result<std::process::ExitCode> {
+            ensure_available().map(|()| std::process::ExitCode::FAILURE)
+        }
     }
 }

@@ -5,6 +5,7 @@
 use std::{fmt, ops::RangeInclusive};
 
 use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Random,
@@ -14,7 +15,7 @@ use super::{
 /// The most nodes that LeetCode's problem allows.
 pub(crate) const LEETCODE_NODES: usize = 100;
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
 pub(crate) enum Question {
     /// Can the second player win, after the first has claimed x? n is odd and at most 100
     Win,

@@ -9,11 +9,10 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
-use bytesize::ByteSize;
 
 use super::{entry::Entry, outline::Outline, source::Source};
 use crate::check::{
-    process::{Event, Process, Stderr},
+    process::{End, Process, Stderr},
     sandbox::{Role, Sandbox},
 };
 
@@ -60,19 +59,22 @@ impl Build<'_> {
     /// Returns the first lines that it printed.
     fn run(&self, command: Command, complaint: &str, timeout: Duration) -> Result<Vec<String>> {
         const KEPT_LINES: usize = 200;
-        let memory = self.sandbox.memory.max(COMPILER_MEMORY);
-        let (mut tool, mut lines) = (Process::start(command, Stderr::Merged, memory)?, Vec::new());
+        let limit = self.sandbox.limit.max(COMPILER_MEMORY);
+        let mut tool = Process::start(command, Stderr::Merged, self.sandbox, limit)?;
+        let mut lines = Vec::new();
         tool.allow(timeout);
         loop {
             match tool.next()? {
-                Event::Line(line) => {
+                Ok(line) => {
                     lines.extend((lines.len() < KEPT_LINES).then(|| line.clone()));
                     tool.printed.push(line);
                 }
-                Event::Ended(status) if status.success() => return Ok(lines),
-                Event::Ended(_) => bail!("{complaint}:\n{}", tool.stop()),
-                Event::OutOfMemory => bail!("{complaint} in {} (--memory)", ByteSize(memory)),
-                Event::TimedOut => bail!("{complaint} in {timeout:?}"),
+                Err(End::Exited(status)) if status.success() => return Ok(lines),
+                Err(End::Exited(_)) => bail!("{complaint}:\n{}", tool.stop()),
+                Err(End::OverLimit(excess)) => {
+                    bail!("{complaint}: its toolchain {excess} (--memory)")
+                }
+                Err(End::TimedOut(_)) => bail!("{complaint} in {timeout:?}"),
             }
         }
     }

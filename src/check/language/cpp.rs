@@ -32,7 +32,6 @@ const ALL_HEADERS: &str = "#include <atomic>\n#include <mutex>\n#include <regex>
 
 pub(super) const CPP: Language = Language {
     extensions: &["cpp", "cc", "cxx"],
-    copies: &[COPY],
     syntax: Syntax::C,
     imports: Imports {
         names: |outline| imports::in_strings(outline, |_| true),
@@ -125,7 +124,7 @@ fn defines(tokens: &[Token], name: &str) -> bool {
     })
 }
 
-/// Its names are out of the way of the solution's macros.
+/// The statement of `main` that checks a function. Odd names keep it clear of the solution's macros.
 fn call(entry: &Entry, outline: &Outline) -> String {
     let node = entry.node_type(outline);
     let node = outline.find_type(node).map_or(node.into(), |it| join(&it.path, "::"));

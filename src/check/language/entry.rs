@@ -9,6 +9,8 @@ use crate::{check::answer::Task, tree::HashSet};
 
 /// How many of a file's other functions a refusal lists.
 const LISTED: usize = 8;
+/// The most wrong letters in a name that was meant to be LeetCode's.
+const TYPOS: usize = 3;
 pub(super) const LEETCODE_CLASS: &str = "Solution";
 
 /// A function that is looked for.
@@ -27,9 +29,8 @@ const INTERVIEW: [Form; 2] = [
 ];
 
 impl Form {
-    /// In camel case, snake case or any other.
     fn is_named(&self, name: &str) -> bool {
-        name.replace('_', "").eq_ignore_ascii_case(self.name) && !name.starts_with('_')
+        plain(name) == plain(self.name) && !name.starts_with('_')
     }
 
     fn fits(&self, function: &Function, outline: &Outline) -> bool {
@@ -94,17 +95,34 @@ pub(super) fn entries<'a>(outline: &Outline<'a>) -> Result<Vec<Entry<'a>>> {
     Ok(entries)
 }
 
-/// Whether a file is meant as a solution, though it may not be one that can be called.
+/// Whether a file is meant as a solution, though its function may be misspelled, or renamed in
+/// LeetCode's class.
 pub(super) fn is_attempt(outline: &Outline) -> bool {
-    outline.functions.iter().any(|it| LEETCODE.is_named(it.name)) || entries(outline).is_ok()
+    let is_leetcodes = |function: &Function| {
+        let is_in_class = function.owners.last().is_some_and(|it| it.name == LEETCODE_CLASS);
+        strsim::levenshtein(&plain(function.name), &plain(LEETCODE.name)) <= TYPOS
+            || (is_in_class && takes_root_n_x(function, outline))
+    };
+    outline.functions.iter().any(is_leetcodes) || entries(outline).is_ok()
 }
 
-/// Whether a file has LeetCode's `(root, n, x)` under any name.
+/// Whether a file is an attempt, or has LeetCode's parameters under any name.
 pub(super) fn resembles_attempt(outline: &Outline) -> bool {
+    is_attempt(outline) || outline.functions.iter().any(|it| takes_root_n_x(it, outline))
+}
+
+pub(super) fn is_mentioned(text: &str) -> bool {
+    plain(text).contains(&plain(LEETCODE.name))
+}
+
+fn takes_root_n_x(function: &Function, outline: &Outline) -> bool {
     let has = |parameter: &Range<usize>, name| outline.has(parameter.clone(), name);
-    let mut parameters = outline.functions.iter().flat_map(|it| it.parameters.as_deref());
-    is_attempt(outline)
-        || parameters.any(|it| matches!(it, [_, n, x] if has(n, "n") && has(x, "x")))
+    matches!(function.parameters.as_deref(), Some([_, n, x]) if has(n, "n") && has(x, "x"))
+}
+
+/// The same for a name in camel case, snake case or any other.
+fn plain(name: &str) -> String {
+    name.replace('_', "").to_ascii_lowercase()
 }
 
 fn looked_for() -> String {

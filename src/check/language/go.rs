@@ -15,6 +15,7 @@ use super::{
     Language,
     build::{Build, edited, find},
     entry::{self, Entry},
+    has_outline,
     imports::{self, Imports},
     outline::Outline,
     source,
@@ -30,8 +31,6 @@ const PACKAGES: &str = "bufio bytes cmp container/heap container/list container/
 
 pub(super) const GO: Language = Language {
     extensions: &["go"],
-    // A `//line` comment gives each copy the name of its original.
-    copies: &[],
     syntax: SYNTAX,
     imports: Imports {
         names: |outline| imports::in_strings(outline, |text| text.contains('/')),
@@ -46,7 +45,8 @@ pub(super) const GO: Language = Language {
     build,
 };
 
-/// An import with a slash, or a node that is taken from one. Those of the standard library return.
+/// An import with a slash, or a node that is taken from one. `build` puts back those of the standard
+/// library, such as `math/bits`.
 fn is_project_import(line: &str) -> bool {
     match Vec::from_iter(line.split_whitespace())[..] {
         ["type", "TreeNode" | "ListNode", "=", _] => true,
@@ -155,7 +155,8 @@ fn compile_with(
     build.compile(command)
 }
 
-/// A file's text in the package `main`, whose `main` function is the harness's.
+/// A file's text in the package `main`, whose `main` function is the harness's. A `//line` comment
+/// makes messages name the original.
 fn in_main(outline: &Outline, path: &Path, imports: &str) -> String {
     let tokens = &outline.tokens;
     let mains = outline.places_of("main").filter(|&place| outline.before(place) == "func");
@@ -182,11 +183,9 @@ fn registration(entry: &Entry) -> String {
 
 /// Whether a file defines a name that is wanted, and is neither a test nor another solution.
 fn provides(file: &Path, is_wanted: impl Fn(&str) -> bool) -> bool {
-    let text = source::read(file).unwrap_or_default();
-    let Ok(outline) = Outline::new(&text, SYNTAX) else { return false };
-    definitions(&outline).into_iter().any(is_wanted)
-        && !file.to_string_lossy().ends_with("_test.go")
-        && !entry::resembles_attempt(&outline)
+    let defines = |outline: &Outline| definitions(outline).into_iter().any(&is_wanted);
+    !file.to_string_lossy().ends_with("_test.go")
+        && has_outline(file, |outline| defines(outline) && !entry::resembles_attempt(outline))
 }
 
 fn definitions<'a>(outline: &Outline<'a>) -> Vec<&'a str> {

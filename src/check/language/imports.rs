@@ -3,16 +3,23 @@
 //! A confined solution gets copies of these and nothing else of the user's, and in a class they are
 //! nobody's submission. They are found by name: a word in an import that is a file of code, in the
 //! importing file's folder, in one above it in the project, or in a folder that the import names too.
+//! What belongs with another solution is withheld.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
 };
 
-use super::{Language, extension, outline::Outline, source, tokens::is_word};
+use walkdir::WalkDir;
+
+use super::{
+    Language, entry, extension, has_outline, is_solution, outline::Outline, source, tokens::is_word,
+};
 use crate::check::system::home;
 
 const HEADERS: [&str; 5] = ["h", "hh", "hpp", "hxx", "inc"];
+/// Folders with these names are no student's.
+const LIBRARIES: [&str; 6] = ["common", "include", "lib", "src", "util", "utils"];
 
 /// How a language's files name each other.
 pub(super) struct Imports {
@@ -30,24 +37,48 @@ impl Imports {
         Self { names: |_| Vec::new(), endings: &[], manifests: &[], unnamed: |_, _, _| Vec::new() };
 }
 
-/// `file` is absolute and has no links, and the same holds for its imports. All lie in `project`.
-pub(super) fn of(file: &Path, project: &Path, language: &Language) -> BTreeSet<PathBuf> {
-    let (mut found, mut pending) = (BTreeSet::new(), vec![file.to_owned()]);
+/// The imports, and those that are withheld. All lie in `project`, and like `file` they are absolute
+/// and have no links.
+pub(super) fn of(
+    file: &Path,
+    project: &Path,
+    language: &Language,
+) -> (BTreeSet<PathBuf>, BTreeSet<PathBuf>) {
+    let (mut found, mut withheld, mut pending) =
+        (BTreeSet::new(), BTreeSet::new(), vec![file.to_owned()]);
+    let mut branches = BTreeMap::new();
     while let Some(importer) = pending.pop() {
         for import in named_by(&importer, project, language).unwrap_or_default() {
             // A link could lead anywhere, and a pipe would never end.
             let is_real = source::locate(&import).is_ok_and(|real| real == import)
                 && (import.is_file() || import.is_dir());
-            if is_real
-                && import != file
-                && found.insert(import.clone())
-                && is_code(&import, language)
-            {
+            // For class/ada/hw.py, the branch of class/bo/lib/tree.py is class/bo.
+            let branch = import.ancestors().take_while(|it| !file.starts_with(it)).last();
+            let Some(branch) = branch.filter(|_| is_real) else { continue };
+            if *branches.entry(branch.to_owned()).or_insert_with(|| is_anothers(branch, file)) {
+                withheld.insert(import);
+            } else if found.insert(import.clone()) && is_code(&import, language) {
                 pending.push(import);
             }
         }
     }
-    found
+    (found, withheld)
+}
+
+/// Whether a file or a folder that does not hold `solution` holds someone's answer, in any form.
+fn is_anothers(branch: &Path, solution: &Path) -> bool {
+    // A `solve(root, n, x)` is a helper beside the solution or in a library, and an answer elsewhere.
+    let is_outside =
+        branch.parent() != solution.parent() && !LIBRARIES.iter().any(|it| branch.ends_with(it));
+    let is_answer = |file: &Path| match Language::of(file) {
+        Ok(_) => is_solution(file) || (is_outside && has_outline(file, entry::resembles_attempt)),
+        // Such as a notebook. A README may name the function too.
+        Err(_) if extension(file) == "md" => false,
+        Err(_) => is_outside && source::read(file).is_ok_and(|text| entry::is_mentioned(&text)),
+    };
+    let files =
+        WalkDir::new(branch).into_iter().filter_entry(|it| it.file_name() != "node_modules");
+    files.flatten().any(|file| is_answer(file.path()))
 }
 
 fn named_by(file: &Path, project: &Path, language: &Language) -> Option<Vec<PathBuf>> {

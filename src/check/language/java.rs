@@ -31,7 +31,6 @@ const JVM_FLAGS: [&str; 4] =
 
 pub(super) const JAVA: Language = Language {
     extensions: &["java"],
-    copies: &[COPY],
     syntax: Syntax::C,
     imports: Imports { names: imported_names, endings: &[".java"], ..Imports::NONE },
     is_project_import,

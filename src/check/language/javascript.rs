@@ -18,7 +18,6 @@ const LOOK_UP: &str = "\n;export const treegameLookUp = (name) => eval(name);\n"
 
 pub(super) const JAVASCRIPT: Language = Language {
     extensions: &["js", "cjs", "mjs"],
-    copies: &[SCRIPT, MODULE],
     syntax: Syntax { is_dynamic: true, ..Syntax::C },
     imports: Imports {
         names: |outline| imports::in_strings(outline, |text| text.starts_with('.')),
@@ -43,7 +42,7 @@ pub(super) const JAVASCRIPT: Language = Language {
     build,
 };
 
-/// Only an import of the node alone: without any other, the solution would crash later.
+/// Such as `import { TreeNode } from`. LeetCode provides the node, but no other name of a project.
 fn is_project_import(line: &str) -> bool {
     let words = line.split(|letter: char| !letter.is_alphanumeric()).filter(|it| is_word(it));
     matches!(

@@ -1,7 +1,8 @@
 //! From a solution, however it is kept, to a program.
 //!
 //! `outline` finds what a file defines, and `entry` chooses the functions to check. A language's
-//! module then builds the file with its harness, which keeps to this protocol:
+//! module then builds a copy of the file, such as `treegame_solution.py`, with its harness, which
+//! keeps to this protocol:
 //!
 //! - `TREEGAME_FUNCTION` names the function, as in `Outer.Inner.canWin`, and `TREEGAME_ARGUMENTS`
 //!   lists what it takes, out of `root`, `n`, `x` and `opponentMove`, which is the node x.
@@ -24,17 +25,14 @@ mod rust;
 mod source;
 mod tokens;
 
-use std::{
-    collections::BTreeSet,
-    ffi::OsString,
-    path::{Path, PathBuf},
-};
+use std::{ffi::OsString, path::Path};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 
 pub(super) use self::source::{Source, locate};
 use self::{build::Build, entry::Form, imports::Imports, outline::Outline, tokens::Syntax};
 use super::sandbox::Sandbox;
+use crate::printable::printable;
 
 const LANGUAGES: [&Language; 6] =
     [&python::PYTHON, &java::JAVA, &cpp::CPP, &javascript::JAVASCRIPT, &go::GO, &rust::RUST];
@@ -54,10 +52,8 @@ const ANY_LANGUAGE: &str = r#"In another language, add a loop like this one and 
                 setattr(nodes[i // 2], "right" if i % 2 else "left", nodes[-1])
         print(btreeGameWinningMove(nodes[0], case["n"], case["x"]))  # true or false"#;
 
-pub(super) struct Language {
+struct Language {
     extensions: &'static [&'static str],
-    /// What the solution's copy may be called in the toolchain's messages.
-    copies: &'static [&'static str],
     syntax: Syntax,
     imports: Imports,
     /// Whether a line takes from the project what LeetCode would have provided.
@@ -65,9 +61,9 @@ pub(super) struct Language {
     /// What a solution may need that is not here, each with the errors that only its absence causes.
     missing: &'static [(&'static str, &'static [&'static str])],
     /// Whether a line that is printed in a crash would only bury the cause.
-    pub(super) is_noise: fn(&str) -> bool,
+    is_noise: fn(&str) -> bool,
     /// Given a solution's text and what it printed as it failed, a surprise that may be the cause.
-    pub(super) hint: fn(&str, &str) -> Option<&'static str>,
+    hint: fn(&str, &str) -> Option<&'static str>,
     /// Returns the command line that runs the harness in the scratch folder.
     build: fn(&mut Build) -> Result<Vec<OsString>>,
 }
@@ -83,7 +79,7 @@ pub(super) struct Target {
 }
 
 impl Language {
-    pub(super) fn of(file: &Path) -> Result<&'static Self> {
+    fn of(file: &Path) -> Result<&'static Self> {
         let extension = extension(file);
         match LANGUAGES.into_iter().find(|it| it.extensions.contains(&extension.as_str())) {
             Some(language) => Ok(language),
@@ -94,63 +90,83 @@ impl Language {
             None => bail!(NAME_RULE),
         }
     }
+}
 
-    pub(super) fn open(&self, file: &Path) -> Result<Source> {
-        let source = Source::open(file)?;
-        let project = source.folders.last().unwrap_or(&source.path);
-        Ok(Source { imports: imports::of(&source.path, project, self), ..source })
-    }
+/// A solution that has been built with its language's harness.
+pub(super) struct Harness {
+    language: &'static Language,
+    /// The solution's file, as the user named it.
+    name: String,
+    text: String,
+    pub(super) sandbox: Sandbox,
+    pub(super) command_line: Vec<OsString>,
+    /// One at least.
+    pub(super) targets: Vec<Target>,
+}
 
-    /// Returns the command line to run in the sandbox, and the functions to check.
-    pub(super) fn build(
-        &self,
-        source: &Source,
-        sandbox: &mut Sandbox,
-    ) -> Result<(Vec<OsString>, Vec<Target>)> {
-        let outline = Outline::new(&source.text, self.syntax)?;
-        let entries = entry::entries(&outline)?;
-        let source = &source.within(sandbox)?;
-        let mut build = Build { source, outline: &outline, entries: &entries, sandbox };
-        let targets = entries.iter().map(|entry| Target {
+impl Harness {
+    pub(super) fn build(source: &Source, name: &Path, mut sandbox: Sandbox) -> Result<Self> {
+        let (language, text) = (source.language, source.text.clone());
+        let outline = &Outline::new(&source.text, language.syntax)?;
+        let entries = &entry::entries(outline)?;
+        let targets = Vec::from_iter(entries.iter().map(|entry| Target {
             name: entry.path("."),
             form: entry.form,
             goes_without_saying: entries.len() == 1
                 && entry.is_leetcode()
                 && entry.class(".").is_none_or(|class| class == entry::LEETCODE_CLASS),
-        });
-        Ok(((self.build)(&mut build)?, targets.collect()))
+        }));
+        let source = &source.within(&mut sandbox)?;
+        let built =
+            (language.build)(&mut Build { source, outline, entries, sandbox: &mut sandbox });
+        sandbox.end_build();
+        let name = printable(&name.to_string_lossy()).into();
+        let harness = Self { language, name, text, sandbox, command_line: Vec::new(), targets };
+        let command_line = built.map_err(|error| anyhow!(harness.rename(&format!("{error:#}"))))?;
+        Ok(Self { command_line, ..harness })
     }
 
     /// Makes a toolchain's message speak of the user's files rather than of their copies.
-    pub(super) fn rename(&self, message: &str, name: &str, sandbox: &Sandbox) -> String {
-        let message = message.replace(&*source::mirror(sandbox).to_string_lossy(), "");
-        let message = message.replace(&format!("{}/", sandbox.folder().display()), "");
-        self.copies.iter().fold(message, |message, copy| message.replace(copy, name))
+    pub(super) fn rename(&self, message: &str) -> String {
+        let message = message.replace(&*source::mirror(&self.sandbox).to_string_lossy(), "");
+        let message = message.replace(&format!("{}/", self.sandbox.folder().display()), "");
+        let copies = self.language.extensions.iter().map(|it| format!("treegame_solution.{it}"));
+        copies.fold(message, |message, copy| message.replace(&copy, &self.name))
     }
 
-    /// What is not here, if its absence made the solution `text` print this as it ended.
-    pub(super) fn missing(&self, text: &str, printed: &str) -> Option<&'static str> {
-        // A variable of its own may have the name that an error quotes, and be out of scope.
+    /// Fails if what it printed in a crash shows that it needs something that is not here.
+    pub(super) fn ensure_nothing_missing(&self, printed: &str) -> Result<()> {
+        // After `long = 1` elsewhere in the file, "name 'long' is not defined" is no sign of Python 2.
         let is_own = |error: &str| {
-            error.split('\'').nth(1).is_some_and(|it| text.contains(&format!(" {it} = ")))
+            error.split('\'').nth(1).is_some_and(|it| self.text.contains(&format!(" {it} = ")))
         };
-        let is_printed =
-            |errors: &[&str]| errors.iter().any(|it| printed.contains(it) && !is_own(it));
-        self.missing.iter().find(|(_, errors)| is_printed(errors)).map(|&(missing, _)| missing)
+        for (missing, errors) in self.language.missing {
+            if errors.iter().any(|error| printed.contains(error) && !is_own(error)) {
+                bail!("it needs {missing}:\n{printed}");
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_noise(&self, line: &str) -> bool {
+        (self.language.is_noise)(line)
+    }
+
+    pub(super) fn hint(&self, printed: &str) -> Option<&'static str> {
+        (self.language.hint)(&self.text, printed)
     }
 }
 
-/// Whether a file has one of the functions that are looked for.
+/// Whether a file is meant as a solution, though it may not be one that can be checked.
 pub(super) fn is_solution(file: &Path) -> bool {
+    has_outline(file, entry::is_attempt)
+}
+
+/// Whether a file is code in one of the languages, and passes a test.
+fn has_outline(file: &Path, test: impl Fn(&Outline) -> bool) -> bool {
     let Ok(language) = Language::of(file) else { return false };
     let text = source::read(file).unwrap_or_default();
-    Outline::new(&text, language.syntax).is_ok_and(|outline| entry::is_attempt(&outline))
-}
-
-/// The files that a solution imports, as [`locate`] names them.
-pub(super) fn imports(file: &Path) -> BTreeSet<PathBuf> {
-    let source = Language::of(file).and_then(|language| language.open(file));
-    source.map(|source| source.imports).unwrap_or_default()
+    Outline::new(&text, language.syntax).is_ok_and(|outline| test(&outline))
 }
 
 fn extension(file: &Path) -> String {

@@ -198,7 +198,7 @@ impl<'a> Outline<'a> {
         self.syntax.is_dynamic && (next == "=" || (next == ":" && !self.syntax.is_indented))
     }
 
-    /// Those of `function (a, b)`, `function f(a, b)`, `(a, b) =>` or `a =>`.
+    /// The parameters of `function (a, b)`, `function f(a, b)`, `(a, b) =>` or `a =>`.
     fn assigned_parameters(&self, value: usize) -> Option<Vec<Range<usize>>> {
         match [self.at(value), self.at(value + 1), self.at(value + 2)] {
             ["function", "(", _] => Some(self.parameters(value + 1)),

@@ -46,7 +46,6 @@ const OLD_PYTHON_ERRORS: &[&str] = &[
 
 pub(super) const PYTHON: Language = Language {
     extensions: &["py"],
-    copies: &[COPY],
     syntax: SYNTAX,
     imports: Imports {
         names: |outline| imports::after(&["import", "from", "import_module", "sys"], outline),
@@ -68,7 +67,7 @@ pub(super) const PYTHON: Language = Language {
     build,
 };
 
-/// Only an import of nodes alone: without any other, the solution would crash later.
+/// Such as `from tree import TreeNode`. LeetCode provides the nodes, but no other name of a project.
 fn is_project_import(line: &str) -> bool {
     let names = line.strip_prefix("from ").and_then(|rest| rest.split_once(" import "));
     names.is_some_and(|(_, names)| {

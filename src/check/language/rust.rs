@@ -24,7 +24,6 @@ const OVERFLOW_HINT: &str =
 
 pub(super) const RUST: Language = Language {
     extensions: &["rs"],
-    copies: &[COPY],
     syntax: SYNTAX,
     imports: Imports {
         names: |outline| imports::after(&["mod", "crate", "super"], outline),
@@ -107,6 +106,7 @@ fn module_file(name: &str, build: &Build) -> Option<PathBuf> {
     files.find(|file| file.is_file())
 }
 
+/// The statement that checks a function. `others` are the files where its node may be defined.
 fn call(entry: &Entry, outline: &Outline, others: &[Outline]) -> String {
     let written = entry.node_type(outline);
     let node = outline.find_type(written).map_or(written.into(), |it| join(&it.path, "::"));
@@ -155,7 +155,7 @@ fn call(entry: &Entry, outline: &Outline, others: &[Outline]) -> String {
     )
 }
 
-/// Those of the struct of this name.
+/// The fields of the struct of this name.
 fn fields<'a>(name: &str, outline: &Outline<'a>) -> Vec<&'a str> {
     let named = outline.types.iter().filter(|it| it.name == name);
     let structs = named.filter(|it| outline.has(it.header.clone(), "struct"));

@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
-use super::Language;
+use super::{Language, imports};
 use crate::{
     check::{sandbox::Sandbox, system::listing},
     formats::normalize,
@@ -21,13 +21,16 @@ const MARKS: [&str; 2] = ["@lc code=start", "@lc code=end"];
 
 #[derive(Clone)]
 pub(in crate::check) struct Source {
-    pub(in crate::check) text: String,
+    pub(super) language: &'static Language,
+    pub(super) text: String,
     /// Absolute.
-    pub(super) path: PathBuf,
+    pub(in crate::check) path: PathBuf,
     /// The file's folder and those above it in its project, nearest first. None for a file that is
     /// taken alone.
     pub(super) folders: Vec<PathBuf>,
-    pub(super) imports: BTreeSet<PathBuf>,
+    pub(in crate::check) imports: BTreeSet<PathBuf>,
+    /// What it would import too, but that belongs with another solution.
+    pub(in crate::check) withheld: BTreeSet<PathBuf>,
 }
 
 /// A solution as LeetCode would be sent it: its marked part, with no project around it.
@@ -36,19 +39,20 @@ pub(in crate::check) struct Alone {
     /// Such as "lines 1 and 4".
     pub(in crate::check) left_out: String,
     pub(in crate::check) is_marked_part: bool,
-    /// An import was dropped that no compiler will miss.
+    /// An import was dropped in a language where that shows only as a crash.
     pub(in crate::check) may_lack_names: bool,
 }
 
 impl Source {
-    /// Its imports are not looked for.
-    pub(super) fn open(file: &Path) -> Result<Self> {
-        let (text, path) = (read(file)?, locate(file)?);
-        Ok(Self { text, folders: project_folders(&path), imports: BTreeSet::new(), path })
+    pub(in crate::check) fn open(file: &Path) -> Result<Self> {
+        let path = locate(file).context("cannot read it")?;
+        let (language, text, folders) = (Language::of(file)?, read(file)?, project_folders(&path));
+        let (imports, withheld) = imports::of(&path, folders.last().unwrap_or(&path), language);
+        Ok(Self { language, text, path, folders, imports, withheld })
     }
 
     /// Lines keep their numbers. Absent where nothing would be left out.
-    pub(in crate::check) fn alone(&self, language: &Language) -> Option<Alone> {
+    pub(in crate::check) fn alone(&self) -> Option<Alone> {
         let mut lines = Vec::from_iter(self.text.split('\n'));
         let marked = match MARKS.map(|mark| lines.iter().position(|line| line.contains(mark))) {
             [Some(start), Some(end)] if start < end => Some(start + 1..end),
@@ -59,13 +63,14 @@ impl Source {
         for (place, line) in lines.iter_mut().enumerate() {
             if marked.as_ref().is_some_and(|marked| !marked.contains(&place)) {
                 *line = "";
-            } else if (language.is_project_import)(line) {
+            } else if (self.language.is_project_import)(line) {
                 left_out.push(format!("line {} ({:.80})", place + 1, line.trim()));
                 *line = "";
             }
         }
         let is_marked_part = marked.is_some();
-        let may_lack_names = language.syntax.is_dynamic && !is_marked_part && !left_out.is_empty();
+        let may_lack_names =
+            self.language.syntax.is_dynamic && !is_marked_part && !left_out.is_empty();
         if left_out.is_empty() && !self.imports.is_empty() {
             left_out.push("the files around it".into());
         }
