@@ -41,7 +41,8 @@ async fn long_answers_that_are_not_read_make_way_and_their_connection_goes_on() 
         assert_eq!(best(answer.unwrap()), (2, LARGE - 1, 1));
         assert_eq!(reason(&unread[0].next().await.unwrap_err()), "IDLE");
     };
-    let long = v1::BatchAnalyzeRequest { id: "x".repeat(2_000_000), ..item(level_order(ELEVEN), 3) };
+    let long =
+        v1::BatchAnalyzeRequest { id: "x".repeat(2_000_000), ..item(level_order(ELEVEN), 3) };
     let many = v1::AnalyzeManyRequest { requests: vec![long.clone()] };
     tokio::join!(run("AnalyzeMany", raw::frame(&many)), run("BatchAnalyze", raw::frame(&long)));
 }

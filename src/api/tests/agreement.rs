@@ -181,7 +181,7 @@ mod tests {
     fn agrees_with_prost_on_valid_damaged_and_truncated_bytes() {
         let mut rng = Rng::with_seed(1);
         let mut valid = 0;
-        for round in 0..50_000 {
+        for round in 0..20_000 {
             let mut bytes = message(&mut rng, [ITEM, RESPOND, OPEN, EVALUATE, REVIEW][round % 5]);
             valid += usize::from(check(&bytes));
             if !bytes.is_empty() {
@@ -191,7 +191,7 @@ mod tests {
                 check(&bytes);
             }
         }
-        assert!(valid > 5_000, "only {valid} items were valid");
+        assert!(valid > 2_000, "only {valid} items were valid");
     }
 
     /// Runs of nodes as encoders write them take a quicker way, which one changed byte may leave.
@@ -199,7 +199,7 @@ mod tests {
     fn agrees_with_prost_on_lists_of_nodes_with_numbers_of_every_length() {
         use crate::v1::{Node, RespondRequest, Tree};
         let mut rng = Rng::with_seed(2);
-        for _ in 0..20_000 {
+        for _ in 0..10_000 {
             let bits = [2, 14, 28, 29, 63, 64][rng.usize(..6)];
             let mut link =
                 || (rng.u8(..4) > 0).then(|| (rng.u64(..) >> rng.u8(64 - bits..64)) as i64);

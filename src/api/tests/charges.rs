@@ -8,7 +8,10 @@ use crate::{
     api::{Limits, Method, Session, answer, answer_json, many_from_json, many_to_json},
     error::Error,
     meter::Meter,
-    v1,
+    v1::{
+        self,
+        batch_analyze_request::Question::{self, Evaluate, Open, Respond, Review},
+    },
 };
 
 const NODES: i64 = 6_000;
@@ -104,11 +107,7 @@ fn trees() -> Vec<(String, v1::Tree, Vec<i64>)> {
 }
 
 /// Every kind of question, without its tree.
-fn questions(
-    tree: &v1::Tree,
-    ids: &[i64],
-) -> Vec<(&'static str, v1::batch_analyze_request::Question)> {
-    use v1::batch_analyze_request::Question::{Evaluate, Open, Respond, Review};
+fn questions(tree: &v1::Tree, ids: &[i64]) -> Vec<(&'static str, Question)> {
     let free = Vec::from_iter(ids.iter().copied().filter(|id| !tree.blocked.contains(id)));
     let (first, last) = (free[0], free[free.len() - 1]);
     let respond = v1::RespondRequest { opponent_move: Some(first), ..Default::default() };
@@ -149,51 +148,58 @@ fn questions(
     ]
 }
 
+/// Asks a question alone, and then in a stream that has sent its tree before.
+fn check_question(name: &str, tree: &v1::Tree, question: Question, faults: &mut Vec<String>) {
+    let with_tree = v1::OpenRequest { tree: Some(tree.clone()), ..Default::default() };
+    let (method, request) = match &question {
+        Respond(it) => (Method::Respond, it.encode_to_vec()),
+        Open(it) => (Method::Open, it.encode_to_vec()),
+        Evaluate(it) => (Method::Evaluate, it.encode_to_vec()),
+        Review(it) => (Method::Review, it.encode_to_vec()),
+    };
+    // The tree is the first field of every request, and messages merge.
+    let request = [with_tree.encode_to_vec(), request].concat();
+    check(name, faults, |meter| drop(answer(method, &request, &Limits::NONE, meter).expect(name)));
+
+    let (mut session, mut kept) = (Session::default(), 0);
+    for (question, reuse_tree) in [(Open(with_tree), false), (question, true)] {
+        let (id, question) = (String::new(), Some(question));
+        let item = v1::BatchAnalyzeRequest { id, question, reuse_tree }.encode_to_vec();
+        let mut leased = session.footprint();
+        kept += check(&format!("{name} in a stream"), faults, |meter| {
+            session.answer(&item, 0, &Limits::NONE, meter);
+            leased += meter.now.get();
+        });
+        let footprint = session.footprint();
+        if kept as usize > footprint + FIXED || footprint > leased {
+            faults.push(format!("{name} keeps {kept}, says {footprint}, leased {leased}"));
+        }
+    }
+}
+
+/// Once a tree is built, its form and ids make no difference, but for looking nodes up.
+#[test]
+fn every_form_of_tree_is_charged_what_it_allocates() {
+    let mut faults = Vec::new();
+    for (name, tree, ids) in trees() {
+        let candidates = ids[..NODES as usize / 4].into();
+        let question = Open(v1::OpenRequest { candidates, ..Default::default() });
+        check_question(&name, &tree, question, &mut faults);
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
 #[test]
 fn every_question_is_charged_what_it_allocates() {
-    use v1::batch_analyze_request::Question::{Evaluate, Open, Respond, Review};
     let mut faults = Vec::new();
+    let kinds = ["edges", "weights", "a blocked node"];
     for (tree_name, tree, ids) in trees() {
-        let with_tree = v1::OpenRequest { tree: Some(tree.clone()), ..Default::default() };
-        let first = v1::BatchAnalyzeRequest {
-            question: Some(Open(with_tree.clone())),
-            ..Default::default()
-        };
-        let (first, with_tree) = (first.encode_to_vec(), with_tree.encode_to_vec());
-        for (name, question) in questions(&tree, &ids) {
-            let name = format!("{name} on a {tree_name}");
-            let (method, request) = match &question {
-                Respond(it) => (Method::Respond, it.encode_to_vec()),
-                Open(it) => (Method::Open, it.encode_to_vec()),
-                Evaluate(it) => (Method::Evaluate, it.encode_to_vec()),
-                Review(it) => (Method::Review, it.encode_to_vec()),
-            };
-            // The tree is the first field of every request, and messages merge.
-            let request = [&with_tree[..], &request].concat();
-            check(&name, &mut faults, |meter| {
-                answer(method, &request, &Limits::NONE, meter).expect(&name);
-            });
-
-            let reuse = v1::BatchAnalyzeRequest {
-                question: Some(question),
-                reuse_tree: true,
-                id: String::new(),
-            };
-            let (mut session, mut kept) = (Session::default(), 0);
-            for item in [&first, &reuse.encode_to_vec()] {
-                let before = session.footprint();
-                let mut charged = 0;
-                kept += check(&format!("{name} in a stream"), &mut faults, |meter| {
-                    session.answer(item, 0, &Limits::NONE, meter);
-                    charged = meter.now.get();
-                });
-                let footprint = session.footprint();
-                if kept as usize > footprint + FIXED || footprint > before + charged {
-                    faults.push(format!(
-                        "{name} keeps {kept}, says {footprint}, leased {}",
-                        before + charged
-                    ));
-                }
+        let is_dense = tree_name.starts_with("dense");
+        if is_dense && kinds.iter().any(|it| tree_name.ends_with(it))
+            || tree_name.ends_with("links")
+        {
+            for (name, question) in questions(&tree, &ids) {
+                check_question(&format!("{name} on a {tree_name}"), &tree, question, &mut faults);
             }
         }
     }
