@@ -7,10 +7,10 @@ use crate::Error;
 /// The server refuses when the request could never fit and when the caller has gone. It interrupts
 /// work that must wait for memory or move to another thread, and then runs it again from the start.
 pub(crate) trait Meter {
-    /// Comes before allocating `bytes`. Reservations add up until the question is answered.
+    /// Call this before allocating `bytes`. Reservations add up until the question is answered.
     fn reserve(&self, bytes: usize) -> Result<(), Error>;
 
-    /// Comes before doing `steps` of work, a step being about one visit to one node.
+    /// Call this before doing `steps` of work, a step being about one visit to one node.
     /// Long loops call it every few milliseconds.
     fn spend(&self, steps: usize) -> Result<(), Error>;
 
@@ -19,13 +19,13 @@ pub(crate) trait Meter {
         self.spend(steps)
     }
 
-    /// Follows freeing `bytes` that were reserved, or held before the question began.
+    /// Call this after freeing `bytes` that were reserved, or held before the question began.
     fn release(&self, _bytes: usize) {}
 
     /// Reports the size of a tree that was built, for the metrics.
     fn built(&self, _nodes: usize) {}
 
-    /// Comes before a pass over `count` things that allocates `bytes_each` for every one.
+    /// Call this before a pass over `count` things that allocates `bytes_each` for every one.
     fn pass(&self, count: usize, bytes_each: usize) -> Result<(), Error> {
         self.spend(count)?;
         self.reserve(count.saturating_mul(bytes_each))

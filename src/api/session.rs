@@ -23,8 +23,8 @@ pub(crate) struct Session {
 }
 
 impl Session {
-    /// Whether `request` leaves any session's tree as it is. Any other request replaces or clears it,
-    /// and its answer owes nothing to the requests before it.
+    /// Whether `request` reuses the remembered tree. Any other request replaces or clears that tree,
+    /// so its answer does not depend on the requests before it.
     pub(crate) fn keeps_tree(request: &[u8]) -> bool {
         let mut item = None;
         Envelope::of(request).is_ok_and(|envelope| envelope.reuse_tree)
@@ -32,7 +32,7 @@ impl Session {
             && item.is_none_or(|(tree, _)| tree.is_empty())
     }
 
-    /// What answering `request` leaves of a new session, without the work of answering it.
+    /// A new session as it would be after `request`. The tree is built, but nothing is answered.
     pub(crate) fn after(request: &[u8]) -> Self {
         let tree = || {
             if Envelope::of(request).ok()?.reuse_tree {
@@ -56,10 +56,10 @@ impl Session {
         self.try_answer(request, index, limits, meter).expect("the meter does not interrupt")
     }
 
-    /// Fails only where it is interrupted, and can then be asked the same again.
+    /// Fails only if the meter interrupts it. The same request can then be put again.
     ///
-    /// On a new session an item either fails with NO_TREE_TO_REUSE, or owes nothing to earlier items
-    /// and leaves nothing of them. That lets the server work on several parts of a stream at once.
+    /// On a new session, an item either fails with NO_TREE_TO_REUSE or has the answer that it would
+    /// have after any earlier items. So the server can work on several parts of a stream at once.
     pub(crate) fn try_answer(
         &mut self,
         request: &[u8],
@@ -67,37 +67,36 @@ impl Session {
         limits: &Limits,
         meter: &dyn Meter,
     ) -> Result<BatchAnalyzeResponse, Error> {
-        let envelope = Envelope::of(request);
-        let id = envelope.as_ref().map_or("", |it| it.id);
-        let reuses_tree = envelope.as_ref().is_ok_and(|it| it.reuse_tree);
-        let mut answer = None;
-        let solved = envelope.and_then(|it| {
-            answer = Some(self.solve(request, it.reuse_tree, limits, meter)?);
-            Ok(())
-        });
-        if solved.as_ref().is_err_and(Error::is_interruption) {
-            // The item will build its own tree again, and need not hold it while it waits.
-            if !reuses_tree {
-                self.remembered = None;
+        let (mut id, solved) = match Envelope::of(request) {
+            Ok(it) => (it.id, self.solve(request, it.reuse_tree, limits, meter)),
+            Err(error) => ("", Err(error)),
+        };
+        let mut answer = match solved {
+            Ok(answer) => answer,
+            Err(error) if error.is_interruption() => return Err(error),
+            Err(error) => {
+                if error.kind() == Reason::MalformedMessage {
+                    (id, self.remembered) = ("", None);
+                }
+                Answer::Error(error.into())
             }
-            return Err(Error::interruption());
+        };
+        let is_short = match &answer {
+            Answer::Respond(it) => it.moves.is_empty(),
+            Answer::Open(it) => it.moves.is_empty() && it.table.is_none(),
+            Answer::Evaluate(_) | Answer::Review(_) => false,
+            Answer::Error(_) => true,
+        };
+        // An id may take half of the limit, and a short answer fits in the rest.
+        if id.len() > limits.max_answer_size / 2 {
+            id = "";
+            if !matches!(answer, Answer::Error(_)) {
+                answer = Answer::Error(limits.answer_too_large().into());
+            }
         }
-        let is_malformed = solved.as_ref().is_err_and(|it| it.kind() == Reason::MalformedMessage);
-        if is_malformed {
-            self.remembered = None;
-        }
-        let can_echo = !is_malformed && id.len() <= limits.max_answer_size / 2;
-        let id = if can_echo { id.into() } else { String::new() };
-
-        let mut response = BatchAnalyzeResponse { id, answer, index: Some(index) };
-        let checked = solved.and_then(|()| match &response.answer {
-            _ if !can_echo => Err(limits.answer_too_large()),
-            // With no moves listed, these are under half of the least limit.
-            Some(Answer::Respond(it)) if it.moves.is_empty() => Ok(()),
-            Some(Answer::Open(it)) if it.moves.is_empty() && it.table.is_none() => Ok(()),
-            _ => limits.check_answer(response.encoded_len()),
-        });
-        if let Err(error) = checked {
+        let (id, answer, index) = (id.into(), Some(answer), Some(index));
+        let mut response = BatchAnalyzeResponse { id, answer, index };
+        if !is_short && let Err(error) = limits.check_answer(response.encoded_len()) {
             response.answer = Some(Answer::Error(error.into()));
         }
         Ok(response)
@@ -111,7 +110,7 @@ impl Session {
         })
     }
 
-    /// What the tree may still take, once it is reused.
+    /// The bytes of the index and the sums that are built only when the tree is first reused.
     fn yet_to_build(&self) -> usize {
         self.remembered.as_ref().map_or(0, |analyzer| {
             let index = if analyzer.tree().is_indexed() { 0 } else { Tree::INDEX_BYTES_PER_NODE };
@@ -156,7 +155,8 @@ impl Session {
             Error::new(Reason::MissingQuestion, "question", message)
         })?;
         if reuse_tree {
-            // Whatever has been built by now, the sum is the same, so a refusal for memory is final.
+            // With this, a question needs the same memory whether or not an earlier one has built
+            // these. Otherwise EXCEEDS_MEMORY_BUDGET would not be final.
             meter.reserve(self.yet_to_build())?;
         }
         let analyzer = match &self.remembered {
@@ -168,6 +168,11 @@ impl Session {
             analyzer.prepare();
             meter.release(analyzer.tree().len() * size_of::<i64>());
         }
-        question.answer(analyzer, limits, meter)
+        let answer = question.answer(analyzer, limits, meter);
+        // An interrupted item builds its own tree again, and need not hold it while it waits.
+        if !reuse_tree && answer.as_ref().is_err_and(Error::is_interruption) {
+            self.remembered = None;
+        }
+        answer
     }
 }

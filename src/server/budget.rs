@@ -30,8 +30,8 @@ const REMINDER: Duration = Duration::from_millis(250);
 /// A permit of a semaphore stands for this many bytes.
 const KIB: usize = 1024;
 
-/// What a lease is for. Each purpose has a pool of its own, so a call that holds its message while
-/// it waits for room to work is in no other worker's way.
+/// What a lease is for. Each purpose has a pool of its own: with one pool, messages could fill it,
+/// and then none of their calls would find room to work.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Purpose {
     /// Messages, as they were sent.
@@ -60,6 +60,7 @@ struct Pool {
     /// A sixteenth of the pool, for leases of `small` bytes at most.
     reserve: Semaphore,
     small: usize,
+    /// The most that one lease can have.
     largest: usize,
 }
 
@@ -86,7 +87,7 @@ impl Budget {
         })
     }
 
-    /// A lease on the free bytes alone.
+    /// A new lease, which covers only the `FREE` bytes until it grows.
     pub(super) fn lease(self: &Arc<Self>, purpose: Purpose) -> Lease {
         Lease { budget: self.clone(), purpose, main: 0, reserve: 0 }
     }
@@ -202,8 +203,9 @@ impl Lease {
         Ok(())
     }
 
-    /// What to wait for, when `needed` was not to be had and the need may rise to `expected`.
-    /// A guess neither makes a small lease a large one, nor asks for over three quarters of the pool.
+    /// How much to wait for, if work needs `needed` now and is guessed to need `expected` in the end.
+    /// The guess is cut down so that a small lease can still use the reserve, and so that a large
+    /// one does not wait for the whole pool.
     pub(super) fn plenty(&self, needed: usize, expected: usize) -> usize {
         let Pool { small, largest, .. } = *self.pool();
         let most = if needed <= small { small } else { largest / 4 * 3 };

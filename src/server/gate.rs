@@ -62,7 +62,7 @@ impl Gate {
     /// Whether another message begins.
     async fn has_another(&mut self) -> Result<bool, Error> {
         if self.data.is_empty() {
-            // Between a stream's messages, only the batch knows whether the caller is idle.
+            // Between its messages a stream may be waiting for answers, so `batch` times that pause.
             let upload = &mut self.upload;
             let data = if self.is_stream { upload.next().await } else { upload.next_soon().await };
             self.data = data?.unwrap_or_default();

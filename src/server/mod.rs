@@ -3,12 +3,19 @@
 //! ```text
 //! treegame serve: listener, router, web      anyone's tonic::transport::Server
 //!                                  \         /
-//!                                layer       a `call`: its deadline, its log line and its metrics
+//!                                layer       a `call`: its deadline, its delivery and its record
 //!                                gate        shows tonic no message until it has a lease
 //!                                tonic       the generated server, with `codec`
 //!                                service     a method for each RPC
 //!                                answer      runs `api` on the workers, within the `budget`
 //! ```
+//!
+//! Whatever the load, these hold:
+//!
+//! 1. Memory stays near the budget: whoever allocates much first takes a lease on a part of it.
+//! 2. Small calls stay quick beside large ones, and large ones get their turn.
+//! 3. Work stops at its deadline, or when its caller leaves.
+//! 4. A drain loses no accepted unary call, and a stream never ends OK with an answer missing.
 
 mod answer;
 pub(crate) mod budget;
@@ -230,7 +237,7 @@ impl fmt::Debug for Server {
     }
 }
 
-/// No lock here guards anything that a panic could leave half changed.
+/// Ignores poison, as no lock here guards anything that a panic could leave half changed.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -103,8 +103,8 @@ impl Router {
     }
 }
 
-/// Refuses a call on a connection too many. But a full server is still healthy, and a browser hides
-/// a refused preflight from its page, which would never learn the reason.
+/// Refuses a call on a connection past `--max-connections`. Health and metrics still answer. So does
+/// a preflight, since a browser would hide the reason for its refusal from the page.
 fn check_seat(call: &Call, path: &str) -> Result<(), Error> {
     match call.route {
         _ if call.peer.role != Role::Surplus => Ok(()),

@@ -31,7 +31,8 @@ pub(crate) struct Workers {
     queues: Vec<mpsc::Sender<Work>>,
 }
 
-/// One connection's places in the lanes' queues. With few each, none keeps the others waiting.
+/// One connection's places in each lane: one more than the lane has threads. So a connection with
+/// hundreds of calls cannot fill a queue ahead of other connections.
 pub(crate) struct Turns([Arc<Semaphore>; LANES.len()]);
 
 impl Workers {

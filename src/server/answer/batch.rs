@@ -1,7 +1,8 @@
 //! `BatchAnalyze`: a reader gathers items into chunks, and a writer sends their answers in order.
 //!
-//! While a worker has the chunk at the front, the writer starts later ones early. Only the front ever
-//! waits for memory, and it first drops those early starts, so a stream never waits for itself.
+//! While a worker has the oldest chunk, the writer starts later ones early on other workers. Only the
+//! oldest may wait for memory, and it first drops those early starts, so that a stream never waits
+//! for memory that it holds itself.
 
 use std::{
     collections::VecDeque,
@@ -100,8 +101,8 @@ impl Reader<'_> {
         ended.unwrap_or_else(|| Err(call.refuse(shutting_down())))
     }
 
-    /// Hands the pending chunk on whenever no more has arrived and the writer has room, so a lone
-    /// question never waits for company.
+    /// Hands the pending chunk on whenever no more has arrived and the writer has room, so a single
+    /// question does not wait for a chunk to fill.
     async fn read(&mut self, mut requests: Requests) -> Result<(), Status> {
         let queue = self.queue.clone();
         loop {
@@ -126,8 +127,10 @@ impl Reader<'_> {
         self.call.check_wanted().map_err(|error| self.call.refuse(error))
     }
 
-    /// Stops reading until the writer has room for the pending chunk. If that has no lease, its last
-    /// message is still under the gate's, which is free for the next once the chunk is answered.
+    /// Stops reading until the writer has room for the pending chunk.
+    ///
+    /// If the chunk got no lease for its last message, the gate's lease has to go on covering that
+    /// message. Reading then stops until the chunk is answered.
     async fn hand_on(&mut self, is_leased: bool) -> Result<(), Error> {
         if !is_leased || self.queue.capacity() == 0 {
             self.call.lease_backlog()?;
@@ -155,7 +158,7 @@ impl Reader<'_> {
 struct Writer<'a> {
     call: &'a Arc<Call>,
     chunks: mpsc::Receiver<Chunk>,
-    /// The chunks after the front, and their early starts.
+    /// The chunks after the oldest, and their early starts.
     ahead: VecDeque<(Arc<Chunk>, Option<Early>)>,
     outbox: mpsc::Sender<List>,
 }
@@ -184,7 +187,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// `held` is what the stream keeps while it waits for its caller.
+    /// `held` is the size of the remembered tree, which counts if the caller pauses.
     async fn next_chunk(
         &mut self,
         held: usize,
@@ -205,7 +208,7 @@ impl Writer<'_> {
         }
     }
 
-    /// Sends all the answers of the front chunk.
+    /// Sends all the answers of the oldest chunk.
     async fn answer(&mut self, mut job: Job, mut items: Items) -> Result<(Job, Session), Error> {
         loop {
             self.call.check_wanted()?;
@@ -224,7 +227,7 @@ impl Writer<'_> {
             }
             match job.wait_for_memory().await {
                 Ok(()) => (job, items) = self.while_starting_others(job.take_turn(items)).await,
-                // The tree may be what others are waiting for.
+                // The stream ends, as others may be waiting for the memory of its tree.
                 Err(refusal) if items.session.footprint() > 0 => return Err(refusal),
                 Err(refusal) => items.refuse(refusal),
             }
@@ -244,7 +247,7 @@ impl Writer<'_> {
         }
     }
 
-    /// A chunk that is not worth a worker waits for its turn.
+    /// A small chunk is only queued, as it is not worth a worker.
     fn start_early(&mut self, chunk: Arc<Chunk>) {
         let early = (chunk.bytes > FREE).then(|| {
             let turn = Job::new(self.call).take_turn(Items::of_chunk(self.call, &chunk, None));

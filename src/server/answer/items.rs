@@ -48,8 +48,8 @@ pub(super) struct Items {
     limits: Limits,
     /// The next item's place in the stream or list.
     index: u64,
-    /// Whether it has started before the chunks ahead of it have ended, and has answered nothing yet.
-    /// It then stops if its first item turns out to need their tree.
+    /// Whether the chunk was started before earlier ones had ended, and has answered nothing yet.
+    /// If its first item reuses their tree, it stops, and the writer starts it again in its turn.
     pub(super) is_early: bool,
     pub(super) session: Session,
     /// The answers so far, as an `AnalyzeManyResponse`.
@@ -67,7 +67,7 @@ impl Items {
         items
     }
 
-    /// With no session, it starts early.
+    /// `session` is what the earlier chunks left, or `None` for an early start.
     pub(super) fn of_chunk(call: &Call, chunk: &Arc<Chunk>, session: Option<Session>) -> Self {
         let len = chunk.messages.iter().map(|message| message.len().max(1)).sum();
         let (index, is_early) = (chunk.first_index, session.is_none());
@@ -116,7 +116,7 @@ impl Items {
         self.count(&response);
     }
 
-    /// What it keeps between questions, but for answers that can be sent.
+    /// The bytes that it must keep while it waits for memory. A stream sends its answers first.
     fn kept(&self) -> usize {
         match self.input {
             Input::Stream(_) => self.session.footprint(),
@@ -165,7 +165,7 @@ impl Items {
         Ok(is_answered)
     }
 
-    /// An item that cannot be inflated beside the remembered tree gets the tree's room too.
+    /// Inflates an item. If that does not fit beside the remembered tree, the tree is dropped.
     fn open<'a>(&mut self, item: &'a [u8], job: &Job) -> Result<Cow<'a, [u8]>, Error> {
         match self.gzip.open(item, job) {
             Err(error) if error.kind() == Reason::ExceedsMemoryBudget && self.kept() > 0 => {

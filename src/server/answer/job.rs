@@ -20,16 +20,17 @@ use crate::{
     },
 };
 
-/// What an I/O thread does itself: a few times what a hop to a worker and back would cost.
+/// The most steps that run on an I/O thread: a few times the cost of a hop to a worker and back.
 const INLINE_STEPS: usize = 8192;
 const BYTES_PER_STEP: usize = 2;
-/// The most steps of a short question, and the longest input that is taken for one.
+/// Work leaves the short lane after this many steps, and starts there if its input is this short.
 const SHORT_STEPS: usize = 1 << 21;
 const SHORT_BYTES: usize = 512 << 10;
-/// After this much, a task of many questions lets others at a short worker, or at any other.
+/// A task of many questions queues again after this many steps, in the short lane or another.
 const SHORT_TURN: usize = 1 << 19;
 const LONG_TURN: usize = 1 << 21;
-/// Search counts as linear work up to this many steps, and as many again as the rest has taken.
+/// A question moves to the search lane once its search has taken this many steps more than the rest
+/// of its work.
 const SHORT_SEARCH: usize = 1 << 16;
 /// A lease grows by this much more than it must, so that it seldom has to.
 const LEASE_STEP: usize = 32 << 10;
@@ -59,14 +60,15 @@ pub(super) struct Job {
     lease: RefCell<Lease>,
     /// What the task keeps between questions, plus the current question's reservations.
     reserved: Cell<usize>,
-    /// Answers that are leased too, but would be sent before the job waited.
+    /// The bytes of a stream's finished answers. They are leased too, but are sent before any wait.
     pub(super) unsent: usize,
     /// The length of the current question.
     len: usize,
     /// None on the I/O thread.
     lane: Option<Lane>,
-    /// Steps in this turn, and how many of the current question's were not search.
+    /// The steps of this turn.
     steps: Cell<usize>,
+    /// The steps of search that the current question may still take outside the search lane.
     search_credit: Cell<usize>,
     need: Cell<Option<Need>>,
     /// The size of the tree that the last attempt built.

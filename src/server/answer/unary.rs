@@ -42,7 +42,8 @@ pub(crate) async fn one(
     Ok(answer.into())
 }
 
-/// Its items take turns at the workers as a stream's do, so it is unwrapped and wrapped apart.
+/// `AnalyzeMany`. Its items take turns at the workers as a stream's do, so undoing JSON and gzip
+/// before them, and redoing them afterwards, are steps of their own.
 pub(crate) async fn many(
     call: &Arc<Call>,
     mut request: Bytes,

@@ -48,7 +48,7 @@ async fn send_in_pieces(
     // A layer in someone else's server may keep every piece until it has them all.
     let most = if call.peer.role == Role::Mounted { Semaphore::MAX_PERMITS } else { PIECES };
     let room = Arc::new(Semaphore::new(most));
-    // tonic would keep a large buffer for good, if it found it unshared at its next write.
+    // tonic reuses its buffer if nothing else refers to it, and would keep a large one for good.
     let mut _last_large = None;
     while let Some(frame) = body.frame().await.transpose()? {
         let Some(data) = frame.data_ref() else {

@@ -49,7 +49,7 @@ use crate::error::{Error, Reason};
 /// A call that has waited on its caller for this long makes way for others, if it holds `MUCH`.
 const PATIENCE: Duration = Duration::from_secs(1);
 const MUCH: usize = 128 << 10;
-/// tonic keeps the caller's deadline too, but answers CANCELLED. So ours comes a timer's tick sooner.
+/// tonic also has a timer for the deadline, and answers CANCELLED. Ours fires this much sooner.
 const HEAD_START: Duration = Duration::from_millis(1);
 
 /// What all the calls of a server share.

@@ -67,7 +67,7 @@ impl Upload {
         Ok(None)
     }
 
-    /// The next bytes, from a caller who must not dawdle.
+    /// The next bytes. A caller who pauses for too long gets `SLOW_SENDER` or `IDLE`.
     pub(crate) async fn next_soon(&mut self) -> Result<Option<Bytes>, Error> {
         let since = *self.waiting_since.get_or_insert_with(Instant::now);
         let call = self.call.clone();

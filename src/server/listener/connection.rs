@@ -16,7 +16,7 @@ use crate::server::call::{Peer, Role, Shared};
 
 /// How long a connection has to get through TLS, and then to begin to speak HTTP.
 const GREETING_TIME: Duration = Duration::from_secs(10);
-/// How long a connection that is not wanted may stay with no call.
+/// How long a connection may stay after GOAWAY with no call, or past the limit on connections.
 const PARTING_TIME: Duration = Duration::from_secs(2);
 
 pub(super) async fn serve(port: &Port, stream: TcpStream, address: SocketAddr, role: Role) {

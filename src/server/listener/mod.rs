@@ -14,7 +14,8 @@ use tower::util::BoxCloneSyncService;
 pub(super) use self::tls::Tls;
 use super::call::{Role, Shared};
 
-/// How many connections may be open on the admin port, and how many more to be refused in words.
+/// How many connections the admin port takes, and how many the main port takes past its limit, to
+/// answer their health checks and give their calls `TOO_MANY_CONNECTIONS`.
 pub(super) const SPARE_CONNECTIONS: usize = 64;
 
 pub(super) type HttpService = BoxCloneSyncService<Request<Body>, Response<Body>, Infallible>;

@@ -39,17 +39,8 @@ impl<S> Socket<S> {
     /// The socket works until the second result is dropped.
     pub(super) fn new(stream: S, peer: Arc<Peer>) -> (Self, impl Send + use<S>) {
         let (line, cut) = oneshot::channel();
-        (
-            Self {
-                stream,
-                peer,
-                cut: cut.fuse(),
-                read_this_turn: 0,
-                delivered: Instant::now(),
-                lingering: None,
-            },
-            line,
-        )
+        let (cut, delivered) = (cut.fuse(), Instant::now());
+        (Self { stream, peer, cut, read_this_turn: 0, delivered, lingering: None }, line)
     }
 
     fn open(&mut self, context: &mut Context) -> Result<Pin<&mut S>>
@@ -71,7 +62,7 @@ impl<S> Connected for Socket<S> {
     }
 }
 
-/// tonic's server for a connection returns only once it has been told to shut down.
+/// When the connection ends, this stops its tonic server, which would otherwise wait for another.
 impl<S> Drop for Socket<S> {
     fn drop(&mut self) {
         self.peer.retired.cancel();
@@ -127,7 +118,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> AsyncWrite for Socket<S> {
     }
 
     /// Input to a closed socket resets it, and the peer then loses the answers that are still on
-    /// their way. So this goes on reading until the peer closes, or must have them all.
+    /// their way. So this goes on reading until the peer closes, or has had time to get them all.
     fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<Result<()>> {
         if self.lingering.is_none() {
             ready!(self.open(context)?.poll_shutdown(context))?;

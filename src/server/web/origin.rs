@@ -18,7 +18,7 @@ pub(crate) fn check<B>(request: &Request<B>, allowed: &[String]) -> Result<(), E
 }
 
 /// Whether the page came from this server. Over plain HTTP a matching name proves nothing, since a
-/// page's owner can point the name at a visitor's own machine.
+/// page's owner can point the name at a visitor's own machine (DNS rebinding).
 fn is_own<B>(origin: &str, request: &Request<B>) -> bool {
     let Ok(origin) = origin.parse::<Uri>() else { return false };
     let host = request.headers().get(header::HOST).and_then(|host| host.to_str().ok());
