@@ -121,6 +121,9 @@ EXTRAS = {
     "shuffled series": lambda it: Tree(
         it.frame.id, it.frame.parent, weights=it.shuffled("cost"), blocked=it.shuffled("shut")
     ),
+    "shuffled series beside the parents' index": lambda it: Tree(
+        it.ids, it.frame.parent, weights=it.shuffled("cost"), blocked=it.shuffled("shut")
+    ),
     "a shuffled frame": lambda it: Tree(
         it.frame[["id", "parent"]][::-1], weights=it.frame.cost, blocked=it.frame.shut
     ),
@@ -290,6 +293,8 @@ REFUSED = [
     (lambda: Tree([1, 2], [None]), "UNEQUAL_COLUMNS"),
     (lambda: Tree(["1", "2", "3"], [None, 1, 1]), "node 1 is an integer in one place"),
     (lambda: Tree([1, "2", 3], [None, 1, 2], roots="join"), "node 2 is an integer in one place"),
+    (lambda: Tree(["1", "2"], [None, "1.0"], roots="join"), "'1.0' has no row.*node '1'"),
+    (lambda: Tree(["a", "b"], [None, " a"], roots="join"), "' a' has no row.*node 'a'"),
     (lambda: Tree([1, None, 3], [None, 1, 1]), "MISSING_ID: row 1"),
     (lambda: Tree([2, None, 3], [1, 1, 1]), "MISSING_ID: row 1"),
     (lambda: Tree([(1, 2), (1, 3)], weights=[4, 5]), "INVALID_WEIGHT.*each node once"),
@@ -410,6 +415,11 @@ def test_every_score_is_in_the_callers_unit_and_a_mapping_leaves_the_rest_at_one
     standings = client.ask(Evaluate(tree, [2, 1])).standings
     assert [(it.score, it.final_score) for it in standings] == [(0.1, 0.3), (1.0, 2.0)]
     assert client.ask(Review(tree, [2])).turns[0].played.score == 0.3
+
+
+def test_unsigned_weights_stay_exact_beside_a_root_with_no_row(client):
+    tree = Tree([2, 3], [1, 1], weights=np.uint64([2**60 + 1, 1]))
+    assert client.ask(Open(tree)).best.score == 2**60 + 1
 
 
 def test_whole_weights_give_integers(client):

@@ -62,29 +62,28 @@ def read_column(source: Any, field: str) -> Column:
         return _of_list(source, field)
     is_column = hasattr(source, "__len__") and getattr(source, "ndim", 1) == 1
     kind = type_name(source) if is_column else ""
-    if NUMERIC.fullmatch(kind) and (column := _of_numbers(source)):
-        return column
+    if NUMERIC.fullmatch(kind):
+        return _of_numbers(source)
     if TEXT.fullmatch(kind):
         texts = np.array(source.fillna("") if hasattr(source, "fillna") else source, object)
         texts[gaps := np.flatnonzero(~texts.astype(bool))] = None
-        return Column(texts.tolist(), gaps.tolist(), {str})
+        return Column(texts.tolist(), gaps.tolist(), {str} if len(gaps) < len(texts) else set())
     if is_unordered(source) or is_mapping(source):
         fault = f"{field}: this {type(source).__name__} has no rows: pass a list or a column"
         raise Error("UNREADABLE_TREE", fault, field)
     return _of_list(listed(source, field), field)
 
 
-def _of_numbers(source: Any) -> Column | None:
+def _of_numbers(source: Any) -> Column:
     """Nulls are filled by the source's library, as numpy would turn the integers into floats."""
     zero = False if type_name(source).startswith("bool") else 0
     if hasattr(source, "fill_null"):  # polars and Arrow
         values, is_gap = np.asarray(source.fill_null(zero)), np.asarray(source.is_null())
-    elif hasattr(source, "fillna"):  # pandas
-        values, is_gap = np.asarray(source.fillna(zero)), np.asarray(source.isna())
+    elif hasattr(source, "fillna"):  # pandas, whose nullable types gave objects before 2.2
+        dtype = getattr(source.dtype, "numpy_dtype", None)
+        values, is_gap = np.asarray(source.fillna(zero), dtype), np.asarray(source.isna())
     else:
         values, is_gap = np.ma.filled(source, zero), np.ma.getmaskarray(source)
-    if values.dtype == object:  # As from pandas' nullable types before version 2.2.
-        return None
     if values.dtype.kind == "f" and (is_nan := np.isnan(values)).any():
         values, is_gap = np.where(is_nan, values.dtype.type(0), values), is_gap | is_nan
     return Column(values, np.flatnonzero(is_gap).tolist(), {PYTHON_TYPES[values.dtype.kind]})

@@ -5,7 +5,6 @@ import re
 from array import array
 from bisect import bisect_left
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -107,7 +106,7 @@ class Names(Keys):
     `mention` matches an id in one of the service's messages.
     """
 
-    def __init__(self, keys: list[Key], ids: Sequence[int] = (), mention: str = STAND_IN) -> None:
+    def __init__(self, keys: Values, ids: Sequence[int] = (), mention: str = STAND_IN) -> None:
         self._keys, self._mention = keys, mention
         self._ids = ids or range(FIRST_STAND_IN, FIRST_STAND_IN + len(keys))
         self._is_dense = not ids or ids[-1] - ids[0] < len(ids)
@@ -118,11 +117,6 @@ class Names(Keys):
         self._by_key = self._by_key or dict(zip(self._keys, self._ids, strict=True))
         return self._by_key
 
-    @cached_property
-    def _array(self) -> Array:
-        # `np.array` would take tuples for rows.
-        return np.fromiter(self._keys, object, len(self._keys))
-
     def find(self, key: Key) -> int | None:
         return self.by_key().get(key)
 
@@ -132,7 +126,9 @@ class Names(Keys):
     def column(self, ids: Sequence[int]) -> Array:
         wanted = np.array(ids, np.int64)
         places = wanted - self._ids[0] if self._is_dense else np.searchsorted(self._ids, wanted)
-        return self._array.take(places)
+        if isinstance(self._keys, list):  # `np.array` would take tuples for rows.
+            self._keys = np.fromiter(self._keys, object, len(self._keys))
+        return self._keys.take(places)
 
     def with_root(self, ids: Values) -> tuple[Keys, int]:
         if ADDED_ROOT in self._keys:
@@ -201,7 +197,7 @@ def _numbered_strings(strings: list[str]) -> tuple[Names, Values] | None:
     is_new = np.append(texts[0] != b"", texts[1:] != texts[:-1])
     ids = np.empty(len(strings), np.int64)
     ids[order] = np.cumsum(is_new) + (FIRST_STAND_IN - 1)
-    return Names(np.fromiter(strings, object, len(strings))[order[is_new]].tolist()), ids
+    return Names(np.fromiter(strings, object, len(strings))[order[is_new]]), ids
 
 
 def _padded(strings: list[str]) -> Array | None:

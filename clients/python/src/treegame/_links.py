@@ -15,10 +15,12 @@ from ._keys import Keys
 from .v1 import treegame_pb2 as pb
 
 # What exports and `astype(str)` put for the root's parent, in lower case.
-NO_PARENT = {"-1", "-1.0", "", "-", "nan", "none", "null", "na", "n/a", "<na>", "\\n"}
+NO_PARENT = {"-1", "", "-", "nan", "none", "null", "na", "n/a", "<na>", "\\n"}
 
 
 class Shape:
+    """The nodes, which weights and masks refer to. A subclass adds the links."""
+
     root: int | None = None
     is_root_added = False
 
@@ -37,7 +39,7 @@ class Shape:
         if points is not None:
             weights = request.tree.weights
             for id, weight in zip(as_list(self.ids), as_list(points), strict=True):
-                weights[id] = int(weight)
+                weights[id] = weight
         return request.SerializeToString()
 
     def _add_root(self) -> int:
@@ -73,18 +75,23 @@ class Table(Shape):
     def _add_rows_for_roots(self) -> None:
         roots = _absent(self._parents, self.ids)
         for id in roots:
-            word = str(key := self.keys.key(id)).strip().lower()
-            # As in a file, 0 over several rows is the root.
-            if word in NO_PARENT or (
-                word in ("0", "0.0") and as_list(self._parents).count(id) == 1
-            ):
-                fault = (
-                    f'the parent {key!r} has no row: if it means "no parent", put None in its'
-                    " place; if it is a node, give it a row or pass pairs, as in Tree(zip(a, b))"
-                )
-                raise Error("AMBIGUOUS_TREE", fault, "parents")
+            self._check_root(id)
         self._root_rows += range(len(self.ids), len(self.ids) + len(roots))
         self.ids, self._parents = extended(self.ids, roots), extended(self._parents, roots)
+
+    def _check_root(self, id: int) -> None:
+        """Refuses a parent that has no row, if it may be a slip and not a node."""
+        key = self.keys.key(id)
+        word = str(key).strip().removesuffix(".0")
+        # As in a file, 0 over several rows is the root.
+        if word.lower() in NO_PARENT or (word == "0" and as_list(self._parents).count(id) == 1):
+            advice = 'if it means "no parent", put None in its place'
+        elif word != str(key) and self.keys.find(word) is not None:
+            advice = f"if it means node {word!r}, spell it so"
+        else:
+            return
+        advice += "; if it is a node, give it a row or pass pairs, as in Tree(zip(a, b))"
+        raise Error("AMBIGUOUS_TREE", f"the parent {key!r} has no row: {advice}", "parents")
 
     def join(self) -> None:
         self._add_rows_for_roots()
@@ -110,7 +117,10 @@ class Table(Shape):
 
 
 class Pairs(Shape):
-    """Links with no direction. A node beside a gap is a root, or has no link."""
+    """Links with no direction. A node beside a gap is a root, or has no link.
+
+    Only weights, masks and forests need `ids` and `rows`, so those are worked out on demand.
+    """
 
     def __init__(self, keys: Keys, first: Column, second: Column, rows: Rows | None) -> None:
         self.keys, self._first, self._second, self._rows = keys, first, second, rows
@@ -130,7 +140,7 @@ class Pairs(Shape):
         nodes.pop(None, None)
         return list(nodes)
 
-    @property
+    @cached_property
     def rows(self) -> Rows | None:  # type: ignore[override]
         return None if _repeats(self._first.without(self._first.gaps).values) else self._rows
 

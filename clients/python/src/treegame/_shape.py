@@ -100,6 +100,8 @@ def _of_columns(source: Any, nodes: Any, parents: Any) -> Shape:
     if len(first.values) != len(second.values):
         fault = f"the columns have {len(first.values)} and {len(second.values)} rows"
         raise Error("UNEQUAL_COLUMNS", fault, "tree.columns")
+    if index_of(parents) is not None and index_of(source) is None:
+        rows = Rows(first, parents)  # Weights and masks may still share the parents' index.
     return of_columns(*_numbered(first, second), rows)
 
 

@@ -32,8 +32,8 @@ class Tree:
         Tree(graph, weights="cost")             # a networkx graph, and its nodes' attribute
 
     The two columns may also come as a frame or as a mapping of parents. An empty cell (None, NaN
-    or "") is a gap in a level order, and no link elsewhere, as for the root's parent. In two
-    columns the root may also be its own parent.
+    or "") is a gap in a level order, and elsewhere the root's parent. In two columns the root may
+    also be its own parent, and a row that is wholly empty is passed over.
 
     `weights` are the nodes' points. In a column beside the first one or a graph's attribute, a
     node that has none is worth 0. A node that a mapping leaves out is worth 1. Nobody may claim
@@ -93,11 +93,12 @@ class Tree:
         self._size, self._root = len(shape), shape.root
 
     def __repr__(self) -> str:
+        size, root = self._size, self._root
         if isinstance(self._content, str):
-            return repr(Tree(self._content, blocked=[]))
-        root = "" if self._root is None else f", root {self._keys.key(self._root)!r}"
-        size = f"{self._size:,} node{'' if self._size == 1 else 's'}"
-        return f"<Tree: {self._summary or size + root}>"
+            size, root = len(shape := read_shape(self._content, None)), shape.root
+        nodes = f"{size:,} node{'' if size == 1 else 's'}"
+        top = "" if root is None else f", root {self._keys.key(root)!r}"
+        return f"<Tree: {self._summary or nodes + top}>"
 
     def _fill(self, request: Request) -> None:
         if isinstance(self._content, str):

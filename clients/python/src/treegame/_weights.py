@@ -5,6 +5,7 @@ bits. Otherwise they are rounded to 15 digits of that total, as a file's are.
 """
 
 import math
+import numbers
 import warnings
 from collections.abc import Mapping, Sequence
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_EVEN, Context, Decimal, localcontext
@@ -22,7 +23,7 @@ Points: TypeAlias = Any
 """An int. Where a weight has decimals: a Decimal if one was that or was in a file, else a float."""
 
 FIELD = "tree.weights"
-NUMBERS = (int, float, Decimal, np.integer, np.floating)
+NUMBERS: tuple[type[Any], ...] = (int, float, Decimal, np.floating, numbers.Integral)
 TOO_HEAVY = MAX_INT64 + 1
 DIGITS = 15
 # The highest power of ten that a float holds exactly.
@@ -65,6 +66,7 @@ def read_weights(shape: Shape, weights: Any, graph: Any) -> tuple[Values, Unit]:
 
     points, unit, is_rounded = _scaled(column)
     if is_rounded:
+        # Drops the decimals that rounding made zeros. A sample mostly shows that there are none.
         points = np.asarray(points)
         while unit.decimals and not (points[:1000] % 10).any() and not (points % 10).any():
             points, unit = points // 10, Unit(unit.decimals - 1, unit.kind)
@@ -114,9 +116,9 @@ def _scaled(column: Column) -> tuple[Values, Unit, bool]:
     """The points, their unit, and whether they are rounded."""
     values = column.values
     if column.types <= {int, bool}:
-        if isinstance(values, list) and (column.gaps or bool in column.types):
-            values = [int(it or 0) for it in values]
-        return values, WHOLE, False
+        if isinstance(values, list):
+            return [int(it) if it else 0 for it in values], WHOLE, False
+        return values.astype(np.int64, copy=False), WHOLE, False
     if not isinstance(values, list) and (scaled := _scaled_floats(values := _widened(values))):
         return scaled
     with localcontext(SUMS):
@@ -139,7 +141,8 @@ def _scaled_floats(values: Array) -> tuple[Array, Unit, bool] | None:
     fitting = math.floor(math.log10(MAX_INT64) - math.log10(total))
     if rounding < 0 or fitting > FLOAT_DECIMALS:
         return None
-    # Up to 15 digits, a float prints as the one decimal that reads as it.
+    # Looks for the fewest decimals that lose nothing. Up to 15 digits, a number that reads back as
+    # the same float is the one that the float prints as.
     most = min(fitting, DIGITS - 1 - math.floor(math.log10(values.max())))
     sample = values[:: len(values) // 1000 + 1]
     for decimals in range(most + 1):
@@ -149,6 +152,7 @@ def _scaled_floats(values: Array) -> tuple[Array, Unit, bool] | None:
             if (is_exact := points / 10.0**decimals == values).all():
                 return points.astype(np.int64), Unit(decimals, float), False
             sample = values[~is_exact][:1000]
+    # Longer floats, such as 0.1 + 0.2, may still fit. Then only `Decimal` gets them exactly.
     longer = (Decimal(repr(float(it))) for it in values[np.round(values, most) != values])
     if all(_decimals(amount) <= fitting for amount in longer):
         return None
