@@ -43,13 +43,12 @@ impl<'a> Input<'a> {
         let body = line::after_comments(rest);
         let mut unread = rest;
         let lines = std::iter::from_fn(|| line::take(&mut unread));
-        let cut = |line: &'a str| &line[..line.floor_char_boundary(SAMPLE_WIDTH)];
         Ok(Self {
             text,
             top: text.len() - rest.len(),
             start: text.len() - body.len(),
             body: line::trim_end(body),
-            sample: lines.take(SAMPLE_LINES).map(cut).collect(),
+            sample: lines.take(SAMPLE_LINES).map(Self::sampled).collect(),
             options,
             max_nodes,
             meter,
@@ -57,6 +56,11 @@ impl<'a> Input<'a> {
             unreported_steps: Cell::new(0),
             last_fault: Cell::new(0),
         })
+    }
+
+    /// As much of `line` as a format may look at.
+    pub(super) fn sampled(line: &str) -> &str {
+        &line[..line.floor_char_boundary(SAMPLE_WIDTH)]
     }
 
     /// The text from `start` on, without the blanks at its end.

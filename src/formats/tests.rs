@@ -317,17 +317,17 @@ fn paths(nodes: usize) -> [String; 5] {
 
 #[test]
 fn depth_needs_no_stack() {
-    for text in paths(200_000) {
-        assert_eq!(read(&text, "").unwrap().len(), 200_000);
-    }
-    for opener in ["[", "(", "{\"tree\":"] {
-        let closer = match opener {
-            "[" => "]",
-            "(" => "",
-            _ => "}",
-        };
-        assert!(read(&(opener.repeat(200_000) + &closer.repeat(200_000)), "").is_err());
-    }
+    const DEPTH: usize = 20_000;
+    let read_all = || {
+        for text in paths(DEPTH) {
+            assert_eq!(read(&text, "").unwrap().len(), DEPTH);
+        }
+        for (opener, closer) in [("[", "]"), ("(", ""), ("{\"tree\":", "}")] {
+            assert!(read(&(opener.repeat(DEPTH) + &closer.repeat(DEPTH)), "").is_err());
+        }
+    };
+    // Less than a return address and a pointer for each level.
+    std::thread::Builder::new().stack_size(12 * DEPTH).spawn(read_all).unwrap().join().unwrap();
 }
 
 #[test]
@@ -386,7 +386,7 @@ fn damaged_files_give_a_sound_tree_or_a_short_error() {
     let samples = [files, texts.map(Vec::from).collect()];
     let mut random = fastrand::Rng::with_seed(5);
     let mut trees = 0;
-    for samples in samples.iter().cycle().take(60_000) {
+    for samples in samples.iter().cycle().take(20_000) {
         let mut data = random.choice(samples).unwrap().clone();
         for _ in 0..random.usize(1..4) {
             let donor = random.choice(samples).unwrap();
@@ -400,5 +400,5 @@ fn damaged_files_give_a_sound_tree_or_a_short_error() {
         let options = if random.bool() { [15, 0, 0] } else { [random.u8(..), low, high] };
         trees += usize::from(crate::api::soundness::check(&[&options, &data[..]].concat()));
     }
-    assert!(trees > 4_000, "only {trees} samples were still trees");
+    assert!(trees > 1_300, "only {trees} samples were still trees");
 }

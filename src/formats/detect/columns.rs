@@ -38,6 +38,7 @@ const PATHS: &[&str] = &[
 ];
 
 /// What a header's names say about the links.
+#[derive(Default)]
 pub(super) struct Links {
     /// With the likeliest ids.
     pub(super) columns: Columns,
@@ -50,30 +51,26 @@ pub(super) struct Links {
 }
 
 impl Links {
-    /// `None` unless `header` names links: by numbers alone, any row would pass for one.
+    /// `None` unless `header` names links.
     pub(super) fn of(options: &Options, header: &[Cow<str>]) -> Option<Self> {
-        let keys = keys(header);
-        // Links that are asked for replace the usual ones.
-        let usual = |names| if options.names_links() { &[][..] } else { names };
-        let sides = |names| if options.parent_column.is_empty() { names } else { &[][..] };
-        let asked_id = find(header, options.id_column);
-        let choose = |asked: &str, usual| match asked {
-            "" => ranked(&keys, usual).find(|&column| Some(column) != asked_id),
+        let has_names = options.columns().any(|asked| position(asked).is_none());
+        // Where flags give all the links by number, any row would pass for a header.
+        if options.names_links() && !options.id_column.is_empty() && !has_names {
+            return None;
+        }
+        let (keys, asked_id) = (keys(header), find(header, options.id_column));
+        let choose = |asked: &str, usual, may_guess: bool| match asked {
+            "" => ranked(&keys, usual).find(|&column| may_guess && Some(column) != asked_id),
             asked => find(header, asked),
         };
-        let parent = choose(options.parent_column, usual(PARENTS));
-        let left = choose(options.left_column, sides(LEFTS));
-        let right = choose(options.right_column, sides(RIGHTS));
-        let mut columns = Columns { parent, left, right, ..Columns::default() };
+        let parent = choose(options.parent_column, PARENTS, !options.names_links());
+        let left = choose(options.left_column, LEFTS, options.parent_column.is_empty());
+        let right = choose(options.right_column, RIGHTS, options.parent_column.is_empty());
         if parent.or(left).or(right).is_none() {
-            columns.parent = Some(choose("", usual(SOURCES))?);
-            (columns.id, columns.kind) = (choose(options.id_column, TARGETS)?, Kind::Edges);
-            return Some(Self {
-                columns,
-                has_own_ids: true,
-                other_ids: vec![],
-                other_parent: None,
-            });
+            let source = choose("", SOURCES, !options.names_links())?;
+            let id = choose(options.id_column, TARGETS, true)?;
+            let columns = Columns { id, parent: Some(source), ..Columns::EDGE };
+            return Some(Self { columns, has_own_ids: true, ..Self::default() });
         }
         // `parent_category_id` points at `category_id`, and `manager_name` at a name.
         let parent_key = parent.map_or("", |parent| &keys[parent]);
@@ -82,22 +79,19 @@ impl Links {
         let own = [implied.filter(|key| !key.is_empty()).as_slice(), IDS].concat();
         let any_id: &[&str] = if parent_key.ends_with("id") { &["*id"] } else { &[] };
         let is_free = |column: &usize| ![parent, left, right].contains(&Some(*column));
-        let names = [&own, any_id, NAMES, RARE_IDS].concat();
-        let mut ids = ranked(&keys, &names).filter(is_free);
-        let is_named = |asked: &str| !asked.is_empty() && position(asked).is_none();
-        let first = (0..header.len()).find(is_free).filter(|_| options.columns().any(is_named));
-        columns.id = if options.id_column.is_empty() { ids.next().or(first) } else { asked_id }?;
-        columns.kind =
-            if keys[columns.id].starts_with("child") { Kind::Links } else { Kind::Nodes };
+        let mut ids = ranked(&keys, &[&own, any_id, NAMES, RARE_IDS].concat()).filter(is_free);
+        let first = (0..header.len()).find(is_free).filter(|_| has_names);
+        let id = if options.id_column.is_empty() { ids.next().or(first) } else { asked_id }?;
+        let kind = if keys[id].starts_with("child") { Kind::Links } else { Kind::Nodes };
         // `parent` says what it holds, and `manager_id` and `manager_name` say the same.
-        let is_other = |&other: &usize| keys[other].get(..3) != parent_key.get(..3);
         let is_open = !options.names_links() && !parent_key.starts_with('p') && parent.is_some();
-        let other_parent = ranked(&keys, PARENTS).find(is_other).filter(|_| is_open);
-        let has_own_ids = asked_id.is_some() || own.contains(&&*keys[columns.id]);
-        let other_ids = ids.filter(|_| asked_id.is_none()).take(8).collect();
-        let is_by_number =
-            asked_id.is_some() && options.names_links() && !options.columns().any(is_named);
-        (!is_by_number).then_some(Self { columns, has_own_ids, other_ids, other_parent })
+        let is_other = |&other: &usize| is_open && keys[other].get(..3) != parent_key.get(..3);
+        Some(Self {
+            columns: Columns { id, parent, left, right, kind, ..Columns::default() },
+            has_own_ids: asked_id.is_some() || own.contains(&&*keys[id]),
+            other_ids: ids.filter(|_| asked_id.is_none()).take(8).collect(),
+            other_parent: ranked(&keys, PARENTS).find(is_other),
+        })
     }
 }
 

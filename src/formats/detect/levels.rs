@@ -91,21 +91,8 @@ pub(super) fn read_asked(input: &Input, sheets: &[Sheet]) -> Result<Parsed> {
     }
 }
 
-/// Nearly any table can be read as levels, so they are only offered. The exception is an outline as
-/// a spreadsheet saves it, with one cell in each row.
-pub(super) fn try_unnamed(readings: &mut Readings, sheet: &Sheet) -> Result<()> {
-    let Some(first) = sheet.sample.first().filter(|_| sheet.rows.cells().is_some()) else {
-        return Ok(());
-    };
-    let has_one = |row: &Row| row.cells.iter().filter(|cell| !cell.is_empty()).count() == 1;
-    if first.filled() == 1 && sheet.sample.iter().all(has_one) && sheet.width() > 1 {
-        // With tabs, and no blank cells after the names, it is an outline like any other.
-        if sheet.separator() != "\t" || first.cells.len() > 1 {
-            let width = sheet.sample.iter().map(|row| row.cells.len()).max().unwrap_or(0);
-            readings.add(read(sheet, &Vec::from_iter(0..width)))?;
-        }
-        return Ok(());
-    }
+/// Nearly any table can be read as levels, so under other names they are only offered.
+pub(super) fn offer_unnamed(readings: &mut Readings, sheet: &Sheet) {
     let count = |&column: &usize| HashSet::from_iter(sheet.column(column)).len();
     let mut levels = Vec::from_iter((0..sheet.width()).filter(|&column| sheet.has_words(column)));
     // Each level has more names than the one above, unless some rows end early.
@@ -113,10 +100,9 @@ pub(super) fn try_unnamed(readings: &mut Readings, sheet: &Sheet) -> Result<()> 
         levels.sort_by_key(count);
         levels.dedup_by_key(|column| count(column));
     }
-    if levels.len() > 1 && count(&levels[0]) < sheet.sample.len() {
+    if sheet.rows.cells().is_some() && levels.len() > 1 && count(&levels[0]) < sheet.sample.len() {
         readings.offer(flags(sheet, &levels).into_iter().filter(|(flag, _)| *flag != "format"));
     }
-    Ok(())
 }
 
 fn flags(sheet: &Sheet, levels: &[usize]) -> Flags {

@@ -8,6 +8,13 @@
 //! 5. A doubt is a refusal. It offers flags, which `offers` tries before anyone sees them.
 //!
 //! `--format` leaves only that format's readers, and lifts their strictness.
+//!
+//! | Text | Modules |
+//! |---|---|
+//! | In brackets | `brackets` and `label`, then `document`; `keyed` for maps, `records` for rows |
+//! | Rows | `split` makes a `sheet`; `table` or `levels` knows its header, or else `rows` tries it |
+//! | Lines | `outline`, `listing` for paths, `contest` |
+//! | Not read | `foreign`, `yaml` |
 
 mod brackets;
 mod columns;

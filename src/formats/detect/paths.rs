@@ -4,7 +4,7 @@ use super::{columns, readings::Readings, sheet::Sheet};
 use crate::error::Flags;
 use crate::formats::read::{self, Columns};
 use crate::formats::syntax::path::parts;
-use crate::formats::{Format, Parsed, Result, text::number};
+use crate::formats::{Format, Input, Parsed, Result, text::number};
 use crate::tree::HashSet;
 
 const SEPARATORS: [&str; 7] = [" > ", " › ", " » ", "\\", "/", "::", ">"];
@@ -24,7 +24,7 @@ pub(super) enum Fit {
 
 /// Each separator that the cells of `column` have, and how well it fits them.
 pub(super) fn separators<'a>(sheet: &Sheet<'a>, column: usize) -> Result<Vec<(&'a str, Fit)>> {
-    let (input, paths) = (sheet.input, Vec::from_iter(sheet.column(column)));
+    let (input, paths) = (sheet.input, Vec::from_iter(sheet.column(column).map(Input::sampled)));
     let has = |mark: &str| paths.iter().any(|path| path.contains(mark));
     input.spend(16 * paths.iter().map(|path| path.len() + 1).sum::<usize>())?;
     if !input.options.path_separator.is_empty() {

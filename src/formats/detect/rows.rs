@@ -120,7 +120,7 @@ pub(super) fn try_sheet<'a>(
     }
     if has_cells(sheet) && input.allows(Format::Paths) {
         paths::try_columns(readings, sheet)?;
-        levels::try_unnamed(readings, sheet)?;
+        levels::offer_unnamed(readings, sheet);
     }
     if input.wants(Format::Paths) || !options.path_separator.is_empty() {
         return Ok(());

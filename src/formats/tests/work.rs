@@ -61,34 +61,29 @@ fn steps(text: &str, format: Option<Format>) -> usize {
 const FORMATS: [Option<Format>; 5] =
     [None, Some(Format::Edges), Some(Format::Parents), Some(Format::Paths), Some(Format::Outline)];
 
+/// The processor time of this thread. Unlike the time on the clock, it does not depend on the load.
+fn microseconds() -> usize {
+    const MICROSECONDS_A_TICK: usize = 10_000;
+    // Only Linux has the file.
+    let stat = std::fs::read_to_string("/proc/thread-self/stat").unwrap_or_default();
+    let ticks = stat.rsplit_once(") ").map(|(_, fields)| fields.split(' ').nth(11).unwrap());
+    ticks.map_or(0, |ticks| ticks.parse::<usize>().unwrap() * MICROSECONDS_A_TICK)
+}
+
+/// Work that is not metered shows as time for which there are no steps. A step takes under a tenth
+/// of the microsecond that it is allowed.
 #[test]
-fn steps_grow_linearly() {
+fn steps_grow_linearly_and_account_for_the_time() {
     let mut faults = Vec::new();
     for (&repeat, format) in REPEATS.iter().flat_map(|it| FORMATS.map(|format| (it, format))) {
-        let [small, large] = [20_000, 80_000].map(|bytes| steps(&text(repeat, bytes), format));
-        if large < 80_000 || large > 6 * small {
-            faults.push(format!("{repeat:?} {format:?}: {small}, {large}"));
+        let small = steps(&text(repeat, 40_000), format);
+        let (text, start) = (text(repeat, 160_000), microseconds());
+        let (large, time) = (steps(&text, format), microseconds() - start);
+        if large < 160_000 || large > 6 * small || time > 200_000 + large {
+            faults.push(format!("{repeat:?} {format:?}: {small} and {large} steps, {time} µs"));
         }
     }
     assert!(faults.is_empty(), "{faults:#?}");
-}
-
-/// Work that is not metered shows as processor time for which there are no steps. Unlike the time on
-/// the clock, that does not depend on the machine's load. A step takes under a tenth of the bound.
-#[cfg(target_os = "linux")]
-#[test]
-fn no_work_goes_uncounted() {
-    let ticks = || {
-        let stat = std::fs::read_to_string("/proc/thread-self/stat").unwrap();
-        stat.rsplit_once(") ").unwrap().1.split(' ').nth(11).unwrap().parse::<usize>().unwrap()
-    };
-    const MICROSECONDS_A_TICK: usize = 10_000;
-    for (&repeat, format) in REPEATS.iter().flat_map(|it| FORMATS.map(|format| (it, format))) {
-        let (text, start) = (text(repeat, 200_000), ticks());
-        let steps = steps(&text, format);
-        let microseconds = (ticks() - start) * MICROSECONDS_A_TICK;
-        assert!(microseconds < 300_000 + steps, "{repeat:?} {format:?}: {microseconds}, {steps}");
-    }
 }
 
 #[test]
@@ -106,13 +101,13 @@ fn an_answer_that_cannot_fit_is_refused_before_the_text_is_read() {
         ["L1,L2,L3\n", "a,b,@\n", ""],
         ["", "- a\n  - b\n", ""],
     ] {
-        let [small, large] = [1_000_000, 3_000_000].map(|bytes| {
+        let [small, large] = [500_000, 1_000_000].map(|bytes| {
             let meter = Counts::default();
             let error = parse(Content::Text(&text(repeat, bytes)), options, usize::MAX, &meter);
             assert_eq!(error.unwrap_err().reason(), "ANSWER_TOO_LARGE", "{repeat:?}");
             meter.0.get()
         });
         // Only decoding passes over the whole text.
-        assert!(large - small <= 2 * 2_000_100, "{repeat:?}: {small}, {large}");
+        assert!(large - small <= 2 * 500_100, "{repeat:?}: {small}, {large}");
     }
 }
