@@ -40,9 +40,11 @@ def answer(path: Path) -> pd.DataFrame:
 
 if __name__ == "__main__":
     source, target, *replicas = sys.argv[1:]
+    files = sorted(Path(source).resolve().glob("*.jsonl"))
+    if not files:
+        sys.exit(f"{source} holds no .jsonl files")
     for old in Path(target).glob("part.*.parquet"):  # overwrite=True would delete other files too.
         old.unlink()
     with distributed.Client() as cluster:
         cluster.register_plugin(Solver(), name="treegame")
-        files = sorted(Path(source).resolve().glob("*.jsonl"))
         dd.from_map(answer, files, meta=TYPES).to_parquet(Path(target).resolve(), write_index=False)

@@ -165,13 +165,14 @@ def test_a_review_under_names(client):
         (Open([(1.0, 2.0**53)]), "AMBIGUOUS_TREE", "rounded"),
         (Open('["a"'), "INVALID_LEVEL_ORDER", "JSON"),
         (Open([]), "MISSING_TREE", ""),
+        (Evaluate(NAMES, players=3_000_000_099), "INVALID_PLAYERS", "3000000099"),
         (Open(pd.Series({"b": "a", "c": "b", "d": "c"})), "AMBIGUOUS_TREE", "to_dict()"),
         (Open({"a": ["b", "c"]}), "UNREADABLE_TREE", "each node to its parent"),
         (Open({"a": np.array([1, 2])}), "UNREADABLE_TREE", "each node to its parent"),
         (Open({1: -1, 2: -1}), "AMBIGUOUS_TREE", "-1 has no row"),
         (Open({"1": None, "2": 1, "3": 1}), "AMBIGUOUS_TREE", "1 is an integer"),
     ],
-    ids=range(19),
+    ids=range(20),
 )
 def test_a_refusal_names_its_cause_in_the_callers_keys(client, question, reason, words):
     error = refusal(client, question)

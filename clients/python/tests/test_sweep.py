@@ -69,6 +69,13 @@ def test_a_sweep_against_replicas_replaces_earlier_parts_and_nothing_else(cluste
     until(lambda: sum(it.metric("batch_items_total") for it in replicas) == FILES * (CASES + 2))
 
 
+def test_a_mistyped_folder_costs_no_earlier_answers(cluster, tmp_path):
+    (tmp_path / "answers").mkdir()
+    (earlier := tmp_path / "answers/part.0.parquet").touch()
+    assert start_sweep(cluster, tmp_path / "caess").wait() == 1
+    assert earlier.exists()
+
+
 def reader_of(path, workers):
     for worker in workers:
         if any(os.path.realpath(it) == str(path) for it in descriptors(worker)):

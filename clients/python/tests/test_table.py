@@ -38,6 +38,7 @@ def test_a_row_is_the_answer_to_that_opening(client, frame):
         Tree({2: 1, 3: 1, 4: 3}),
         Tree(nx.DiGraph([(1, 2), (1, 3), (3, 4)])),
         Tree(nx.DiGraph([(2, 1), (3, 1), (4, 3)])),
+        Tree(nx.DiGraph([(1, 1), (2, 1), (3, 1), (4, 3)])),
     ],
 )
 def test_columns_keep_their_direction(client, tree):
