@@ -2,10 +2,8 @@
 
 use std::fmt;
 
-use crate::{
-    Analyzer, Move, Outcome, Tree,
-    check::generate::{Case, Question},
-};
+use super::generate::{Case, Question};
+use crate::{Analyzer, Move, Outcome, Tree};
 
 /// What a program is asked.
 #[derive(Clone, Copy, PartialEq, Eq)]

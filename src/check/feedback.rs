@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Context, Result};
 
-/// No submission ends so. A plain `.txt` would replace a student's `hw.py.txt`.
+/// With a plain `.txt`, the page for `hw.py` could replace a student's `hw.py.txt`.
 pub(super) const ENDING: &str = ".feedback.txt";
 
 pub(super) struct Feedback {

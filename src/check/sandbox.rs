@@ -53,7 +53,7 @@ pub(super) enum Role {
 }
 
 impl Sandbox {
-    /// It confines nothing until it is told to.
+    /// Commands run with the user's own rights, unless [`Self::confine`] is called.
     pub(super) fn new(limit: u64) -> Result<Self> {
         let folder = TempDir::with_prefix("treegame-check-");
         let folder = folder.context("cannot make a temporary folder")?;

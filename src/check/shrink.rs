@@ -1,9 +1,7 @@
 //! Cases that are like a given one, but smaller or plainer.
 
-use crate::{
-    check::generate::{Case, Question, Random, shapes},
-    tree::HashSet,
-};
+use super::generate::{Case, Question, Random, shapes};
+use crate::tree::HashSet;
 
 /// How many cases to try of each smaller size, and of the next smaller one.
 const TRIES: usize = 40;

@@ -56,8 +56,6 @@ pub(super) fn check(
     if alone.may_lack_names && trials.iter().flat_map(Trial::failure).any(|it| it.miss.is_crash()) {
         return Err(error);
     }
-    Ok((
-        trials,
-        Some(format!("checked without {}, since otherwise {}", alone.left_out, summary(&error))),
-    ))
+    let note = format!("checked without {}, since otherwise {}", alone.left_out, summary(&error));
+    Ok((trials, Some(note)))
 }

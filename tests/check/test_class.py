@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from conftest import ALWAYS, OPEN_CASES, RIGHT_OPENING
+from conftest import ALWAYS, RIGHT_OPENING
 
 MISSPELLED = ALWAYS.replace("Winning", "Wining")
 
@@ -126,22 +126,11 @@ def test_the_table_has_the_shrunk_case_and_keeps_text_as_text(checker):
     checker.save(names[0], ALWAYS)
     checker.save(names[1], RIGHT_OPENING)
     status, rows = table(checker, names[0], "./" + names[1])
+    wrong = "wrong answer: expected false, got true, for root = [1], n = 1, x = 1"
     assert status == 1
     assert [list(row.values()) for row in rows.values()] == [
-        [
-            "'=1+1.py",
-            "failed",
-            "wrong",
-            '{"root":[1],"n":1,"x":1}',
-            "wrong answer: expected false, got true, for root = [1], n = 1, x = 1",
-        ],
-        [
-            './-a,"b";\'@c\\u000a.py',
-            "passed",
-            "",
-            "",
-            f"passed all {OPEN_CASES:,} cases of bestMove",
-        ],
+        ["'=1+1.py", "failed", "wrong", '{"root":[1],"n":1,"x":1}', wrong],
+        ['./-a,"b";\'@c\\u000a.py', "passed", "", "", "passed all 11,917 cases of bestMove"],
     ]
 
 

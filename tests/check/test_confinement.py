@@ -134,18 +134,20 @@ def test_a_solution_has_its_scratch_folder_and_nothing_of_the_graders(any_grader
         f"import resource; resource.prlimit({other.pid}, resource.RLIMIT_CORE, (0, 0))",
         "os.posix_fallocate(os.open('a', os.O_CREAT | os.O_WRONLY), 0, 1)",
         "os.mkdir('closed', 0o300)",
+        f"os.kill({other.pid}, signal.SIGCONT)",
+        "os.kill(os.getppid(), signal.SIGCONT)",
         "os.environ['TOKEN']",
         f"open('/proc/{other.pid}/environ').read()",
         "open(f'/proc/{os.getppid()}/environ').read()",
     ]
-    if landlock_version() >= 6:
-        denied += [f"os.kill({other.pid}, signal.SIGCONT)", "os.kill(os.getppid(), signal.SIGCONT)"]
     allowed = [
         "from tree import VALUE",
         "open(os.path.expanduser('~/notes'), 'w').write('a'); os.rename('notes', 'kept')",
         "import tempfile; tempfile.TemporaryFile().write(b'a')",
         "subprocess.run(['sleep', '0'], check=True, stdout=subprocess.DEVNULL)",
     ]
+    if landlock_version() >= 6:
+        allowed.append("subprocess.Popen(['sleep', '600']).kill()")
     # Reversed, so that a secret which can be removed is tried in every other way first.
     acts = allowed + denied[::-1]
     tries = [
@@ -182,6 +184,8 @@ def test_a_solution_in_the_home_folder_gets_its_imports_and_no_more(grader):
     verdict = grader.verdict(name)
     assert "PermissionError" in verdict["printed"]
     assert "a solution is confined" in verdict["message"]
+    name = grader.save("a.py", f"open('{grader.home}/secret.txt')\n{ALWAYS}")
+    assert "does not load (a solution is confined" in grader.verdict(name)["error"]
 
 
 def test_nothing_is_taken_from_above_the_project(grader):
@@ -232,6 +236,8 @@ def test_a_solution_gets_helpers_and_nothing_of_a_classmates(grader):
         "ada/lib/deep.py": UNNAMED,
         "kit/tree.py": "",
         "lib/count.py": UNNAMED,
+        "base.py": 'class Game:\n def bestMove(self, root):\n  "To do"\n  raise Exception',
+        "starter/game.py": ALWAYS.replace("return True", "..."),
         "shared.py": "",
     }
     classmates = {
@@ -243,8 +249,13 @@ def test_a_solution_gets_helpers_and_nothing_of_a_classmates(grader):
         "bo/lib/helper.py": "",
         "cy/hw.py": UNNAMED,
         "di/helper.py": "",
+        "ed/a.py": "",
     }
     grader.save("class/di/hw.ipynb", json.dumps({"source": [ALWAYS]}))
+    grader.use_real_toolchains()
+    grader.save("class/kit/README.md", ALWAYS)
+    grader.save("class/kit/game.h", "bool btreeGameWinningMove(TreeNode *root, int n, int x);")
+    grader.save("class/kit/game.rs", "trait Game { fn best_move(root: Link) -> Link; }")
     for name, text in (helpers | classmates).items():
         grader.save(f"class/{name}", f"print({name!r})\n{text}")
     modules = [it.removeprefix("ada/")[:-3].replace("/", ".") for it in helpers | classmates]
@@ -264,11 +275,6 @@ def test_a_link_in_a_students_folder_does_not_hand_in_anothers_file(grader):
     errors = {name: it["error"] for name, it in grader.verdicts("class").items() if "error" in it}
     assert list(errors) == ["class/ada/hw.py"]
     assert "it is a link" in errors["class/ada/hw.py"]
-
-
-def test_a_denial_while_loading_is_explained(grader):
-    name = grader.save("a.py", solution() + f"open('{grader.home}/secret.txt')")
-    assert "does not load (a solution is confined" in grader.verdict(name)["error"]
 
 
 def test_installed_packages_can_be_imported_and_stay_whole(grader):

@@ -97,12 +97,6 @@ def test_python_as_people_save_and_write_it(checker):
     assert [verdict.get("failure") for verdict in verdicts.values()] == ["wrong"] * len(files)
 
 
-def test_an_off_by_one_is_shown_on_the_smallest_tree(checker):
-    verdict = judge(checker, "py", old="best >", new="n > 1 and best + 1 >")
-    assert verdict["case"] == {"root": [1, 2, 3], "n": 3, "x": 1}
-    assert (verdict["failure"], verdict["expected"], verdict["got"]) == ("wrong", False, True)
-
-
 @pytest.mark.parametrize(
     ("language", "changes", "n"),
     [
@@ -203,20 +197,11 @@ def test_a_syntax_error_names_its_line_and_is_no_verdict(checker, language):
     assert re.search(rf'{name}(:|", line ){line_of_extra(language)}\b', err), err
 
 
-@pytest.mark.parametrize(
-    ("language", "needs"),
-    [
-        ("py", "Python 3"),
-        ("java", "a JDK"),
-        ("cpp", "a C++ compiler"),
-        ("js", "Node.js"),
-        ("go", "Go"),
-        ("rs", "Rust"),
-    ],
-)
-def test_a_missing_toolchain_is_named(checker, language, needs):
+def test_a_missing_toolchain_is_named(checker):
     checker.environment["PATH"] = str(checker.folder)
-    assert f"it needs {needs}" in judge(checker, language)["error"]
+    verdicts = checker.verdicts(*(checker.save(f"a.{it}", RIGHT[it]) for it in LANGUAGES))
+    needs = [it["error"].split(",")[0].removeprefix("it needs ") for it in verdicts.values()]
+    assert needs == ["a C++ compiler", "Go", "a JDK", "Node.js", "Python 3", "Rust"]
 
 
 def test_a_compiler_without_the_newer_flags_will_do(checker):

@@ -469,35 +469,20 @@ def test_the_interviews_form_gets_parents_and_returns_a_node(checker, language):
     assert f"ove: passed all {OPEN_CASES:,} cases" in out
 
 
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [
-        (
-            "a.py",
-            """
-            class TreeNode:
-                def __init__(self, val): self.val, self.parent = val, None
-            $helpers
-            def btreeGameWinningMove(root, n, x):
-                node = next(it for it in nodes(root) if it.val == x)
-                return 2 * most(node, size(top(node))) > $limit
-            """,
-        ),
-        (
-            "a.js",
-            """
-            function TreeNode(val) { this.val = val; this.parent = null; }
-            $helpers
-            const btreeGameWinningMove = (root, n, x) => {
-              const node = nodes(root).find((it) => it.val === x);
-              return 2 * most(node, size(top(node))) > $limit;
-            };
-            """,
-        ),
-    ],
-)
-def test_leetcodes_function_gets_a_parent_where_its_node_has_one(checker, name, text):
-    assert checker.verdict(lay_out(checker, {name: text}))["case"]["n"] == 5
+def test_leetcodes_function_gets_a_parent_where_its_node_has_one(checker):
+    python = """
+        class TreeNode:
+            def __init__(self, val): self.val, self.parent = val, None
+        def btreeGameWinningMove(root, n, x):
+            return n > 1 and (root.left or root.right).parent.val
+    """
+    javascript = """
+        function TreeNode(val) { this.val = val; this.parent = null; }
+        const btreeGameWinningMove = (root, n, x) => n > 1 && (root.left ?? root.right).parent.val;
+    """
+    for files in [{"a.py": python}, {"a.js": javascript}]:
+        verdict = checker.verdict(lay_out(checker, files))
+        assert verdict["got"] == str(verdict["case"]["root"][0])
 
 
 def test_helpers_and_base_classes_are_checked_through_leetcodes_function(checker):

@@ -18,7 +18,7 @@ use crate::check::{
 
 const COMPILE_TIMEOUT: Duration = Duration::from_secs(120);
 const START_TIMEOUT: Duration = Duration::from_secs(3);
-/// `#include "/dev/zero"` would take all there is.
+/// Without a limit, `#include "/dev/zero"` would have a compiler take all the machine's memory.
 const COMPILER_MEMORY: u64 = 2 << 30;
 
 pub(super) struct Build<'a> {

@@ -13,7 +13,10 @@ use std::{
 use walkdir::WalkDir;
 
 use super::{
-    Language, entry, extension, has_outline, is_solution, outline::Outline, source, tokens::is_word,
+    Language, entry, extension,
+    outline::Outline,
+    source,
+    tokens::{Syntax, is_word},
 };
 use crate::check::system::home;
 
@@ -70,15 +73,26 @@ fn is_anothers(branch: &Path, solution: &Path) -> bool {
     // A `solve(root, n, x)` is a helper beside the solution or in a library, and an answer elsewhere.
     let is_outside =
         branch.parent() != solution.parent() && !LIBRARIES.iter().any(|it| branch.ends_with(it));
-    let is_answer = |file: &Path| match Language::of(file) {
-        Ok(_) => is_solution(file) || (is_outside && has_outline(file, entry::resembles_attempt)),
-        // Such as a notebook. A README may name the function too.
-        Err(_) if extension(file) == "md" => false,
-        Err(_) => is_outside && source::read(file).is_ok_and(|text| entry::is_mentioned(&text)),
-    };
     let files =
         WalkDir::new(branch).into_iter().filter_entry(|it| it.file_name() != "node_modules");
-    files.flatten().any(|file| is_answer(file.path()))
+    // A class is often told what to call the file. Any module may have an `index.js` or a `mod.rs`.
+    let name = solution.file_name().filter(|&name| name != "index.js" && name != "mod.rs");
+    files.flatten().any(|file| {
+        (is_outside && Some(file.file_name()) == name) || is_answer(file.path(), is_outside)
+    })
+}
+
+fn is_answer(file: &Path, is_outside: bool) -> bool {
+    let text = source::read(file).unwrap_or_default();
+    let syntax = match Language::of(file) {
+        Ok(language) => language.syntax,
+        Err(_) if HEADERS.contains(&&*extension(file)) => Syntax::C,
+        // Such as a notebook. A README may name the function too.
+        Err(_) => return is_outside && extension(file) != "md" && entry::is_mentioned(&text),
+    };
+    let Ok(mut outline) = Outline::new(&text, syntax) else { return false };
+    outline.functions.retain(|function| !function.is_stub);
+    if is_outside { entry::resembles_attempt(&outline) } else { entry::is_attempt(&outline) }
 }
 
 fn named_by(file: &Path, project: &Path, language: &Language) -> Option<Vec<PathBuf>> {

@@ -40,6 +40,8 @@ pub(super) struct Function<'a> {
     pub(super) takes_self: bool,
     /// It is inside another function, where nothing else can call it.
     pub(super) is_local: bool,
+    /// It is left for others to write, as in an abstract class.
+    pub(super) is_stub: bool,
 }
 
 pub(super) struct Call<'a> {
@@ -169,9 +171,11 @@ impl<'a> Outline<'a> {
             Scope::Code(header) => Some(header.clone()),
             _ => None,
         });
+        let mut is_stub = false;
         let mut parameters = if self.is_assigned(place) {
             self.assigned_parameters(place + 2)
         } else if let Some(bracket) = self.declared_bracket(place) {
+            is_stub = self.is_stub(bracket);
             Some(self.parameters(bracket))
         } else {
             // Outside a function, C++ and Java write a prototype as they do a call.
@@ -189,7 +193,7 @@ impl<'a> Outline<'a> {
         let mut owners = owners(scopes);
         owners.extend(self.qualifiers(place).map(|name| Owner { name, is_namespace: false }));
         let is_local = caller.is_some();
-        self.functions.push(Function { name, owners, parameters, takes_self, is_local });
+        self.functions.push(Function { name, owners, parameters, takes_self, is_local, is_stub });
     }
 
     /// `f = ...`, or `f: ...` in a JavaScript object.
@@ -226,6 +230,15 @@ impl<'a> Outline<'a> {
         let end = self.partners[name + 1];
         let next = (end + 1..end + NEAR).map(|it| self.at(it)).find(|text| !is_modifier(text));
         (next == Some("{")).then_some(name + 1)
+    }
+
+    /// Whether the parameters are followed by no body, or by one such as `pass`, `...` or `raise`.
+    fn is_stub(&self, bracket: usize) -> bool {
+        let rest = (1..2 * NEAR).map(|step| self.at(self.partners[bracket] + step));
+        let mut body = rest.skip_while(|&text| !matches!(text, "{" | ":" | ";"));
+        let is_code = |&text: &&str| !text.starts_with(['{', ';', '"', '\'']);
+        body.next() == Some(";")
+            || matches!(body.find(is_code), Some("pass" | "." | "raise" | "throw"))
     }
 
     /// The `T` in Go's `func (t *T) f(`.
