@@ -313,7 +313,8 @@ impl<'a> Draft<'a> {
     fn finish_weights(&mut self, parsed: &mut Parsed) -> Result<()> {
         let count = self.nodes.len();
         let mut points = self.weights.scale(self.input, count, |node| self.nodes[node].at())?;
-        if parsed.format == Format::Paths {
+        // In a listing of sizes, `all` is a file.
+        if parsed.format == Format::Paths && !self.weights.are_sizes {
             totals::check_sums(self, &points.by_node)?;
         }
         parsed.is_rolled_up = rollup::take_out(self, &mut points)?;

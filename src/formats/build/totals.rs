@@ -13,10 +13,23 @@ const QUALIFIERS: &[&str] = &["grand", "sub", "overall", "general", "général",
 
 /// As `Total`, `Grand total:` and `$1,285 total`, but not `total.txt` or `Total Recall`.
 pub(super) fn is_total(name: &str) -> bool {
+    let mut words = words(name).filter(|word| !is_among(word, QUALIFIERS));
+    words.next().is_some_and(|word| is_among(word, TOTALS)) && words.next().is_none()
+}
+
+/// As `Total budget` and `Total Recall`.
+pub(super) fn mentions_total(name: &str) -> bool {
+    words(name).any(|word| is_among(word, TOTALS))
+}
+
+/// Without the figures and punctuation around them.
+fn words(name: &str) -> impl Iterator<Item = &str> {
     let words = name.split_whitespace().map(|it| it.trim_matches(|c: char| !c.is_alphabetic()));
-    let mut words = words.filter(|it| !it.is_empty()).map(str::to_lowercase);
-    let mut next = || words.find(|it| !QUALIFIERS.contains(&&**it));
-    next().is_some_and(|it| TOTALS.contains(&&*it)) && next().is_none()
+    words.filter(|word| !word.is_empty())
+}
+
+fn is_among(word: &str, list: &[&str]) -> bool {
+    if word.is_ascii() { word::is_any(word, list) } else { list.contains(&&*word.to_lowercase()) }
 }
 
 /// Refuses a root of a listing that has no children and the name of a total.
@@ -35,7 +48,7 @@ pub(super) fn check_tops(draft: &Draft, format: Format) -> Result<()> {
     let has_amounts = draft.weights.nodes().next().is_some() && !draft.weights.are_sizes;
     let is_suspect = |&top: &usize| {
         let name = &draft.nodes[top].name;
-        is_total(name) || (has_amounts && name.split_whitespace().any(is_total))
+        is_total(name) || (has_amounts && mentions_total(name))
     };
     check_leaves(draft, draft.tops().filter(is_suspect).chain(amount))
 }
@@ -60,8 +73,7 @@ pub(super) fn check_sums(draft: &Draft, weights: &[Option<i64>]) -> Result<()> {
     let is_named = |node: usize| {
         let above = nodes.get(group(node)).map_or("", |parent| &parent.name);
         let part = nodes[node].name.strip_prefix(above).unwrap_or(&nodes[node].name);
-        let mut words = part.split(|c: char| !c.is_alphabetic());
-        words.any(|it| is_total(it) || word::is_any(it, &["all", "overall"]))
+        mentions_total(part) || words(part).any(|word| is_among(word, &["all", "overall"]))
     };
     for are_rolled_up in [false, true] {
         // The points and the rows below each node, and last those of the whole text.

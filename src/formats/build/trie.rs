@@ -107,7 +107,7 @@ impl<'a> Trie<'a> {
                 is_total(word) && self.children.contains_key(&(parent, group.into()))
             })
         };
-        let steps = self.children.iter();
+        let steps = self.children.iter().filter(|((_, part), _)| totals::mentions_total(part));
         let totals =
             steps.filter(|((parent, part), _)| is_total(part) || is_subtotal(*parent, part));
         self.draft.input.spend(self.label_bytes)?;

@@ -1,7 +1,7 @@
 //! Rows that go by the position of their cells: id and parent, id, left and right, or an edge.
 
 use super::{columns, readings::Readings, sheet::Sheet};
-use crate::formats::read::Columns;
+use crate::formats::read::{Columns, Kind};
 use crate::formats::syntax::{Row, path};
 use crate::formats::text::{line, number, word};
 use crate::formats::{Format, Parsed, Result};
@@ -37,8 +37,11 @@ pub(super) fn try_first_columns(
         // The reader of edges refuses a chain.
         return readings.add(sheet.read_edges());
     }
-    let root = match survey(sheet, has_words) {
-        Ok(root) => root,
+    let (root, links) = match survey(sheet, has_words) {
+        Ok([Root::Marked, Root::Unmarked]) => {
+            (Root::Marked, Columns { kind: Kind::Nodes, ..Columns::EDGE })
+        }
+        Ok([_, second]) => (second, sheet.asked_links()?),
         Err(error) => return readings.add(Err(error.offering(as_edges))),
     };
     // Indented words are likelier an outline.
@@ -60,7 +63,7 @@ pub(super) fn try_first_columns(
         }
     }
     if root != Root::Unmarked {
-        let table = sheet.read_links(sheet.asked_links()?);
+        let table = sheet.read_links(links);
         let has_rows = table.as_ref().is_ok_and(|tree| tree.has_all_rows);
         readings.add_if(is_flush && (has_rows || root == Root::Marked), table)?;
     }
@@ -117,21 +120,33 @@ pub(super) fn read_edges(sheet: &Sheet) -> Result<Parsed> {
     sheet.read_edges()
 }
 
-/// Whether a second cell says "no parent", which tells a table from edges.
+/// Whether a column says "no parent", which tells a table from edges.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Root {
     Unmarked,
-    /// By a cell that may be a node: `NA` or `TBD` among names, or the only 0.
+    /// By a cell that may be a node: `NA` or `TBD` among names, or the only 0. Or by its absence.
     MayBeMarked,
     /// By a blank, `NULL`, the row's own id, or `NA` or -1 among numbers.
     Marked,
 }
 
-/// Passes over all the rows. Refuses uneven ones, which are a node's neighbors or names with spaces.
-fn survey(sheet: &Sheet, has_words: bool) -> Result<Root> {
-    let (input, mut root) = (sheet.input, Root::Unmarked);
+/// What each of the first two columns says of a root. Refuses uneven rows, which are a node's
+/// neighbors or names with spaces.
+fn survey(sheet: &Sheet, has_words: bool) -> Result<[Root; 2]> {
+    let input = sheet.input;
     let has_arrows = sheet.rows.cells().is_some_and(|cells| cells.has_arrows());
-    let (mut width, mut zeros) = (0, [0; 2]);
+    let mark = |column: usize, cell: &str, number: Option<i64>| match number {
+        _ if cell.is_empty() || cell == input.options.null => Root::Marked,
+        None if word::is_also_name(cell) && (has_arrows || input.is_given_name(cell)) => {
+            Root::Unmarked
+        }
+        None if word::is_null(cell) && !word::is_also_name(cell) => Root::Marked,
+        None if (has_words && column == 0) || !word::is_placeholder(cell) => Root::Unmarked,
+        None | Some(-1) if has_words => Root::MayBeMarked,
+        None | Some(-1) => Root::Marked,
+        Some(_) => Root::Unmarked,
+    };
+    let (mut width, mut roots, mut zeros) = (0, [Root::Unmarked; 2], [0; 2]);
     for (count, row) in sheet.rows.clone().enumerate() {
         let row = row?;
         if width < 2 {
@@ -140,22 +155,21 @@ fn survey(sheet: &Sheet, has_words: bool) -> Result<Root> {
             let message = format!("{} cells where the rows above have {width}", row.cells.len());
             return Err(input.unreadable(row.at, message));
         }
-        let (parent, numbers) = (row.cell(1), [row.number(0), row.number(1)]);
-        (0..2).for_each(|end| zeros[end] += usize::from(numbers[end] == Some(0)));
-        let may_be_name = word::is_also_name(parent);
-        let is_sure = (word::is_null(parent) && !may_be_name)
-            || (row.cells.len() > 1 && ["", input.options.null, row.cell(0)].contains(&parent));
-        let is_name = (may_be_name && has_arrows) || input.is_given_name(parent);
-        let is_mark =
-            numbers[1].map_or_else(|| word::is_placeholder(parent), |number| number == -1);
-        if is_sure || (is_mark && !has_words && !parent.is_empty()) {
-            root = Root::Marked;
-        } else if is_mark && !is_name {
-            root = root.max(Root::MayBeMarked);
+        for (column, cell) in row.cells.iter().take(2).enumerate() {
+            let number = number::integer(cell);
+            zeros[column] += usize::from(number == Some(0));
+            roots[column] = roots[column].max(mark(column, cell, number));
+        }
+        match &row.cells[..] {
+            [id, parent, ..] if id == parent => roots[1] = Root::Marked,
+            [_] => roots[1] = roots[1].max(Root::MayBeMarked),
+            _ => {}
         }
         // All but a few rows add a node.
         input.check_rows(count.saturating_sub(1))?;
     }
-    let has_lone_zero = zeros == [0, 1] && sheet.sample.len() > 1;
-    Ok(if has_lone_zero { root.max(Root::MayBeMarked) } else { root })
+    if zeros == [0, 1] && sheet.sample.len() > 1 {
+        roots[1] = roots[1].max(Root::MayBeMarked);
+    }
+    Ok(roots)
 }

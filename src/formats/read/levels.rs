@@ -43,15 +43,15 @@ pub(crate) fn read<'a>(
         continued = continued.or((!path.is_empty() && row.cells.len() > 1).then_some(row.at));
         padded = padded.or(matches!(parts[..], [.., (_, a), (_, b)] if a == b).then_some(row.at));
         for (level, part) in parts {
-            if word::may_be_blank(part) {
-                unknown.get_or_insert_with(|| (row.at, part.clone()));
-            }
             let parent = path.last().map(|&(_, node)| node);
             let node = trie.step(parent, part.clone(), row.at, |draft| match parent {
                 Some(parent) => Cow::Owned([&draft.nodes[parent].name, separator, part].concat()),
                 None => part.clone(),
             })?;
             path.push((level, node));
+            if trie.draft.nodes[node].at() == row.at && word::may_be_blank(part) {
+                unknown.get_or_insert_with(|| (row.at, part.clone()));
+            }
         }
         let (_, node) = path[path.len() - 1];
         trie.list(node, row.at);

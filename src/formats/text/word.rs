@@ -20,7 +20,7 @@ pub(crate) fn may_be_blank(word: &str) -> bool {
 /// Whether a parent may be no node, as `N/A`, `(none)`, `TBD` and `No Manager` may.
 pub(crate) fn is_placeholder(name: &str) -> bool {
     let words = ["no", "not", "tbd", "tba", "tbc", "unknown", "unassigned", "vacant", "?"];
-    let first = name.split(' ').next().unwrap_or_default();
+    let first = &name[..name.bytes().position(|byte| byte == b' ').unwrap_or(name.len())];
     is_blank(name) || name.starts_with(['(', '<']) || is_any(first, &words)
 }
 

@@ -106,7 +106,7 @@ impl<'a> Contest<'a> {
     pub(super) fn find(&mut self, bodies: &[Body]) -> Result<Option<Vec<Case>>> {
         for start in (0..=usize::from(self.width(0) == 1)).rev() {
             for &body in bodies {
-                for values in 0..=MAX_VALUES {
+                for values in 0..=MAX_VALUES + 1 {
                     if let Some(first) = self.case(start, values, body)?
                         && let Some(cases) = self.cases_from(&first)?
                     {
@@ -203,6 +203,7 @@ impl<'a> Contest<'a> {
     }
 
     /// The case whose counts are on the line `start`, if a tree follows so many lines of `values`.
+    /// More than the most stands for one line for each node.
     fn case(&mut self, start: usize, values: usize, body: Body) -> Result<Option<Case>> {
         let Some(nodes) = self.number(start, 0).filter(|&nodes| nodes > 0) else { return Ok(None) };
         let (height, widths) = match body {
@@ -210,7 +211,7 @@ impl<'a> Contest<'a> {
             Body::ParentRow => ((nodes - 1).min(1), nodes - 1..=nodes),
             Body::ParentColumn(unlisted) => (nodes - unlisted, 1..=1),
         };
-        let from = start + 1 + values;
+        let from = start + 1 + if values > MAX_VALUES { nodes } else { values };
         let case = Case { nodes, body, start, tree: from..from + height };
         if case.tree.end > self.lines.len() {
             return Ok(None);
