@@ -159,6 +159,16 @@ impl<'a> Input<'a> {
         self.error(Reason::AmbiguousTree, at, message)
     }
 
+    /// Refuses a `doubt`, which is an offset and a message, unless `--format` names this `format`.
+    pub(super) fn check_doubt(
+        &self,
+        format: Format,
+        doubt: Option<(usize, impl Display)>,
+    ) -> Result<()> {
+        let Some((at, message)) = doubt.filter(|_| !self.wants(format)) else { return Ok(()) };
+        Err(self.ambiguous(at, message).offering([("format", format.name())]))
+    }
+
     /// Refuses a `word` such as `N/A`, which is a node or is not as `--null` says.
     pub(super) fn node_or_none(&self, at: usize, word: &str, hint: &str) -> Error {
         let message = format!("{} may be a node, or mean that there is none{hint}", quote(word));

@@ -114,25 +114,26 @@ impl<'a> Trie<'a> {
         totals::check_leaves(&self.draft, totals.map(|(_, &node)| node as usize))
     }
 
-    /// Refuses siblings such as `Acme` and `ACME`, unless `--format` says that they are two nodes.
+    /// Refuses siblings such as `Acme`, `ACME` and `Acme.`, unless `--format` says that they are two nodes.
     pub(crate) fn check_case(&self) -> Result<()> {
         let (draft, input) = (&self.draft, self.draft.input);
-        if input.wants(Format::Paths) {
-            return Ok(());
-        }
         input.meter.pass(self.children.len(), size_of::<(u64, u32)>())?;
         let hasher = self.children.hasher();
-        let fold = |(parent, part): &Step| hasher.hash_one((parent, part.to_lowercase()));
+        let fold = |(parent, part): &Step| {
+            hasher.hash_one((parent, part.trim_end_matches('.').to_lowercase()))
+        };
         let mut folded = Vec::from_iter(self.children.iter().map(|(it, &node)| (fold(it), node)));
         folded.sort_unstable();
         let twins = folded.array_windows().filter(|[a, b]| a.0 == b.0);
-        let Some([second, first]) = twins.map(|[a, b]| [b.1 as usize, a.1 as usize]).min() else {
-            return Ok(());
-        };
-        let (name, other) = (draft.name(second), draft.cite(first));
-        let message =
-            format!("{name} differs from {other} only in case: spell them alike if they are one");
-        Err(input.ambiguous(draft.nodes[second].at(), message).offering([("format", "paths")]))
+        let doubt =
+            twins.map(|[a, b]| [b.1 as usize, a.1 as usize]).min().map(|[second, first]| {
+                let (name, other) = (draft.name(second), draft.cite(first));
+                (
+                    draft.nodes[second].at(),
+                    format!("{name} may be {other}: if so, spell them alike"),
+                )
+            });
+        input.check_doubt(Format::Paths, doubt)
     }
 
     pub(crate) fn finish(mut self) -> Result<Parsed> {

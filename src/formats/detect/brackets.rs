@@ -5,8 +5,8 @@ use super::{label, readings::Readings};
 use crate::formats::read::newick;
 use crate::formats::{Format, Input, Parsed, Result, syntax::outline, text::word};
 
-/// Whether the text opens a bracket, or a label does. A word in brackets that other text follows
-/// begins a path, an outline or a header.
+/// Whether the text begins with a bracket, or with a label and a bracket. One word in brackets above
+/// other lines, such as `[Draft]`, begins a path, an outline or a header instead.
 pub(super) fn begin(input: &Input) -> Result<bool> {
     let (body, first) = (input.body(), input.sample()?.first().copied().unwrap_or_default());
     if !body.starts_with(['[', '{', '(']) {

@@ -20,7 +20,7 @@ pub(super) fn read<'a>(input: &'a Input<'a>) -> Result<Parsed> {
     let literal = Literal::parse(input, input.start..input.text.len())?;
     let top = literal.top();
     let (mut parsed, tree) = read_top(input, top)?;
-    // A label and the lines of n and x belong to the tree.
+    // The summary counts `root =` and the lines of n and x as read, and not as passed over.
     let is_own = |&(key, item): &(Option<Value>, Value)| {
         item.at() >= tree.at() && key.is_some_and(|key| word::is_any(key.source(), &["n", "x"]))
     };
@@ -79,7 +79,7 @@ fn read_flat<'a>(input: &'a Input<'a>, list: Value<'a>, count: usize) -> Result<
     level_order::read(input, list, count)
 }
 
-/// An array in brackets has a place for the root.
+/// Unlike a contest's line of parents, a list always has a place for the root.
 fn read_parents<'a>(input: &'a Input<'a>, list: Value) -> Result<Parsed> {
     let mut array = Array::default();
     for value in list.items() {
@@ -225,7 +225,7 @@ fn read_object<'a>(
         .find_map(|key| Some((key, object.get(key).filter(|&it| holds_tree(key, it))?)));
     let has_name = nested::name(input, object).is_some();
     let mut lists = object.fields().filter(|(_, item)| item.len() > 0);
-    // A named object with an unknown list is a node whose children must not be lost.
+    // In `{"name": "a", "kids": [...]}`, reading only the list would lose the node `a`.
     let (key, tree) = match (known, lists.next(), lists.next()) {
         (Some((key, tree)), ..) if !has_name || key != "nodes" || tree.len() > 1 => {
             (key.into(), tree)
@@ -257,7 +257,7 @@ fn read_reply<'a>(input: &'a Input<'a>, reply: Value<'a>, depth: usize) -> Resul
     }
     match &found[..] {
         [(key, tree)] => {
-            // An id may be the reply's own, but a name is likelier a node's.
+            // `{"id": 0, "data": ...}` is a reply, but `{"name": "a", "kids": ...}` may be a node.
             let has_name = nested::name(input, reply).is_some_and(Value::is_quoted)
                 && reply.get("id").is_none();
             let parsed = read_value(input, "", *tree, depth + 1)?;

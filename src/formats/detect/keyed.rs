@@ -16,7 +16,7 @@ pub(super) fn read<'a>(
     object: Value<'a>,
     outer_key: &str,
 ) -> Result<Option<Parsed>> {
-    // Any other key above a map could be one more of its nodes.
+    // A key that is no wrapper, such as `a` in `{"n": 1, "a": {"b": {}}}`, could be a node too.
     let may_be_map = outer_key.is_empty() || is_wrapper(outer_key);
     let takes_values = input.wants(Format::Nested) && has_one_top(object);
     if has_rows(input, object)? {
@@ -99,7 +99,7 @@ fn is_map(input: &Input, object: Value, takes_values: bool) -> Result<bool> {
     let is_asked = input.wants(Format::Nested);
     // Whether each list's key is a number, so that numbers in it may be nodes too.
     let mut lists = vec![(object, false)];
-    // Nodes without names have one key at every depth, for their children.
+    // `{"kids": [{"kids": []}]}` has one key at every depth: it holds children, and is no name.
     let (top, mut has_other_name) = (object.fields().next().map(|(key, _)| key), false);
     while let Some((list, is_numbered)) = lists.pop() {
         for (key, value) in list.entries() {
@@ -134,7 +134,8 @@ fn is_map(input: &Input, object: Value, takes_values: bool) -> Result<bool> {
     Ok(has_other_name)
 }
 
-/// Whether known keys lead to a flat list, such as a level order, and not to other keys' names.
+/// Whether wrappers lead to a level order, as in `{"data": {"root": [1, 2]}}`. In an adjacency list
+/// such as `{"root": ["a"], "a": []}`, the values are other keys.
 fn wraps_list<'a>(mut object: Value<'a>) -> bool {
     let wrapped = |object: Value<'a>| {
         let known = TREES.iter().find_map(|key| object.get(key).filter(|it| it.len() > 0));

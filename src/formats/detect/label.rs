@@ -17,8 +17,8 @@ pub(super) const TREES: [&str; 10] = [
     "evaluate",
 ];
 
-/// What introduces the first bracket, as in `Input: root[] = [`. A table with such a cell has
-/// separators before it.
+/// What introduces the first bracket, as `Input: root[] =` does. `None` where the bracket is in a
+/// cell of a table, which the separators above it show.
 pub(super) fn find(body: &str) -> Option<&str> {
     let start = &body.as_bytes()[..body.len().min(1 << 16)];
     let mut brackets = memchr::memchr2_iter(b'[', b'{', start).map(|at| body.split_at(at));

@@ -98,7 +98,7 @@ fn read_drawings<'a>(input: &'a Input<'a>) -> Result<Parsed> {
 }
 
 /// The farthest of the lone words that touch a drawing, if they are nodes: files or packages such as
-/// `docs/`, `README.md` and `pip==23.0`. Of other words, flags must say so.
+/// `docs/`, `README.md` and `pip==23.0`. Other words, such as `LICENSE`, are refused.
 fn more_tops<'a>(
     input: &Input,
     lines: impl Iterator<Item = &'a str> + Clone,
@@ -123,7 +123,7 @@ fn more_tops<'a>(
 /// The spans of the drawings. Each runs from the line that a twig hangs from to the last line under
 /// that one, and goes on to the next unless a line without a node is between them.
 fn drawings(input: &Input) -> Result<Vec<Range<usize>>> {
-    /// A line under no other.
+    /// A line that is under no other, and so may be the root of a drawing.
     struct Top {
         at: usize,
         /// A line without strokes must be deeper than this to be under it.

@@ -124,7 +124,7 @@ pub(super) fn read_edges(sheet: &Sheet) -> Result<Parsed> {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Root {
     Unmarked,
-    /// By a cell that may be a node: `NA` or `TBD` among names, or the only 0. Or by its absence.
+    /// By a cell that may be a node: `NA` or `TBD` among names, or the only 0. Or the row has only one cell.
     MayBeMarked,
     /// By a blank, `NULL`, the row's own id, or `NA` or -1 among numbers.
     Marked,

@@ -10,7 +10,7 @@ pub(super) struct Readings<'a> {
     pub(super) input: &'a Input<'a>,
     /// The first that was read.
     tree: Option<Parsed>,
-    /// Whether not all that were read are rivals.
+    /// Whether some reading was added as more than a rival.
     may_be_taken: bool,
     /// Whether some reader gave other links.
     differ: bool,
@@ -34,7 +34,8 @@ impl<'a> Readings<'a> {
         self.add_if(true, reading)
     }
 
-    /// Without `may_be_taken` it is a rival: it counts against others, but is only ever offered.
+    /// Without `may_be_taken` it is a rival: where it gives another tree the text is refused, and
+    /// where it is the only reading it is offered.
     pub(super) fn add_if(&mut self, may_be_taken: bool, reading: Result<Parsed>) -> Result<()> {
         let parsed = match reading {
             Ok(parsed) => parsed,

@@ -104,7 +104,7 @@ impl<'a> Sheet<'a> {
         self.header.as_ref().or(self.sample.first()).map_or(self.input.start, |row| row.at)
     }
 
-    /// Of the columns that are compared.
+    /// How many columns hold something, up to [`MAX_COLUMNS`].
     pub(super) fn width(&self) -> usize {
         let widest = self.sample.iter().chain(&self.header).map(Row::filled).max();
         widest.unwrap_or(0).min(MAX_COLUMNS)
@@ -125,7 +125,7 @@ impl<'a> Sheet<'a> {
             .any(|cell| is_word(cell) && (!word::is_blank(cell) || word::is_also_name(cell)))
     }
 
-    /// As a flag takes it: by its name, unless that would not find it again.
+    /// The column as a flag takes it: by its name, unless that would not find it again.
     pub(super) fn spell(&self, column: usize) -> String {
         let name = self.names().get(column).map_or("", |name| name);
         let is_plain = name.len() <= 60 && !name.contains(|c: char| c == ',' || c.is_control());
@@ -230,7 +230,7 @@ impl<'a> Sheet<'a> {
         self.read(self.link_flags(Format::Table, &columns), columns, table::read)
     }
 
-    /// The first two columns.
+    /// With the first two columns as the ends.
     pub(super) fn read_edges(&self) -> Result<Parsed> {
         self.read(self.flags(Format::Edges, &[]), Columns::EDGE, edges::read)
     }

@@ -12,7 +12,7 @@ pub(super) struct Table<'a> {
     links: Links,
     /// False where the header could be a line of data, with nodes called `name` and `parent`.
     pub(super) is_signature: bool,
-    /// Whether other lines suggest that it is one. Then each node must have a row.
+    /// Whether its words recur below, or it stands among prose. Then each node must have a row.
     is_doubtful: bool,
 }
 
@@ -63,12 +63,18 @@ impl<'a> Table<'a> {
 
     pub(super) fn try_links(&self, readings: &mut Readings) -> Result<()> {
         let (sheet, links) = (&self.sheet, &self.links);
+        // A column that is asked for and missing is the fault, whatever the others hold.
         sheet.asked_links()?;
+        // Lines of a few words may link up by chance.
+        let is_evident = |tree: &Parsed| {
+            tree.has_all_rows
+                && tree.len() > 1
+                && (tree.labels.is_empty() || sheet.separator() != " ")
+        };
         for id in search::ids(sheet, links, links.columns.parent)? {
             let reading = sheet.read_links(Columns { id, ..links.columns });
-            let has_rows =
-                reading.as_ref().map_or(true, |tree| tree.has_all_rows && tree.len() > 1);
-            readings.add_if(has_rows || !self.is_doubtful, reading)?;
+            readings
+                .add_if(!self.is_doubtful || reading.as_ref().map_or(true, is_evident), reading)?;
         }
         if links.other_parent.is_some() && readings.has_tree() {
             for id in search::ids(sheet, links, links.other_parent)? {
@@ -86,7 +92,7 @@ fn recognize(sheet: &Sheet, row: &Row) -> Option<Links> {
     // A row of data may well hold the words "manager" and "name", but a header may be a year.
     let is_year = first == input.options.weight_column && first.len() > 3;
     let is_data = first.starts_with(|c: char| c.is_ascii_digit()) && !is_year;
-    // Keys have no punctuation, so `Employee Name,Line Manager` would pass at its spaces.
+    // Cut at its spaces, `Employee Name,Line Manager` would have the columns `Employee` and `Manager`.
     let line = input.line_at(row.at);
     let has_other_cells = sheet.separator() == " "
         && (line.contains([',', ';', '|', '>', ':', '/']) || outline::has_bullet(line));

@@ -29,7 +29,7 @@ pub(crate) enum Kind {
 }
 
 impl Columns {
-    /// The first two.
+    /// An edge in the first two columns.
     pub(crate) const EDGE: Self = Self {
         id: 1,
         parent: Some(0),

@@ -63,16 +63,11 @@ pub(crate) fn read<'a>(
     if let Some((at, word)) = unknown.filter(|_| input.options.null.is_empty()) {
         return Err(input.node_or_none(at, &word, ""));
     }
-    let doubts = [
-        (
-            continued.filter(|_| has_repeats),
-            "the blank cells that begin this row may repeat those above, or mean none: fill them in",
-        ),
-        (padded, "this row repeats its last name: if that is filler and no node, delete it"),
-    ];
-    for (at, doubt) in doubts.into_iter().filter(|_| !input.wants(Format::Paths)) {
-        at.map_or(Ok(()), |at| Err(input.ambiguous(at, doubt).offering([("format", "paths")])))?;
-    }
+    let blanks =
+        "the blank cells that begin this row may repeat those above, or mean none: fill them in";
+    input.check_doubt(Format::Paths, continued.filter(|_| has_repeats).zip(Some(blanks)))?;
+    let filler = "this row repeats its last name: if that is filler and no node, delete it";
+    input.check_doubt(Format::Paths, padded.zip(Some(filler)))?;
     let blanks = if continued.is_some() { ", where blanks repeat the cells above" } else { "" };
     let method = format!("read as levels from {}{blanks}", columns::list(rows, levels));
     parsed.method = columns.describe(rows, method);

@@ -36,11 +36,13 @@ pub(crate) fn read<'a>(
             has_plain_tops && kept == 0 && (has_bullet(next) || has_number(next))
         };
         let oddity = if style == Style::Listed && !item.is_marked && !heads_list() {
-            Some("has no bullet: it may be a node, a remark, or the rest of the line above")
+            Some(
+                "this line has no bullet: it may be a node, a remark, or the rest of the line above",
+            )
         } else if style != Style::Drawn && open.get(kept).is_some_and(|it| it.0 != item.depth) {
-            Some("lines up with no line above it")
+            Some("this line is indented like no line above it")
         } else {
-            (has_tabs && has_spaces).then_some("mixes tabs with spaces above it")
+            (has_tabs && has_spaces).then_some("the lines down to this one mix tabs and spaces")
         };
         doubt = doubt.or(oddity.map(|oddity| (at, oddity)));
         open.truncate(kept);
@@ -49,10 +51,7 @@ pub(crate) fn read<'a>(
         input.push(&mut open, (item.depth, node))?;
     }
     let mut parsed = draft.finish_listing(Format::Outline)?;
-    if let Some((at, oddity)) = doubt.filter(|_| !input.wants(Format::Outline)) {
-        let error = input.ambiguous(at, format!("this line {oddity}"));
-        return Err(error.offering([("format", "outline")]));
-    }
+    input.check_doubt(Format::Outline, doubt)?;
     parsed.lines_read = parsed.len() - usize::from(parsed.added_root.is_some());
     Ok(parsed)
 }

@@ -36,7 +36,7 @@ impl<'a> Remarks<'a> {
         Ok(Self { input, cut, are_anchored, held: Vec::new(), paths: input.text.len()..0 })
     }
 
-    /// Whether `row` is to be left out for now.
+    /// Whether `row` looks like a remark. It is then kept for `check`, as it may yet be a folder.
     pub(super) fn hold(&mut self, row: &Row) -> Result<bool> {
         let (input, first) = (self.input, row.cell(0));
         let is_remark = match self.cut {

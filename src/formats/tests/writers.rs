@@ -34,15 +34,7 @@ const fn named(
     forbidden: &'static str,
     write: fn(&Sample) -> String,
 ) -> Writer {
-    Writer {
-        what,
-        flags: None,
-        labels: Labels::Names,
-        forbidden,
-        max_children: usize::MAX,
-        is_ordinary: false,
-        write,
-    }
+    Writer { flags: None, is_ordinary: false, ..read(what, Labels::Names, forbidden, write) }
 }
 
 const fn read(
