@@ -15,7 +15,7 @@ use super::{
     Language,
     build::{Build, edited, find},
     entry::{self, Entry},
-    has_outline,
+    file, has_outline,
     imports::{self, Imports},
     outline::Outline,
     source,
@@ -137,7 +137,7 @@ fn compile_with(
         in_main(build.outline, &build.source.path, imports),
     ];
     for file in neighbors {
-        copies.push(in_main(&Outline::new(&source::read(file)?, SYNTAX)?, file, ""));
+        copies.push(in_main(&Outline::new(&file::read(file)?, SYNTAX)?, file, ""));
     }
     let mut command = build.compiler(go)?;
     // From its own folder, the packages of the solution's module can be imported.

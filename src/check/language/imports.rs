@@ -13,9 +13,8 @@ use std::{
 use walkdir::WalkDir;
 
 use super::{
-    Language, entry, extension,
+    Language, entry, extension, file,
     outline::Outline,
-    source,
     tokens::{Syntax, is_word},
 };
 use crate::check::system::home;
@@ -53,7 +52,7 @@ pub(super) fn of(
     while let Some(importer) = pending.pop() {
         for import in named_by(&importer, project, language).unwrap_or_default() {
             // A link could lead anywhere, and a pipe would never end.
-            let is_real = source::locate(&import).is_ok_and(|real| real == import)
+            let is_real = file::locate(&import).is_ok_and(|real| real == import)
                 && (import.is_file() || import.is_dir());
             // For class/ada/hw.py, the branch of class/bo/lib/tree.py is class/bo.
             let branch = import.ancestors().take_while(|it| !file.starts_with(it)).last();
@@ -83,7 +82,7 @@ fn is_anothers(branch: &Path, solution: &Path) -> bool {
 }
 
 fn is_answer(file: &Path, is_outside: bool) -> bool {
-    let text = source::read(file).unwrap_or_default();
+    let text = file::read(file).unwrap_or_default();
     let syntax = match Language::of(file) {
         Ok(language) => language.syntax,
         Err(_) if HEADERS.contains(&&*extension(file)) => Syntax::C,
@@ -97,7 +96,7 @@ fn is_answer(file: &Path, is_outside: bool) -> bool {
 
 fn named_by(file: &Path, project: &Path, language: &Language) -> Option<Vec<PathBuf>> {
     let Imports { names, endings, manifests, unnamed } = language.imports;
-    let text = source::read(file).ok()?;
+    let text = file::read(file).ok()?;
     let outline = Outline::new(&text, language.syntax).ok()?;
     let mut names = BTreeSet::from_iter(names(&outline));
     // Each must lead one step down, and to nothing hidden.

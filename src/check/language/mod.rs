@@ -15,6 +15,7 @@
 mod build;
 mod cpp;
 mod entry;
+mod file;
 mod go;
 mod imports;
 mod java;
@@ -29,8 +30,8 @@ use std::{ffi::OsString, path::Path};
 
 use anyhow::{Result, anyhow, bail};
 
-pub(super) use self::source::{Source, locate};
 use self::{build::Build, entry::Form, imports::Imports, outline::Outline, tokens::Syntax};
+pub(super) use self::{file::locate, source::Source};
 use super::sandbox::Sandbox;
 use crate::printable::printable;
 
@@ -165,7 +166,7 @@ pub(super) fn is_solution(file: &Path) -> bool {
 /// Whether a file is code in one of the languages, and passes a test.
 fn has_outline(file: &Path, test: impl Fn(&Outline) -> bool) -> bool {
     let Ok(language) = Language::of(file) else { return false };
-    let text = source::read(file).unwrap_or_default();
+    let text = file::read(file).unwrap_or_default();
     Outline::new(&text, language.syntax).is_ok_and(|outline| test(&outline))
 }
 

@@ -9,10 +9,9 @@ use super::{
     Language,
     build::{Build, edited, find, paths},
     entry::{Entry, join},
-    extension,
+    extension, file,
     imports::{self, Imports},
     outline::Outline,
-    source,
     tokens::Syntax,
 };
 use crate::check::system::listing;
@@ -76,7 +75,7 @@ fn build(build: &mut Build) -> Result<Vec<OsString>> {
     }
     files.sort();
     files.dedup();
-    let texts = Vec::from_iter(files.iter().flat_map(|file| source::read(file)));
+    let texts = Vec::from_iter(files.iter().flat_map(|file| file::read(file)));
     let others = Vec::from_iter(texts.iter().flat_map(|text| Outline::new(text, SYNTAX)));
 
     let calls = String::from_iter(build.entries.iter().map(|entry| call(entry, outline, &others)));

@@ -2,20 +2,19 @@
 
 use std::{
     collections::BTreeSet,
-    env, fs, io,
+    env, fs,
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
-use super::{Language, imports};
-use crate::{
-    check::{sandbox::Sandbox, system::listing},
-    formats::normalize,
-    meter::Unmetered,
+use super::{
+    Language,
+    file::{locate, read},
+    imports,
 };
+use crate::check::{sandbox::Sandbox, system::listing};
 
-const MAX_SOURCE_BYTES: u64 = 1 << 20;
 /// LeetCode's extension for VS Code submits what stands between these.
 const MARKS: [&str; 2] = ["@lc code=start", "@lc code=end"];
 
@@ -123,22 +122,6 @@ pub(super) fn neighbors(file: &Path) -> Vec<PathBuf> {
 /// What stands for `/` among a sandbox's copies.
 pub(super) fn mirror(sandbox: &Sandbox) -> PathBuf {
     sandbox.folder().join("treegame-imports")
-}
-
-/// The absolute path, without links.
-pub(in crate::check) fn locate(file: &Path) -> io::Result<PathBuf> {
-    // On Windows a canonical name has a prefix that few toolchains take.
-    if cfg!(unix) { file.canonicalize() } else { fs::metadata(file).and(std::path::absolute(file)) }
-}
-
-pub(super) fn read(file: &Path) -> Result<String> {
-    let about = fs::metadata(file).context("cannot read it")?;
-    ensure!(about.is_file(), "it is not a file");
-    ensure!(about.len() <= MAX_SOURCE_BYTES, "it is over the 1 MiB that a solution may have");
-    let bytes = fs::read(file).context("cannot read it")?;
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    // Code that was copied from a web page is often indented with no-break spaces.
-    Ok(normalize(&text, &Unmetered)?.replace('\u{A0}', " "))
 }
 
 /// A project ends at its repository's root, or else at the working directory. Code is never taken
