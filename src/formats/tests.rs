@@ -165,11 +165,7 @@ fn the_summary_accounts_for_every_line() {
             "",
             "2 nodes, linked by Name and Boss; 2 lines passed over",
         ),
-        (
-            "# id parent\n7 -1\n8 7",
-            "",
-            "2 nodes, linked by column 1 and column 2; 1 line passed over",
-        ),
+        ("# id parent\n7 -1\n8 7", "", "2 nodes, linked by id and parent"),
         (
             "7,,0.5\n8,7,",
             "weight=3",

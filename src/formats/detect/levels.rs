@@ -22,7 +22,7 @@ pub(super) fn read_named(input: &Input, sheets: &[Sheet]) -> Result<Option<Parse
         return Ok(None);
     }
     let found = split::find_header(sheets, recognize)?;
-    found.map(|(all, header, levels)| read(&all.under(header)?, &levels)).transpose()
+    found.map(|(all, header, levels)| read(&all.under(&header)?, &levels)).transpose()
 }
 
 /// Nodes may be called `L1` and `L2`, and the levels' words may be in a row of data.
@@ -71,7 +71,7 @@ pub(super) fn read_asked(input: &Input, sheets: &[Sheet]) -> Result<Parsed> {
         None => recognize(all, row).map(|levels| levels[0]),
     });
     if let Some((all, header, _)) = header? {
-        return read(&all.under(header)?);
+        return read(&all.under(&header)?);
     }
     let is_split = |all: &&Sheet| all.sample.iter().skip(1).all(|row| row.cells.len() > 1);
     let all = sheets.iter().find(is_split).or(sheets.first()).filter(|it| !it.sample.is_empty());

@@ -24,8 +24,9 @@ pub(super) fn try_lines(readings: &mut Readings, cells: Option<&Sheet>) -> Resul
     let is_entry =
         |it: &&&str| !has_slashes || path::split_number(it).is_some() || path::is_nested(it);
     let entries = lines.iter().filter(is_entry).map(|line| path::split_number(line));
-    let entries: Option<Vec<_>> =
-        entries.map(|it| it.filter(|[.., name]| !name.contains('\t'))).collect();
+    // In `7 -> a/b` and `7<tab>x<tab>a/b`, what follows the number is no path.
+    let is_path = |name: &str| !name.contains('\t') && !name.starts_with("->");
+    let entries: Option<Vec<_>> = entries.map(|it| it.filter(|[.., name]| is_path(name))).collect();
     let Some(entries) = entries.filter(|entries| !entries.is_empty()) else {
         return if may_be_whole { try_whole(readings, &whole, cells) } else { Ok(false) };
     };

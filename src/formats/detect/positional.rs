@@ -33,10 +33,6 @@ pub(super) fn try_first_columns(
                        list with `du -a`";
         return readings.add(Err(input.unreadable(sheet.at(), message).offering(as_edges)));
     }
-    if sheet.width() > 2 && sheet.rows.cells().is_some_and(|cells| cells.has_arrows()) {
-        // The reader of edges refuses a chain.
-        return readings.add(sheet.read_edges());
-    }
     let (root, links) = match survey(sheet, has_words) {
         Ok([Root::Marked, Root::Unmarked]) => {
             (Root::Marked, Columns { kind: Kind::Nodes, ..Columns::EDGE })

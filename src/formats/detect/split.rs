@@ -1,8 +1,10 @@
 //! Finds what separates the cells of a text's lines, and which line is the header.
 
+use std::borrow::Cow;
+
 use super::sheet::Sheet;
-use crate::formats::syntax::Row;
 use crate::formats::syntax::rows::{Rows, Source, inline_ends};
+use crate::formats::syntax::{Row, cells::Cells};
 use crate::formats::{Input, Result};
 
 /// How many rows are searched for a header.
@@ -45,16 +47,21 @@ pub(super) fn each_way<'a>(input: &'a Input<'a>) -> Result<Vec<Sheet<'a>>> {
 pub(super) fn find_header<'s, 'a, T>(
     sheets: &'s [Sheet<'a>],
     recognize: impl Fn(&Sheet<'a>, &Row<'a>) -> Option<T>,
-) -> Result<Option<(&'s Sheet<'a>, &'s Row<'a>, T)>> {
+) -> Result<Option<(&'s Sheet<'a>, Row<'a>, T)>> {
     let mut rows = Vec::new();
     for sheet in sheets.iter().filter(|sheet| sheet.input.options.header != Some(false)) {
-        rows.extend(sheet.sample.iter().take(HEADER_ROWS).map(|row| (sheet, row)));
+        // A comment that is not as wide as the rows merely mentions the names.
+        let is_as_wide =
+            |it: &Row| sheet.sample.first().is_some_and(|row| row.cells.len() == it.cells.len());
+        let comment = sheet.rows.cells().and_then(Cells::commented_header).filter(is_as_wide);
+        let first = sheet.sample.iter().take(HEADER_ROWS).map(Cow::Borrowed);
+        rows.extend(comment.map(Cow::Owned).into_iter().chain(first).map(|row| (sheet, row)));
     }
     rows.sort_by_key(|(_, row)| row.at);
     for (sheet, row) in rows {
         sheet.input.spend(row.cells.len() * 64)?;
-        if let Some(found) = recognize(sheet, row) {
-            return Ok(Some((sheet, row, found)));
+        if let Some(found) = recognize(sheet, &row) {
+            return Ok(Some((sheet, row.into_owned(), found)));
         }
     }
     Ok(None)
@@ -78,7 +85,10 @@ pub(super) fn best_way<'a>(input: &'a Input<'a>) -> Result<Option<Sheet<'a>>> {
     }
     let mut fallback = None;
     for separator in separators(input)? {
-        let sheet = Sheet::split(input, separator, false)?;
+        let mut sheet = Sheet::split(input, separator, false)?;
+        if let Source::Cells(cells) = &mut sheet.rows.source {
+            cells.refuses_chains = cells.has_arrows();
+        }
         let (rows, is_split) = (&sheet.sample, |row: &Row| row.cells.len() > 1);
         if !rows.iter().any(|row| row.filled() > 1) {
             continue;

@@ -23,7 +23,7 @@ impl<'a> Table<'a> {
 
     /// `None` where there is no header with known names.
     pub(super) fn find(sheets: &[Sheet<'a>]) -> Result<Option<Self>> {
-        let Some((all, header, links)) = split::find_header(sheets, recognize)? else {
+        let Some((all, ref header, links)) = split::find_header(sheets, recognize)? else {
             return Ok(None);
         };
         let (input, above, below) = (all.input, all.above(header), all.below(header));

@@ -24,14 +24,8 @@ pub(crate) fn read<'a>(
 ) -> Result<Parsed> {
     let (input, columns) = (draft.input, [columns.parent.unwrap_or(0), columns.id]);
     let (mut vertices, mut pieces) = (Vec::new(), Pieces::default());
-    let has_arrows = rows.cells().is_some_and(|cells| cells.has_arrows());
     for row in rows.by_ref() {
         let mut row = row?;
-        // What follows an edge is ignored, but the `c` of `a -> b -> c` is a node.
-        if has_arrows && row.cells.len() > 2 {
-            let message = "a chain is not read: put each edge on a line of its own";
-            return Err(input.unreadable(row.at, message));
-        }
         let mut pair = [0; 2];
         for (end, column) in columns.into_iter().enumerate() {
             if row.cell(column).is_empty() {

@@ -18,6 +18,8 @@ pub(crate) struct Cells<'a> {
     pub(crate) separator: &'static str,
     /// Under a header every cell is data. Without one, a line may end in a remark.
     headed: bool,
+    /// What follows an edge is ignored, but the `c` of `a -> b -> c` is a node.
+    pub(crate) refuses_chains: bool,
     /// How many lines the latest row has, and 0 before the first.
     pub(super) height: usize,
     /// The offset of the first comment so far that looks like a row, such as `#rust,languages`.
@@ -26,7 +28,24 @@ pub(crate) struct Cells<'a> {
 
 impl<'a> Cells<'a> {
     pub(crate) fn new(input: &'a Input<'a>, separator: &'static str, headed: bool) -> Self {
-        Self { input, at: input.top, separator, headed, height: 0, doubted_comment: None }
+        Self {
+            input,
+            at: input.top,
+            separator,
+            headed,
+            refuses_chains: false,
+            height: 0,
+            doubted_comment: None,
+        }
+    }
+
+    /// The cells of the comment above the first row, which may be a header such as `# id,parent`.
+    pub(crate) fn commented_header(&self) -> Option<Row<'a>> {
+        let above = self.input.text[self.input.top..self.input.start].trim_end();
+        let line = above.rsplit('\n').next()?;
+        let cells = self.comment(line)?.split(self.separator).map(str::trim);
+        let cells = cells.filter(|cell| self.separator != " " || !cell.is_empty());
+        Some(Row::new(self.input.offset(line), cells.take(MAX_CELLS).map(Cow::from).collect()))
     }
 
     fn looks_like_row(&self, remark: &str) -> bool {
@@ -122,6 +141,9 @@ impl<'a> Cells<'a> {
         loop {
             if cells.len() == MAX_CELLS {
                 let message = format!("expected at most {MAX_CELLS} cells on a line");
+                return Err(self.input.unreadable(start, message));
+            } else if cells.len() == 2 && self.refuses_chains {
+                let message = "a chain is not read: put each edge on a line of its own";
                 return Err(self.input.unreadable(start, message));
             }
             cells.push(self.cell()?);

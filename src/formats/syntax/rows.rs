@@ -61,14 +61,14 @@ impl<'a> Rows<'a> {
         if let Source::Cells(cells) = &self.source { Some(cells) } else { None }
     }
 
-    /// The rows after the one at offset `at`, which is a header or a count and so has been read.
+    /// The rows after the header or the count at offset `at`, whose lines count as read.
     pub(crate) fn after(&self, at: usize) -> Result<Self> {
-        let mut rows = self.clone();
+        let mut rows = Self { lines_read: 1, ..self.clone() };
         loop {
-            rows.lines_read = 0;
-            if rows.next_row().transpose()?.is_none_or(|row| row.at >= at) {
-                rows.lines_read = rows.lines_read.max(1);
-                return Ok(rows);
+            let mut ahead = Self { lines_read: 0, ..rows.clone() };
+            match ahead.next_row().map(|row| self.input.attempt(row)).transpose()? {
+                Some(Some(row)) if row.at <= at => rows = ahead,
+                _ => return Ok(rows),
             }
         }
     }
