@@ -67,36 +67,38 @@ impl Session {
         limits: &Limits,
         meter: &dyn Meter,
     ) -> Result<BatchAnalyzeResponse, Error> {
-        let (mut id, solved) = match Envelope::of(request) {
-            Ok(it) => (it.id, self.solve(request, it.reuse_tree, limits, meter)),
-            Err(error) => ("", Err(error)),
-        };
-        let mut answer = match solved {
-            Ok(answer) => answer,
-            Err(error) if error.is_interruption() => return Err(error),
-            Err(error) => {
-                if error.kind() == Reason::MalformedMessage {
-                    (id, self.remembered) = ("", None);
-                }
-                Answer::Error(error.into())
+        let envelope = Envelope::of(request);
+        let id = envelope.as_ref().map_or("", |it| it.id);
+        let reuses_tree = envelope.as_ref().is_ok_and(|it| it.reuse_tree);
+        // An answer is large. Passing it on inside `solved` costs a stream of small trees 1 to 3%.
+        let mut answer = None;
+        let solved = envelope.and_then(|it| {
+            answer = Some(self.solve(request, it.reuse_tree, limits, meter)?);
+            Ok(())
+        });
+        if solved.as_ref().is_err_and(Error::is_interruption) {
+            // The item will build its own tree again, and need not hold it while it waits.
+            if !reuses_tree {
+                self.remembered = None;
             }
-        };
-        let is_short = match &answer {
-            Answer::Respond(it) => it.moves.is_empty(),
-            Answer::Open(it) => it.moves.is_empty() && it.table.is_none(),
-            Answer::Evaluate(_) | Answer::Review(_) => false,
-            Answer::Error(_) => true,
-        };
-        // An id may take half of the limit, and a short answer fits in the rest.
-        if id.len() > limits.max_answer_size / 2 {
-            id = "";
-            if !matches!(answer, Answer::Error(_)) {
-                answer = Answer::Error(limits.answer_too_large().into());
-            }
+            return Err(Error::interruption());
         }
-        let (id, answer, index) = (id.into(), Some(answer), Some(index));
-        let mut response = BatchAnalyzeResponse { id, answer, index };
-        if !is_short && let Err(error) = limits.check_answer(response.encoded_len()) {
+        let is_malformed = solved.as_ref().is_err_and(|it| it.kind() == Reason::MalformedMessage);
+        if is_malformed {
+            self.remembered = None;
+        }
+        let can_echo = !is_malformed && id.len() <= limits.max_answer_size / 2;
+        let id = if can_echo { id.into() } else { String::new() };
+
+        let mut response = BatchAnalyzeResponse { id, answer, index: Some(index) };
+        let checked = solved.and_then(|()| match &response.answer {
+            _ if !can_echo => Err(limits.answer_too_large()),
+            // With no moves listed, these fit in the half of the limit that the id leaves.
+            Some(Answer::Respond(it)) if it.moves.is_empty() => Ok(()),
+            Some(Answer::Open(it)) if it.moves.is_empty() && it.table.is_none() => Ok(()),
+            _ => limits.check_answer(response.encoded_len()),
+        });
+        if let Err(error) = checked {
             response.answer = Some(Answer::Error(error.into()));
         }
         Ok(response)
@@ -168,11 +170,6 @@ impl Session {
             analyzer.prepare();
             meter.release(analyzer.tree().len() * size_of::<i64>());
         }
-        let answer = question.answer(analyzer, limits, meter);
-        // An interrupted item builds its own tree again, and need not hold it while it waits.
-        if !reuse_tree && answer.as_ref().is_err_and(Error::is_interruption) {
-            self.remembered = None;
-        }
-        answer
+        question.answer(analyzer, limits, meter)
     }
 }

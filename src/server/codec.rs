@@ -8,8 +8,9 @@ use tonic::{
     codec::{BufferSettings, Codec, DecodeBuf, Decoder, EncodeBuf, Encoder},
 };
 
-/// tonic sends a stream's answers on once it has this many bytes of them.
-const SEND_AT: usize = 16 << 10;
+/// tonic sends a stream's answers on once it has this many bytes of them. With the short answer that
+/// takes it past this, they still fit in one DATA frame of 16 KiB.
+const SEND_AT: usize = 16_000;
 
 /// The bytes of a `T`, which may be in gzip.
 pub(crate) struct Encoded<T> {
