@@ -7,6 +7,11 @@ import trustme
 from replica import Replica
 
 
+def pytest_collection_modifyitems(items):
+    """The test that waits for most of a minute goes first, so that the others can run beside it."""
+    items.sort(key=lambda item: item.path.name != "test_silence.py")
+
+
 @pytest.fixture
 def serve():
     """Starts servers with the given flags, which last until the test ends."""

@@ -250,17 +250,10 @@ def test_a_stream_gives_back_what_it_built_early(serve):
 
 
 SLOW_READERS = """
-import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "./examples/node/service.js";
 const client = connect(process.argv[1]);
 const levelOrder = JSON.stringify(Array.from({ length: 5000 }, (_, node) => node));
-async function untilCallsHaveWaited() {
-  const page = await (await fetch(`http://${process.argv[1]}/metrics`)).text();
-  if (page.match(/wait_seconds_sum{on="memory"} (.*)/)[1] > 2) return;
-  await sleep(100);
-  await untilCallsHaveWaited();
-}
-const hurry = untilCallsHaveWaited();
+const hurry = Date.now() + 8000;
 async function read() {
   const stream = client.batchAnalyze();
   stream.write({ open: { tree: { levelOrder } } });
@@ -272,7 +265,7 @@ async function read() {
   try {
     for await (const _ of stream) {
       count++;
-      await Promise.race([hurry, sleep(count * 2000)]);
+      if (Date.now() < hurry) await new Promise((wake) => setTimeout(wake, 2000));
     }
     return `${count} answers`;
   } catch (error) {
