@@ -70,6 +70,21 @@ async fn two_uploads_that_grow_do_not_wait_for_each_other() {
     run("Respond", &[("content-type", "application/proto")], body.split_to(1_000_000), body).await;
 }
 
+/// Messages may take 90 MiB together, and a call that waits may keep 75.
+#[tokio::test]
+async fn an_upload_that_holds_too_much_to_wait_is_put_off_at_once() {
+    let server = start("--memory-budget 512MiB --max-wait 1d");
+    let _other = stall(&server.raw().await, 10 << 20, 0).await;
+    until("it has its lease", || server.metric("memory_used_bytes") > 1e7).await;
+    let mut padded = item(level_order(ELEVEN), 3).encode_to_vec();
+    prost::encoding::bytes::encode(99, &vec![0; 76 << 20], &mut padded);
+    let (mut sender, mut receiver) = server.raw().await.call("BatchAnalyze", &[]).await;
+    sender.queue(raw::frame_bytes(0, &padded));
+    sender.queue(raw::prefix(0, 85 << 20));
+    let (answers, end) = receiver.drain().await;
+    assert_eq!((answers, &*reason(&end.unwrap_err())), (1, "OVERLOADED"));
+}
+
 #[tokio::test]
 async fn small_calls_pass_a_large_one_that_waits_and_it_gets_its_turn() {
     let server = start("--memory-budget 16MiB --max-wait 1d");
