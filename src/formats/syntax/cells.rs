@@ -134,7 +134,7 @@ impl<'a> Cells<'a> {
     }
 
     fn cells(&mut self) -> Result<Vec<Cow<'a, str>>> {
-        let (start, mut cells) = (self.at, Vec::new());
+        let (start, mut cells) = (self.at, Vec::with_capacity(4));
         if matches!(self.separator, "|" | "│") && self.rest().starts_with(self.separator) {
             self.at += self.separator.len();
         }
