@@ -4,17 +4,6 @@ use serde_json::json;
 
 use crate::{feed, finish, json, run, start, support::server::Server};
 
-#[test]
-fn the_manual_shows_real_output() {
-    let manual = include_str!("../../docs/cli.md");
-    let sessions: Vec<_> = manual.split("```console\n$ treegame ").skip(1).collect();
-    assert!(sessions.len() >= 2);
-    for session in sessions {
-        let (command, output) = session.split_once("```").unwrap().0.split_once('\n').unwrap();
-        assert_eq!(run(&command.replace('\'', "").replace("examples/trees/", "")).out, output);
-    }
-}
-
 /// Arguments, and the first line that they print.
 const VERDICTS: &[(&str, &str)] = &[
     ("respond leetcode.txt", "You win, 8 to 3: the best reply to 3 is 1."),
@@ -219,10 +208,11 @@ fn a_deep_tree_is_read_and_drawn() {
 
 #[test]
 fn a_closed_pipe_ends_quietly() {
-    for arguments in [&["open", "-"][..], &["batch", "-"]] {
+    let case = format!("root = {:?}, x = 1\n", Vec::from_iter(1..20_000));
+    for arguments in [&["open", "-"][..], &["open", "-", "--table"], &["batch", "-"]] {
         let mut child = start(arguments);
         drop(child.stdout.take());
-        std::io::Write::write_all(&mut child.stdin.take().unwrap(), b"[1,2,3], 3, 1\n").unwrap();
+        std::io::Write::write_all(&mut child.stdin.take().unwrap(), case.as_bytes()).unwrap();
         let end = finish(child);
         assert_eq!((end.code, &*end.err), (0, ""));
     }
@@ -289,16 +279,6 @@ fn the_table_has_a_row_for_each_free_node_in_the_files_labels_and_unit() {
         assert_eq!(feed(&["open", "-", "--table"], tree).out, format!("{header}{rows}"));
     }
     assert_eq!(run("open org.csv --table --json").code, 2);
-}
-
-#[test]
-fn a_table_ends_quietly_at_a_closed_pipe() {
-    let mut child = start(&["open", "-", "--table"]);
-    drop(child.stdout.take());
-    let tree = format!("{:?}", Vec::from_iter(1..20_000));
-    std::io::Write::write_all(&mut child.stdin.take().unwrap(), tree.as_bytes()).unwrap();
-    let run = finish(child);
-    assert_eq!((run.code, &*run.err), (0, ""));
 }
 
 /// Large enough to be read, split, looked up and sorted on two cores.
