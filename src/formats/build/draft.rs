@@ -314,8 +314,8 @@ impl<'a> Draft<'a> {
         let count = self.nodes.len();
         let mut points = self.weights.scale(self.input, count, |node| self.nodes[node].at())?;
         // In a listing of sizes, `all` is a file.
-        if parsed.format == Format::Paths && !self.weights.are_sizes {
-            totals::check_sums(self, &points.by_node)?;
+        if !self.weights.are_sizes {
+            totals::check_sums(self, parsed, &points.by_node)?;
         }
         parsed.is_rolled_up = rollup::take_out(self, &mut points)?;
         if points.are_rounded {

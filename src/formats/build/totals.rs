@@ -1,8 +1,8 @@
-//! Rows of totals, which paths, levels and outlines would otherwise take for nodes.
+//! Rows of totals, which would otherwise be taken for nodes.
 
 use super::{Draft, Entry};
 use crate::error::{Error, Reason};
-use crate::formats::{Format, Result, text::word};
+use crate::formats::{Format, Parsed, Result, text::word};
 
 #[rustfmt::skip]
 const TOTALS: &[&str] = &[
@@ -65,39 +65,67 @@ pub(super) fn check_leaves(draft: &Draft, suspects: impl Iterator<Item = usize>)
     refuse(draft, suspects.filter(|&node| is_leaf[node]).min())
 }
 
-/// Refuses a path that has a word such as `all` in its last part, and that weighs as much as the two
-/// or more rows beside it.
-pub(super) fn check_sums(draft: &Draft, weights: &[Option<i64>]) -> Result<()> {
+/// Refuses a row that has a word such as `all` in its name, and that weighs as much as the two or more
+/// rows beside it.
+pub(super) fn check_sums(draft: &Draft, parsed: &Parsed, weights: &[Option<i64>]) -> Result<()> {
     let nodes = &draft.nodes;
+    // The tops are a group too, in the place after the last node's.
     let group = |node: usize| nodes[node].parent().unwrap_or(nodes.len());
+    draft.input.meter.pass(nodes.len() + 1, size_of::<Sum>())?;
+    let mut below = vec![Sum::default(); nodes.len() + 1];
+    (0..nodes.len()).for_each(|node| below[group(node)].missing += 1);
+    for start in 0..nodes.len() {
+        // A node joins its group's sum once all of its children have joined its own.
+        let mut node = start;
+        while node <= start && below[node].missing == 0 {
+            let subtree = below[node].with(weights[node]);
+            node = group(node);
+            below[node].add(subtree);
+        }
+    }
+    let is_sum = |node: usize| below[node].with(weights[node]).is_half_of(below[group(node)]);
     let is_named = |node: usize| {
+        // A path's name starts with its parent's.
         let above = nodes.get(group(node)).map_or("", |parent| &parent.name);
         let part = nodes[node].name.strip_prefix(above).unwrap_or(&nodes[node].name);
-        mentions_total(part) || words(part).any(|word| is_among(word, &["all", "overall"]))
+        let names = [part, parsed.names.get(parsed.ids[node]).unwrap_or_default()];
+        let mut words = names.into_iter().flat_map(words);
+        words.any(|word| is_among(word, TOTALS) || is_among(word, &["all", "overall"]))
     };
-    for are_rolled_up in [false, true] {
-        // The points and the rows below each node, and last those of the whole text.
-        draft.input.meter.pass(nodes.len() + 1, size_of::<[i64; 2]>())?;
-        let mut below = vec![[0; 2]; nodes.len() + 1];
-        let with_own = |node: usize, [points, rows]: [i64; 2]| match weights[node] {
-            Some(own) => [if are_rolled_up { own } else { own + points }, rows + 1],
-            None => [points, rows],
-        };
-        // A path comes after its parent, unless that is a root.
-        let inner = (0..nodes.len()).rev().filter(|&node| nodes[node].parent.is_some());
-        for node in inner.chain(draft.tops()) {
-            let ([points, rows], sum) = (with_own(node, below[node]), &mut below[group(node)]);
-            *sum = [sum[0] + points, sum[1] + rows];
-        }
-        let is_sum = |node: usize| {
-            let ([points, rows], all) = (with_own(node, below[node]), below[group(node)]);
-            let (excess, others) = (points - (all[0] - points), all[1] - rows);
-            // Each of the others may have been rounded.
-            points > 0 && others > 1 && excess.abs() <= (others - 1).min(points / 100)
-        };
-        refuse(draft, (0..nodes.len()).find(|&node| is_sum(node) && is_named(node)))?;
+    refuse(draft, (0..nodes.len()).find(|&node| is_sum(node) && is_named(node)))
+}
+
+/// What some subtrees weigh together.
+#[derive(Clone, Copy, Default)]
+struct Sum {
+    /// If each weight is the node's own, and if it includes those below it.
+    points: [i64; 2],
+    /// How many nodes have a weight.
+    rows: u32,
+    /// How many of the subtrees have yet to be added.
+    missing: u32,
+}
+
+impl Sum {
+    /// With the node that they hang from.
+    fn with(self, weight: Option<i64>) -> Self {
+        let Some(weight) = weight else { return self };
+        Self { points: [self.points[0] + weight, weight], rows: self.rows + 1, ..self }
     }
-    Ok(())
+
+    fn add(&mut self, subtree: Self) {
+        self.points = [0, 1].map(|way| self.points[way] + subtree.points[way]);
+        self.rows += subtree.rows;
+        self.missing -= 1;
+    }
+
+    fn is_half_of(self, all: Self) -> bool {
+        let others = i64::from(all.rows - self.rows);
+        self.points.into_iter().zip(all.points).any(|(own, all)| {
+            // Each of the others may have been rounded.
+            own > 0 && others > 1 && (own - (all - own)).abs() <= (others - 1).min(own / 100)
+        })
+    }
 }
 
 /// `--roots` keeps a total as a node, and `--tree-number` leaves it out.
