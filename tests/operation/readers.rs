@@ -79,3 +79,42 @@ async fn an_answer_that_keeps_moving_outlasts_the_idle_timeout() {
     let answer = receiver.pausing(Duration::from_millis(65)).next().await.unwrap().unwrap();
     assert_eq!(v1::RespondResponse::decode(answer).unwrap().moves.len(), 59_999);
 }
+
+/// By default a socket takes megabytes of an answer, and asks for more only when a third has gone.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_steady_reader_behind_a_large_socket_buffer_is_not_idle() {
+    use std::io::{Read, Write};
+
+    let server = start("--idle-timeout 1s --max-answer-size 32MiB");
+    let long = v1::BatchAnalyzeRequest { id: "x".repeat(10 << 20), ..item(level_order(ELEVEN), 3) };
+    let body = v1::AnalyzeManyRequest { requests: vec![long] }.encode_to_vec();
+    let head = format!(
+        "POST /treegame.v1.TreeGameService/AnalyzeMany HTTP/1.0\r\n\
+         content-type: application/proto\r\ncontent-length: {}\r\n\r\n",
+        body.len()
+    );
+    let mut socket = std::net::TcpStream::connect(&server.address).unwrap();
+    socket.write_all(&[head.as_bytes(), &body].concat()).unwrap();
+    let mut answer = Vec::new();
+    for _ in 0..60 {
+        (&socket).take(32 << 10).read_to_end(&mut answer).unwrap();
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    socket.read_to_end(&mut answer).unwrap();
+    assert!(answer.len() > 10 << 20, "it broke off after {} bytes", answer.len());
+}
+
+#[tokio::test]
+async fn a_deadline_that_passes_while_answers_wait_is_counted_as_one() {
+    let (server, deadline) = (start(""), [("grpc-timeout", "1S")]);
+    let (mut sender, receiver) = narrow(&server).await.call("BatchAnalyze", &deadline).await;
+    let long = v1::BatchAnalyzeRequest { id: "x".repeat(10_000), ..item(level_order(ELEVEN), 3) };
+    sender.queue(raw::frame(&long).repeat(1000).into());
+    until("it has begun", || server.metric("batch_items") > 0.0).await;
+    tokio::time::sleep(Duration::from_millis(1500)).await;
+    drop((sender, receiver));
+    let calls = r#"calls_total{method="BatchAnalyze""#;
+    until("it has ended", || server.metric_so_far(calls).is_some()).await;
+    assert_eq!(server.metric(&format!(r#"{calls},code="DEADLINE_EXCEEDED""#)), 1.0);
+}

@@ -199,8 +199,8 @@ impl Call {
         let reason = self.reason.get().copied();
         self.shared.recorder.add(Record {
             route: self.route,
-            // tonic takes a request that was cancelled for one that has ended.
-            code: if reason == Some(Reason::Cancelled) { Code::Cancelled } else { code },
+            // The refusal counts even if it was never sent, as when the caller has left.
+            code: reason.map_or(code, Reason::code),
             reason,
             duration: self.started.elapsed(),
             largest_tree: self.largest_tree.load(Relaxed),

@@ -22,6 +22,9 @@ const PARTING_TIME: Duration = Duration::from_secs(2);
 pub(super) async fn serve(port: &Port, stream: TcpStream, address: SocketAddr, role: Role) {
     let (shared, address) = (&port.shared, address.to_string());
     _ = stream.set_nodelay(true);
+    // A socket that queued megabytes would ask for more so seldom that a slow reader seemed idle.
+    #[cfg(target_os = "linux")]
+    let _ = socket2::SockRef::from(&stream).set_tcp_notsent_lowat(128 << 10);
     let (stream, name) = match &port.tls {
         None => (Either::Left(stream), None),
         Some(tls) => match greet(shared, role, tls.acceptor().accept(stream)).await {
