@@ -179,7 +179,7 @@ impl<'a> Draft<'a> {
         }
         let join = self.settle_roots()?;
         if join.is_none() && input.options.roots.is_some() {
-            self.notes.push("--roots has no effect: there is only one root".into());
+            self.notes.push("--roots adds no node: there is only one root".into());
         }
         // Without a header, nothing else shows that there is no such column.
         if matches!(format, Format::Table | Format::Paths)

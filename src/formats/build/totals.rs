@@ -92,7 +92,9 @@ pub(super) fn check_sums(draft: &Draft, parsed: &Parsed, weights: &[Option<i64>]
         let mut words = names.into_iter().flat_map(words);
         words.any(|word| is_among(word, TOTALS) || is_among(word, &["all", "overall"]))
     };
-    refuse(draft, (0..nodes.len()).find(|&node| is_sum(node) && is_named(node)))
+    let total = (0..nodes.len()).find(|&node| is_sum(node) && is_named(node));
+    // `All hands` may cost as much as the rest by chance.
+    refuse(draft, total).map_err(|error| error.offering([("roots", "join")]))
 }
 
 /// What some subtrees weigh together.

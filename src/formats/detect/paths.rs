@@ -123,7 +123,7 @@ pub(super) fn try_columns(readings: &mut Readings, sheet: &Sheet) -> Result<()> 
         let may_be_cut =
             asked.is_none() && name.is_none() && !matches!(sheet.separator(), "" | "\t");
         // 1, 1.1 and 2 may as well be prices.
-        let heads_codes = name.map_or(column == 0, |name| columns::heads_codes(name));
+        let heads_codes = column == 0 || name.is_some_and(|name| columns::heads_codes(name));
         let are_amounts = !heads_codes && !is_asked && paths.iter().all(|it| number::is_number(it));
         for (separator, fit) in separators(sheet, column)? {
             let is_sure = match fit {

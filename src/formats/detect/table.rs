@@ -118,9 +118,14 @@ pub(super) fn read_swc<'a>(input: &'a Input<'a>) -> Result<Option<Parsed>> {
     // Some programs put tabs between some of the columns, and spaces between the rest.
     for separator in [" ", ","] {
         let sheet = Sheet::split(input, separator, false)?;
-        // One line is a level order, unless it is a root's.
-        let is_long = sheet.sample.len() > 1 || sheet.column(PARENT).eq(["-1"]);
-        if is_long && sheet.sample.iter().all(is_point) {
+        // One line is a level order, unless it could be a root's.
+        let is_root = sheet.column(PARENT).eq(["-1"]);
+        if (is_root || sheet.sample.len() > 1) && sheet.sample.iter().all(is_point) {
+            if is_root && !input.wants(Format::Table) {
+                let doubt = input.ambiguous(sheet.at(), "this may be a list, or one point of SWC");
+                let as_list = doubt.offering([("format", "level-order")]);
+                return Err(as_list.offering([("format", "table")]));
+            }
             let asked = sheet.asked_links()?;
             let parent = if input.options.names_links() { asked.parent } else { Some(PARENT) };
             return sheet.read_links(Columns { parent, ..asked }).map(Some);

@@ -6,7 +6,7 @@ use super::columns::{self, Columns};
 use crate::error::Reason;
 use crate::formats::build::{Draft, Pieces, offer_roots};
 use crate::formats::syntax::Rows;
-use crate::formats::{Format, Parsed, Result};
+use crate::formats::{Format, Parsed, Result, text::number};
 
 #[derive(Clone, Copy, Default)]
 struct Vertex {
@@ -33,6 +33,7 @@ pub(crate) fn read<'a>(
             }
             pair[end] = draft.intern(mem::take(&mut row.cells[column]), row.at)?;
             if pair[end] == vertices.len() {
+                check_is_one(&draft, pair[end])?;
                 input.push(&mut vertices, Vertex::default())?;
                 pieces.grow(input, vertices.len())?;
             }
@@ -76,6 +77,17 @@ pub(crate) fn read<'a>(
         parsed.method += &format!(" between {}", columns::list(rows, &columns));
     }
     Ok(parsed)
+}
+
+/// In `1 -> 2 4`, the 4 may be a length or another child.
+fn check_is_one(draft: &Draft, node: usize) -> Result<()> {
+    let (input, entry) = (draft.input, &draft.nodes[node]);
+    let is_several = entry.name.contains(' ') && entry.name.split(' ').all(number::is_number);
+    if is_several && !input.wants(Format::Edges) {
+        let message = format!("{} may be one node or several", draft.name(node));
+        return Err(input.ambiguous(entry.at(), message).offering([("format", "edges")]));
+    }
+    Ok(())
 }
 
 /// Gives each node of a piece its parent, by plucking leaves until only the root is left.

@@ -323,6 +323,8 @@ pub(super) const TREES: &[(&str, &str, &str)] = &[
     ("{\"data\":{\"root\":[\"x\",\"y\"]}}", "", "x(<y)"),
     ("# a\n## b\n7 8\n## c\n7 9", "", "7(8 9)"),
     ("Example 1:\n  Input: root = [7,8]\n  Output: true", "", "7(<8)"),
+    ("Item,Task\n1,Intro\n1.1,Goals\n2,Body", "", "_*0(1(1.1) 2)"),
+    ("L1,L2\nPaid,TRUE\nPaid,FALSE", "", "Paid(Paid > FALSE Paid > TRUE)"),
     ("nr,chef,wer\n7,,Al Bo\n8,7,Cy Di", "", "7(8)"),
 ];
 
@@ -436,6 +438,8 @@ pub(super) const REFUSALS: &[(&str, &str, &str, &str)] = &[
     ("Account,Amount\nAssets,100\n  Bank,60\n    Cash,50", "", "UNREADABLE_TREE", "--format outline"),
     ("Level,ID\n0,1\n1,2\n1,3\n2,4", "", "UNREADABLE_TREE", "no columns"),
     ("Year,Sales\n2020,5\n2021,5", "", "UNREADABLE_TREE", "no columns"),
+    ("1 2 3 -1 -1 -1 -1", "", "AMBIGUOUS", "a list, or one point of SWC"),
+    ("1 -> 2 4\n1 -> 3 5", "", "AMBIGUOUS", "line 1: \"2 4\" may be one node or several"),
     ("Item,Price\nA,1\nB,1.1\nC,2\nD,2.5", "", "", "line "),
     ("L1,L2,w\nA,B,1\nA,C,1\nAll,,2", "weight=w", "", "line 4: \"All\" looks like a total"),
     ("L1,L2,w\nA,B,5\nA,C,7\nAll,Any,12", "weight=w", "", "line 4: \"All\" looks like a total"),

@@ -14,7 +14,10 @@ pub(crate) fn is_blank(word: &str) -> bool {
 /// Whether `word` may stand for a blank, also in brackets as a pivot table's `(blank)` does.
 pub(crate) fn may_be_blank(word: &str) -> bool {
     let inside = word.trim_start_matches(['(', '<', '[']).trim_end_matches([')', '>', ']']);
-    is_blank(inside) || (inside.len() < word.len() && is_any(inside, &["blank", "empty"]))
+    let is_bracketed = inside.len() < word.len();
+    // A pivot table may well group its rows by `TRUE` and `FALSE`.
+    (is_blank(inside) && !is_any(word, &["false"]))
+        || (is_bracketed && is_any(inside, &["blank", "empty"]))
 }
 
 /// Whether a parent may be no node, as `N/A`, `(none)`, `TBD` and `No Manager` may.
