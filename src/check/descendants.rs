@@ -41,7 +41,7 @@ pub(super) fn usage() -> Usage {
         // Its own time and that of the children that have ended, in the kernel and outside.
         let times = stat(&process);
         let ticks = times.split(' ').skip(11).take(4).flat_map(str::parse::<u32>);
-        usage.processor_time += ticks.map(|ticks| ticks * TICK).sum();
+        usage.processor_time += ticks.map(|ticks| ticks * TICK).sum::<Duration>();
         usage.is_busy |= threads(&process).any(|thread| stat(&thread).starts_with(['R', 'D']));
         pending.extend(children(&process));
     }

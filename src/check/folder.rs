@@ -17,7 +17,8 @@ use super::{
 const PROJECT_NAMES: &str = "__init__ __macosx __pycache__ cmakelists gradlew license makefile \
     node_modules readme requirements site-packages target thumbs venv";
 /// Folders of a project, which stand for no student when they have nothing to check.
-const PROJECT_FOLDERS: &str = "bin build dist doc docs include lib obj out resources test tests";
+const PROJECT_FOLDERS: &str =
+    "bin build data dist doc docs include lib obj out resources test tests";
 /// The extensions of settings, data and what compilers leave.
 const PROJECT_EXTENSIONS: &str = "cfg class csv exe gradle iml ini json jsonl lock log mod o obj \
     out properties pyc sum toml tsv xml yaml yml";

@@ -239,6 +239,7 @@ def test_a_solution_gets_helpers_and_nothing_of_a_classmates(grader):
         "base.py": 'class Game:\n def bestMove(self, root):\n  "To do"\n  raise Exception',
         "starter/game.py": ALWAYS.replace("return True", "..."),
         "shared.py": "",
+        "other_problem/a.py": UNNAMED,
     }
     classmates = {
         "ada/beside.py": ALWAYS,
@@ -247,13 +248,11 @@ def test_a_solution_gets_helpers_and_nothing_of_a_classmates(grader):
         "ada/renamed.py": "class Solution:\n def solve(self, root, n, x): 0",
         "bo/hw.py": ALWAYS,
         "bo/lib/helper.py": "",
-        "cy/hw.py": UNNAMED,
         "di/helper.py": "",
-        "ed/a.py": "",
     }
     grader.save("class/di/hw.ipynb", json.dumps({"source": [ALWAYS]}))
     grader.use_real_toolchains()
-    grader.save("class/kit/README.md", ALWAYS)
+    grader.save("class/kit/instructions.txt", ALWAYS)
     grader.save("class/kit/game.h", "bool btreeGameWinningMove(TreeNode *root, int n, int x);")
     grader.save("class/kit/game.rs", "trait Game { fn best_move(root: Link) -> Link; }")
     for name, text in (helpers | classmates).items():

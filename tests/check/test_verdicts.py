@@ -29,6 +29,18 @@ def test_a_wrong_function_beside_a_right_one_is_caught_and_named(checker):
     assert (verdict["passed_functions"], verdict["cases"]) == (["bestMove"], OPEN_CASES + 1)
 
 
+def test_a_right_can_win_passes_and_takes_a_draw_for_no_win(checker):
+    text = """def canWin(root, opponentMove):
+    size = lambda node: 1 + size(node.left) + size(node.right) if node else 0
+    n, left, right = size(root), size(opponentMove.left), size(opponentMove.right)
+    return 2 * max(left, right, n - 1 - left - right) > n
+"""
+    verdict = checker.verdict(checker.save("a.py", text))
+    assert (verdict["passed"], verdict["cases"]) == (True, 64_279)
+    verdict = checker.verdict(checker.save("b.py", text.replace("> n", ">= n")))
+    assert (verdict["case"]["n"], verdict["got"]) == (2, True)
+
+
 def test_a_class_that_inherits_the_function_is_checked(checker):
     text = RIGHT_OPENING.replace("bestMove", "solve") + (
         "class Solution:\n def bestMove(self, root): return self.pick(root)\n"

@@ -20,8 +20,6 @@ use super::{
 use crate::check::system::home;
 
 const HEADERS: [&str; 5] = ["h", "hh", "hpp", "hxx", "inc"];
-/// Folders with these names are no student's.
-const LIBRARIES: [&str; 6] = ["common", "include", "lib", "src", "util", "utils"];
 
 /// How a language's files name each other.
 pub(super) struct Imports {
@@ -57,7 +55,7 @@ pub(super) fn of(
             // For class/ada/hw.py, the branch of class/bo/lib/tree.py is class/bo.
             let branch = import.ancestors().take_while(|it| !file.starts_with(it)).last();
             let Some(branch) = branch.filter(|_| is_real) else { continue };
-            if *branches.entry(branch.to_owned()).or_insert_with(|| is_anothers(branch, file)) {
+            if *branches.entry(branch.to_owned()).or_insert_with(|| holds_answer(branch)) {
                 withheld.insert(import);
             } else if found.insert(import.clone()) && is_code(&import, language) {
                 pending.push(import);
@@ -67,31 +65,22 @@ pub(super) fn of(
     (found, withheld)
 }
 
-/// Whether a file or a folder that does not hold `solution` holds someone's answer, in any form.
-fn is_anothers(branch: &Path, solution: &Path) -> bool {
-    // A `solve(root, n, x)` is a helper beside the solution or in a library, and an answer elsewhere.
-    let is_outside =
-        branch.parent() != solution.parent() && !LIBRARIES.iter().any(|it| branch.ends_with(it));
-    let files =
-        WalkDir::new(branch).into_iter().filter_entry(|it| it.file_name() != "node_modules");
-    // A class is often told what to call the file. Any module may have an `index.js` or a `mod.rs`.
-    let name = solution.file_name().filter(|&name| name != "index.js" && name != "mod.rs");
-    files.flatten().any(|file| {
-        (is_outside && Some(file.file_name()) == name) || is_answer(file.path(), is_outside)
-    })
+/// Whether a file is someone's answer, or a folder has one.
+fn holds_answer(path: &Path) -> bool {
+    let files = WalkDir::new(path).into_iter().filter_entry(|it| it.file_name() != "node_modules");
+    files.flatten().any(|file| is_answer(file.path()))
 }
 
-fn is_answer(file: &Path, is_outside: bool) -> bool {
+fn is_answer(file: &Path) -> bool {
     let text = file::read(file).unwrap_or_default();
     let syntax = match Language::of(file) {
         Ok(language) => language.syntax,
         Err(_) if HEADERS.contains(&&*extension(file)) => Syntax::C,
-        // Such as a notebook. A README may name the function too.
-        Err(_) => return is_outside && extension(file) != "md" && entry::is_mentioned(&text),
+        Err(_) => return extension(file) == "ipynb" && entry::is_mentioned(&text),
     };
     let Ok(mut outline) = Outline::new(&text, syntax) else { return false };
     outline.functions.retain(|function| !function.is_stub);
-    if is_outside { entry::resembles_attempt(&outline) } else { entry::is_attempt(&outline) }
+    entry::is_attempt(&outline)
 }
 
 fn named_by(file: &Path, project: &Path, language: &Language) -> Option<Vec<PathBuf>> {
