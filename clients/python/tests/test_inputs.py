@@ -218,7 +218,6 @@ def test_a_parent_that_may_mean_no_parent_is_refused_until_it_is_settled(client,
     pairs = list(zip(ids, parents, strict=True))
     for make in [
         lambda: Tree(ids, parents),
-        lambda: Tree(parents, ids),
         lambda: Tree(dict(pairs)),
         lambda: Tree(pd.DataFrame(pairs)),
         lambda: Tree({one: mark, two: None, three: one}, roots="join"),
@@ -229,6 +228,13 @@ def test_a_parent_that_may_mean_no_parent_is_refused_until_it_is_settled(client,
         assert client.ask(Open(Tree(ids, [root, one, one]))).best == (one, Outcome.WIN, 2, 1)
     for tree in [pairs, Tree([*ids, mark], [*parents, None])]:
         assert client.ask(Open(tree)).best == (one, Outcome.WIN, 3, 1)
+
+
+def test_columns_of_edges_may_count_from_0(client):
+    for columns in [([1, 1, 1], [0, 2, 3]), ([0, 1, 1], [1, 2, 3]), ([0, 2, 3], [1, 1, 1])]:
+        assert client.ask(Open(Tree(*columns))).best == (1, Outcome.WIN, 3, 1)
+    with pytest.raises(Error, match="AMBIGUOUS_TREE"):
+        Tree([-1, 1, 1], [1, 2, 3])
 
 
 def test_empty_bytes_are_no_node(client):

@@ -61,8 +61,11 @@ class LevelOrder(Shape):
 class Table(Shape):
     """A parent for each node. The root is its own."""
 
-    def __init__(self, keys: Keys, nodes: Column, parents: Column, rows: Rows | None) -> None:
+    def __init__(
+        self, keys: Keys, nodes: Column, parents: Column, rows: Rows | None, are_edges: bool = False
+    ) -> None:
         super().__init__(keys, nodes.values, rows)
+        self._are_edges = are_edges
         self._parents = parents.values.copy()
         for row in parents.gaps:
             self._parents[row] = self.ids[row]
@@ -83,8 +86,9 @@ class Table(Shape):
         """Refuses a parent that has no row, if it may be a slip and not a node."""
         key = self.keys.key(id)
         word = str(key).strip().removesuffix(".0")
-        # As in a file, 0 over several rows is the root.
-        if word.lower() in NO_PARENT or (word == "0" and as_list(self._parents).count(id) == 1):
+        # As in a file, 0 is the root of edges, or of several rows.
+        may_be_none = word == "0" and not self._are_edges and as_list(self._parents).count(id) == 1
+        if may_be_none or word.lower() in NO_PARENT:
             advice = 'if it means "no parent", put None in its place'
         elif word != str(key) and self.keys.find(word) is not None:
             advice = f"if it means node {word!r}, spell it so"
@@ -203,7 +207,7 @@ def of_columns(keys: Keys, first: Column, second: Column, rows: Rows) -> Shape:
         first, second = first.without(blank), second.without(blank)
     if first.gaps or (not second.gaps and _repeats(first.values)):
         if not _repeats(second.values):
-            return Table(keys, second, first, None)
+            return Table(keys, second, first, None, are_edges=True)
         if not _equal_rows(first.values, second.values):  # An edge list, as networkx writes one.
             return Pairs(keys, first, second, None)
     return Table(keys, first, second, rows)
