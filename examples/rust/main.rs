@@ -1,4 +1,6 @@
 //! A tonic client, on `treegame::v1`. Messages end with `..Default::default()`, as they may gain fields.
+//!
+//! `cargo run --example rust 127.0.0.1:50051`
 
 use anyhow::{Context, Result, bail};
 use tonic_types::StatusExt;
