@@ -1,5 +1,7 @@
 //! Rows of totals, which would otherwise be taken for nodes.
 
+use std::cell::LazyCell;
+
 use super::{Draft, Entry};
 use crate::error::{Error, Reason};
 use crate::formats::{Format, Parsed, Result, text::word};
@@ -69,64 +71,70 @@ pub(super) fn check_leaves(draft: &Draft, suspects: impl Iterator<Item = usize>)
 /// rows beside it.
 pub(super) fn check_sums(draft: &Draft, parsed: &Parsed, weights: &[Option<i64>]) -> Result<()> {
     let nodes = &draft.nodes;
-    // The tops are a group too, in the place after the last node's.
-    let group = |node: usize| nodes[node].parent().unwrap_or(nodes.len());
-    draft.input.meter.pass(nodes.len() + 1, size_of::<Sum>())?;
-    let mut below = vec![Sum::default(); nodes.len() + 1];
-    (0..nodes.len()).for_each(|node| below[group(node)].missing += 1);
-    for start in 0..nodes.len() {
-        // A node joins its group's sum once all of its children have joined its own.
-        let mut node = start;
-        while node <= start && below[node].missing == 0 {
-            let subtree = below[node].with(weights[node]);
-            node = group(node);
-            below[node].add(subtree);
-        }
-    }
-    let is_sum = |node: usize| below[node].with(weights[node]).is_half_of(below[group(node)]);
+    draft.input.meter.pass(nodes.len() + 1, 3 * size_of::<u32>() + 2 * size_of::<i64>())?;
+    let groups = Groups::of(nodes);
     let is_named = |node: usize| {
         // A path's name starts with its parent's.
-        let above = nodes.get(group(node)).map_or("", |parent| &parent.name);
+        let above = nodes[node].parent().map_or("", |parent| &nodes[parent].name);
         let part = nodes[node].name.strip_prefix(above).unwrap_or(&nodes[node].name);
         let names = [part, parsed.names.get(parsed.ids[node]).unwrap_or_default()];
         let mut words = names.into_iter().flat_map(words);
         words.any(|word| is_among(word, TOTALS) || is_among(word, &["all", "overall"]))
     };
-    let total = (0..nodes.len()).find(|&node| is_sum(node) && is_named(node));
-    // `All hands` may cost as much as the rest by chance.
-    refuse(draft, total).map_err(|error| error.offering([("roots", "join")]))
+    let rows =
+        LazyCell::new(|| groups.add_up(|node, below| below + weights[node].map_or(0, |_| 1)));
+    for are_rolled_up in [false, true] {
+        let points = groups.add_up(|node, below| match weights[node] {
+            Some(weight) if are_rolled_up => weight,
+            weight => below + weight.unwrap_or(0),
+        });
+        let is_total = |&node: &usize| {
+            let (own, others) = points(node);
+            let gap = (own - others).abs();
+            // Each of the rows beside it may have been rounded.
+            own > 0 && gap <= own / 100 && is_named(node) && rows(node).1 > gap.max(1)
+        };
+        // `All hands` may cost as much as the rest by chance.
+        let refusal = refuse(draft, (0..nodes.len()).find(is_total));
+        refusal.map_err(|error| error.offering([("roots", "join")]))?;
+    }
+    Ok(())
 }
 
-/// What some subtrees weigh together.
-#[derive(Clone, Copy, Default)]
-struct Sum {
-    /// If each weight is the node's own, and if it includes those below it.
-    points: [i64; 2],
-    /// How many nodes have a weight.
-    rows: u32,
-    /// How many of the subtrees have yet to be added.
-    missing: u32,
+/// The nodes in groups of siblings. The tops are a group too, in the place after the last node's.
+struct Groups {
+    by_node: Vec<u32>,
+    /// Each node comes after its children.
+    order: Vec<u32>,
 }
 
-impl Sum {
-    /// With the node that they hang from.
-    fn with(self, weight: Option<i64>) -> Self {
-        let Some(weight) = weight else { return self };
-        Self { points: [self.points[0] + weight, weight], rows: self.rows + 1, ..self }
+impl Groups {
+    fn of(nodes: &[Entry]) -> Self {
+        let tops = nodes.len() as u32;
+        let by_node = Vec::from_iter(nodes.iter().map(|node| node.parent.unwrap_or(tops)));
+        let mut missing = vec![0u32; nodes.len() + 1];
+        by_node.iter().for_each(|&group| missing[group as usize] += 1);
+        let mut order = Vec::with_capacity(nodes.len());
+        order.extend((0..tops).filter(|&node| missing[node as usize] == 0));
+        for next in 0..nodes.len() {
+            let group = by_node[order[next] as usize];
+            missing[group as usize] -= 1;
+            order.extend((missing[group as usize] == 0 && group != tops).then_some(group));
+        }
+        Self { by_node, order }
     }
 
-    fn add(&mut self, subtree: Self) {
-        self.points = [0, 1].map(|way| self.points[way] + subtree.points[way]);
-        self.rows += subtree.rows;
-        self.missing -= 1;
-    }
-
-    fn is_half_of(self, all: Self) -> bool {
-        let others = i64::from(all.rows - self.rows);
-        self.points.into_iter().zip(all.points).any(|(own, all)| {
-            // Each of the others may have been rounded.
-            own > 0 && others > 1 && (own - (all - own)).abs() <= (others - 1).min(own / 100)
-        })
+    /// `subtree` makes a node's sum from that of its children. The result gives any node's sum, and
+    /// that of its siblings.
+    fn add_up(&self, subtree: impl Fn(usize, i64) -> i64) -> impl Fn(usize) -> (i64, i64) {
+        let mut below = vec![0; self.by_node.len() + 1];
+        for node in self.order.iter().map(|&node| node as usize) {
+            below[self.by_node[node] as usize] += subtree(node, below[node]);
+        }
+        move |node| {
+            let own = subtree(node, below[node]);
+            (own, below[self.by_node[node] as usize] - own)
+        }
     }
 }
 
