@@ -83,11 +83,8 @@ pub(crate) fn read<'a>(
 fn check_is_one(draft: &Draft, node: usize) -> Result<()> {
     let (input, entry) = (draft.input, &draft.nodes[node]);
     let is_several = entry.name.contains(' ') && entry.name.split(' ').all(number::is_number);
-    if is_several && !input.wants(Format::Edges) {
-        let message = format!("{} may be one node or several", draft.name(node));
-        return Err(input.ambiguous(entry.at(), message).offering([("format", "edges")]));
-    }
-    Ok(())
+    let doubt = || (entry.at(), format!("{} may be one node or several", draft.name(node)));
+    input.check_doubt(Format::Edges, is_several.then(doubt))
 }
 
 /// Gives each node of a piece its parent, by plucking leaves until only the root is left.
