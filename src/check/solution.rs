@@ -21,12 +21,12 @@ pub(super) fn check(
     progress: &ProgressBar,
 ) -> Result<(Vec<Trial>, Option<String>)> {
     let source = Source::open(file)?;
-    let explain = |error: Error| {
-        match source.withheld.first() {
-        Some(import) if !options.unconfined => error
-            .context(format!("it may not import {import:?}, which belongs with another solution (shared code needs a folder without solutions)")),
+    let explain = |error: Error| match source.withheld.first() {
+        Some(import) if !options.unconfined => error.context(format!(
+            "it may not import {import:?}, which belongs with another solution \
+             (shared code needs a folder without solutions)"
+        )),
         _ => error,
-    }
     };
     let load = |source: &Source| -> Result<Harness> {
         let mut sandbox = Sandbox::new(options.memory)?;

@@ -72,12 +72,13 @@ fn holds_answer(path: &Path) -> bool {
 }
 
 fn is_answer(file: &Path) -> bool {
-    let text = file::read(file).unwrap_or_default();
+    let read = || file::read(file).unwrap_or_default();
     let syntax = match Language::of(file) {
         Ok(language) => language.syntax,
         Err(_) if HEADERS.contains(&&*extension(file)) => Syntax::C,
-        Err(_) => return extension(file) == "ipynb" && entry::is_mentioned(&text),
+        Err(_) => return extension(file) == "ipynb" && entry::is_mentioned(&read()),
     };
+    let text = read();
     let Ok(mut outline) = Outline::new(&text, syntax) else { return false };
     outline.functions.retain(|function| !function.is_stub);
     entry::is_attempt(&outline)
